@@ -1,0 +1,42 @@
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson libcurl gsl zlib)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+
+function(add_folders target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+endfunction()
+
+function(embed_folder target name folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  add_custom_command(OUTPUT ${name}.c DEPENDS embed.cmake ${files} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DFOLDER=${folder} -DOUTPUT=${name}.c
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
+  target_sources(${target} PRIVATE ${name}.c)
+endfunction()
+
+# The whole library with its private symbols, for the program and the tests.
+add_library(abscope_core STATIC)
+add_folders(abscope_core base model stats sources analysis loader runner view report api)
+embed_folder(abscope_core demo_files ${CMAKE_CURRENT_SOURCE_DIR}/sources/demo/recorded)
+target_include_directories(abscope_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(abscope_core PUBLIC ABSCOPE_RELEASE="${PROJECT_VERSION}")
+target_link_libraries(abscope_core
+                      PUBLIC PkgConfig::LIBRARIES ${UNISTRING_LIBRARY} Threads::Threads m)
+
+if(ABSCOPE_PROGRAM)
+  pkg_check_modules(CURSES REQUIRED ncursesw)
+
+  add_library(abscope_tui STATIC)
+  add_folders(abscope_tui tui)
+  embed_folder(abscope_tui theme_files ${PROJECT_SOURCE_DIR}/themes)
+  # Not its compiler flags, which set _XOPEN_SOURCE below what _GNU_SOURCE gives.
+  target_include_directories(abscope_tui SYSTEM PUBLIC ${CURSES_INCLUDE_DIRS})
+  target_compile_definitions(abscope_tui PUBLIC NCURSES_WIDECHAR=1)
+  target_link_libraries(abscope_tui PUBLIC abscope_core ${CURSES_LINK_LIBRARIES})
+
+  add_executable(abscope)
+  add_folders(abscope cli)
+  target_link_libraries(abscope PRIVATE abscope_tui)
+endif()

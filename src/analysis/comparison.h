@@ -1,0 +1,43 @@
+/* A finished, immutable comparison of a baseline with its treatments. */
+#pragma once
+
+#include "analysis/series.h"
+#include "analysis/stages.h"
+
+/* The baseline against one treatment. */
+typedef struct Contrast {
+    const Arm *baseline;
+    const Arm *treatment;
+    bool has_stages;
+    StageAnalysis stages;
+    bool has_series;
+    SeriesAnalysis series;
+    Finding finding; /* of stages and series together */
+    Strings notes;   /* from loading; the analyses have their own */
+} Contrast;
+
+typedef struct Comparison {
+    Shared shared;
+    const Evidence *evidence;
+    Settings settings;
+    LIST(Contrast) contrasts;
+    Outcome outcome;
+    Gain gain;
+} Comparison;
+
+typedef struct CompareOptions {
+    size_t threads;
+    const Cancel *cancel;
+    /* May be NULL. With the same evidence, new thresholds need no resampling. */
+    const Comparison *previous;
+} CompareOptions;
+
+/* Holds the evidence and copies the settings. Arms with nothing in common are an error. */
+int comparison_new(const Comparison **out, const Evidence *evidence, const Settings *settings,
+                   const CompareOptions *options, Error *error);
+
+static inline Resampling comparison_resampling(const Comparison *comparison)
+{
+    return (Resampling){.resamples = comparison->settings.resamples,
+                        .seed = comparison->settings.seed};
+}

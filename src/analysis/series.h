@@ -1,0 +1,73 @@
+/* Series of two arms, matched and judged. Changes are fractions; unknown is NAN. */
+#pragma once
+
+#include "analysis/settings.h"
+#include "analysis/verdict.h"
+#include "model/evidence.h"
+#include "stats/permutation.h"
+#include "stats/summary.h"
+
+typedef struct SeriesSide {
+    bool is_present;
+    Doubles values; /* in the row's unit; empty when the format kept only a summary */
+    Summary summary;
+} SeriesSide;
+
+typedef struct SeriesResult {
+    const char *id; /* unique in a comparison, and the same after a reload */
+    const char *metric;
+    Dimensions dimensions;
+    const char *scenario; /* the dimensions that vary in this comparison: "size=4MB input=logs" */
+    const char *unit;     /* the baseline's */
+    Direction better;
+    SeriesSide baseline;
+    SeriesSide treatment;
+
+    double delta;
+    double change;
+    double change_low; /* the 95% interval */
+    double change_high;
+    double p_value;
+    double q_value;
+    const char *test; /* "exact", "sampled", "welch" or NULL */
+
+    bool is_flagged;
+    Verdict verdict;
+    const char *why; /* a sentence or two */
+    Strings notes;
+} SeriesResult;
+
+/* One metric across its scenarios. */
+typedef struct MetricSummary {
+    const char *id;
+    const char *metric;
+    size_t scenarios;
+    size_t significant;
+    size_t flagged;
+    double mean_change;             /* over the scenarios that count */
+    double significant_mean_change; /* over the significant ones */
+    double geomean_change;
+    Verdict verdict; /* the most urgent of its rows' */
+} MetricSummary;
+
+typedef struct SeriesAnalysis {
+    LIST(SeriesResult) rows;     /* most urgent verdict first, then by the size of the change */
+    LIST(MetricSummary) metrics; /* by name */
+    SeriesRule rule;             /* the one used; never RULE_AUTO */
+    Dimensions constant_dimensions;
+    double geomean_change; /* over matched rows, turned so that above zero is worse */
+    size_t geomean_rows;
+    size_t geomean_left_out;
+    size_t flagged;
+    size_t one_sided; /* added or removed, and not ignored */
+    Finding finding;
+    Strings notes;
+} SeriesAnalysis;
+
+/*
+ * Either arm may lack series. `previous` is NULL, or an analysis of the same arms with the same
+ * dropped dimensions, seed and resample count: its permutation tests are then reused.
+ */
+int series_analyze(SeriesAnalysis *out, Arena *arena, const Arm *baseline, const Arm *treatment,
+                   const Settings *settings, const Resampling *resampling,
+                   const SeriesAnalysis *previous, Error *error);

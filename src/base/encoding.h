@@ -1,0 +1,9 @@
+#pragma once
+
+#include "base/buffer.h"
+
+/*
+ * Turns a file's bytes into UTF-8 text in place: unpacks gzip, converts UTF-16, drops a byte order
+ * mark and makes line ends "\n". An error gives the cause, but no file name.
+ */
+int encoding_decode(Buffer *bytes, Error *error);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/buffer.h"
+#include "base/cancel.h"
+
+/* A file compiled into the program; see src/embed.cmake. */
+typedef struct MemoryFile {
+    const char *path;
+    const void *bytes;
+    size_t length;
+} MemoryFile;
+
+/* Appends a whole file or pipe; "-" is standard input. Refuses more than LIMIT_FILE_BYTES. */
+int file_read(Buffer *out, const char *path, const Cancel *cancel, Error *error);
+
+/*
+ * Replaces a file through a temporary one, so that a failure leaves the old file whole. Pipes and
+ * devices are written in place; "-" is standard output.
+ */
+int file_write(const char *path, const void *bytes, size_t length, Error *error);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+/* The last part of a path, without trailing slashes. */
+const char *file_base_name(Arena *arena, const char *path);

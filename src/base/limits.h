@@ -1,0 +1,15 @@
+/* Input past these is refused. abscope(5) states them. */
+#pragma once
+
+#include <stddef.h>
+
+#define MEBIBYTE ((size_t)1 << 20)
+
+#define LIMIT_FILE_BYTES (512 * MEBIBYTE)
+#define LIMIT_DECOMPRESSED_BYTES (512 * MEBIBYTE)
+#define LIMIT_RESPONSE_BYTES (128 * MEBIBYTE)
+#define LIMIT_JSON_DEPTH 200
+#define LIMIT_FOLDER_DEPTH 64
+#define LIMIT_SAMPLES_PER_SERIES 10000000
+#define LIMIT_SERIES 1000000
+#define LIMIT_SHARD_INDEX 10000000

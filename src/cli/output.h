@@ -1,0 +1,17 @@
+/* What the commands share in writing to the user. */
+#pragma once
+
+#include "cli/invocation.h"
+
+/* One sanitised line on standard error, after "abscope: ". */
+void output_message(const char *format, ...) PRINTF_LIKE(1);
+
+/* --format, else the extension of -o, else txt. */
+Format output_format(const Invocation *invocation);
+/* Whether the output is a terminal that wants colour. */
+bool output_has_color(const Invocation *invocation);
+Charset output_charset(const Invocation *invocation);
+
+/* Writes the report that the flags describe, to -o or standard output. `marks` may be NULL. */
+int output_report(const Invocation *invocation, const Comparison *comparison, const Marks *marks,
+                  Error *error);

@@ -1,0 +1,43 @@
+/*
+ * Turns sources and arms into evidence. Calls block, and one thread at a time makes them. Results
+ * are Shared objects that the caller releases; they outlive the loader.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/evidence.h"
+#include "sources/source.h"
+
+typedef struct LoaderOptions {
+    Strings sources;      /* copied; when empty, the current folder */
+    const char *split;    /* a dimension whose values make the arms of a single file; may be NULL */
+    SourceOptions source; /* borrowed */
+} LoaderOptions;
+
+typedef struct Loader Loader;
+
+/* Reads and sends nothing yet. */
+int loader_new(Loader **out, const LoaderOptions *options, Error *error);
+void loader_free(Loader *loader);
+
+/* For people: "finelog 127.0.0.1:10001". Known once something was listed or loaded. */
+const char *loader_label(const Loader *loader);
+/* Seconds that are polite between two reloads of what was last asked for; 0 if it cannot change. */
+double loader_poll_seconds(const Loader *loader);
+
+/* The newest `pages` pages of runs, newest first. Finding none is an error, except on a server. */
+int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error);
+
+/*
+ * Loads the baseline and treatments, or the one snapshot or file to split, in `arms`. Call it again
+ * to reload: finished executions and unchanged files are not read twice, and when nothing at all
+ * can have changed, the same Evidence comes back.
+ */
+int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error *error);
+
+/* One shard's memory samples and its job's log lines. */
+int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution *execution,
+                       const Stage *stage, int shard, Error *error);
+
+/* Appends `text` as one part of an arm, so that '=', '+' and ',' in it stay text. */
+void arm_quote(Buffer *out, const char *text);

@@ -1,0 +1,26 @@
+/* Everything behind a comparison. */
+#pragma once
+
+#include "model/row_set.h"
+#include "model/series.h"
+
+/* One run of the whole job. Its executions add up. */
+typedef struct Trial {
+    Executions executions; /* oldest first */
+} Trial;
+
+typedef struct Arm {
+    const char *name;
+    const char *spec;        /* as it is written on the command line, with any NAME= */
+    LIST(Trial) trials;      /* empty when the arm has only series */
+    const SeriesSet *series; /* pooled over the trials; NULL when it has none */
+    Strings notes;
+} Arm;
+
+typedef struct Evidence {
+    Shared shared;
+    LIST(Arm) arms;    /* the baseline, then the treatments */
+    double as_of;      /* when it was loaded */
+    Strings arguments; /* what follows `abscope report` to load it again; holds no secret */
+    Strings inputs;    /* the files that it was read from */
+} Evidence;

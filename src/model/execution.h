@@ -1,0 +1,110 @@
+/* One run of one Zephyr pipeline. Unknown figures are NAN; CPU is in seconds, sizes in bytes. */
+#pragma once
+
+#include "base/shared.h"
+
+typedef enum RowStatus { STATUS_START, STATUS_RUNNING, STATUS_END, STATUS_FAILED } RowStatus;
+
+/* A row of zephyr.stage. */
+typedef struct StageRow {
+    RowStatus status;
+    double time;
+    double elapsed;
+    double items;
+    double bytes;
+    double total_shards;
+    double cpu;
+    double mem_peak; /* 0 means that memory was not measured */
+} StageRow;
+
+/* One try at one shard: its worker rows, reduced. */
+typedef struct Attempt {
+    int shard;
+    RowStatus status; /* of its last row */
+    double started;
+    double updated;
+    double cpu; /* cpu, items and bytes are the last row's */
+    double items;
+    double bytes;
+    double mem_last; /* the last reading above zero */
+    double mem_peak; /* the highest of all its rows */
+} Attempt;
+
+typedef struct MemorySample {
+    int shard;
+    double time;
+    double bytes;
+} MemorySample;
+
+typedef enum LogLevel {
+    LOG_UNKNOWN,
+    LOG_DEBUG,
+    LOG_INFO,
+    LOG_WARNING,
+    LOG_ERROR,
+    LOG_CRITICAL,
+} LogLevel;
+
+typedef struct LogLine {
+    double time;
+    LogLevel level;
+    const char *key;
+    const char *text;
+} LogLine;
+
+typedef LIST(MemorySample) MemorySamples;
+typedef LIST(LogLine) LogLines;
+
+typedef struct Stage {
+    const char *name;
+    bool has_row;
+    StageRow row;           /* the last one written */
+    size_t repeated_rows;   /* stage rows dropped in its favour */
+    LIST(Attempt) attempts; /* by shard, then start */
+    MemorySamples samples;  /* by shard, then time; from a server, only for failed shards */
+} Stage;
+
+typedef struct Execution {
+    Shared shared;
+    const char *id;
+    const char *pipeline;        /* the name in the id, or "" */
+    const char *root_job;        /* "" when unknown */
+    const char *coordinator_job; /* "" when unknown */
+    double started;
+    double updated;     /* its newest row */
+    double as_of;       /* when a server was asked; NAN for rows from a file, which never run */
+    Strings plan;       /* the stages that should write a row, in order; empty when unknown */
+    LIST(Stage) stages; /* those with any row, in the order that they ran */
+    LogLines logs;      /* by time; from a server, only around failures */
+    Strings notes;
+} Execution;
+
+/* What a drill-down into one shard fetches. */
+typedef struct ShardDetail {
+    Shared shared;
+    MemorySamples samples;
+    LogLines logs; /* the job's lines while the shard ran */
+} ShardDetail;
+
+typedef enum RunState { RUN_FINISHED, RUN_RUNNING, RUN_FAILED, RUN_STOPPED } RunState;
+
+/* After this long without a row, a stage that has not ended is taken to have stopped. */
+#define SILENCE_SECONDS 300
+
+const char *row_status_name(RowStatus status); /* "END" */
+bool row_status_parse(RowStatus *status, const char *text);
+const char *run_state_name(RunState state); /* "finished" */
+
+/* The length of the "YYYYMMDD-HHMMSS-hex" at the start of `text`, or 0. */
+size_t execution_stamp_length(const char *text);
+/* The time in an id, or NAN. */
+double execution_id_time(const char *id);
+/* Appends each id that occurs in `text`, with its pipeline name, unless it is listed already. */
+void execution_ids_in_text(Strings *ids, Arena *arena, const char *text);
+
+const Stage *execution_stage(const Execution *execution, const char *name);
+/* A stage without a row counts as finished when its shards all ended and a later stage began. */
+RunState execution_stage_state(const Execution *execution, const Stage *stage);
+RunState execution_state(const Execution *execution);
+/* True when no more rows can be expected, so that it need not be fetched again. */
+bool execution_is_final(const Execution *execution);

@@ -1,0 +1,58 @@
+/* Collects Zephyr's rows in any order, drops repeats, and reduces them to executions. */
+#pragma once
+
+#include "base/map.h"
+#include "model/execution.h"
+
+/* A row of zephyr.worker. */
+typedef struct WorkerRow {
+    int shard;
+    const char *attempt_id; /* NULL or "" on older servers: each START then begins an attempt */
+    RowStatus status;
+    double time;
+    double seq;
+    double cpu;
+    double items;
+    double bytes;
+    double mem_current;
+    double mem_peak;
+} WorkerRow;
+
+/* A row of zephyr.execution. Any text but the id may be NULL. */
+typedef struct ExecutionRow {
+    const char *id;
+    const char *root_job;
+    const char *coordinator_job;
+    const char *stages_json;
+    double time;
+} ExecutionRow;
+
+typedef LIST(const Execution *) Executions;
+
+/* A zeroed RowSet is empty. It copies all text. Running out of memory shows in row_set_finish. */
+typedef struct RowSet {
+    Arena arena;
+    LIST(struct PendingExecution *) executions;
+    Map by_id;
+    LogLines logs;
+} RowSet;
+
+/* Of two rows for one stage, the later by time, then `seq`, then arrival, wins. */
+void row_set_add_stage(RowSet *rows, const char *id, const char *stage, const StageRow *row,
+                       double seq);
+void row_set_add_worker(RowSet *rows, const char *id, const char *stage, const WorkerRow *row);
+/* For worker rows that a server has reduced already. */
+void row_set_add_attempt(RowSet *rows, const char *id, const char *stage, const Attempt *attempt);
+void row_set_add_sample(RowSet *rows, const char *id, const char *stage,
+                        const MemorySample *sample);
+void row_set_add_execution(RowSet *rows, const ExecutionRow *row);
+/* With a NULL id, the line goes to the executions that its key and time fit. */
+void row_set_add_log(RowSet *rows, const char *id, const LogLine *line);
+void row_set_add_note(RowSet *rows, const char *id, const char *note);
+
+/*
+ * Appends the executions, in the order first seen, to a list in the arena of `owner`, a Shared
+ * object that then holds them. More rows may be added afterwards, and it may be called again.
+ */
+int row_set_finish(Executions *out, void *owner, RowSet *rows, double as_of, Error *error);
+void row_set_free(RowSet *rows);

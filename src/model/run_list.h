@@ -1,0 +1,39 @@
+/* The runs that a source offers to pick from. */
+#pragma once
+
+#include "model/execution.h"
+
+typedef struct RunStage {
+    const char *name;
+    RunState state;
+    double cpu;
+    double mem_peak;
+} RunStage;
+
+typedef struct Run {
+    const char *name;  /* an execution id, a folder's name or a demo run's name */
+    const char *arm;   /* selects it as an arm */
+    const char *job;   /* "" when unknown */
+    const char *about; /* "" when there is nothing to add */
+    RunState state;
+    double time; /* its start */
+    double cpu;
+    double mem_peak;
+    size_t trials;
+    size_t series;
+    LIST(RunStage) stages;
+} Run;
+
+typedef struct RunList {
+    Shared shared;
+    LIST(Run) runs;
+    bool has_older; /* asking for another page would give more */
+    Strings notes;
+} RunList;
+
+/* Returns the new entry, valid until the next is added, or NULL when memory runs out. */
+Run *run_list_add(RunList *list, const char *name, const char *arm);
+Run *run_list_add_execution(RunList *list, const Execution *execution);
+/* Newest first. Runs without a time keep their order, reversed, since files list the oldest first.
+ */
+void run_list_sort(RunList *list);

@@ -1,0 +1,55 @@
+/* Lists of samples, keyed by metric and dimensions. */
+#pragma once
+
+#include "base/map.h"
+#include "base/shared.h"
+#include "model/unit.h"
+
+typedef struct Dimension {
+    const char *key;
+    const char *value;
+} Dimension;
+
+typedef LIST(Dimension) Dimensions;
+
+/* All that some formats keep of their samples. */
+typedef struct Moments {
+    double count; /* 0 when there are none */
+    double mean;
+    double deviation; /* sample standard deviation, or NAN */
+} Moments;
+
+typedef struct Series {
+    const char *metric;
+    Dimensions dimensions; /* by key, once in a set */
+    const char *identity;  /* metric and dimensions as one unambiguous text; given by the set */
+    const char *unit;
+    Direction better;  /* what the format says; BETTER_UNKNOWN leaves it to the unit */
+    Doubles values;    /* finite, in the order measured */
+    Moments moments;   /* in place of values */
+    size_t non_finite; /* NaN and infinite values, left out */
+    size_t parts;      /* how many lists were pooled; given by the set */
+    bool is_context;   /* shown, but never decides a verdict */
+    bool is_exact;     /* does not vary between runs, so one sample is enough */
+    Strings notes;
+} Series;
+
+typedef struct SeriesSet {
+    Shared shared;
+    LIST(Series) series; /* in the order first seen */
+    Map by_identity;
+    bool from_metrics_json; /* makes `scenario` the default rule */
+    Strings notes;
+} SeriesSet;
+
+/*
+ * Copies a series in, or pools it after one of the same identity, converting its unit. Values that
+ * are not finite are counted and left out. Fails past a limit, or when the units cannot be pooled.
+ */
+int series_set_add(SeriesSet *set, const Series *series, Error *error);
+/* Pools every series and note of `more`, leaving out the dimensions in `dropped` (may be NULL). */
+int series_set_merge(SeriesSet *set, const SeriesSet *more, const Strings *dropped, Error *error);
+const Series *series_set_find(const SeriesSet *set, const char *identity);
+
+/* NULL when absent. */
+const char *series_dimension(const Series *series, const char *key);

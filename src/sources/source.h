@@ -1,0 +1,61 @@
+/* Where runs come from. A source is used by one thread at a time. */
+#pragma once
+
+#include "base/cancel.h"
+#include "model/row_set.h"
+#include "model/run_list.h"
+#include "model/series.h"
+
+/* Borrowed: it must outlive the source. */
+typedef struct SourceOptions {
+    const char *token_command;   /* may be NULL */
+    const char *finelog_command; /* NULL is "finelog" */
+    Strings headers;             /* "Name: value" */
+    double timeout;              /* seconds for one request; 0 is the default */
+    size_t threads;              /* 0 is every core */
+    const Cancel *cancel;        /* may be NULL */
+} SourceOptions;
+
+/* What a file, a tree or a named run holds. */
+typedef struct Results {
+    Shared shared;
+    Executions executions;
+    bool executions_are_trials; /* each is a repeat, instead of a part of one trial */
+    const SeriesSet *series;    /* NULL when there are none */
+    Strings files;              /* those that were read */
+    Strings notes;
+} Results;
+
+typedef enum IdMatch {
+    MATCH_ID, /* the id itself if it exists; otherwise every id that starts or ends with the text */
+    MATCH_JOB, /* executions whose root or coordinator job it is, or that its log names */
+} IdMatch;
+
+typedef struct Source Source;
+
+/* Lists are appended to in the arena of their owner. Finding nothing is no error. */
+typedef struct SourceOps {
+    /* The newest `pages` pages of runs, in any order. */
+    int (*list_runs)(RunList *list, Source *source, size_t pages, Error *error);
+    int (*find_ids)(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
+                    Error *error);
+    /*
+     * The executions with exactly these ids, as they are now; `results` holds them. Failed and
+     * stopped stages come with their log lines and their failed shards' memory samples.
+     */
+    int (*fetch)(Results *results, Source *source, const Strings *ids, Error *error);
+    /* Optional: a run with a name of its own. Sets `*out` to NULL when there is no such name. */
+    int (*fetch_named)(const Results **out, Source *source, const char *name, Error *error);
+    /* Optional: for a source whose executions come without all their samples and logs. */
+    int (*fetch_shard)(ShardDetail *detail, Source *source, const Execution *execution,
+                       const Stage *stage, int shard, Error *error);
+    void (*free)(Source *source);
+} SourceOps;
+
+/* The first member of each kind of source. */
+struct Source {
+    const SourceOps *ops;
+    const char *label;    /* for people: "finelog 127.0.0.1:10001"; holds no secret */
+    const char *argument; /* the --source that opens it again; holds no secret */
+    bool is_live;         /* its runs can change */
+};

@@ -1,0 +1,38 @@
+/*
+ * Two-sided permutation tests of mean(b) - mean(a), with SciPy's p-values. A p-value depends on its
+ * own values, the resample count and the seed alone.
+ */
+#pragma once
+
+#include "base/cancel.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Resampling {
+    size_t resamples;
+    uint64_t seed;
+    size_t threads;       /* 0 is every core */
+    const Cancel *cancel; /* may be NULL */
+} Resampling;
+
+typedef struct PermutationTest {
+    const double *a;
+    size_t a_count;
+    const double *b;
+    size_t b_count;
+    double p_value; /* the result; NAN when a side is empty */
+    bool is_exact;  /* the result: every split was counted */
+} PermutationTest;
+
+/* Many tests at once are far cheaper than each alone. */
+int permutation_test_all(PermutationTest *tests, size_t count, const Resampling *resampling,
+                         Error *error);
+
+/* Flips the signs of paired differences. */
+int permutation_test_paired(double *p_value, const double *differences, size_t count,
+                            const Resampling *resampling, Error *error);
+
+/* The statistic of up to `*count` resamples, for plotting; `*count` becomes how many were made. */
+int permutation_distribution(double *statistics, size_t *count, const PermutationTest *test,
+                             const Resampling *resampling, Error *error);

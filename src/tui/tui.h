@@ -1,0 +1,31 @@
+/* The screen. */
+#pragma once
+
+#include "base/json.h"
+#include "loader/loader.h"
+#include "view/table.h"
+
+typedef struct TuiOptions {
+    LoaderOptions loader; /* the screen replaces its `cancel` with one of its own */
+    Strings arms;         /* when empty, the picker opens */
+    const Settings *settings;
+    const Marks *marks;
+    ViewKind view; /* VIEW_ALL leaves the choice to the screen */
+    Arrangement arrangement;
+    const char *marker;
+    double refresh;    /* seconds between reloads; NAN leaves it to the loader, 0 is never */
+    const char *theme; /* a name or a path; NULL is the default */
+    const char *config_folder; /* its themes/ holds the user's own; may be NULL */
+    const char *config_path;   /* for errors about `keys` */
+    const cJSON *keys;         /* the config's "keys" object; may be NULL */
+    bool ascii;
+    bool mouse;
+    int quit_fd; /* becomes readable when a signal asks the program to end */
+} TuiOptions;
+
+/* Whether there is a terminal to draw on and to read keys from. */
+bool tui_is_available(void);
+/* Returns with the terminal restored. It fails if the user quits and nothing ever loaded. */
+int tui_run(const TuiOptions *options, Error *error);
+/* For the handlers of fatal signals: async-signal-safe, and harmless when no screen is open. */
+void tui_restore_terminal(void);

@@ -1,0 +1,37 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Builds each matching file as a program of its own, and lists their names.
+function(add_programs names pattern)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE abscope_core ${ARGN})
+    list(APPEND added ${name})
+  endforeach()
+  set(${names} ${added} PARENT_SCOPE)
+endfunction()
+
+if(ABSCOPE_FUZZ)
+  add_programs(fuzzers fuzz/fuzz_*.c -fsanitize=fuzzer)
+  return()
+endif()
+
+add_programs(tools tools/*.c)
+add_programs(unit_tests unit/test_*.c PkgConfig::CMOCKA)
+foreach(name IN LISTS unit_tests)
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+if(ABSCOPE_PROGRAM)
+  add_test(NAME python-tools COMMAND ${PROJECT_SOURCE_DIR}/dev python --version)
+  set_tests_properties(python-tools PROPERTIES FIXTURES_SETUP python)
+
+  file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+  foreach(suite IN LISTS suites)
+    add_test(NAME ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+             COMMAND ${PROJECT_SOURCE_DIR}/.venv/tools/bin/python -m pytest -q ${suite})
+    set_tests_properties(${suite} PROPERTIES FIXTURES_REQUIRED python TIMEOUT 1800
+                         ENVIRONMENT ABSCOPE_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endif()

@@ -1,0 +1,1 @@
+"""Records the demo's data from real Zephyr pipelines and real commands."""
