@@ -1,6 +1,7 @@
 """A small finelog client, independent of abscope's own."""
 
 import base64
+import itertools
 import json
 import urllib.request
 
@@ -8,6 +9,32 @@ import pyarrow as pa
 
 STATS = "finelog.stats.StatsService"
 LOGS = "finelog.logging.LogService"
+LEVELS = ("UNKNOWN", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+COLUMN_TYPES = {
+    pa.string(): "STRING",
+    pa.int64(): "INT64",
+    pa.float64(): "FLOAT64",
+    pa.timestamp("ms"): "TIMESTAMP_MS",
+}
+TEXT_COLUMNS = ("_id", "_name", "_json", "status")
+FLOAT_COLUMNS = ("cpu_", "elapsed", "item_rate", "byte_rate")
+ROWS_PER_WRITE = 20_000
+
+
+def column_type(name: str) -> pa.DataType:
+    """The type that Zephyr gives one of its columns."""
+    if name == "ts":
+        return pa.timestamp("ms")
+    if name.endswith(TEXT_COLUMNS):
+        return pa.string()
+    return pa.float64() if name.startswith(FLOAT_COLUMNS) else pa.int64()
+
+
+def arrow_stream(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
 
 
 class FinelogClient:
@@ -40,3 +67,26 @@ class FinelogClient:
             for epoch_ms, level, text in lines
         ]
         self.call(LOGS, "PushLogs", {"key": key, "entries": entries})
+
+    def write_table(self, namespace: str, table: pa.Table) -> None:
+        columns = [
+            {"name": f.name, "type": f"COLUMN_TYPE_{COLUMN_TYPES[f.type]}", "nullable": True}
+            for f in table.schema
+        ]
+        key = "root_job_id" if namespace == "zephyr.execution" else "execution_id"
+        schema = {"columns": columns, "keyColumn": key}
+        self.call(STATS, "RegisterTable", {"namespace": namespace, "schema": schema})
+        for start in range(0, len(table), ROWS_PER_WRITE):
+            stream = arrow_stream(table.slice(start, ROWS_PER_WRITE).combine_chunks())
+            body = {"namespace": namespace, "arrowIpc": base64.b64encode(stream).decode()}
+            self.call(STATS, "WriteRows", body)
+
+    def write(self, table: str, rows: list[dict]) -> None:
+        """Stores rows of "stage", "worker", "execution" or "log", in their order."""
+        if table == "log":
+            for key, lines in itertools.groupby(rows, lambda row: row["key"]):
+                self.push_logs(key, [(r["epoch_ms"], LEVELS[r["level"]], r["data"]) for r in lines])
+        elif rows:
+            names = dict.fromkeys(name for row in rows for name in row)
+            schema = pa.schema((name, column_type(name)) for name in names)
+            self.write_table(f"zephyr.{table}", pa.Table.from_pylist(rows, schema))
