@@ -11,3 +11,5 @@ Direction unit_direction(const char *unit);
 double unit_factor(const char *from, const char *to);
 /* In the largest unit that keeps it at 1 or more: 7640 Bits/Second is "7.64KBit/s". */
 ShortText unit_format(double value, const char *unit);
+/* Whether it measures time, size, a share, or one of these over another. */
+bool unit_is_known(const char *unit);

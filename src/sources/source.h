@@ -12,8 +12,9 @@ typedef struct SourceOptions {
     const char *finelog_command; /* NULL is "finelog" */
     Strings headers;             /* "Name: value" */
     double timeout;              /* seconds for one request; 0 is the default */
-    size_t threads;              /* 0 is every core */
-    const Cancel *cancel;        /* may be NULL */
+    const char *split;    /* a dimension that files must keep, even if constant; may be NULL */
+    size_t threads;       /* 0 is every core */
+    const Cancel *cancel; /* may be NULL */
 } SourceOptions;
 
 /* What a file, a tree or a named run holds. */
