@@ -29,7 +29,7 @@
 
 /* `item` points at each element in turn. */
 #define LIST_EACH(item, list)                                                                      \
-    for (__typeof__((list)->items)(item) = (list)->items;                                          \
+    for (__typeof__(*(list)->items) *(item) = (list)->items;                                       \
          (item) && (item) < (list)->items + (list)->count; (item)++)
 
 #define LIST_SORT(list, compare)                                                                   \

@@ -1,12 +1,16 @@
 /* Numbers as text. Everywhere in abscope, NAN stands for "unknown". */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdbool.h>
 
 /* Returned by value, so that `number_exact(x).text` can be an argument. */
 typedef struct ShortText {
     char text[48];
 } ShortText;
+
+ShortText short_printf(const char *format, ...) PRINTF_LIKE(1);
 
 /* The whole text must be one finite decimal number. */
 bool number_parse(double *value, const char *text);

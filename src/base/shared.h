@@ -21,3 +21,5 @@ void shared_release(const void *object);
 
 /* Keeps `object` alive as long as `owner`. False when memory runs out; the owner's arena knows. */
 bool shared_hold(void *owner, const void *object);
+/* A zeroed object that only `owner` holds, or NULL. */
+void *shared_new_held(void *owner, size_t size);

@@ -20,6 +20,9 @@ size_t text_fit(const char *text, size_t cells);
 /* The same, but ends after a space where it can. Takes at least one character. */
 size_t text_wrap(const char *text, size_t cells);
 
+/* Copies as many whole characters as fit in `size` bytes, with the NUL. */
+void text_copy(char *out, size_t size, const char *text);
+
 /* Orders "run2" before "run10". */
 int text_compare_natural(const char *a, const char *b);
 /* The same, for LIST_SORT on Strings. */
