@@ -20,7 +20,7 @@ typedef struct StageRow {
 /* One try at one shard: its worker rows, reduced. */
 typedef struct Attempt {
     int shard;
-    RowStatus status; /* of its last row */
+    RowStatus status; /* of its last row; a RUNNING row after END or FAILED is passed over */
     double started;
     double updated;
     double cpu; /* cpu, items and bytes are the last row's */
@@ -70,6 +70,7 @@ typedef struct Execution {
     const char *pipeline;        /* the name in the id, or "" */
     const char *root_job;        /* "" when unknown */
     const char *coordinator_job; /* "" when unknown */
+    double input_shards;
     double started;
     double updated;     /* its newest row */
     double as_of;       /* when a server was asked; NAN for rows from a file, which never run */
@@ -97,10 +98,21 @@ const char *run_state_name(RunState state); /* "finished" */
 
 /* The length of the "YYYYMMDD-HHMMSS-hex" at the start of `text`, or 0. */
 size_t execution_stamp_length(const char *text);
+/* Where that stamp starts in an id that ends with one; otherwise NULL. */
+const char *execution_stamp(const char *id);
+/* The first id in `text`, with its pipeline name, and its length; NULL when there is none. */
+const char *execution_next_id(const char *text, size_t *length);
 /* The time in an id, or NAN. */
 double execution_id_time(const char *id);
 /* Appends each id that occurs in `text`, with its pipeline name, unless it is listed already. */
 void execution_ids_in_text(Strings *ids, Arena *arena, const char *text);
+
+/* Copies the id in, and takes the pipeline's name from it. */
+void execution_set_id(Execution *execution, const char *id);
+
+LogLine log_line_copy(Arena *arena, const LogLine *line);
+/* Whether a log key, such as /user/job/child/0:0, is of this job or of a child of it. */
+bool log_key_is_of_job(const char *key, const char *job);
 
 const Stage *execution_stage(const Execution *execution, const char *name);
 /* A stage without a row counts as finished when its shards all ended and a later stage began. */

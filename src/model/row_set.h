@@ -24,6 +24,7 @@ typedef struct ExecutionRow {
     const char *root_job;
     const char *coordinator_job;
     const char *stages_json;
+    double input_shards; /* 0 or NAN when unknown */
     double time;
 } ExecutionRow;
 

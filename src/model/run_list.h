@@ -22,6 +22,7 @@ typedef struct Run {
     size_t trials;
     size_t series;
     LIST(RunStage) stages;
+    size_t listed_as; /* orders runs whose times do not */
 } Run;
 
 typedef struct RunList {
@@ -31,7 +32,8 @@ typedef struct RunList {
     Strings notes;
 } RunList;
 
-/* Returns the new entry, valid until the next is added, or NULL when memory runs out. */
+/* `arm` is a plain id or path, and is quoted here. Returns the new entry, valid until the next is
+ * added, or NULL when memory runs out. */
 Run *run_list_add(RunList *list, const char *name, const char *arm);
 Run *run_list_add_execution(RunList *list, const Execution *execution);
 /* Newest first. Runs without a time keep their order, reversed, since files list the oldest first.

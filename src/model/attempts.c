@@ -1,0 +1,98 @@
+#include "model/pending.h"
+
+#include <string.h>
+
+static int compare_workers(const void *left, const void *right)
+{
+    const PendingWorker *a = left, *b = right;
+    int order = (a->row.shard > b->row.shard) - (a->row.shard < b->row.shard);
+    order = order ? order : strcmp(a->row.attempt_id, b->row.attempt_id);
+    order = order ? order : compare_figures(a->row.time, b->row.time);
+    order = order ? order : compare_figures(a->row.seq, b->row.seq);
+    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+static int compare_attempts(const void *left, const void *right)
+{
+    const Attempt *a = left, *b = right;
+    int order = (a->shard > b->shard) - (a->shard < b->shard);
+    order = order ? order : compare_figures(a->started, b->started);
+    order = order ? order : compare_figures(a->updated, b->updated);
+    /* Without times, the one that ended is taken to be the last. */
+    return order ? order : (a->status == STATUS_END) - (b->status == STATUS_END);
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const MemorySample *a = left, *b = right;
+    int order = (a->shard > b->shard) - (a->shard < b->shard);
+    order = order ? order : compare_figures(a->time, b->time);
+    return order ? order : compare_figures(a->bytes, b->bytes);
+}
+
+static bool has_ended(const Attempt *attempt)
+{
+    return attempt->status == STATUS_END || attempt->status == STATUS_FAILED;
+}
+
+static bool begins_attempt(const WorkerRow *row, const Attempt *current)
+{
+    return !*row->attempt_id && (row->status == STATUS_START ||
+                                 (current->status == STATUS_FAILED && row->status == STATUS_END));
+}
+
+static void take_row(Attempt *attempt, const WorkerRow *row)
+{
+    attempt->mem_peak = fmax(attempt->mem_peak, row->mem_peak);
+    if (has_ended(attempt) && row->status < STATUS_END)
+        return;
+    attempt->status = row->status;
+    attempt->updated = row->time;
+    attempt->cpu = row->cpu;
+    attempt->items = row->items;
+    attempt->bytes = row->bytes;
+    if (row->mem_current > 0)
+        attempt->mem_last = row->mem_current;
+}
+
+static void reduce_workers(Stage *stage, Arena *arena, const PendingStage *pending)
+{
+    const WorkerRow *before = NULL;
+    unsigned seen_at_this_time = 0; /* a bit for each status: a forwarded copy repeats both */
+    LIST_EACH (worker, &pending->workers) {
+        const WorkerRow *row = &worker->row;
+        bool continues =
+            before && before->shard == row->shard && !strcmp(before->attempt_id, row->attempt_id);
+        if (!continues || before->time != row->time)
+            seen_at_this_time = 0;
+        before = row;
+        bool is_copy = seen_at_this_time & 1U << row->status;
+        seen_at_this_time |= 1U << row->status;
+
+        Attempt fresh = {
+            .shard = row->shard, .started = row->time, .mem_last = NAN, .mem_peak = NAN};
+        if (!continues || (!is_copy && begins_attempt(row, LIST_LAST(&stage->attempts))))
+            if (!LIST_PUSH(arena, &stage->attempts, fresh))
+                return;
+        Attempt *attempt = LIST_LAST(&stage->attempts);
+        if (!is_copy || attempt->status == row->status)
+            take_row(attempt, row);
+        if (!is_copy && row->mem_current > 0)
+            LIST_PUSH(arena, &stage->samples,
+                      (MemorySample){row->shard, row->time, row->mem_current});
+    }
+}
+
+void attempts_reduce(Stage *stage, Arena *arena, PendingStage *pending)
+{
+    if (!LIST_RESERVE(arena, &stage->attempts, pending->stage.attempts.count))
+        return;
+    LIST_EACH (attempt, &pending->stage.attempts)
+        LIST_PUSH(arena, &stage->attempts, *attempt);
+    LIST_EACH (sample, &pending->stage.samples)
+        LIST_PUSH(arena, &stage->samples, *sample);
+    LIST_SORT(&pending->workers, compare_workers);
+    reduce_workers(stage, arena, pending);
+    LIST_SORT(&stage->attempts, compare_attempts);
+    LIST_SORT(&stage->samples, compare_samples);
+}

@@ -1,0 +1,76 @@
+#include "model/run_list.h"
+
+#include "model/arm_syntax.h"
+#include "model/pending.h"
+
+Run *run_list_add(RunList *list, const char *name, const char *arm)
+{
+    Arena *arena = &list->shared.arena;
+    Buffer quoted = {0};
+    arm_quote(&quoted, arm);
+    Run run = {.name = arena_strdup(arena, name),
+               .arm = buffer_move_to(arena, &quoted),
+               .job = "",
+               .about = "",
+               .time = NAN,
+               .cpu = NAN,
+               .mem_peak = NAN,
+               .trials = 1,
+               .listed_as = list->runs.count};
+    return LIST_PUSH(arena, &list->runs, run) ? LIST_LAST(&list->runs) : NULL;
+}
+
+static RunStage summarize_stage(Arena *arena, const Execution *execution, const Stage *stage)
+{
+    RunStage summary = {arena_strdup(arena, stage->name), execution_stage_state(execution, stage),
+                        NAN, NAN};
+    if (stage->has_row) {
+        summary.cpu = stage->row.cpu;
+        summary.mem_peak = stage->row.mem_peak;
+    } else {
+        LIST_EACH (attempt, &stage->attempts) {
+            if (attempt->status == STATUS_END)
+                summary.cpu = fmax(summary.cpu, 0) + attempt->cpu;
+            summary.mem_peak = fmax(summary.mem_peak, attempt->mem_peak);
+        }
+    }
+    if (summary.mem_peak == 0)
+        summary.mem_peak = NAN;
+    return summary;
+}
+
+Run *run_list_add_execution(RunList *list, const Execution *execution)
+{
+    Arena *arena = &list->shared.arena;
+    Run *run = run_list_add(list, execution->id, execution->id);
+    if (!run)
+        return NULL;
+    run->job = arena_strdup(arena, execution->root_job);
+    run->state = execution_state(execution);
+    run->time = execution->started;
+    LIST_EACH (stage, &execution->stages) {
+        RunStage summary = summarize_stage(arena, execution, stage);
+        if (!isnan(summary.cpu))
+            run->cpu = fmax(run->cpu, 0) + summary.cpu;
+        run->mem_peak = fmax(run->mem_peak, summary.mem_peak);
+        LIST_PUSH(arena, &run->stages, summary);
+    }
+    return run;
+}
+
+static int compare_listed(const Run *a, const Run *b)
+{
+    return (a->listed_as < b->listed_as) - (a->listed_as > b->listed_as);
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    const Run *a = left, *b = right;
+    int order = compare_figures(b->time, a->time);
+    return order ? order : compare_listed(a, b);
+}
+
+void run_list_sort(RunList *list)
+{
+    LIST_SORT(&list->runs, compare_newest_first);
+}

@@ -1,0 +1,202 @@
+#include "model/series.h"
+
+#include "base/buffer.h"
+#include "base/limits.h"
+
+#include <math.h>
+#include <string.h>
+
+#define IDENTITY_MARKS "\\,="
+
+static int compare_dimensions(const void *left, const void *right)
+{
+    const Dimension *a = left, *b = right;
+    int order = strcmp(a->key, b->key);
+    return order ? order : strcmp(a->value, b->value);
+}
+
+static void append_escaped(Buffer *out, const char *text)
+{
+    for (;;) {
+        size_t plain = strcspn(text, IDENTITY_MARKS);
+        buffer_append(out, text, plain);
+        if (!text[plain])
+            return;
+        buffer_putc(out, '\\');
+        buffer_putc(out, text[plain]);
+        text += plain + 1;
+    }
+}
+
+static void write_identity(Buffer *out, const char *metric, const Dimensions *dimensions)
+{
+    append_escaped(out, metric);
+    LIST_EACH (dimension, dimensions) {
+        buffer_putc(out, ',');
+        append_escaped(out, dimension->key);
+        buffer_putc(out, '=');
+        append_escaped(out, dimension->value);
+    }
+}
+
+static bool dimensions_equal(const Dimensions *a, const Dimensions *b)
+{
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (compare_dimensions(&a->items[i], &b->items[i]) != 0)
+            return false;
+    return true;
+}
+
+static Dimensions keep_dimensions(SeriesSet *set, const Dimensions *sorted)
+{
+    /* The metrics of one scenario come together, and can share them. */
+    if (set->series.count > 0 && dimensions_equal(&LIST_LAST(&set->series)->dimensions, sorted))
+        return LIST_LAST(&set->series)->dimensions;
+    Arena *arena = &set->shared.arena;
+    Dimensions kept = {0};
+    if (LIST_RESERVE(arena, &kept, sorted->count))
+        LIST_EACH (dimension, sorted)
+            LIST_PUSH(arena, &kept,
+                      (Dimension){arena_strdup(arena, dimension->key),
+                                  arena_strdup(arena, dimension->value)});
+    return kept;
+}
+
+static Series *create(SeriesSet *set, const Series *like, const Dimensions *sorted,
+                      const char *identity)
+{
+    Arena *arena = &set->shared.arena;
+    Series series = {.metric = arena_strdup(arena, like->metric),
+                     .dimensions = keep_dimensions(set, sorted),
+                     .identity = arena_strdup(arena, identity),
+                     .unit = arena_strdup(arena, like->unit ? like->unit : ""),
+                     .is_context = like->is_context,
+                     .is_exact = like->is_exact};
+    if (!LIST_PUSH(arena, &set->series, series))
+        return NULL;
+    map_put(arena, &set->by_identity, series.identity, set->series.count - 1);
+    return LIST_LAST(&set->series);
+}
+
+static Series *find_or_create(SeriesSet *set, const Series *series, const Strings *dropped)
+{
+    Arena scratch = {0};
+    Dimensions sorted = {0};
+    if (LIST_RESERVE(&scratch, &sorted, series->dimensions.count))
+        LIST_EACH (dimension, &series->dimensions)
+            if (!dropped || !strings_contain(dropped, dimension->key))
+                LIST_PUSH(&scratch, &sorted, *dimension);
+    LIST_SORT(&sorted, compare_dimensions);
+    Buffer identity = {0};
+    write_identity(&identity, series->metric, &sorted);
+
+    Series *found = NULL;
+    if (!scratch.failed && !identity.failed) {
+        size_t position = map_get(&set->by_identity, buffer_text(&identity));
+        found = position == MAP_MISSING ? create(set, series, &sorted, buffer_text(&identity))
+                                        : &set->series.items[position];
+    }
+    buffer_free(&identity);
+    arena_free(&scratch);
+    return found;
+}
+
+static double squared_deviations(Moments moments)
+{
+    return moments.count > 1 ? moments.deviation * moments.deviation * (moments.count - 1) : 0;
+}
+
+static Moments pool_moments(Moments a, Moments b)
+{
+    if (a.count == 0 || b.count == 0)
+        return a.count == 0 ? b : a;
+    double count = a.count + b.count, gap = b.mean - a.mean;
+    double squares =
+        squared_deviations(a) + squared_deviations(b) + gap * gap * a.count * b.count / count;
+    return (Moments){count, a.mean + gap * b.count / count, sqrt(squares / (count - 1))};
+}
+
+/* Where one part kept only a summary, the whole can be no more than that. */
+static void reduce_to_moments(Series *series, Arena *arena)
+{
+    LIST_EACH (value, &series->values)
+        series->moments = pool_moments(series->moments, (Moments){1, *value, NAN});
+    series->values.count = 0;
+    strings_add(arena, &series->notes, "samples were pooled with summaries, as one summary");
+}
+
+static int pool(Series *into, Arena *arena, const Series *part, Error *error)
+{
+    const char *unit = part->unit ? part->unit : "";
+    double factor = strcmp(unit, into->unit) == 0 ? 1 : unit_factor(unit, into->unit);
+    if (isnan(factor))
+        return error_set(error, ERROR_INPUT, "%s is given both in \"%s\" and in \"%s\"",
+                         into->metric, into->unit, unit);
+    if (into->values.count + part->values.count > LIMIT_SAMPLES_PER_SERIES)
+        return error_set(error, ERROR_TOO_LARGE, "%s has more than the limit of %d samples",
+                         into->metric, LIMIT_SAMPLES_PER_SERIES);
+    if (!LIST_RESERVE(arena, &into->values, part->values.count))
+        return error_no_memory(error);
+    LIST_EACH (value, &part->values) {
+        if (isfinite(*value * factor))
+            into->values.items[into->values.count++] = *value * factor;
+        else
+            into->non_finite++;
+    }
+    Moments moments = {part->moments.count, part->moments.mean * factor,
+                       part->moments.deviation * factor};
+    if (part->values.count == 0 && moments.count > 0 && isfinite(moments.mean))
+        into->moments = pool_moments(into->moments, moments);
+    else if (part->values.count == 0 && moments.count > 0)
+        into->non_finite++;
+    if (into->moments.count > 0 && into->values.count > 0)
+        reduce_to_moments(into, arena);
+
+    into->non_finite += part->non_finite;
+    into->parts += part->parts ? part->parts : 1;
+    if (into->better == BETTER_UNKNOWN)
+        into->better = part->better;
+    strings_add_all(arena, &into->notes, &part->notes);
+    return arena_check(arena, error);
+}
+
+static int add(SeriesSet *set, const Series *series, const Strings *dropped, Error *error)
+{
+    Series *into = find_or_create(set, series, dropped);
+    if (!into)
+        return error_no_memory(error);
+    if (set->series.count > LIMIT_SERIES)
+        return error_set(error, ERROR_TOO_LARGE, "more than the limit of %d series", LIMIT_SERIES);
+    return pool(into, &set->shared.arena, series, error);
+}
+
+int series_set_add(SeriesSet *set, const Series *series, Error *error)
+{
+    return add(set, series, NULL, error);
+}
+
+int series_set_merge(SeriesSet *set, const SeriesSet *more, const Strings *dropped, Error *error)
+{
+    set->from_metrics_json |= more->from_metrics_json;
+    strings_add_all(&set->shared.arena, &set->notes, &more->notes);
+    LIST_EACH (series, &more->series)
+        if (add(set, series, dropped, error) < 0)
+            return -1;
+    return arena_check(&set->shared.arena, error);
+}
+
+const Series *series_set_find(const SeriesSet *set, const char *identity)
+{
+    size_t position = map_get(&set->by_identity, identity);
+    return position == MAP_MISSING ? NULL : &set->series.items[position];
+}
+
+const char *series_dimension(const Series *series, const char *key)
+{
+    LIST_EACH (dimension, &series->dimensions)
+        if (strcmp(dimension->key, key) == 0)
+            return dimension->value;
+    return NULL;
+}
