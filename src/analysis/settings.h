@@ -67,6 +67,8 @@ bool settings_has(const char *name);
 /* settings_set(settings, "noise-threshold", "bw_read=0.1", error). A failure changes nothing. */
 int settings_set(Settings *settings, const char *name, const char *value, Error *error);
 
+int settings_apply(Settings *settings, const Assignments *assignments, Error *error);
+
 /* The assignments that rebuild these settings, whatever the defaults are. */
 Assignments settings_all(Arena *arena, const Settings *settings);
 /* Only those that differ from the defaults. */

@@ -1,0 +1,142 @@
+#include "analysis/comparison.h"
+
+static bool same_strings(const Strings *a, const Strings *b)
+{
+    LIST_EACH (text, a)
+        if (!strings_contain(b, *text))
+            return false;
+    return a->count == b->count;
+}
+
+static bool can_reuse_tests(const Comparison *comparison, const Comparison *previous)
+{
+    if (!previous || previous->evidence != comparison->evidence)
+        return false;
+    const Settings *now = &comparison->settings, *before = &previous->settings;
+    return now->seed == before->seed && now->resamples == before->resamples &&
+           now->group == before->group &&
+           same_strings(&now->dropped_dimensions, &before->dropped_dimensions);
+}
+
+static bool has_series(const Arm *arm)
+{
+    return arm->series && arm->series->series.count > 0;
+}
+
+static void gather_notes(Strings *notes, Arena *arena, const Arm *arm)
+{
+    strings_add_all(arena, notes, &arm->notes);
+    LIST_EACH (trial, &arm->trials)
+        LIST_EACH (execution, &trial->executions)
+            strings_add_all(arena, notes, &(*execution)->notes);
+    if (arm->series)
+        strings_add_all(arena, notes, &arm->series->notes);
+}
+
+static void note_lone_evidence(Contrast *contrast, Arena *arena, const Arm *arm)
+{
+    if (arm->trials.count > 0 && !contrast->has_stages)
+        strings_add(arena, &contrast->notes, "only %s has stages, so they are not compared",
+                    arm->name);
+    if (has_series(arm) && !contrast->has_series)
+        strings_add(arena, &contrast->notes, "only %s has series, so they are not compared",
+                    arm->name);
+}
+
+/* The graver finding speaks; between equals, the one with more to say; then the stages. */
+static Finding combine(const Contrast *contrast)
+{
+    if (!contrast->has_stages || !contrast->has_series)
+        return contrast->has_stages ? contrast->stages.finding : contrast->series.finding;
+    Finding stages = contrast->stages.finding, series = contrast->series.finding;
+    if (stages.outcome != series.outcome)
+        return stages.outcome > series.outcome ? stages : series;
+    return stages.outcome == OUTCOME_PASS && series.gain > stages.gain ? series : stages;
+}
+
+static int analyze(Contrast *contrast, Comparison *comparison, const Resampling *resampling,
+                   const Contrast *previous, Error *error)
+{
+    Arena *arena = &comparison->shared.arena;
+    const Arm *a = contrast->baseline, *b = contrast->treatment;
+    contrast->has_stages = a->trials.count > 0 && b->trials.count > 0;
+    contrast->has_series = has_series(a) && has_series(b);
+    if (!contrast->has_stages && !contrast->has_series)
+        return error_set(error, ERROR_INPUT, "nothing in common: %s holds %s, and %s holds %s",
+                         a->name, has_series(a) ? "series" : "stages", b->name,
+                         has_series(b) ? "series" : "stages");
+    if (contrast->has_stages &&
+        stages_analyze(&contrast->stages, arena, a, b, &comparison->settings, resampling,
+                       previous ? &previous->stages : NULL, error) < 0)
+        return -1;
+    if (contrast->has_series &&
+        series_analyze(&contrast->series, arena, a, b, &comparison->settings, resampling,
+                       previous ? &previous->series : NULL, error) < 0)
+        return -1;
+    contrast->finding = combine(contrast);
+    gather_notes(&contrast->notes, arena, a);
+    gather_notes(&contrast->notes, arena, b);
+    note_lone_evidence(contrast, arena, a);
+    note_lone_evidence(contrast, arena, b);
+    return 0;
+}
+
+/* With series, their analysis checks this; stages have no metrics to name. */
+static int refuse_overrides(const Settings *settings, Error *error)
+{
+    const Threshold *thresholds[] = {&settings->significance, &settings->absolute_strength,
+                                     &settings->noise};
+    for (size_t i = 0; i < COUNT_OF(thresholds); i++)
+        LIST_EACH (override, &thresholds[i]->overrides)
+            return error_set(error, ERROR_USAGE,
+                             "a threshold names the metric \"%s\", but these arms hold no series",
+                             override->metric);
+    return 0;
+}
+
+static int fill(Comparison *comparison, const CompareOptions *options, Error *error)
+{
+    Arena *arena = &comparison->shared.arena;
+    const Evidence *evidence = comparison->evidence;
+    Resampling resampling = comparison_resampling(comparison);
+    resampling.threads = options->threads;
+    resampling.cancel = options->cancel;
+    bool reuses = can_reuse_tests(comparison, options->previous), any_series = false;
+
+    if (!LIST_RESERVE(arena, &comparison->contrasts, evidence->arms.count))
+        return error_no_memory(error);
+    for (size_t i = 0; i + 1 < evidence->arms.count; i++) {
+        Contrast *contrast = &comparison->contrasts.items[comparison->contrasts.count++];
+        contrast->baseline = &evidence->arms.items[0];
+        contrast->treatment = &evidence->arms.items[i + 1];
+        if (analyze(contrast, comparison, &resampling,
+                    reuses ? &options->previous->contrasts.items[i] : NULL, error) < 0)
+            return -1;
+        any_series |= contrast->has_series;
+        if (contrast->finding.outcome > comparison->outcome)
+            comparison->outcome = contrast->finding.outcome;
+        if (contrast->finding.gain > comparison->gain)
+            comparison->gain = contrast->finding.gain;
+    }
+    if (!any_series && refuse_overrides(&comparison->settings, error) < 0)
+        return -1;
+    return arena_check(arena, error);
+}
+
+int comparison_new(const Comparison **out, const Evidence *evidence, const Settings *settings,
+                   const CompareOptions *options, Error *error)
+{
+    Comparison *comparison = SHARED_NEW(Comparison);
+    if (!comparison)
+        return error_no_memory(error);
+    comparison->evidence = evidence;
+    shared_hold(comparison, evidence);
+    int result = settings_copy(&comparison->settings, settings, error);
+    arena_adopt(&comparison->shared.arena, &comparison->settings.arena);
+    if (result < 0 || fill(comparison, options, error) < 0) {
+        shared_release(comparison);
+        return -1;
+    }
+    *out = comparison;
+    return 0;
+}

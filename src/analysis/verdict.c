@@ -1,0 +1,53 @@
+#include "analysis/verdict.h"
+
+#include "base/text.h"
+
+static const char *const VERDICT_NAMES[VERDICT_COUNT] = {
+    [VERDICT_FAILED] = "failed",       [VERDICT_STOPPED] = "stopped",
+    [VERDICT_REGRESSED] = "regressed", [VERDICT_CHANGED] = "changed",
+    [VERDICT_TRADEOFF] = "tradeoff",   [VERDICT_INCONCLUSIVE] = "inconclusive",
+    [VERDICT_RUNNING] = "running",     [VERDICT_ADDED] = "added",
+    [VERDICT_REMOVED] = "removed",     [VERDICT_IMPROVED] = "improved",
+    [VERDICT_MUTED] = "muted",         [VERDICT_UNCHANGED] = "unchanged",
+    [VERDICT_IGNORED] = "ignored",
+};
+
+static const char *const OUTCOME_NAMES[OUTCOME_COUNT] = {
+    [OUTCOME_PASS] = "pass",
+    [OUTCOME_TRADEOFF] = "tradeoff",
+    [OUTCOME_INCONCLUSIVE] = "inconclusive",
+    [OUTCOME_REGRESSION] = "regression",
+};
+
+const char *verdict_name(Verdict verdict)
+{
+    return VERDICT_NAMES[verdict];
+}
+
+bool verdict_parse(Verdict *verdict, const char *text)
+{
+    int index = text_index(text, VERDICT_NAMES, VERDICT_COUNT);
+    if (index >= 0)
+        *verdict = (Verdict)index;
+    return index >= 0;
+}
+
+const char *outcome_name(Outcome outcome)
+{
+    return OUTCOME_NAMES[outcome];
+}
+
+bool outcome_parse(Outcome *outcome, const char *text)
+{
+    int index = text_index(text, OUTCOME_NAMES, OUTCOME_COUNT);
+    if (index >= 0)
+        *outcome = (Outcome)index;
+    return index >= 0;
+}
+
+const char *outcome_label(Outcome outcome, Gain gain)
+{
+    static const char *const PASSES[] = {
+        [GAIN_NONE] = "no change", [GAIN_UNPROVEN] = "unproven gain", [GAIN_PROVEN] = "improved"};
+    return outcome == OUTCOME_PASS ? PASSES[gain] : outcome_name(outcome);
+}
