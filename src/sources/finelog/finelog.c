@@ -1,0 +1,115 @@
+#include "sources/finelog/finelog.h"
+
+#include "base/text.h"
+#include "sources/finelog/operations.h"
+
+#include <stdlib.h>
+
+#define COMMAND_PREFIX "finelog:"
+
+static Server *server_of(Source *source)
+{
+    return (Server *)source;
+}
+
+/* Ends every operation. */
+static int finish(Server *server, int status, Error *error)
+{
+    if (status == 0)
+        status = arena_check(&server->scratch, error);
+    arena_free(&server->scratch);
+    if (status == 0)
+        return 0;
+    /* It may come back from a restart with other tables. */
+    memset(server->schemas, 0, sizeof server->schemas);
+    return error->kind == ERROR_CANCELLED ? -1 : error_prefix(error, "%s", server->source.label);
+}
+
+static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
+{
+    Server *server = server_of(source);
+    int status = schema_prepare(server, error);
+    if (status == 0)
+        status = runs_list(list, server, pages, error);
+    return finish(server, status, error);
+}
+
+static int find_ids(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
+                    Error *error)
+{
+    Server *server = server_of(source);
+    Strings found = {0};
+    int status = schema_prepare(server, error);
+    if (status == 0 && *text)
+        status = (match == MATCH_JOB ? ids_of_job : ids_matching)(&found, server, text, error);
+    if (status == 0)
+        strings_add_all(arena, ids, &found);
+    return finish(server, status, error);
+}
+
+static int fetch(Results *results, Source *source, const Strings *ids, Error *error)
+{
+    Server *server = server_of(source);
+    int status = schema_prepare(server, error);
+    if (status == 0)
+        status = fetch_executions(results, server, ids, error);
+    return finish(server, status, error);
+}
+
+static int fetch_shard(ShardDetail *detail, Source *source, const Execution *execution,
+                       const Stage *stage, int shard, Error *error)
+{
+    Server *server = server_of(source);
+    int status = schema_prepare(server, error);
+    if (status == 0)
+        status = detail_of_shard(detail, server, execution, stage, shard, error);
+    return finish(server, status, error);
+}
+
+static void free_source(Source *source)
+{
+    Server *server = server_of(source);
+    if (server->transport)
+        server->transport->free(server->transport);
+    free(server);
+}
+
+static const SourceOps operations = {
+    .list_runs = list_runs,
+    .find_ids = find_ids,
+    .fetch = fetch,
+    .fetch_shard = fetch_shard,
+    .free = free_source,
+};
+
+bool finelog_is_address(const char *text)
+{
+    return strncasecmp(text, "http://", strlen("http://")) == 0 ||
+           strncasecmp(text, "https://", strlen("https://")) == 0 ||
+           text_starts_with(text, COMMAND_PREFIX);
+}
+
+int finelog_open(Source **out, const char *address, const SourceOptions *options, Error *error)
+{
+    if (!finelog_is_address(address))
+        return error_set(error, ERROR_USAGE, "a server is http://..., https://... or finelog:NAME");
+    Server *server = calloc(1, sizeof *server);
+    if (!server)
+        return error_no_memory(error);
+    int status =
+        text_starts_with(address, COMMAND_PREFIX)
+            ? command_open(&server->transport, address + strlen(COMMAND_PREFIX), options, error)
+            : rpc_open(&server->transport, address, options, error);
+    if (status < 0) {
+        free_source(&server->source);
+        return -1;
+    }
+    server->source = (Source){
+        .ops = &operations,
+        .label = server->transport->label,
+        .argument = server->transport->argument,
+        .is_live = true,
+    };
+    *out = &server->source;
+    return 0;
+}
