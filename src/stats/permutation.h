@@ -1,6 +1,6 @@
 /*
  * Two-sided permutation tests of mean(b) - mean(a), with SciPy's p-values. A p-value depends on its
- * own values, the resample count and the seed alone.
+ * own values, the resample count and the seed alone. Values must be finite.
  */
 #pragma once
 
@@ -14,6 +14,7 @@ typedef struct Resampling {
     uint64_t seed;
     size_t threads;       /* 0 is every core */
     const Cancel *cancel; /* may be NULL */
+    bool portable;        /* leaves AVX2 unused; the p-values are the same */
 } Resampling;
 
 typedef struct PermutationTest {
@@ -29,7 +30,10 @@ typedef struct PermutationTest {
 int permutation_test_all(PermutationTest *tests, size_t count, const Resampling *resampling,
                          Error *error);
 
-/* Flips the signs of paired differences. */
+/* The lowest p-value that samples of these sizes can give. */
+double permutation_lowest_p(size_t a_count, size_t b_count, size_t resamples);
+
+/* Flips the signs of paired differences. NAN when there are none. */
 int permutation_test_paired(double *p_value, const double *differences, size_t count,
                             const Resampling *resampling, Error *error);
 

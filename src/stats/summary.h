@@ -18,4 +18,6 @@ typedef struct Summary {
     double max;
 } Summary;
 
+/* Values must be finite. Quantiles are interpolated, as NumPy's are. */
 int summary_of(Summary *summary, const double *values, size_t count, Error *error);
+Summary summary_of_sorted(const double *sorted, size_t count);

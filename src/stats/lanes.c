@@ -1,0 +1,91 @@
+#include "stats/lanes.h"
+
+#define TABLES (SLICE_BITS / 8)
+/* Compiled once into each caller, with that caller's instruction set. */
+#define KERNEL static inline __attribute__((always_inline)) void
+
+/* The sum of every subset of 8 values, indexed by its mask. */
+KERNEL build_table(Lanes *table, const Lanes *values)
+{
+    table[0] = (Lanes){0};
+    for (size_t bit = 0; bit < 8; bit++) {
+        size_t known = (size_t)1 << bit;
+        Lanes value = values[bit];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < known; i++)
+            table[known + i] = table[i] + value;
+    }
+}
+
+KERNEL add_rows(Lanes *sums, const Slice *slice, Lanes (*tables)[256], bool is_first)
+{
+    const uint32_t *masks = slice->masks;
+    size_t resamples = slice->resamples;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < resamples; i++) {
+        uint32_t mask = masks[i];
+        Lanes sum = tables[0][mask & 255] + tables[1][mask >> 8 & 255] +
+                    tables[2][mask >> 16 & 255] + tables[3][mask >> 24];
+        sums[i] = is_first ? sum : sums[i] + sum;
+    }
+}
+
+KERNEL add_slice(Lanes *sums, const Slice *slice)
+{
+    Lanes tables[TABLES][256];
+    for (size_t i = 0; i < TABLES; i++)
+        build_table(tables[i], slice->values + 8 * i);
+    if (slice->is_first)
+        add_rows(sums, slice, tables, true);
+    else
+        add_rows(sums, slice, tables, false);
+}
+
+KERNEL count_tails(LaneTails *tails, const Lanes *sums, size_t resamples)
+{
+    typedef uint64_t Bits __attribute__((vector_size(sizeof(Lanes))));
+    Bits below = {0};
+    Bits above = {0};
+    /* By the sign of a difference, since SSE2 cannot compare 64-bit lanes. */
+#pragma GCC unroll 2
+    for (size_t i = 0; i < resamples; i++) {
+        below += (Bits)(sums[i] - tails->tie_low) >> 63;
+        above += (Bits)(tails->tie_high - sums[i]) >> 63;
+    }
+    tails->below = (Lanes)below;
+    tails->above = (Lanes)above;
+}
+
+static void add_slice_portable(Lanes *sums, const Slice *slice)
+{
+    add_slice(sums, slice);
+}
+
+static void count_tails_portable(LaneTails *tails, const Lanes *sums, size_t resamples)
+{
+    count_tails(tails, sums, resamples);
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void add_slice_avx2(Lanes *sums, const Slice *slice)
+{
+    add_slice(sums, slice);
+}
+
+__attribute__((target("avx2"))) static void count_tails_avx2(LaneTails *tails, const Lanes *sums,
+                                                             size_t resamples)
+{
+    count_tails(tails, sums, resamples);
+}
+#endif
+
+LaneKernel lanes_kernel(bool portable)
+{
+#ifdef __x86_64__
+    if (!portable && __builtin_cpu_supports("avx2"))
+        return (LaneKernel){add_slice_avx2, count_tails_avx2};
+#else
+    (void)portable;
+#endif
+    return (LaneKernel){add_slice_portable, count_tails_portable};
+}

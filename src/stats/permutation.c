@@ -1,0 +1,240 @@
+#include "stats/permutation.h"
+
+#include "base/list.h"
+#include "base/threads.h"
+#include "stats/batch.h"
+
+#include <math.h>
+
+/* For all threads together; very long series get fewer threads. */
+#define WORKSPACE_BUDGET ((size_t)96 << 20)
+
+typedef struct Job {
+    Arena arena;
+    const Resampling *resampling;
+    PermutationTest *tests;
+    Pool *pools;
+    LIST(Pool *) sampled;
+    LIST(Batch) batches;
+    Workspace **workspaces;
+} Job;
+
+/* Exact as far as any resample count goes; infinite when it is far beyond. */
+static double subset_count(size_t count, size_t chosen)
+{
+    if (chosen == ANY_SIZE)
+        return count < 64 ? ldexp(1, (int)count) : INFINITY;
+    double subsets = 1;
+    for (size_t i = 1; i <= chosen; i++) {
+        subsets = subsets * (double)(count - chosen + i) / (double)i;
+        if (subsets > 0x1p64)
+            return INFINITY;
+    }
+    return subsets;
+}
+
+static bool is_exact(const Pool *pool, size_t resamples)
+{
+    return subset_count(pool->count, pool->chosen) <= (double)resamples;
+}
+
+static double p_value_of(const Pool *pool, size_t resamples)
+{
+    double hits = fmin((double)pool->tails.lower, (double)pool->tails.upper);
+    double subsets = subset_count(pool->count, pool->chosen);
+    double tail = subsets <= (double)resamples ? hits / subsets
+                                               : (hits + 1) / ((double)resamples + 1);
+    return fmin(1, 2 * tail);
+}
+
+double permutation_lowest_p(size_t a_count, size_t b_count, size_t resamples)
+{
+    Pool pool = {.count = a_count + b_count, .chosen = a_count < b_count ? a_count : b_count};
+    if (is_exact(&pool, resamples))
+        pool.tails = (Tails){1, 1};
+    return p_value_of(&pool, resamples);
+}
+
+/* The longest first, so that the threads end together. */
+static int compare_shapes(const void *a, const void *b)
+{
+    const Pool *x = *(Pool *const *)a;
+    const Pool *y = *(Pool *const *)b;
+    if (x->count != y->count)
+        return x->count > y->count ? -1 : 1;
+    return (x->chosen > y->chosen) - (x->chosen < y->chosen);
+}
+
+static Batch batch_at(Pool *const *pools, size_t pool_count, size_t done, size_t resamples)
+{
+    size_t left = resamples - done;
+    return (Batch){pools, pool_count, done / BATCH_RESAMPLES,
+                   left < BATCH_RESAMPLES ? left : BATCH_RESAMPLES};
+}
+
+static void plan_batches(Job *job)
+{
+    size_t resamples = job->resampling->resamples;
+    LIST_SORT(&job->sampled, compare_shapes);
+    for (size_t first = 0; first < job->sampled.count;) {
+        Pool **pools = job->sampled.items + first;
+        size_t alike = 1;
+        while (first + alike < job->sampled.count && alike < batch_capacity(pools[0]->count) &&
+               compare_shapes(pools, pools + alike) == 0)
+            alike++;
+        for (size_t done = 0; done < resamples; done += BATCH_RESAMPLES)
+            LIST_PUSH(&job->arena, &job->batches, batch_at(pools, alike, done, resamples));
+        first += alike;
+    }
+}
+
+static void run_batch(size_t index, size_t worker, void *payload)
+{
+    Job *job = payload;
+    batch_count_tails(&job->batches.items[index], job->workspaces[worker], job->resampling);
+}
+
+/* Fills in the tails of the job's sampled pools. */
+static int sample(Job *job, Error *error)
+{
+    plan_batches(job);
+    if (job->batches.count == 0)
+        return arena_check(&job->arena, error);
+
+    size_t longest = job->sampled.items[0]->count;
+    size_t threads = thread_count(job->resampling->threads);
+    while (threads > 1 &&
+           (threads > job->batches.count || threads * workspace_bytes(longest) > WORKSPACE_BUDGET))
+        threads--;
+    job->workspaces = ARENA_NEW(&job->arena, Workspace *, threads);
+    if (!job->workspaces)
+        return error_no_memory(error);
+
+    size_t ready = 0;
+    while (ready < threads && (job->workspaces[ready] = workspace_new(longest)))
+        ready++;
+    if (ready > 0)
+        parallel_for(job->batches.count, ready, run_batch, job);
+    for (size_t i = 0; i < ready; i++)
+        workspace_free(job->workspaces[i]);
+    return ready > 0 ? arena_check(&job->arena, error) : error_no_memory(error);
+}
+
+static void prepare_test(size_t index, size_t worker, void *payload)
+{
+    (void)worker;
+    Job *job = payload;
+    PermutationTest *test = &job->tests[index];
+    Pool *pool = &job->pools[index];
+    if (!pool->values || cancel_requested(job->resampling->cancel))
+        return;
+    *pool = pool_of_sides(pool->values, test);
+    test->is_exact = is_exact(pool, job->resampling->resamples);
+    if (test->is_exact)
+        pool_count_all(pool);
+}
+
+static int run_tests(Job *job, size_t count, Error *error)
+{
+    job->pools = ARENA_NEW(&job->arena, Pool, count + 1);
+    if (!job->pools)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        PermutationTest *test = &job->tests[i];
+        test->p_value = NAN;
+        test->is_exact = false;
+        if (test->a_count > 0 && test->b_count > 0)
+            job->pools[i].values = ARENA_NEW(&job->arena, int64_t, test->a_count + test->b_count);
+    }
+    parallel_for(count, job->resampling->threads, prepare_test, job);
+
+    for (size_t i = 0; i < count; i++) {
+        if (job->pools[i].count > 0 && !job->tests[i].is_exact)
+            LIST_PUSH(&job->arena, &job->sampled, &job->pools[i]);
+    }
+    if (sample(job, error) || cancel_check(job->resampling->cancel, error))
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        if (job->pools[i].count > 0)
+            job->tests[i].p_value = p_value_of(&job->pools[i], job->resampling->resamples);
+    }
+    return 0;
+}
+
+int permutation_test_all(PermutationTest *tests, size_t count, const Resampling *resampling,
+                         Error *error)
+{
+    Job job = {.resampling = resampling, .tests = tests};
+    int status = run_tests(&job, count, error);
+    arena_free(&job.arena);
+    return status;
+}
+
+static int run_paired(double *p_value, Job *job, const double *differences, size_t count,
+                      Error *error)
+{
+    int64_t *storage = ARENA_NEW(&job->arena, int64_t, count);
+    if (!storage)
+        return error_no_memory(error);
+    Pool pool = pool_of_differences(storage, differences, count);
+    if (is_exact(&pool, job->resampling->resamples))
+        pool_count_all(&pool);
+    else
+        LIST_PUSH(&job->arena, &job->sampled, &pool);
+    if (sample(job, error) || cancel_check(job->resampling->cancel, error))
+        return -1;
+    *p_value = p_value_of(&pool, job->resampling->resamples);
+    return 0;
+}
+
+int permutation_test_paired(double *p_value, const double *differences, size_t count,
+                            const Resampling *resampling, Error *error)
+{
+    *p_value = NAN;
+    Job job = {.resampling = resampling};
+    int status = count > 0 ? run_paired(p_value, &job, differences, count, error) : 0;
+    arena_free(&job.arena);
+    return status;
+}
+
+static void draw_statistics(double *statistics, size_t count, Pool *pool, Workspace *workspace,
+                            const Resampling *resampling)
+{
+    for (size_t done = 0; done < count; done += BATCH_RESAMPLES) {
+        Batch batch = batch_at(&pool, 1, done, count);
+        batch_sums(statistics + done, &batch, workspace, resampling);
+    }
+    if (cancel_requested(resampling->cancel))
+        return;
+
+    int64_t total = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        total += pool->values[i];
+    for (size_t i = 0; i < count; i++) {
+        double chosen_mean = statistics[i] / (double)pool->chosen;
+        double other_mean = ((double)total - statistics[i]) / (double)(pool->count - pool->chosen);
+        statistics[i] = (chosen_mean - other_mean) * (pool->chooses_b ? pool->step : -pool->step);
+    }
+}
+
+int permutation_distribution(double *statistics, size_t *count, const PermutationTest *test,
+                             const Resampling *resampling, Error *error)
+{
+    if (*count > resampling->resamples)
+        *count = resampling->resamples;
+    if (test->a_count == 0 || test->b_count == 0) {
+        *count = 0;
+        return 0;
+    }
+    Arena arena = {0};
+    int64_t *storage = ARENA_NEW(&arena, int64_t, test->a_count + test->b_count);
+    Workspace *workspace = workspace_new(test->a_count + test->b_count);
+    bool has_memory = storage && workspace;
+    if (has_memory) {
+        Pool pool = pool_of_sides(storage, test);
+        draw_statistics(statistics, *count, &pool, workspace, resampling);
+    }
+    workspace_free(workspace);
+    arena_free(&arena);
+    return has_memory ? cancel_check(resampling->cancel, error) : error_no_memory(error);
+}
