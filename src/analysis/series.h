@@ -11,6 +11,7 @@ typedef struct SeriesSide {
     bool is_present;
     Doubles values; /* in the row's unit; empty when the format kept only a summary */
     Summary summary;
+    size_t non_finite; /* NaN and infinite values, left out */
 } SeriesSide;
 
 typedef struct SeriesResult {
@@ -22,15 +23,19 @@ typedef struct SeriesResult {
     Direction better;
     SeriesSide baseline;
     SeriesSide treatment;
+    const char *ignored_because; /* NULL for a row that counts */
+    const char *obstacle;        /* why the sides cannot be compared; NULL when they can */
+    bool is_exact;               /* does not vary between runs, so it needs no test */
 
     double delta;
-    double change;
+    double change;     /* delta / |baseline mean|; NAN when that is zero */
     double change_low; /* the 95% interval */
     double change_high;
     double p_value;
     double q_value;
     const char *test; /* "exact", "sampled", "welch" or NULL */
 
+    bool is_significant;
     bool is_flagged;
     Verdict verdict;
     const char *why; /* a sentence or two */
@@ -46,8 +51,8 @@ typedef struct MetricSummary {
     size_t flagged;
     double mean_change;             /* over the scenarios that count */
     double significant_mean_change; /* over the significant ones */
-    double geomean_change;
-    Verdict verdict; /* the most urgent of its rows' */
+    double geomean_change;          /* of treatment / baseline, whatever the direction */
+    Verdict verdict;                /* the most urgent of its rows' */
 } MetricSummary;
 
 typedef struct SeriesAnalysis {
@@ -65,7 +70,10 @@ typedef struct SeriesAnalysis {
 } SeriesAnalysis;
 
 /*
- * Either arm may lack series. `previous` is NULL, or an analysis of the same arms with the same
+ * Either arm may lack series. Arms that have neither a series in common nor stages are an error, as
+ * is a setting for an unknown metric. The result points into the arms.
+ *
+ * `previous` is NULL, or an analysis of the same arms with the same
  * dropped dimensions, seed and resample count: its permutation tests are then reused.
  */
 int series_analyze(SeriesAnalysis *out, Arena *arena, const Arm *baseline, const Arm *treatment,

@@ -146,7 +146,8 @@ void batch_count_tails(const Batch *batch, Workspace *workspace, const Resamplin
                  .kernel = lanes_kernel(resampling->portable),
                  .count = batch->pools[0]->count,
                  .chosen = batch->pools[0]->chosen};
-    pass.random = random_branch(random_branch((Random){resampling->seed}, pass.count), batch->index);
+    pass.random =
+        random_branch(random_branch((Random){resampling->seed}, pass.count), batch->index);
     if (pass.chosen != ANY_SIZE)
         draw_quotas(&pass);
 

@@ -42,8 +42,8 @@ static double p_value_of(const Pool *pool, size_t resamples)
 {
     double hits = fmin((double)pool->tails.lower, (double)pool->tails.upper);
     double subsets = subset_count(pool->count, pool->chosen);
-    double tail = subsets <= (double)resamples ? hits / subsets
-                                               : (hits + 1) / ((double)resamples + 1);
+    double tail =
+        subsets <= (double)resamples ? hits / subsets : (hits + 1) / ((double)resamples + 1);
     return fmin(1, 2 * tail);
 }
 
