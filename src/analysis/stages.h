@@ -6,6 +6,9 @@
 #include "model/evidence.h"
 #include "stats/permutation.h"
 
+/* The metric whose --noise-threshold and --significance apply to stages. */
+#define STAGE_METRIC "cpu_time_total"
+
 typedef enum Side { SIDE_BASELINE, SIDE_TREATMENT, SIDE_COUNT } Side;
 
 typedef enum ShardState { SHARD_DONE, SHARD_RUNNING, SHARD_FAILED, SHARD_LOST } ShardState;
@@ -18,9 +21,11 @@ typedef struct Shard {
     ShardState state;
     const Attempt *attempts; /* oldest first */
     size_t attempt_count;
-    const Attempt *result; /* the attempt that counted; otherwise the last */
-    double mem_peak;       /* of the result when done; otherwise the highest of all attempts */
-    double wasted_cpu;     /* on the attempts that did not count */
+    const Attempt *result;  /* the attempt that counted; otherwise the last */
+    double mem_peak;        /* of the result when done; otherwise the highest of all attempts */
+    double wasted_cpu;      /* on the attempts that did not count */
+    unsigned lost_attempts; /* that stopped without a final row */
+    unsigned failed_attempts;
     bool is_straggler;
 } Shard;
 
@@ -69,7 +74,7 @@ typedef struct StageResult {
 
     double cpu_delta;
     double cpu_pct;
-    double cpu_pct_low; /* the 95% interval */
+    double cpu_pct_low; /* the 95% interval of cpu_pct */
     double cpu_pct_high;
     double cpu_per_item_pct;
     double judged_pct;      /* the change that the verdict rests on: cpu_pct, or per item or byte */
@@ -84,14 +89,15 @@ typedef struct StageResult {
     WorkCheck work;
     double work_pct;
 
-    double p_value;
-    const char *p_basis; /* "blocks", "trials", "trials+blocks" or NULL */
-    double p_shards;
+    double p_value;        /* of judged_pct */
+    const char *p_basis;   /* "blocks", "trials", "trials+blocks" or NULL */
+    double p_shards;       /* NAN for a sum */
     double detectable_pct; /* the smallest change that the test could have found */
     double repeats_needed; /* trials an arm that should settle an unproven change */
 
     Verdict verdict;
-    const char *why; /* a sentence or two */
+    bool is_unproven_gain; /* inconclusive, but in a way that lets the comparison pass */
+    const char *why;       /* a sentence or two */
     Strings notes;
 } StageResult;
 
