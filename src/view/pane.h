@@ -54,6 +54,9 @@ typedef struct Pane {
  */
 int pane_of_row(const Pane **out, const Comparison *comparison, size_t treatment, const Row *row,
                 Error *error);
+/* Only the reason, the figures and the samples of a stage or series. It never resamples. */
+int pane_of_row_in_brief(const Pane **out, const Comparison *comparison, const Row *row,
+                         Error *error);
 /* Attempts, memory over time and logs. `detail` is NULL until it has been fetched. */
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
                   const ShardDetail *detail, Error *error);
@@ -63,5 +66,7 @@ int pane_of_notes(const Pane **out, const Comparison *comparison, size_t treatme
 
 /* Fills `shares` with the share of a trace's values in each of `count` equal bins of the axis. */
 void chart_bins(double *shares, size_t count, const Chart *chart, const Trace *trace);
+/* Where a value lies on the chart's axis, from 0 to 1. */
+double chart_position(const Chart *chart, double value);
 /* A value on the chart's axis, with its unit. */
 ShortText chart_label(const Chart *chart, double value);

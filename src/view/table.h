@@ -30,6 +30,9 @@ typedef enum ColumnKind {
     COLUMN_BAR,    /* no text: the value runs from -1 to 1 around a middle line */
 } ColumnKind;
 
+/* Columns past this priority are detail, which reports for people leave out. */
+#define PRIORITY_REPORTED 9
+
 typedef struct Column {
     const char *key; /* for --sort; the JSON field's name where there is one */
     const char *title;
@@ -42,6 +45,7 @@ typedef struct Cell {
     const char *text; /* not yet sanitised; may point into `storage` */
     Meaning meaning;
     double value; /* NAN for text and for unknown */
+    double rank;  /* what it sorts by, when that is neither its value nor its text; or NAN */
     ShortText storage;
 } Cell;
 
@@ -59,7 +63,8 @@ typedef struct Row {
     const char *id; /* the same after a reload, a sort or a filter; marks are keyed by it */
     RowKind kind;
     const void *item;
-    bool is_problem; /* a stop for "next problem" */
+    bool is_problem;  /* a stop for "next problem" */
+    const char *name; /* what its first column shows */
 } Row;
 
 /* How a person has arranged a table. Zeroed, it shows every row in the default order. */
@@ -84,7 +89,8 @@ typedef struct Table {
     struct TableCells *cells;
 } Table;
 
-/* A sort key that the table lacks is an ERROR_USAGE that lists those it has. */
+/* A sort key that the table lacks is an ERROR_USAGE that lists those it has.
+ * VIEW_ALL gives the stages, or without them the series. */
 int table_of_view(const Table **out, const Comparison *comparison, size_t treatment, ViewKind view,
                   const Arrangement *arrangement, Error *error);
 /* Both arms' shards of one stage: failed ones and stragglers first, then by CPU. */
@@ -99,6 +105,11 @@ size_t table_find(const Table *table, const char *id);
 /* Whether the row's text contains `text`, in any letter case. */
 bool table_row_contains(const Table *table, size_t row, const char *text);
 
+/* Names a row of a comparison's view in full: "latency size=4MB". */
+const char *row_title(Arena *arena, const Row *row);
+
+/* Whether the view's table can be sorted by this key, with or without its '-'. */
+bool view_sorts_by(ViewKind view, const char *sort);
 const char *view_name(ViewKind view); /* "stages" */
 bool view_parse(ViewKind *view, const char *text);
 Meaning verdict_meaning(Verdict verdict);

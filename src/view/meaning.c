@@ -1,0 +1,75 @@
+#include "view/layout.h"
+
+#include <math.h>
+
+Meaning verdict_meaning(Verdict verdict)
+{
+    switch (verdict) {
+    case VERDICT_FAILED:
+    case VERDICT_STOPPED:
+        return MEANING_FAILURE;
+    case VERDICT_REGRESSED:
+    case VERDICT_CHANGED:
+        return MEANING_WORSE;
+    case VERDICT_TRADEOFF:
+    case VERDICT_INCONCLUSIVE:
+    case VERDICT_MUTED:
+        return MEANING_WARNING;
+    case VERDICT_RUNNING:
+        return MEANING_RUNNING;
+    case VERDICT_IMPROVED:
+        return MEANING_BETTER;
+    case VERDICT_ADDED:
+    case VERDICT_REMOVED:
+        return MEANING_PLAIN;
+    default:
+        return MEANING_QUIET;
+    }
+}
+
+bool verdict_is_problem(Verdict verdict)
+{
+    return verdict <= VERDICT_INCONCLUSIVE;
+}
+
+const char *side_letter(Side side)
+{
+    return side == SIDE_BASELINE ? "A" : "B";
+}
+
+Meaning side_meaning(Side side)
+{
+    return side == SIDE_BASELINE ? MEANING_BASELINE : MEANING_TREATMENT;
+}
+
+Meaning run_state_meaning(RunState state)
+{
+    if (state == RUN_FINISHED)
+        return MEANING_QUIET;
+    return state == RUN_RUNNING ? MEANING_RUNNING : MEANING_FAILURE;
+}
+
+Meaning shard_state_meaning(ShardState state)
+{
+    if (state == SHARD_DONE)
+        return MEANING_QUIET;
+    return state == SHARD_RUNNING ? MEANING_RUNNING : MEANING_FAILURE;
+}
+
+Meaning stage_cpu_meaning(const StageResult *stage, const Settings *settings)
+{
+    if (!(fabs(stage->judged_pct) > settings->noise.value) || stage->verdict == VERDICT_UNCHANGED)
+        return MEANING_QUIET;
+    if (stage->verdict == VERDICT_INCONCLUSIVE || stage->p_value >= settings->significance.value)
+        return MEANING_WARNING;
+    return stage->judged_pct > 0 ? MEANING_WORSE : MEANING_BETTER;
+}
+
+Meaning stage_memory_meaning(const StageResult *stage, const Settings *settings)
+{
+    if (stage->sides[SIDE_TREATMENT].mem_peak > settings->mem_limit)
+        return MEANING_WORSE;
+    if (!(fabs(stage->mem_peak_pct) > settings->mem_threshold))
+        return MEANING_QUIET;
+    return stage->mem_peak_pct > 0 ? MEANING_WORSE : MEANING_BETTER;
+}
