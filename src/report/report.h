@@ -27,6 +27,7 @@ typedef struct Report {
     const char *marker; /* for Markdown; NULL is the default */
     bool color;         /* for txt */
     Charset charset;    /* for txt */
+    size_t width;       /* for txt: the terminal's, or 0 to drop, shorten and wrap nothing */
 } Report;
 
 const char *format_name(Format format);

@@ -19,7 +19,7 @@ int pane_finish(const Pane **out, Pane *pane, int status, Error *error)
 {
     if (status == 0)
         status = arena_check(&pane->shared.arena, error);
-    LIST_EACH(block, &pane->blocks)
+    LIST_EACH (block, &pane->blocks)
         if (status == 0 && block->table)
             status = arena_check(&block->table->shared.arena, error);
     if (status < 0)
@@ -77,7 +77,7 @@ Table *pane_add_grid(Pane *pane, const char *title, const char *titles)
     }
     Arena *arena = &table->shared.arena;
     Strings names = text_split(arena, titles, '|');
-    LIST_EACH(name, &names) {
+    LIST_EACH (name, &names) {
         bool is_number = **name == '>';
         const char *text = *name + is_number;
         int priority = table->columns.count > 1 ? (int)table->columns.count - 1 : 0;
@@ -96,7 +96,8 @@ void grid_figure(Table *table, double value, const char *text, Meaning meaning)
         return;
     Arena *arena = &table->shared.arena;
     Column *column = &table->columns.items[table->cells->fixed.count % table->columns.count];
-    Cell cell = {.text = arena_strdup(arena, text), .meaning = meaning, .value = value, .rank = NAN};
+    Cell cell = {
+        .text = arena_strdup(arena, text), .meaning = meaning, .value = value, .rank = NAN};
     if (column == table->columns.items) {
         LIST_PUSH(arena, &table->rows, (Row){.id = cell.text, .kind = ROW_TEXT, .name = cell.text});
         table->items_shown = table->items_total = table->rows.count;

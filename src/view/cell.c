@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 void cell_text(Cell *cell, const char *text, Meaning meaning)
 {
@@ -14,7 +13,7 @@ void cell_printf(Cell *cell, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cell->storage.text, sizeof cell->storage.text, format, arguments);
+    (void)vsnprintf(cell->storage.text, sizeof cell->storage.text, format, arguments);
     va_end(arguments);
     cell->text = cell->storage.text;
 }
@@ -89,12 +88,7 @@ void fill_known_p_value(Cell *cell, const Place *at)
 
 ShortText format_signed(ShortText magnitude, double value)
 {
-    if (value > 0) {
-        memmove(magnitude.text + 1, magnitude.text, sizeof magnitude.text - 2);
-        magnitude.text[0] = '+';
-        magnitude.text[sizeof magnitude.text - 1] = '\0';
-    }
-    return magnitude;
+    return value > 0 ? short_printf("+%s", magnitude.text) : magnitude;
 }
 
 ShortText format_seconds_change(double seconds)
@@ -109,8 +103,5 @@ ShortText format_count_change(double count)
 
 ShortText format_interval(double low, double high)
 {
-    ShortText out;
-    snprintf(out.text, sizeof out.text, "%.21s to %.21s", number_change(low).text,
-             number_change(high).text);
-    return out;
+    return short_printf("%s to %s", number_change(low).text, number_change(high).text);
 }

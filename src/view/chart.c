@@ -25,7 +25,8 @@ static void thin_distribution(Arena *arena, Trace *trace, Doubles *y)
     if (kept < y->count)
         LIST_SORT(y, compare_doubles);
     for (size_t i = 0; i < kept; i++)
-        LIST_PUSH(arena, &trace->y, y->items[kept < y->count ? i * (y->count - 1) / (kept - 1) : i]);
+        LIST_PUSH(arena, &trace->y,
+                  y->items[kept < y->count ? i * (y->count - 1) / (kept - 1) : i]);
 }
 
 /* The lowest and the highest point of each stretch, in their order. */
@@ -83,7 +84,7 @@ void pane_add_chart(Pane *pane, const char *title, Chart *chart)
     if (!chart->traces.count)
         return;
     chart->low = chart->high = chart->marker;
-    LIST_EACH(trace, &chart->traces) {
+    LIST_EACH (trace, &chart->traces) {
         chart->low = fmin(chart->low, trace->summary.min);
         chart->high = fmax(chart->high, trace->summary.max);
     }
@@ -119,7 +120,7 @@ void chart_bins(double *shares, size_t count, const Chart *chart, const Trace *t
     if (!count)
         return;
     memset(shares, 0, count * sizeof *shares);
-    LIST_EACH(value, &trace->y) {
+    LIST_EACH (value, &trace->y) {
         size_t bin = (size_t)(chart_position(chart, *value) * (double)count);
         shares[bin < count ? bin : count - 1] += 1 / (double)trace->y.count;
     }

@@ -77,7 +77,7 @@ bool table_row_contains(const Table *table, size_t row, const char *text)
 /* A verdict may be cut short, so that the filter works while it is being typed. */
 static bool value_matches(const Term *term, const char *actual)
 {
-    LIST_EACH(value, &term->values)
+    LIST_EACH (value, &term->values)
         if (term->is_verdict ? strncasecmp(actual, *value, strlen(*value)) == 0
                              : strcasecmp(actual, *value) == 0)
             return true;
@@ -127,7 +127,7 @@ static Terms parse_terms(Arena *arena, const char *filter)
             term.key = arena_strndup(arena, term.text, (size_t)(equals - term.text));
             term.is_verdict = strcmp(term.key, "verdict") == 0;
             Strings values = text_split(arena, equals + 1, ',');
-            LIST_EACH(value, &values)
+            LIST_EACH (value, &values)
                 if (**value)
                     LIST_PUSH(arena, &term.values, *value);
         }
@@ -151,7 +151,7 @@ static int check_verdict(Arena *arena, const char *value, Error *error)
 
 static bool row_matches(const TableCells *table, const Row *row, const Terms *terms)
 {
-    LIST_EACH(term, terms)
+    LIST_EACH (term, terms)
         if (term_matches(table, row, term) == term->is_negated)
             return false;
     return true;
@@ -161,12 +161,12 @@ int table_filter(Table *table, const char *filter, Error *error)
 {
     Arena *arena = &table->shared.arena;
     Terms terms = parse_terms(arena, filter);
-    LIST_EACH(term, &terms)
+    LIST_EACH (term, &terms)
         for (size_t i = 0; term->is_verdict && i < term->values.count; i++)
             if (check_verdict(arena, term->values.items[i], error) < 0)
                 return -1;
     size_t kept = 0;
-    LIST_EACH(row, &table->rows)
+    LIST_EACH (row, &table->rows)
         if (row_matches(table->cells, row, &terms))
             table->rows.items[kept++] = *row;
     if (table->rows.count)

@@ -1,6 +1,7 @@
 /* How a kind of table is declared: its fields, and how each fills a cell. */
 #pragma once
 
+#include "base/buffer.h"
 #include "view/table.h"
 
 #include <stddef.h>
@@ -43,6 +44,7 @@ struct TableCells {
     const StageResult *stage; /* of a table of shards */
     double bar_scale;         /* the change that fills a bar */
     bool is_grouped;
+    bool rows_only;
 };
 
 /* An empty table that holds `source`; NULL when memory runs out. */

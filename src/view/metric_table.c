@@ -69,7 +69,7 @@ int metric_table_fill(Table *table, const Contrast *contrast, const Arrangement 
                       Error *error)
 {
     table->when_empty = "These arms have no series in common.";
-    LIST_EACH(metric, &contrast->series.metrics) {
+    LIST_EACH (metric, &contrast->series.metrics) {
         LIST_PUSH(&table->shared.arena, &table->rows,
                   (Row){metric->id, ROW_METRIC, metric, verdict_is_problem(metric->verdict),
                         metric->metric});

@@ -1,11 +1,14 @@
 #include "view/notes.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "view/banner.h"
 #include "view/layout.h"
 
 #include <math.h>
 #include <string.h>
+
+#define MOST_NAMED_ROWS 3
 
 const char *notes_title(NoteKind kind)
 {
@@ -16,7 +19,7 @@ const char *notes_title(NoteKind kind)
 static void add_work_check(Arena *arena, Strings *notes, const StageAnalysis *stages)
 {
     size_t counts[WORK_DIFFERS + 1] = {0};
-    LIST_EACH(stage, &stages->rows)
+    LIST_EACH (stage, &stages->rows)
         counts[stage->work]++;
     size_t all = stages->rows.count;
     const char *plural = text_plural(all);
@@ -40,17 +43,19 @@ static void add_stage_reading(Arena *arena, Strings *notes, const StageAnalysis 
                     "%s noise threshold decided alone.",
                     number_percent(settings->noise.value).text);
     if (!isnan(total->detectable_pct))
-        strings_add(arena, notes, "The smallest change in total CPU that these runs could show is %s.",
+        strings_add(arena, notes,
+                    "The smallest change in total CPU that these runs could show is %s.",
                     number_percent(total->detectable_pct).text);
     bool is_partial = false;
-    LIST_EACH(stage, &stages->rows)
+    LIST_EACH (stage, &stages->rows)
         is_partial = is_partial || (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct));
     if (is_partial)
         strings_add(arena, notes,
                     "A change marked ~ is provisional: it covers only the shards that both arms "
                     "finished. CPU marked > is the amount so far.");
     if (!isnan(total->elapsed_pct))
-        strings_add(arena, notes, "Wall time moved by %s. It is noisy, and never decides a verdict.",
+        strings_add(arena, notes,
+                    "Wall time moved by %s. It is noisy, and never decides a verdict.",
                     number_change(total->elapsed_pct).text);
 }
 
@@ -102,25 +107,79 @@ Strings notes_all(Arena *arena, const Contrast *contrast)
     return notes;
 }
 
+typedef struct Remark {
+    const char *text;
+    Strings titles; /* of its first rows */
+    size_t rows;
+} Remark;
+
+/* A plain verdict is explained by its row's figures, so only the others give their reason. */
+static const char *remark_on(Arena *arena, const Row *row)
+{
+    Strings sentences = {0};
+    if (row->kind == ROW_STAGE) {
+        const StageResult *stage = row->item;
+        if (stage->verdict != VERDICT_UNCHANGED)
+            strings_add(arena, &sentences, "%s", stage->why);
+        strings_add_all(arena, &sentences, &stage->notes);
+    } else if (row->kind == ROW_SERIES) {
+        const SeriesResult *series = row->item;
+        if (series->verdict == VERDICT_CHANGED || series->verdict == VERDICT_INCONCLUSIVE ||
+            series->verdict == VERDICT_MUTED)
+            strings_add(arena, &sentences, "%s", series->why);
+        strings_add_all(arena, &sentences, &series->notes);
+    }
+    return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
+}
+
+Strings notes_of_rows(Arena *arena, const Table *table)
+{
+    LIST(Remark) remarks = {0};
+    Map by_text = {0};
+    LIST_EACH (row, &table->rows) {
+        const char *text = remark_on(arena, row);
+        if (!text)
+            continue;
+        size_t index = map_get(&by_text, text);
+        if (index == MAP_MISSING) {
+            index = remarks.count;
+            if (!LIST_PUSH(arena, &remarks, (Remark){.text = text}))
+                break;
+            map_put(arena, &by_text, text, index);
+        }
+        if (++remarks.items[index].rows <= MOST_NAMED_ROWS)
+            LIST_PUSH(arena, &remarks.items[index].titles, row_title(arena, row));
+    }
+    Strings lines = {0};
+    LIST_EACH (remark, &remarks) {
+        size_t others = remark->rows - remark->titles.count;
+        LIST_PUSH(arena, &lines,
+                  arena_printf(arena, "%s%s: %s", strings_join(arena, &remark->titles, ", "),
+                               others ? short_printf(" and %zu more", others).text : "",
+                               remark->text));
+    }
+    return lines;
+}
+
 /* Rows that are not the comparison's own, such as shards, have ids that name them. */
 static const char *title_of_id(Arena *arena, const Contrast *contrast, const char *id)
 {
     const StageAnalysis *stages = &contrast->stages;
     if (contrast->has_stages && strcmp(stages->total.id, id) == 0)
         return row_of_stage(arena, &stages->total, true).name;
-    LIST_EACH(stage, &stages->rows)
+    LIST_EACH (stage, &stages->rows)
         if (strcmp(stage->id, id) == 0)
             return row_of_stage(arena, stage, true).name;
-    LIST_EACH(sum, &stages->pipelines)
+    LIST_EACH (sum, &stages->pipelines)
         if (strcmp(sum->id, id) == 0)
             return row_of_stage(arena, sum, true).name;
-    LIST_EACH(failure, &stages->failures)
+    LIST_EACH (failure, &stages->failures)
         if (strcmp(failure->id, id) == 0)
             return row_title(arena, &(Row){.kind = ROW_FAILURE, .item = failure});
-    LIST_EACH(series, &contrast->series.rows)
+    LIST_EACH (series, &contrast->series.rows)
         if (strcmp(series->id, id) == 0)
             return row_title(arena, &(Row){.kind = ROW_SERIES, .item = series});
-    LIST_EACH(metric, &contrast->series.metrics)
+    LIST_EACH (metric, &contrast->series.metrics)
         if (strcmp(metric->id, id) == 0)
             return metric->metric;
     return id;
@@ -142,10 +201,11 @@ const char *arm_contents(Arena *arena, const Arm *arm)
 {
     Strings parts = {0};
     size_t executions = 0;
-    LIST_EACH(trial, &arm->trials)
+    LIST_EACH (trial, &arm->trials)
         executions += trial->executions.count;
     if (arm->trials.count)
-        strings_add(arena, &parts, "%zu trial%s", arm->trials.count, text_plural(arm->trials.count));
+        strings_add(arena, &parts, "%zu trial%s", arm->trials.count,
+                    text_plural(arm->trials.count));
     if (executions > arm->trials.count)
         strings_add(arena, &parts, "%zu executions", executions);
     if (arm->series)
@@ -157,7 +217,7 @@ const char *settings_line(Arena *arena, const Settings *settings)
 {
     Buffer line = {0};
     Assignments all = settings_all(arena, settings);
-    LIST_EACH(setting, &all)
+    LIST_EACH (setting, &all)
         buffer_printf(&line, "%s%s=%s", line.length ? " " : "", setting->name, setting->value);
     return buffer_move_to(arena, &line);
 }
@@ -165,7 +225,7 @@ const char *settings_line(Arena *arena, const Settings *settings)
 const char *dimensions_line(Arena *arena, const Dimensions *dimensions)
 {
     Buffer line = {0};
-    LIST_EACH(dimension, dimensions)
+    LIST_EACH (dimension, dimensions)
         buffer_printf(&line, "%s%s=%s", line.length ? " " : "", dimension->key, dimension->value);
     return buffer_move_to(arena, &line);
 }

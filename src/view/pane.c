@@ -70,7 +70,7 @@ int pane_of_run(const Pane **out, const RunList *runs, const Run *run, Error *er
                   strings_join(arena, &facts, " · "));
     if (run->stages.count) {
         Table *table = pane_add_grid(pane, NULL, "stage|status|>cpu|>mem_peak");
-        LIST_EACH(stage, &run->stages) {
+        LIST_EACH (stage, &run->stages) {
             grid_text(table, stage->name, MEANING_PLAIN);
             grid_text(table, run_state_name(stage->state), run_state_meaning(stage->state));
             grid_number(table, stage->cpu, number_seconds);
@@ -104,7 +104,7 @@ int pane_of_notes(const Pane **out, const Comparison *comparison, size_t treatme
     add_arm(pane, NULL, SIDE_TREATMENT, contrast->treatment);
     Table *table = pane_add_grid(pane, "Settings", "setting|value");
     Assignments settings = settings_all(arena, &comparison->settings);
-    LIST_EACH(setting, &settings) {
+    LIST_EACH (setting, &settings) {
         grid_text(table, setting->name, MEANING_PLAIN);
         grid_text(table, setting->value, MEANING_PLAIN);
     }

@@ -68,7 +68,7 @@ int table_of_runs(const Table **out, const RunList *runs, const Arrangement *arr
     if (!table)
         return error_no_memory(error);
     table->when_empty = "This source has no runs.";
-    LIST_EACH(run, &runs->runs) {
+    LIST_EACH (run, &runs->runs) {
         bool is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
         LIST_PUSH(&table->shared.arena, &table->rows,
                   (Row){run->arm, ROW_RUN, run, is_problem, run->name});

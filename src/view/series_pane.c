@@ -140,7 +140,7 @@ static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *a
 {
     Table *table = NULL;
     size_t count = 0;
-    LIST_EACH(series, &analysis->rows) {
+    LIST_EACH (series, &analysis->rows) {
         if (series == except || strcmp(series->metric, metric) != 0 || ++count > MOST_SCENARIOS)
             continue;
         if (count == 1)
@@ -183,9 +183,9 @@ void metric_pane_fill(Pane *pane, const Contrast *contrast, const MetricSummary 
                   "Scenarios: %zu, with %zu significant and %zu flagged.", metric->scenarios,
                   metric->significant, metric->flagged);
     if (!isnan(metric->mean_change))
-        pane_add_text(pane, NULL, MEANING_PLAIN, "The mean change is %s, and the geometric mean %s.",
-                      number_change(metric->mean_change).text,
-                      number_change(metric->geomean_change).text);
+        pane_add_text(
+            pane, NULL, MEANING_PLAIN, "The mean change is %s, and the geometric mean %s.",
+            number_change(metric->mean_change).text, number_change(metric->geomean_change).text);
     if (!isnan(metric->significant_mean_change))
         pane_add_text(pane, NULL, MEANING_PLAIN, "Over the significant ones it is %s.",
                       number_change(metric->significant_mean_change).text);

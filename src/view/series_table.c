@@ -115,7 +115,7 @@ static const char *series_property(const Row *row, const char *key)
         return verdict_name(series->verdict);
     if (strcmp(key, "metric") == 0)
         return series->metric;
-    LIST_EACH(dimension, &series->dimensions)
+    LIST_EACH (dimension, &series->dimensions)
         if (strcasecmp(dimension->key, key) == 0)
             return dimension->value;
     return strcmp(key, "unit") == 0 ? series->unit : NULL;
@@ -137,9 +137,10 @@ typedef struct Group {
 static Row heading_row(Arena *arena, const Group *group, bool is_open)
 {
     const MetricSummary *summary = group->summary;
-    const char *count = group->rows.count == summary->scenarios
-                            ? arena_printf(arena, "%zu", group->rows.count)
-                            : arena_printf(arena, "%zu of %zu", group->rows.count, summary->scenarios);
+    const char *count =
+        group->rows.count == summary->scenarios
+            ? arena_printf(arena, "%zu", group->rows.count)
+            : arena_printf(arena, "%zu of %zu", group->rows.count, summary->scenarios);
     return (Row){summary->id, ROW_METRIC, summary, !is_open && verdict_is_problem(summary->verdict),
                  arena_printf(arena, "%s (%s)", summary->metric, count)};
 }
@@ -159,9 +160,9 @@ static void group_by_metric(Table *table, Arena *scratch, const SeriesAnalysis *
         groups[i].summary = &analysis->metrics.items[i];
         map_put(scratch, &by_metric, groups[i].summary->metric, i);
     }
-    LIST_EACH(id, unfolded)
+    LIST_EACH (id, unfolded)
         map_put(scratch, &open, *id, 0);
-    LIST_EACH(row, &table->rows) {
+    LIST_EACH (row, &table->rows) {
         size_t index = map_get(&by_metric, ((const SeriesResult *)row->item)->metric);
         if (index == MAP_MISSING)
             continue;
@@ -175,8 +176,9 @@ static void group_by_metric(Table *table, Arena *scratch, const SeriesAnalysis *
 
     table->cells->is_grouped = true;
     table->rows.count = 0;
-    LIST_EACH(heading, &headings) {
-        const Group *group = &groups[(const MetricSummary *)heading->item - analysis->metrics.items];
+    LIST_EACH (heading, &headings) {
+        const Group *group =
+            &groups[(const MetricSummary *)heading->item - analysis->metrics.items];
         bool is_open = map_get(&open, heading->id) != MAP_MISSING;
         LIST_PUSH(arena, &table->rows, heading_row(arena, group, is_open));
         for (size_t i = 0; is_open && i < group->rows.count; i++) {
@@ -193,7 +195,7 @@ int series_table_fill(Table *table, const Contrast *contrast, const Arrangement 
 {
     Arena *arena = &table->shared.arena;
     table->when_empty = "These arms have no series in common.";
-    LIST_EACH(series, &contrast->series.rows) {
+    LIST_EACH (series, &contrast->series.rows) {
         LIST_PUSH(arena, &table->rows,
                   (Row){series->id, ROW_SERIES, series, verdict_is_problem(series->verdict),
                         series->metric});

@@ -4,7 +4,6 @@
 #include "base/timestamp.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define MOST_LISTED_SHARDS 50
 #define MOST_PLOTTED_ATTEMPTS 6
@@ -59,7 +58,7 @@ static void add_memory(Pane *pane, const char *title, const Settings *settings, 
         const Attempt *attempt = &shard->attempts[i];
         Doubles seconds = {0};
         Doubles bytes = {0};
-        LIST_EACH(sample, samples) {
+        LIST_EACH (sample, samples) {
             if (sample->shard == shard->index && sample->time >= attempt->started &&
                 sample->time <= attempt->updated &&
                 LIST_PUSH(arena, &seconds, sample->time - attempt->started))
@@ -138,9 +137,7 @@ static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *det
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
                   const ShardDetail *detail, Error *error)
 {
-    ShortText title;
-    snprintf(title.text, sizeof title.text, "shard %d", shard->index);
-    Pane *pane = pane_new(comparison, title.text);
+    Pane *pane = pane_new(comparison, short_printf("shard %d", shard->index).text);
     if (!pane)
         return error_no_memory(error);
     if (detail)

@@ -153,10 +153,10 @@ int table_of_shards(const Table **out, const Comparison *comparison, const Stage
                             ? "There are no worker rows for this stage."
                             : "A sum has no shards of its own. Open one of its stages.";
     for (Side side = 0; side < SIDE_COUNT; side++) {
-        LIST_EACH(shard, &stage->sides[side].shards) {
-            const char *id =
-                arena_printf(arena, "shard %d of %s in %s (%s%zu)", shard->index, shard->stage->name,
-                             shard->execution->id, side_letter(side), shard->trial + 1);
+        LIST_EACH (shard, &stage->sides[side].shards) {
+            const char *id = arena_printf(arena, "shard %d of %s in %s (%s%zu)", shard->index,
+                                          shard->stage->name, shard->execution->id,
+                                          side_letter(side), shard->trial + 1);
             LIST_PUSH(arena, &table->rows, (Row){id, ROW_SHARD, shard, urgency(shard) > 0, id});
         }
     }

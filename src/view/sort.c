@@ -97,6 +97,7 @@ int table_arrange(Table *table, const Arrangement *arrangement, Error *error)
         if (!table->cells->sorted_by)
             return refuse_sort(table, sort, error);
     }
+    table->cells->rows_only = arrangement && arrangement->rows_only;
     table->items_total = table->rows.count;
     if (arrangement && arrangement->filter && table_filter(table, arrangement->filter, error) < 0)
         return -1;

@@ -19,8 +19,8 @@ static void add_change(Table *table, double change, Meaning meaning)
 }
 
 /* A figure that is only context. Partial amounts are not compared. */
-static void add_context(Table *table, const StageResult *stage, const char *name, double a, double b,
-                        ShortText (*format)(double))
+static void add_context(Table *table, const StageResult *stage, const char *name, double a,
+                        double b, ShortText (*format)(double))
 {
     if (!isfinite(a) && !isfinite(b))
         return;
@@ -29,8 +29,8 @@ static void add_context(Table *table, const StageResult *stage, const char *name
     add_change(table, isfinite(change) && !isnan(stage->cpu_delta) ? change : NAN, MEANING_QUIET);
 }
 
-static void add_trouble(Table *table, const StageResult *stage, const char *name, double a, double b,
-                        ShortText (*format)(double))
+static void add_trouble(Table *table, const StageResult *stage, const char *name, double a,
+                        double b, ShortText (*format)(double))
 {
     if (!(a > 0 || b > 0))
         return;
@@ -42,8 +42,8 @@ static void add_figures(Pane *pane, const Settings *settings, const StageResult 
 {
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
-    bool is_partial = (a->is_present && a->state != RUN_FINISHED) ||
-                      (b->is_present && b->state != RUN_FINISHED);
+    bool is_partial =
+        (a->is_present && a->state != RUN_FINISHED) || (b->is_present && b->state != RUN_FINISHED);
     Meaning cpu = stage_cpu_meaning(stage, settings);
     bool is_normalized = !isnan(stage->judged_pct) && stage->judged_pct != stage->cpu_pct;
     Table *table = pane_add_grid(pane, "Figures", "|>A|>B|>change");
@@ -108,7 +108,7 @@ static void add_trials(Pane *pane, const StageResult *stage)
         if (trials->count < 2)
             continue;
         Strings figures = {0};
-        LIST_EACH(cpu, trials)
+        LIST_EACH (cpu, trials)
             LIST_PUSH(arena, &figures, arena_strdup(arena, number_seconds(*cpu).text));
         pane_add_text(pane, NULL, MEANING_QUIET, "CPU in each trial of %s: %s.", side_letter(side),
                       strings_join(arena, &figures, ", "));
@@ -159,7 +159,7 @@ static void add_shard_chart(Pane *pane, const char *title, Chart *chart, const S
     Arena scratch = {0};
     for (Side side = 0; side < SIDE_COUNT; side++) {
         Doubles values = {0};
-        LIST_EACH(shard, &stage->sides[side].shards)
+        LIST_EACH (shard, &stage->sides[side].shards)
             LIST_PUSH(&scratch, &values, figure(shard));
         chart_add_trace(pane, chart, side_letter(side), side_meaning(side), NULL, values.items,
                         values.count);

@@ -216,7 +216,7 @@ Row row_of_stage(Arena *arena, const StageResult *stage, bool with_pipeline)
 
 static bool has_several_pipelines(const StageAnalysis *analysis)
 {
-    LIST_EACH(stage, &analysis->rows)
+    LIST_EACH (stage, &analysis->rows)
         if (strcmp(stage->pipeline, analysis->rows.items[0].pipeline) != 0)
             return true;
     return false;
@@ -230,7 +230,7 @@ int stage_table_fill(Table *table, const Contrast *contrast, const Arrangement *
     bool with_pipeline = has_several_pipelines(analysis);
     bool has_problem = false;
     table->when_empty = "These arms have no stages in common.";
-    LIST_EACH(stage, &analysis->rows) {
+    LIST_EACH (stage, &analysis->rows) {
         LIST_PUSH(arena, &table->rows, row_of_stage(arena, stage, with_pipeline));
         table_fit_bar(table, is_provisional(stage) ? stage->provisional_pct : stage->judged_pct);
         has_problem = has_problem || verdict_is_problem(stage->verdict);
@@ -239,7 +239,7 @@ int stage_table_fill(Table *table, const Contrast *contrast, const Arrangement *
         return -1;
     if (!table->rows.count)
         return 0;
-    LIST_EACH(sum, &analysis->pipelines)
+    LIST_EACH (sum, &analysis->pipelines)
         LIST_PUSH(arena, &table->rows, row_of_stage(arena, sum, true));
     Row total = row_of_stage(arena, &analysis->total, false);
     total.is_problem = total.is_problem && !has_problem;

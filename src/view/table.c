@@ -86,7 +86,7 @@ size_t cell_width(Buffer *scratch, const char *text)
 static bool measure(Column *column, const Table *table, const Field *field, Buffer *scratch)
 {
     bool has_content = false;
-    LIST_EACH(row, &table->rows) {
+    LIST_EACH (row, &table->rows) {
         Cell cell;
         field_cell(&cell, table->cells, field, row);
         size_t width = cell_width(scratch, cell.text);
@@ -121,7 +121,7 @@ static void add_columns(Table *table)
 
 int table_finish(const Table **out, Table *table, int status, Error *error)
 {
-    if (status == 0)
+    if (status == 0 && !table->cells->rows_only)
         add_columns(table);
     if (status < 0 || arena_check(&table->shared.arena, error) < 0) {
         shared_release(table);

@@ -74,6 +74,7 @@ typedef struct Arrangement {
     const char *sort; /* a column's key; a leading '-' makes it descending */
     bool grouped;     /* series stand under their metric's row */
     Strings unfolded; /* when grouped: the ids of the metrics whose series are shown */
+    bool rows_only;   /* saves measuring the columns, for those who read the rows' items alone */
 } Arrangement;
 
 /* Immutable, and holds what it shows. */
