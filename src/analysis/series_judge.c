@@ -59,7 +59,7 @@ static bool could_be_significant(const SeriesResult *row, const Judge *judge)
 {
     if (row->is_exact)
         return true;
-    if (row->baseline.values.count == 0 || row->treatment.values.count == 0)
+    if (!series_has_samples(row))
         return !isnan(row->p_value);
     return permutation_lowest_p(row->baseline.values.count, row->treatment.values.count,
                                 judge->resamples) < judge->significance;
@@ -108,16 +108,24 @@ static const char *explain_threshold(const SeriesResult *row, const Judge *judge
                         number_percent(judge->noise).text);
 }
 
+static const char *say_what_is_needed(const SeriesResult *row, const Judge *judge)
+{
+    ShortText level = number_exact(judge->significance);
+    size_t needed = samples_needed(judge);
+    if (!series_has_samples(row))
+        return "a test needs samples, or their number and standard deviation";
+    if (needed == 0)
+        return arena_printf(judge->arena, "more than %zu resamples are needed for p < %s",
+                            judge->resamples, level.text);
+    return arena_printf(judge->arena, "at least %zu samples a side are needed for p < %s", needed,
+                        level.text);
+}
+
 static const char *explain_inconclusive(SeriesResult *row, const Judge *judge)
 {
-    size_t needed = samples_needed(judge);
-    const char *advice =
-        needed > 0 ? arena_printf(judge->arena, "at least %zu samples a side are needed for p < %s",
-                                  needed, number_exact(judge->significance).text)
-                   : arena_printf(judge->arena, "more than %zu resamples are needed for p < %s",
-                                  judge->resamples, number_exact(judge->significance).text);
-    LIST_PUSH(judge->arena, &row->notes, advice);
-    return arena_printf(judge->arena, "%s, but %s.", describe_change(row, judge), advice);
+    const char *need = say_what_is_needed(row, judge);
+    LIST_PUSH(judge->arena, &row->notes, need);
+    return arena_printf(judge->arena, "%s, but %s.", describe_change(row, judge), need);
 }
 
 static const char *explain_insignificant(const SeriesResult *row, const Judge *judge)

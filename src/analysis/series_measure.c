@@ -143,7 +143,7 @@ static bool choose_test(SeriesResult *row, Arena *arena)
     }
     if (row->is_exact || !series_is_comparable(row))
         return false;
-    if (row->baseline.values.count > 0 && row->treatment.values.count > 0)
+    if (series_has_samples(row))
         return true;
     row->p_value = welch_p_value(a, b);
     row->test = isnan(row->p_value) ? NULL : "welch";

@@ -32,6 +32,11 @@ static inline bool series_is_comparable(const SeriesResult *row)
     return series_is_matched(row) && !row->obstacle;
 }
 
+static inline bool series_has_samples(const SeriesResult *row)
+{
+    return row->baseline.values.count > 0 && row->treatment.values.count > 0;
+}
+
 /* Whether the row moved the way that its direction calls better. */
 static inline bool series_is_gain(const SeriesResult *row)
 {

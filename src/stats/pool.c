@@ -47,9 +47,11 @@ static Scale scale_for(Span first, Span second, double centre, double rounding)
     return (Scale){centre, rounding, {ldexp(1, shift / 2), ldexp(1, shift - shift / 2)}};
 }
 
-static bool is_whole(double value)
+/* Whole numbers are taken as exact. */
+static double rounding_of(double value, double share)
 {
-    return fabs(value) < LARGEST_WHOLE && (double)(int64_t)value == value;
+    bool is_whole = fabs(value) < LARGEST_WHOLE && (double)(int64_t)value == value;
+    return is_whole ? 0 : fabs(value) * share;
 }
 
 /* Returns how far rounding may have moved the sum of these values. */
@@ -60,8 +62,7 @@ static double convert(int64_t *out, Span span, const Scale *scale)
         double value = span.values[i];
         double offset = half_offset(value, scale->centre);
         out[i] = (int64_t)(offset * scale->factors[0] * scale->factors[1]);
-        slack += fabs(offset) * DBL_EPSILON;
-        slack += is_whole(value) ? 0 : fabs(value / 2) * scale->rounding;
+        slack += fabs(offset) * DBL_EPSILON + rounding_of(value, scale->rounding) / 2;
     }
     return slack * scale->factors[0] * scale->factors[1] + (double)span.count;
 }
@@ -90,7 +91,9 @@ static bool comes_before(Span x, Span y)
     if (x.count != y.count)
         return x.count < y.count;
     for (size_t i = 0; i < x.count; i++) {
-        if (fabs(x.values[i] - y.values[i]) > 2 * VALUE_ROUNDING * fabs(x.values[i]))
+        double slack =
+            rounding_of(x.values[i], VALUE_ROUNDING) + rounding_of(y.values[i], VALUE_ROUNDING);
+        if (fabs(x.values[i] - y.values[i]) > slack)
             return x.values[i] < y.values[i];
     }
     return false;
