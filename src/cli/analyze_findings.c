@@ -1,0 +1,186 @@
+#include "cli/analyze_findings.h"
+
+#include "base/file.h"
+#include "cli/output.h"
+
+#include <math.h>
+#include <string.h>
+
+#define RED "\033[1;31m"
+#define GREEN "\033[1;32m"
+#define YELLOW "\033[33m"
+#define PLAIN "\033[0m"
+
+typedef struct Printer {
+    Buffer out;
+    Arena arena;
+    Charset charset;
+    bool has_color;
+} Printer;
+
+static void print(Printer *printer, const char *format, ...) PRINTF_LIKE(2);
+
+static void print(Printer *printer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_sanitize(&printer->out, arena_vprintf(&printer->arena, format, arguments),
+                  printer->charset);
+    va_end(arguments);
+}
+
+static void end_line(Printer *printer)
+{
+    buffer_putc(&printer->out, '\n');
+}
+
+static void print_verdict(Printer *printer, const SeriesResult *row)
+{
+    const char *color = row->verdict == VERDICT_IMPROVED ? GREEN : row->is_flagged ? RED : YELLOW;
+    bool has_color = printer->has_color && row->verdict < VERDICT_UNCHANGED;
+    buffer_printf(&printer->out, "%s%s%s", has_color ? color : "", verdict_name(row->verdict),
+                  has_color ? PLAIN : "");
+}
+
+static void print_figures(Printer *printer, const SeriesResult *row)
+{
+    print(printer, "    %s → %s, a change of %s%s",
+          unit_format(row->baseline.summary.mean, row->unit).text,
+          unit_format(row->treatment.summary.mean, row->unit).text, row->delta > 0 ? "+" : "",
+          unit_format(row->delta, row->unit).text);
+    if (!isnan(row->change))
+        print(printer, " or %s", number_change(row->change).text);
+    if (row->change_low < row->change_high)
+        print(printer, " (95%%: %s to %s)", number_change(row->change_low).text,
+              number_change(row->change_high).text);
+    if (!isnan(row->p_value))
+        print(printer, ", p = %s", number_p_value(row->p_value).text);
+    print(printer, ", n = %zu and %zu", row->baseline.summary.count, row->treatment.summary.count);
+    end_line(printer);
+}
+
+static void print_row(Printer *printer, const SeriesResult *row)
+{
+    print_verdict(printer, row);
+    print(printer, *row->scenario ? ": %s [%s]" : ": %s%s", row->metric, row->scenario);
+    end_line(printer);
+    if (!isnan(row->delta))
+        print_figures(printer, row);
+    if (row->ignored_because || !row->baseline.is_present || !row->treatment.is_present) {
+        print(printer, "    %s", row->why);
+        end_line(printer);
+    }
+    LIST_EACH (note, &row->notes) {
+        print(printer, "    note: %s", *note);
+        end_line(printer);
+    }
+}
+
+static bool has_doubtful_samples(const SeriesResult *row, const SeriesSide *side)
+{
+    return side->non_finite > 0 || (side->summary.count == 1 && !row->is_exact);
+}
+
+static bool needs_a_look(const SeriesResult *row)
+{
+    if (row->verdict != VERDICT_UNCHANGED)
+        return row->verdict != VERDICT_IGNORED;
+    return has_doubtful_samples(row, &row->baseline) || has_doubtful_samples(row, &row->treatment);
+}
+
+/* The two means that the scenario rule flagged or muted a metric's rows by. */
+static void print_metric(Printer *printer, const MetricSummary *metric, const Settings *settings)
+{
+    if (metric->scenarios < 2 || isnan(metric->significant_mean_change) ||
+        metric->verdict >= VERDICT_UNCHANGED)
+        return;
+    print(printer,
+          "%s: %zu of %zu scenarios flagged; it moved %s over all and %s over the %zu "
+          "significant, against a noise threshold of %s",
+          metric->metric, metric->flagged, metric->scenarios,
+          number_change(metric->mean_change).text,
+          number_change(metric->significant_mean_change).text, metric->significant,
+          number_percent(threshold_for(&settings->noise, metric->metric)).text);
+    end_line(printer);
+}
+
+static void print_notes(Printer *printer, const Strings *notes)
+{
+    LIST_EACH (note, notes) {
+        print(printer, "note: %s", *note);
+        end_line(printer);
+    }
+}
+
+static void print_summary(Printer *printer, const SeriesAnalysis *series)
+{
+    size_t ignored = 0;
+    LIST_EACH (row, &series->rows)
+        ignored += row->verdict == VERDICT_IGNORED;
+    print(printer, "%s", series->finding.reason);
+    if (ignored > 0)
+        print(printer, "; %zu more ignored", ignored);
+    end_line(printer);
+    if (series->flagged == 0 && series->one_sided == 0)
+        buffer_puts(&printer->out, "No regressions detected!\n");
+}
+
+static void print_findings(Printer *printer, const Comparison *comparison, bool lists_all)
+{
+    const Contrast *contrast = comparison->contrasts.items;
+    LIST_EACH (row, &contrast->series.rows) {
+        if (lists_all || needs_a_look(row))
+            print_row(printer, row);
+    }
+    if (printer->out.length > 0)
+        end_line(printer);
+    if (contrast->series.rule == RULE_SCENARIO) {
+        LIST_EACH (metric, &contrast->series.metrics)
+            print_metric(printer, metric, &comparison->settings);
+    }
+    print_notes(printer, &contrast->notes);
+    print_notes(printer, &contrast->series.notes);
+    print_summary(printer, &contrast->series);
+}
+
+static int write_findings(const Invocation *invocation, const Comparison *comparison,
+                          bool lists_all, Error *error)
+{
+    Invocation to_terminal = *invocation;
+    to_terminal.output = NULL;
+    Printer printer = {.charset = output_charset(&to_terminal),
+                       .has_color = output_has_color(&to_terminal)};
+    print_findings(&printer, comparison, lists_all);
+    bool failed = arena_check(&printer.arena, error) || buffer_check(&printer.out, error) ||
+                  file_write("-", printer.out.data, printer.out.length, error);
+    arena_free(&printer.arena);
+    buffer_free(&printer.out);
+    return failed ? -1 : 0;
+}
+
+static bool has_report_file(const Invocation *invocation)
+{
+    return invocation->output && strcmp(invocation->output, "-") != 0;
+}
+
+bool findings_give_way_to_report(const Invocation *invocation)
+{
+    return !has_report_file(invocation) && output_format(invocation) != FORMAT_TXT;
+}
+
+int findings_conclude(const Invocation *invocation, const Comparison *comparison, bool lists_all,
+                      Error *error)
+{
+    bool gives_way = findings_give_way_to_report(invocation);
+    if (!gives_way && write_findings(invocation, comparison, lists_all, error))
+        return -1;
+    if ((gives_way || has_report_file(invocation)) &&
+        output_report(invocation, comparison, NULL, error))
+        return -1;
+    const SeriesAnalysis *series = &comparison->contrasts.items[0].series;
+    if (series->one_sided > 0)
+        return error_set(error, ERROR_INPUT,
+                         "%zu series %s on one side only; --ignore leaves a series out",
+                         series->one_sided, series->one_sided == 1 ? "is" : "are");
+    return series->flagged > 0 ? EXIT_FLAGGED : EXIT_PASS;
+}

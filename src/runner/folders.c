@@ -1,0 +1,65 @@
+#include "runner/folders.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int make_parents(Arena *arena, const char *path, Error *error)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *parent = arena_strndup(arena, path, (size_t)(slash - path));
+        if (*parent && mkdir(parent, 0777) && errno != EEXIST)
+            return error_system(error, "cannot make the folder %s", parent);
+    }
+    return arena_check(arena, error);
+}
+
+int folders_make(Arena *arena, const char *path, Error *error)
+{
+    return make_parents(arena, arena_printf(arena, "%s/", path), error);
+}
+
+int folders_resolve(const char **absolute, Arena *arena, const char *path, Error *error)
+{
+    char *resolved = realpath(path, NULL);
+    if (!resolved)
+        return error_system(error, "%s", path);
+    *absolute = arena_strdup(arena, resolved);
+    free(resolved);
+    return 0;
+}
+
+int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error)
+{
+    DIR *folder = opendir(parent);
+    if (!folder)
+        return errno == ENOENT ? 0 : error_system(error, "%s", parent);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_name[strspn(entry->d_name, "0123456789")] == '\0')
+            LIST_PUSH(arena, paths, arena_printf(arena, "%s/%s", parent, entry->d_name));
+    }
+    closedir(folder);
+    return arena_check(arena, error);
+}
+
+int folders_set_aside(const char **aside, Arena *arena, const char *results, const char *reason,
+                      const char *path, Error *error)
+{
+    if (rmdir(path) == 0 || errno == ENOENT)
+        return 0;
+    for (size_t number = 1; !*aside; number++) {
+        const char *candidate = arena_printf(arena, "%s/%s-%zu", results, reason, number);
+        if (!file_exists(candidate))
+            *aside = candidate;
+    }
+    const char *target = arena_printf(arena, "%s%s", *aside, path + strlen(results));
+    if (make_parents(arena, target, error))
+        return -1;
+    return rename(path, target) ? error_system(error, "cannot move %s to %s", path, target) : 0;
+}

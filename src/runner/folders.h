@@ -1,0 +1,17 @@
+/* The results folder: <results>/<A|B>/<iteration>, and what was moved out of the way. */
+#pragma once
+
+#include "base/list.h"
+
+/* With its parents. */
+int folders_make(Arena *arena, const char *path, Error *error);
+int folders_resolve(const char **absolute, Arena *arena, const char *path, Error *error);
+/* Appends the paths of the numbered entries of `parent`, which need not exist. */
+int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error);
+
+/*
+ * Moves `path`, which is under `results`, to the same place under `*aside`. When that is NULL, it
+ * becomes a new folder <results>/<reason>-<number>. An absent or empty folder needs no move.
+ */
+int folders_set_aside(const char **aside, Arena *arena, const char *results, const char *reason,
+                      const char *path, Error *error);

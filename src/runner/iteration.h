@@ -1,0 +1,39 @@
+/* One round of the loop, and the two ways to collect it. */
+#pragma once
+
+#include "base/process.h"
+#include "runner/runner.h"
+
+typedef struct Iteration {
+    Arena *arena;
+    const RunPlan *plan;
+    size_t number;
+    const char *folders[SIDE_COUNT];
+    bool is_unfinished[SIDE_COUNT]; /* its folder is in use, and its results are not whole */
+    bool was_measured;
+} Iteration;
+
+static inline const char *side_letter(Side side)
+{
+    return side == SIDE_BASELINE ? "A" : "B";
+}
+
+/* The side to run at `step`: A B B A A B and so on, so that a steady drift cancels. */
+static inline Side iteration_side(const Iteration *iteration, size_t step)
+{
+    return (iteration->number + step / 2 + step) % 2 ? SIDE_TREATMENT : SIDE_BASELINE;
+}
+
+void iteration_say(const Iteration *iteration, const char *format, ...) PRINTF_LIKE(2);
+/* Makes the side's folder, empty. */
+int iteration_begin_side(Iteration *iteration, Side side, Error *error);
+/* A status other than 0 is an error, which calls the child `name`. */
+int iteration_execute(ProcessResult *result, const Iteration *iteration, Process process,
+                      const char *name, Error *error);
+/* Results that cannot be read are an error. */
+int iteration_has_results(bool *has_results, const Iteration *iteration, Side side, Error *error);
+
+/* Finds what is wrong with the plan, before anything is run or moved. */
+int firecracker_check(const RunPlan *plan, Arena *arena, Error *error);
+int firecracker_collect(Iteration *iteration, Error *error);
+int commands_collect(Iteration *iteration, Error *error);

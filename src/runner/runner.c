@@ -1,0 +1,125 @@
+#include "runner/runner.h"
+
+#include "base/text.h"
+#include "loader/loader.h"
+#include "runner/folders.h"
+#include "runner/iteration.h"
+
+static const char *side_folder(const Iteration *iteration, Side side)
+{
+    return arena_printf(iteration->arena, "%s/%s", iteration->plan->results, side_letter(side));
+}
+
+/* Whoever opens the two sides' folders later must not pool an earlier run with this one. */
+static int set_leftovers_aside(const Iteration *iteration, Error *error)
+{
+    Strings leftovers = {0};
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
+        if (folders_list_iterations(&leftovers, iteration->arena, side_folder(iteration, side),
+                                    error))
+            return -1;
+    }
+    const char *aside = NULL;
+    LIST_EACH (path, &leftovers) {
+        if (folders_set_aside(&aside, iteration->arena, iteration->plan->results, "earlier", *path,
+                              error))
+            return -1;
+    }
+    if (aside)
+        iteration_say(iteration, "moved an earlier run's results to %s", aside);
+    return 0;
+}
+
+static void tidy_after_failure(const Iteration *iteration)
+{
+    const char *aside = NULL;
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
+        Error error;
+        if (iteration->is_unfinished[side] &&
+            folders_set_aside(&aside, iteration->arena, iteration->plan->results, "unfinished",
+                              iteration->folders[side], &error))
+            iteration_say(iteration, "%s", error.message);
+    }
+    if (aside)
+        iteration_say(iteration, "moved the unfinished results to %s", aside);
+    if (iteration->number > 0)
+        iteration_say(iteration, "kept %zu finished iteration%s in %s and %s", iteration->number,
+                      text_plural(iteration->number), side_folder(iteration, SIDE_BASELINE),
+                      side_folder(iteration, SIDE_TREATMENT));
+}
+
+/* Names this run's folders one by one, so that nothing else beside them is pooled. */
+static const char *arm_of(const Iteration *iteration, Side side)
+{
+    Buffer arm = {0};
+    buffer_printf(&arm, "%s=", side_letter(side));
+    for (size_t number = 0; number <= iteration->number; number++) {
+        buffer_puts(&arm, number > 0 ? "+" : "");
+        arm_quote(&arm,
+                  arena_printf(iteration->arena, "%s/%zu", side_folder(iteration, side), number));
+    }
+    return buffer_move_to(iteration->arena, &arm);
+}
+
+static int compare_so_far(const Comparison **out, const Iteration *iteration, Error *error)
+{
+    const RunPlan *plan = iteration->plan;
+    const char *specs[] = {arm_of(iteration, SIDE_BASELINE), arm_of(iteration, SIDE_TREATMENT)};
+    Strings arms = {.items = specs, .count = COUNT_OF(specs)};
+    LoaderOptions loading = {.source = plan->source};
+    CompareOptions comparing = {.threads = plan->source.threads, .cancel = plan->source.cancel};
+    Loader *loader = NULL;
+    const Evidence *evidence = NULL;
+    bool failed = arena_check(iteration->arena, error) || loader_new(&loader, &loading, error) ||
+                  loader_load(&evidence, loader, &arms, error) ||
+                  comparison_new(out, evidence, plan->settings, &comparing, error);
+    shared_release(evidence);
+    loader_free(loader);
+    return failed ? -1 : 0;
+}
+
+static int collect(Iteration *iteration, Error *error)
+{
+    const RunPlan *plan = iteration->plan;
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++)
+        iteration->folders[side] = arena_printf(iteration->arena, "%s/%zu",
+                                                side_folder(iteration, side), iteration->number);
+    iteration_say(iteration, "iteration %zu of %zu", iteration->number + 1, plan->max_iterations);
+    if (arena_check(iteration->arena, error))
+        return -1;
+    return plan->sides[SIDE_BASELINE].command ? commands_collect(iteration, error)
+                                              : firecracker_collect(iteration, error);
+}
+
+static int iterate(RunOutcome *outcome, Iteration *iteration, Error *error)
+{
+    for (;; iteration->number++) {
+        if (collect(iteration, error) || compare_so_far(&outcome->comparison, iteration, error)) {
+            tidy_after_failure(iteration);
+            return -1;
+        }
+        outcome->was_measured = iteration->was_measured;
+        const SeriesAnalysis *series = &outcome->comparison->contrasts.items[0].series;
+        if (series->flagged == 0 || series->one_sided > 0 ||
+            iteration->number + 1 >= iteration->plan->max_iterations)
+            return 0;
+        iteration_say(iteration, "%zu series flagged; collecting more samples", series->flagged);
+        shared_release(outcome->comparison);
+        outcome->comparison = NULL;
+    }
+}
+
+int runner_run(RunOutcome *outcome, const RunPlan *plan, Error *error)
+{
+    *outcome = (RunOutcome){0};
+    Arena arena = {0};
+    Iteration iteration = {.arena = &arena, .plan = plan};
+    bool failed = (!plan->sides[SIDE_BASELINE].command && firecracker_check(plan, &arena, error)) ||
+                  set_leftovers_aside(&iteration, error) || iterate(outcome, &iteration, error);
+    if (!failed)
+        iteration_say(&iteration, "the results are in %s and %s",
+                      side_folder(&iteration, SIDE_BASELINE),
+                      side_folder(&iteration, SIDE_TREATMENT));
+    arena_free(&arena);
+    return failed ? -1 : 0;
+}

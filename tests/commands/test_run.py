@@ -1,0 +1,220 @@
+"""`abscope run`, on a stand-in Firecracker checkout and on plain commands."""
+
+import json
+import os
+import select
+import shlex
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.program import PROGRAM, environment
+from support.synthetic import write_metrics
+
+# Like the real one, it runs in tests/ and writes beside the report. It measures the memory that
+# it takes to hold the "binary".
+TEST_TOOL = """
+import json, os, sys, tracemalloc
+from pathlib import Path
+
+with open("calls", "a") as log:
+    print(json.dumps(sys.argv), file=log)
+print("collected 1 item")
+flags = dict(word.split("=", 1) for word in sys.argv if word.startswith("--") and "=" in word)
+os.chdir("tests")
+folder = Path(flags["--json-report-file"]).parent / "test_load" / "test_load[default]"
+folder.mkdir(parents=True)
+binary = Path(flags["--binary-dir"], "firecracker." + folder.parts[-3])
+if not binary.exists():
+    binary = binary.with_suffix("")
+
+def held():
+    tracemalloc.start()
+    image = binary.read_bytes()
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return size
+
+metrics = {"held": {"unit": "Bytes", "values": [held() for _ in range(6)]}}
+document = {"dimensions": {"performance_test": "test_load"}, "metrics": metrics}
+(folder / "metrics.json").write_text(json.dumps(document))
+sys.exit(3 if binary.stat().st_size == 0 else 0)
+"""
+DEV_TOOL = """
+import json, sys
+
+with open("calls", "a") as log:
+    print(json.dumps(sys.argv), file=log)
+"""
+FIRECRACKER = ["run", "--binaries-a", "old", "--binaries-b", "new $(x)", "--pytest-opts", "-k load"]
+
+
+class Checkout:
+    def __init__(self, folder):
+        self.folder = folder
+        for name in ("tools", "tests", "old", "new $(x)"):
+            (folder / name).mkdir()
+        for name, source in (("test.sh", TEST_TOOL), ("devtool", DEV_TOOL)):
+            (folder / "tools" / name).write_text(f"#!{sys.executable} -S{source}")
+            (folder / "tools" / name).chmod(0o755)
+        (folder / "old" / "firecracker").write_bytes(bytes(100_000))
+        self.build(100_000)
+
+    def build(self, size, iteration=None):
+        """Side B's binary, for one iteration or for all."""
+        name = "firecracker" if iteration is None else f"firecracker.{iteration}"
+        (self.folder / "new $(x)" / name).write_bytes(bytes(size))
+
+    def calls(self):
+        return [json.loads(line) for line in (self.folder / "calls").read_text().splitlines()]
+
+    def order(self):
+        return " ".join("".join(call[-1].split("/")[2:4]) for call in self.calls())
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path)
+
+
+def iterations(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.glob("[AB]/*"))
+
+
+def test_the_tools_get_the_scripts_arguments_without_a_shell(abscope, checkout, tmp_path):
+    options = """-k 'a or b' "x y.py" $HOME *"""
+    result = abscope(*FIRECRACKER[:-1], options, "--artifacts-b", "s3 path; x", status=0)
+    words = ["-k", "a or b", "x y.py", "$HOME", "*", "-m", ""]
+    report = "--json-report-file=../test_results/{}/0/test-report.json"
+    assert checkout.calls() == [
+        ["./tools/test.sh", f"--binary-dir={tmp_path}/old", *words, report.format("A")],
+        ["./tools/devtool", "set_current_artifacts", "s3 path; x"],
+        ["./tools/test.sh", f"--binary-dir={tmp_path}/new $(x)", *words, report.format("B")],
+    ]
+    assert "collected 1 item" in result.stdout
+    assert result.stdout.endswith("No regressions detected!\n")
+
+
+def test_a_regression_is_retried_in_alternating_order_and_pooled(abscope, checkout):
+    checkout.build(200_000)
+    result = abscope(*FIRECRACKER, "--max-iterations=3", "--format=json", status=1)
+    assert checkout.order() == "A0 B0 B1 A1 A2 B2"
+    (row,) = json.loads(result.stdout)["comparisons"][0]["series"]
+    assert (row["verdict"], row["n_baseline"], row["n_treatment"]) == ("regressed", 18, 18)
+    assert row["change"] == pytest.approx(1, abs=0.05)
+
+
+def test_it_stops_at_the_first_clean_result(abscope, checkout):
+    checkout.build(108_000, iteration=0)
+    abscope(*FIRECRACKER, "--max-iterations=5", status=0)
+    assert checkout.order() == "A0 B0 B1 A1"
+
+
+def test_an_earlier_run_is_moved_aside_and_never_pooled(abscope, checkout, tmp_path):
+    results = tmp_path / "test_results"
+    for stale in ("A/0/stale", "B/0/stale", "B/7/stale", "B/mine"):
+        write_metrics(results / stale, {"stale": [1, 2]})
+    assert "test_results/earlier-1" in abscope(*FIRECRACKER, status=0).stderr
+    assert iterations(results) == ["A/0", "B/0", "B/mine"]
+    assert iterations(results / "earlier-1") == ["A/0", "B/0", "B/7"]
+    abscope(*FIRECRACKER, status=0)
+    assert iterations(results / "earlier-2") == ["A/0", "B/0"]
+
+
+def test_finished_iterations_are_kept_when_one_fails(abscope, checkout, tmp_path):
+    checkout.build(200_000)
+    checkout.build(0, iteration=1)
+    errors = abscope(*FIRECRACKER, "--max-iterations=3", status=2).stderr
+    assert errors.endswith("side B: ./tools/test.sh ended with status 3\n")
+    assert iterations(tmp_path / "test_results") == ["A/0", "B/0"]
+    assert iterations(tmp_path / "test_results" / "unfinished-1") == ["B/1"]
+    abscope("analyze", "test_results/A", "test_results/B", status=1)
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["run"], "--command-a and --command-b, or else"),
+        (["run", "--command-a", "true"], "both"),
+        ([*FIRECRACKER, "--command-a", "true"], "do not go with"),
+        ([*FIRECRACKER, "--runs", "3"], "--runs goes with"),
+        ([*FIRECRACKER[:-1], "-k 'open"], "--pytest-opts"),
+        ([*FIRECRACKER, "--binaries-a", "absent"], "absent: no such folder"),
+    ],
+)
+def test_a_wrong_plan_is_refused_before_anything_runs(
+    abscope, checkout, tmp_path, arguments, cause
+):
+    assert cause in abscope.error(*arguments)
+    assert not (tmp_path / "calls").exists() and not (tmp_path / "test_results").exists()
+
+
+def test_it_says_when_this_is_no_checkout(abscope, checkout, tmp_path):
+    (tmp_path / "tools" / "test.sh").unlink()
+    assert "not the top of a Firecracker checkout" in abscope.error(*FIRECRACKER)
+
+
+def commands(a, b):
+    return ["run", "--command-a", a, "--command-b", b]
+
+
+def test_commands_may_leave_their_own_results(abscope, tmp_path):
+    leave = 'echo $ABSCOPE_SIDE$ABSCOPE_ITERATION >> order; cd /; seq {} {} > "$ABSCOPE_OUT/t.txt"'
+    arguments = commands(leave.format(100, 109), leave.format(200, 209))
+    result = abscope(*arguments, "--results", "a+b=c, d", "--max-iterations=2", status=1)
+    assert (tmp_path / "order").read_text().split() == ["A0", "B0", "B1", "A1"]
+    assert "n = 20 and 20" in result.stdout
+    assert iterations(tmp_path / "a+b=c, d") == ["A/0", "A/1", "B/0", "B/1"]
+
+
+def test_results_from_one_command_alone_are_an_error(abscope):
+    errors = abscope(*commands("true", 'seq 9 > "$ABSCOPE_OUT/t.txt"'), status=2).stderr
+    assert "command B left results in $ABSCOPE_OUT, but command A left none" in errors
+
+
+def test_commands_without_results_are_measured_interleaved(abscope, tmp_path):
+    def work(side, loops, megabytes):
+        code = f"held = b'x' * ({megabytes} << 20); sum(range({loops})); print('noise')"
+        return f"printf {side} >> order; {shlex.join([sys.executable, '-S', '-c', code])}"
+
+    result = abscope(*commands(work("A", 1, 1), work("B", 8_000_000, 200)), "--runs=6", status=1)
+    assert (tmp_path / "order").read_text() == "ABBAABBAABBA"
+    assert "regressed: cpu_time" in result.stdout and "noise" not in result.stdout
+    assert "run 6 of 6" in result.stderr
+
+    rows = {r["metric"]: r for r in abscope.compare("test_results/A", "test_results/B")["series"]}
+    assert rows["cpu_time"]["n_baseline"] == 6 and rows["wall_time"]["verdict"] == "ignored"
+    assert rows["peak_memory"]["mean_treatment"] > 200 << 20 > rows["peak_memory"]["mean_baseline"]
+
+
+def test_wall_time_alone_does_not_fail_a_run(abscope):
+    thresholds = ["--absolute-strength=cpu_time=0.05", "--absolute-strength=peak_memory=1e7"]
+    text = abscope(*commands("sleep 0", "sleep 0.2"), "--runs=5", *thresholds, status=0).stdout
+    assert "ignored: wall_time" in text
+
+
+def test_a_failing_command_loses_no_finished_pair_of_runs(abscope):
+    fails_third = "echo >> count; test $(wc -l < count) -lt 3"
+    errors = abscope(*commands("true", fails_third), status=2).stderr
+    assert errors.endswith(f"command B ({fails_third}) ended with status 1\n")
+    row = abscope.compare("test_results/A", "test_results/B")["series"][0]
+    assert row["n_baseline"] == row["n_treatment"] == 2
+
+
+def test_ctrl_c_stops_the_children(tmp_path):
+    arguments = commands("sleep 600 & echo started $! >&2; wait", "true")
+    with subprocess.Popen(
+        [PROGRAM, *arguments],
+        cwd=tmp_path,
+        env=environment(tmp_path),
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        line = next(line for line in process.stderr if line.startswith("started"))
+        grandchild = os.pidfd_open(int(line.split()[1]))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) in (-signal.SIGINT, 128 + signal.SIGINT)
+        assert select.select([grandchild], [], [], 60)[0]
+        os.close(grandchild)
