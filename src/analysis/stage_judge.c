@@ -25,16 +25,6 @@ static const Verdict VERDICTS[CPU_WORSE + 1][MEMORY_WORSE + 1] = {
     [CPU_WORSE] = {VERDICT_TRADEOFF, VERDICT_REGRESSED, VERDICT_REGRESSED},
 };
 
-static double noise_threshold(const StageContext *context)
-{
-    return threshold_for(&context->settings->noise, STAGE_METRIC);
-}
-
-static double significance(const StageContext *context)
-{
-    return threshold_for(&context->settings->significance, STAGE_METRIC);
-}
-
 static bool fit_trials(TrialTest *test, const Row *row, const StageContext *context)
 {
     TrialCost *costs[SIDE_COUNT];
@@ -60,24 +50,24 @@ static void test_cpu(Row *row, const StageContext *context)
     TrialTest test;
     if (!row_is_comparable(row) || !fit_trials(&test, row, context))
         return;
-    double level = significance(context);
+    double level = context->settings->significance.value;
     double expected = log(row->work_scale);
     double margin = trial_test_margin(&test, INTERVAL_LEVEL);
     result->p_value = trial_test_p_value(&test, expected);
     result->p_basis = !test.used_trials ? "blocks" : test.used_blocks ? "trials+blocks" : "trials";
     result->cpu_pct_low = expm1(test.difference - margin);
     result->cpu_pct_high = expm1(test.difference + margin);
-    result->detectable_pct = fmax(expm1(trial_test_margin(&test, level)), noise_threshold(context));
-    if (!row->obstacle && exceeds(result->judged_pct, noise_threshold(context)) &&
+    result->detectable_pct = fmax(expm1(trial_test_margin(&test, level)), context->settings->noise.value);
+    if (!row->obstacle && exceeds(result->judged_pct, context->settings->noise.value) &&
         !(result->p_value < level))
         result->repeats_needed = trial_test_trials_needed(&test, expected, level);
 }
 
 static CpuMove cpu_move(const StageResult *result, const StageContext *context)
 {
-    if (!exceeds(result->judged_pct, noise_threshold(context)))
+    if (!exceeds(result->judged_pct, context->settings->noise.value))
         return CPU_SAME;
-    bool is_proven = !result->p_basis || result->p_value < significance(context);
+    bool is_proven = !result->p_basis || result->p_value < context->settings->significance.value;
     if (result->judged_pct < 0)
         return is_proven ? CPU_BETTER : CPU_UNPROVEN_GAIN;
     return is_proven ? CPU_WORSE : CPU_UNPROVEN_LOSS;
@@ -107,7 +97,7 @@ static const char *describe_cpu(const Row *row, const StageContext *context, Cpu
     if (move == CPU_SAME)
         return arena_printf(arena, "%s moved %s, within the noise threshold of %s", subject,
                             number_change(result->judged_pct).text,
-                            number_percent(noise_threshold(context)).text);
+                            number_percent(context->settings->noise.value).text);
     const char *test = result->p_basis
                            ? arena_printf(arena, "p = %s", number_p_value(result->p_value).text)
                            : "untested";

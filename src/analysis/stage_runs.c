@@ -67,15 +67,10 @@ static void widths_learn(Widths *widths, const Execution *execution)
     }
 }
 
-static bool is_first_of_plan(const StageRun *run)
-{
-    return text_starts_with(run->name, "stage0-");
-}
-
 /* Without a stage row, the size of the input or the other runs of that stage vouch for a count. */
 static bool is_plausible_width(Widths *widths, const StageRun *run, size_t width)
 {
-    if (is_first_of_plan(run) && run->execution->input_shards > 0)
+    if (text_starts_with(run->name, "stage0-") && (double)width <= run->execution->input_shards)
         return (double)width == run->execution->input_shards;
     const char *stated = width_key(widths, run->execution, run->stage, (double)width);
     return map_get(&widths->stated, stated) != MAP_MISSING ||

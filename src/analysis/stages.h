@@ -6,9 +6,6 @@
 #include "model/evidence.h"
 #include "stats/permutation.h"
 
-/* The metric whose --noise-threshold and --significance apply to stages. */
-#define STAGE_METRIC "cpu_time_total"
-
 typedef enum Side { SIDE_BASELINE, SIDE_TREATMENT, SIDE_COUNT } Side;
 
 typedef enum ShardState { SHARD_DONE, SHARD_RUNNING, SHARD_FAILED, SHARD_LOST } ShardState;

@@ -1,0 +1,211 @@
+"""Stage rules 4, 6 and 7: the work check, the verdicts and churn. All rows are synthetic."""
+
+import pytest
+from pytest import approx
+
+from support.stages import STEADY, A, B, notes, scaled, stage, verdicts
+from support.synthetic import MAP, MIB, REDUCE
+
+DRIFTING = [5, 5, 15, 15, 7, 7, 13, 13]
+TREATMENT_CPU = {
+    "better": scaled(0.5),
+    "same": scaled(1.01),
+    "unproven gain": scaled(0.9, DRIFTING),
+    "unproven loss": scaled(1.1, DRIFTING),
+    "worse": scaled(1.5),
+}
+TABLE = {
+    "better": ("improved", "improved", "tradeoff"),
+    "same": ("improved", "unchanged", "regressed"),
+    "unproven gain": ("improved", "inconclusive", "regressed"),
+    "unproven loss": ("inconclusive", "inconclusive", "regressed"),
+    "worse": ("tradeoff", "regressed", "regressed"),
+}
+OUTCOMES = {"regressed": "regression", "tradeoff": "tradeoff", "inconclusive": "inconclusive"}
+
+
+@pytest.mark.parametrize("cpu", TABLE)
+@pytest.mark.parametrize(("column", "peak"), enumerate([160, 220, 240]))
+def test_cpu_and_memory_give_the_verdict(bench, cpu, column, peak):
+    bench.add_stage(A, MAP, STEADY)
+    bench.add_stage(B, MAP, TREATMENT_CPU[cpu], peak=peak * MIB)
+    result = bench.compare()
+    verdict = TABLE[cpu][column]
+    assert verdicts(result) == {MAP: verdict}
+    passes = (cpu, verdict) == ("unproven gain", "inconclusive")
+    assert result["verdict"] == ("pass" if passes else OUTCOMES.get(verdict, "pass"))
+    assert ("repeats of each arm" in notes(stage(result, MAP))) == cpu.startswith("unproven")
+
+
+@pytest.mark.parametrize(
+    ("option", "verdict"),
+    [
+        ("--noise-threshold=0.5", "unchanged"),
+        ("--significance=1e-30", "inconclusive"),
+        ("--mem-threshold=0.01", "tradeoff"),
+        ("--mem-limit=205M", "regressed"),
+        ("--mem-limit=210M", "improved"),
+    ],
+)
+def test_options_move_the_verdict(bench, option, verdict):
+    bench.add_stage(A, MAP, STEADY)
+    bench.add_stage(B, MAP, scaled(0.5, [*STEADY[1:], STEADY[0]]), peak=210 * MIB)
+    assert bench.row(option)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("cpu", "verdict"), [(105, "unchanged"), (106, "regressed")])
+def test_without_a_test_the_threshold_decides(bench, abscope, cpu, verdict):
+    bench.add_stage_row(A, MAP, 100)
+    bench.add_stage_row(B, MAP, cpu)
+    row = bench.row()
+    assert (row["verdict"], row["p_value"], row["p_basis"]) == (verdict, None, None)
+    assert "untested" in notes(row)
+    assert "untested" in abscope("report", *bench.source(), A, B).stdout
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [(0, 0, "unchanged"), (0, 5, "inconclusive"), (5, 0, "inconclusive")],
+)
+def test_zero_cpu(bench, before, after, verdict):
+    bench.add_stage(A, MAP, [before] * 4)
+    bench.add_stage(B, MAP, [after] * 4)
+    row = bench.row()
+    assert (row["verdict"], row["cpu_delta"], row["p_value"]) == (verdict, 4 * (after - before), None)
+    assert row["cpu_pct"] == (-1 if before else None)
+
+
+def test_elapsed_alone_cannot_be_judged(bench):
+    bench.add_stage_row(A, MAP, 0, cpu_time_total="", elapsed=10)
+    bench.add_stage_row(B, MAP, 0, cpu_time_total="", elapsed=5)
+    row = bench.row()
+    assert (row["verdict"], row["cpu_baseline"], row["elapsed_pct"]) == ("inconclusive", None, -0.5)
+
+
+def test_a_total_can_regress_when_no_stage_does(bench):
+    bench.add_stage(A, MAP, STEADY)
+    bench.add_stage(A, REDUCE, STEADY)
+    bench.add_stage(B, MAP, scaled(1.2, DRIFTING))
+    bench.add_stage(B, REDUCE, scaled(1.2, [20 - cpu for cpu in DRIFTING]))
+    result = bench.compare()
+    assert set(verdicts(result).values()) == {"inconclusive"}
+    assert (result["total"]["verdict"], result["verdict"]) == ("regressed", "regression")
+
+
+@pytest.mark.parametrize(
+    ("items", "options", "verdict", "note"),
+    [
+        (1004, [], "regressed", ""),
+        (1080, [], "unchanged", "judged on CPU per item"),
+        (1100, [], "unchanged", "judged on CPU per item"),
+        (1080, ["--work-tolerance=0.09"], "regressed", ""),
+        (1080, ["--normalize=none"], "regressed", "the work differs"),
+        (1080, ["--normalize=byte"], "improved", "judged on CPU per byte"),
+        (2000, [], "inconclusive", "the work differs"),
+        (2000, ["--normalize=item"], "improved", "judged on CPU per item"),
+        (2000, ["--normalize=none"], "regressed", "the work differs"),
+        (0, [], "inconclusive", "the work differs"),
+    ],
+)
+def test_different_work(bench, items, options, verdict, note):
+    bench.add_stage_row(A, MAP, 100, items=1000)
+    bench.add_stage_row(B, MAP, 108, items=items, bytes_processed=16000)
+    result = bench.compare(*options)
+    row = stage(result, MAP)
+    assert (row["verdict"], result["total"]["verdict"]) == (verdict, verdict)
+    assert note in notes(row)
+    assert row["cpu_pct"] == approx(0.08)
+    assert row["cpu_per_item_pct"] == (approx(1080 / items - 1) if items else None)
+
+
+def test_the_test_allows_for_different_work(bench):
+    bench.add_stage(A, MAP, STEADY)
+    bench.add_stage(B, MAP, scaled(1.08), items=108)
+    row = bench.row()
+    assert (row["verdict"], row["p_value"]) == ("unchanged", approx(1, abs=1e-3))
+
+
+def test_a_write_is_checked_by_the_stage_before_it(bench):
+    bench.add_run(A)
+    bench.add_stage(B, MAP, scaled(0.5), items=50)
+    bench.add_stage(B, REDUCE, scaled(0.5), items=1)
+    result = bench.compare()
+    row = stage(result, REDUCE)
+    assert (row["items_delta"], row["cpu_per_item_pct"]) == (0, approx(0))
+    assert (row["verdict"], result["verdict"]) == ("inconclusive", "inconclusive")
+
+
+@pytest.mark.parametrize(("name", "items"), [("stage0-Map → Write", 8), (MAP, 0), (MAP, "")])
+def test_work_without_a_usable_count_is_unchecked(bench, name, items):
+    bench.add_stage_row(A, name, 100, items=items)
+    bench.add_stage_row(B, name, 50, items=items)
+    row = bench.row()
+    assert (row["verdict"], row["cpu_per_item_pct"]) == ("improved", None)
+    assert "unchecked" in notes(row)
+
+
+def test_bytes_alone_are_a_note(bench):
+    bench.add_stage_row(A, MAP, 100)
+    bench.add_stage_row(B, MAP, 100, bytes_processed=16000)
+    row = bench.row()
+    assert row["verdict"] == "unchanged"
+    assert "bytes differ by +100.0%" in notes(row)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        (STEADY, [0.01] * 8, "inconclusive"),
+        (STEADY, [0.01, 10] * 4, "inconclusive"),
+        ([0.01, 10] * 4, STEADY, "inconclusive"),
+        ([0.01, 10] * 4, [0.01, 10] * 4, "unchanged"),
+        (STEADY, scaled(0.2), "improved"),
+    ],
+)
+def test_writes_that_were_skipped_in_one_arm(bench, before, after, verdict):
+    bench.add_stage(A, REDUCE, before, items=1)
+    bench.add_stage(B, REDUCE, after, items=1)
+    result = bench.compare()
+    assert verdicts(result) == {REDUCE: verdict}
+    assert result["verdict"] == OUTCOMES.get(verdict, "pass")
+    assert ("may have existed" in notes(stage(result, REDUCE))) == (verdict == "inconclusive")
+
+
+@pytest.mark.parametrize("has_attempt_ids", [True, False])
+@pytest.mark.parametrize(("lost", "outcome"), [(1, "regression"), (2, "inconclusive")])
+def test_churn_on_more_than_one_percent_of_shards(bench, has_attempt_ids, lost, outcome):
+    bench.add_stage(A, MAP, [1] * 100)
+    for shard in range(lost):
+        bench.add_attempt(B, MAP, shard, 3, status="RUNNING")
+    bench.add_stage(B, MAP, [2] * 100)
+    if not has_attempt_ids:
+        for row in bench.worker:
+            del row["attempt_id"]
+    result = bench.compare()
+    text = notes(stage(result, MAP))
+    assert result["verdict"] == outcome
+    assert f"{lost} lost attempt" in text
+    assert f"wasting {3 * lost}" in text
+    assert ("run it again" in text) == (outcome == "inconclusive")
+
+
+def test_a_lost_end_row_is_not_a_lost_attempt(bench):
+    bench.add_stage(A, MAP, STEADY)
+    bench.add_stage(B, MAP, STEADY)
+    bench.worker.pop()
+    row = bench.row()
+    assert row["verdict"] == "unchanged"
+    assert "no END row for 1 of its shards" in notes(row)
+
+
+def test_retried_errors_stragglers_and_skew_are_notes(bench):
+    skewed = [*STEADY[:7], 60]
+    bench.add_stage(A, MAP, skewed)
+    bench.add_attempt(B, MAP, 5, 2, status="FAILED")
+    bench.add_stage(B, MAP, skewed)
+    result = bench.compare()
+    text = notes(stage(result, MAP))
+    assert (result["verdict"], result["failures"]) == ("pass", [])
+    assert "treatment: 1 retried error (shard 5)" in text
+    assert "baseline: 1 straggler; shard 7 took 60" in text
+    assert "shard 7 has 6.0 times the median shard's CPU" in text
