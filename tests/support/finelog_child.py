@@ -8,6 +8,10 @@ import sys
 
 from finelog_server import EmbeddedServer
 
-with EmbeddedServer(host="127.0.0.1", **json.loads(sys.argv[1])) as server:
+try:
+    server = EmbeddedServer(host="127.0.0.1", **json.loads(sys.argv[1]))
+except (OSError, RuntimeError) as error:
+    sys.exit(f"finelog: {error}")
+with server:
     print(server.port, flush=True)
     sys.stdin.read()

@@ -52,7 +52,7 @@ class FinelogServer:
         )
         if not (line := self._process.stdout.readline()):
             self.stop()
-            raise RuntimeError(f"the {self.release} finelog server did not start")
+            raise ChildProcessError(f"the {self.release} finelog server did not start")
         self.port = int(line)
 
     def stop(self) -> None:
