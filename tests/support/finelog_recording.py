@@ -25,7 +25,11 @@ def recorded_rows() -> Rows:
     for table in TABLES:
         with (RECORDED / f"{table}.csv").open(newline="", encoding="utf-8") as file:
             getattr(rows, table).extend(
-                {column: parse_cell(column, text) for column, text in row.items() if column != "seq"}
+                {
+                    column: parse_cell(column, text)
+                    for column, text in row.items()
+                    if column != "seq"
+                }
                 for row in csv.DictReader(file)
             )
     return rows
