@@ -198,3 +198,10 @@ const char *file_base_name(Arena *arena, const char *path)
     const char *start = slash ? slash + 1 : path;
     return arena_strndup(arena, start, (size_t)(path + end - start));
 }
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

@@ -21,5 +21,7 @@ int file_write(const char *path, const void *bytes, size_t length, Error *error)
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+/* Whether both paths lead to one regular file. */
+bool file_is_same(const char *a, const char *b);
 /* The last part of a path, without trailing slashes. */
 const char *file_base_name(Arena *arena, const char *path);

@@ -8,3 +8,6 @@ int command_report(Invocation *invocation, Error *error);
 int command_runs(Invocation *invocation, Error *error);
 int command_analyze(Invocation *invocation, Error *error);
 int command_run(Invocation *invocation, Error *error);
+
+/* command_report, once operands_resolve has run. */
+int command_report_resolved(Invocation *invocation, const Marks *marks, Error *error);

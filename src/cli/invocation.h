@@ -45,6 +45,8 @@ typedef struct Invocation {
     Settings settings;         /* the config's, then the flags' */
     Assignments flag_settings; /* the flags' alone, which also override a snapshot's */
     LoaderOptions loader;      /* its `cancel` is set by INT, TERM and HUP */
+    bool has_source_flag;
+    size_t pages;
     bool fail_on[OUTCOME_COUNT];
 
     bool has_format;
@@ -60,7 +62,8 @@ typedef struct Invocation {
     bool mouse;
     const char *config_path;
     const char *config_folder;
-    cJSON *config;
+    cJSON *keys; /* the key bindings of a config file, or NULL */
+    const char *keys_path;
 
     RunFlags run;
 } Invocation;

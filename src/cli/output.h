@@ -12,6 +12,10 @@ Format output_format(const Invocation *invocation);
 bool output_has_color(const Invocation *invocation);
 Charset output_charset(const Invocation *invocation);
 
+/* -o, or "-" for standard output. */
+const char *output_path(const Invocation *invocation);
+/* Writes the text and frees it. */
+int output_text(const char *path, Buffer *text, Error *error);
 /* Writes the report that the flags describe, to -o or standard output. `marks` may be NULL. */
 int output_report(const Invocation *invocation, const Comparison *comparison, const Marks *marks,
                   Error *error);

@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "base/buffer.h"
+#include "model/arm_syntax.h"
 #include "model/evidence.h"
 #include "sources/source.h"
 
 typedef struct LoaderOptions {
     Strings sources;      /* copied; when empty, the current folder */
-    const char *split;    /* a dimension whose values make the arms of a single file; may be NULL */
-    SourceOptions source; /* borrowed */
+    SourceOptions source; /* its texts are borrowed */
+    bool loads_once;      /* skips noting how files look, which only a reload needs */
 } LoaderOptions;
 
 typedef struct Loader Loader;
@@ -38,6 +38,3 @@ int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error
 /* One shard's memory samples and its job's log lines. */
 int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution *execution,
                        const Stage *stage, int shard, Error *error);
-
-/* Appends `text` as one part of an arm, so that '=', '+' and ',' in it stay text. */
-void arm_quote(Buffer *out, const char *text);

@@ -5,6 +5,10 @@
 #include "base/buffer.h"
 #include "model/evidence.h"
 #include "model/marks.h"
+#include "sources/source.h"
+
+#define SNAPSHOT_FORMAT "abscope-snapshot"
+#define SNAPSHOT_VERSION 1
 
 typedef struct Snapshot {
     Shared shared;
@@ -26,3 +30,7 @@ int snapshot_parse(const Snapshot **out, const char *path, const char *text, siz
 
 /* Applies the saved settings and adds the saved marks; `marks` may be NULL. */
 int snapshot_restore(Settings *settings, Marks *marks, const Snapshot *snapshot, Error *error);
+
+/* Its arms become runs, by name, and their executions can be asked for by id. */
+int snapshot_as_source(Source **out, const Snapshot *snapshot, const char *path, Error *error);
+void snapshot_arm_results(Results *results, const Arm *arm, const char *path);

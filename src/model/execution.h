@@ -74,6 +74,7 @@ typedef struct Execution {
     double started;
     double updated;     /* its newest row */
     double as_of;       /* when a server was asked; NAN for rows from a file, which never run */
+    bool is_saved;      /* it comes from a snapshot, so no server can add to it */
     Strings plan;       /* the stages that should write a row, in order; empty when unknown */
     LIST(Stage) stages; /* those with any row, in the order that they ran */
     LogLines logs;      /* by time; from a server, only around failures */

@@ -21,9 +21,9 @@ typedef struct SourceOptions {
 typedef struct Results {
     Shared shared;
     Executions executions;
-    bool executions_are_trials; /* each is a repeat, instead of a part of one trial */
-    const SeriesSet *series;    /* NULL when there are none */
-    Strings files;              /* those that were read */
+    LIST(size_t) trial_sizes; /* for a run of repeats: how many executions each one has */
+    const SeriesSet *series;  /* NULL when there are none */
+    Strings files;            /* those that were read */
     Strings notes;
 } Results;
 

@@ -1,0 +1,13 @@
+/* What the operands mean: one is a source, two or more are arms. */
+#pragma once
+
+#include "cli/invocation.h"
+
+/* Makes the first operand a source, beside any given with --source. */
+void operands_take_source(Invocation *invocation);
+
+/*
+ * Leaves only arms among the operands; none are left when runs are still to be chosen. A lone
+ * snapshot stays, and its settings and marks are restored, under the flags' settings.
+ */
+int operands_resolve(Invocation *invocation, Marks *marks, Error *error);

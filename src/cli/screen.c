@@ -1,0 +1,46 @@
+#include "cli/commands.h"
+#include "cli/operands.h"
+#include "cli/signals.h"
+#include "tui/tui.h"
+
+#include <unistd.h>
+
+static int open_screen(const Invocation *invocation, const Marks *marks, Error *error)
+{
+    TuiOptions options = {.loader = invocation->loader,
+                          .arms = invocation->operands,
+                          .settings = &invocation->settings,
+                          .marks = marks,
+                          .view = invocation->view,
+                          .arrangement = invocation->arrangement,
+                          .marker = invocation->marker,
+                          .refresh = invocation->refresh,
+                          .theme = invocation->theme,
+                          .config_folder = invocation->config_folder,
+                          .config_path = invocation->keys_path,
+                          .keys = invocation->keys,
+                          .ascii = invocation->ascii,
+                          .mouse = invocation->mouse,
+                          .quit_fd = signals_quit_fd()};
+    return tui_run(&options, error);
+}
+
+static int show(Invocation *invocation, const Marks *marks, Error *error)
+{
+    bool wants_text = invocation->has_format || invocation->output;
+    if (!wants_text && isatty(STDOUT_FILENO) && tui_is_available())
+        return open_screen(invocation, marks, error);
+    if (invocation->operands.count == 0)
+        return command_runs(invocation, error);
+    return command_report_resolved(invocation, marks, error);
+}
+
+int command_screen(Invocation *invocation, Error *error)
+{
+    Marks marks = {0};
+    int result = operands_resolve(invocation, &marks, error);
+    if (result == 0)
+        result = show(invocation, &marks, error);
+    marks_free(&marks);
+    return result;
+}

@@ -1,0 +1,76 @@
+#include "cli/signals.h"
+
+#include "base/list.h"
+#include "tui/tui.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const int REQUESTS[] = {SIGINT, SIGTERM, SIGHUP};
+static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
+
+static Cancel cancel;
+static volatile sig_atomic_t received;
+static int quit_pipe[2];
+static struct sigaction earlier[NSIG];
+
+/* Then the handler from before acts, which under a sanitizer prints the report. */
+static void on_fault(int number)
+{
+    tui_restore_terminal();
+    sigaction(number, &earlier[number], NULL);
+    (void)raise(number);
+}
+
+static void on_request(int number)
+{
+    int saved = errno;
+    if (received == SIGINT && number == SIGINT)
+        on_fault(number);
+    received = number;
+    atomic_store(&cancel.requested, true);
+    if (write(quit_pipe[1], "", 1) < 0)
+        errno = saved; /* a full pipe is readable already */
+}
+
+/* A signal that was ignored, as under nohup, stays so. */
+static void catch_all(const int *numbers, size_t count, void (*handler)(int))
+{
+    for (size_t i = 0; i < count; i++) {
+        struct sigaction action = {.sa_handler = handler}, *before = &earlier[numbers[i]];
+        if (sigaction(numbers[i], NULL, before) == 0 && before->sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+int signals_install(Error *error)
+{
+    if (pipe2(quit_pipe, O_CLOEXEC | O_NONBLOCK) < 0)
+        return error_system(error, "cannot make a pipe");
+    catch_all(REQUESTS, COUNT_OF(REQUESTS), on_request);
+    catch_all(FAULTS, COUNT_OF(FAULTS), on_fault);
+    /* Both then show as failed writes. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    return 0;
+}
+
+const Cancel *signals_cancel(void)
+{
+    return &cancel;
+}
+
+int signals_quit_fd(void)
+{
+    return quit_pipe[0];
+}
+
+void signals_pass_on(void)
+{
+    if (!received)
+        return;
+    (void)signal(received, SIG_DFL);
+    (void)raise(received);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/cancel.h"
+
+/* INT, TERM and HUP ask the program to wind up; a second INT, or a fault, ends it at once. */
+int signals_install(Error *error);
+const Cancel *signals_cancel(void);
+/* Becomes readable when the program is asked to wind up. */
+int signals_quit_fd(void);
+/* If a signal asked, ends the process by that signal, so that a calling shell stops too. */
+void signals_pass_on(void);

@@ -1,0 +1,236 @@
+/* Turns the text of one arm into its trials and series. */
+#include "loader/state.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "sources/demo/demo.h"
+#include "sources/finelog/finelog.h"
+
+#include <string.h>
+
+typedef struct Drafting {
+    Draft *draft;
+    Evidence *evidence;
+    Arena *arena;
+    Loader *loader;
+    Map taken; /* the ids in the arm so far */
+    Error *error;
+} Drafting;
+
+static bool is_path(const char *text, void *payload)
+{
+    (void)payload;
+    return strcmp(text, "-") == 0 || (file_exists(text) && strcmp(text, DEMO_SOURCE) != 0);
+}
+
+static bool is_lookup(const char *part)
+{
+    return text_starts_with(part, "job:") || text_starts_with(part, "log:");
+}
+
+/* Also keeps `log:a=b.txt` in one piece. */
+static bool is_whole(const char *text, void *payload)
+{
+    return is_path(text, payload) || (text_starts_with(text, "log:") && file_exists(text + 4));
+}
+
+static int add_execution(Drafting *drafting, Trial *trial, const Execution *execution)
+{
+    size_t trial_index = drafting->draft->arm.trials.count;
+    size_t earlier = map_get(&drafting->taken, execution->id);
+    if (earlier == trial_index)
+        return 0;
+    /* Ids of Zephyr's making are unique; labels such as "run" may recur in several files. */
+    if (earlier != MAP_MISSING && execution_stamp(execution->id))
+        return error_set(drafting->error, ERROR_USAGE,
+                         "arm \"%s\": %s is in two trials, and a repeat must be another run",
+                         drafting->draft->arm.spec, execution->id);
+    if (shared_hold(drafting->evidence, execution)) {
+        map_put(drafting->arena, &drafting->taken, execution->id, trial_index);
+        LIST_PUSH(drafting->arena, &trial->executions, execution);
+    }
+    return 0;
+}
+
+/* Stable, and leaves executions without a time where they are. */
+static void order_by_start(Executions *executions)
+{
+    for (size_t i = 1; i < executions->count; i++) {
+        const Execution *moving = executions->items[i];
+        size_t at = i;
+        for (; at > 0 && executions->items[at - 1]->started > moving->started; at--)
+            executions->items[at] = executions->items[at - 1];
+        executions->items[at] = moving;
+    }
+}
+
+static void end_trial(Drafting *drafting, Trial *trial)
+{
+    order_by_start(&trial->executions);
+    if (trial->executions.count > 0)
+        LIST_PUSH(drafting->arena, &drafting->draft->arm.trials, *trial);
+    *trial = (Trial){0};
+}
+
+static int add_results(Drafting *drafting, Trial *trial, const Results *results)
+{
+    Draft *draft = drafting->draft;
+    if (results->series && shared_hold(drafting->evidence, results->series))
+        LIST_PUSH(drafting->arena, &draft->series, results->series);
+    strings_add_all(drafting->arena, &draft->arm.notes, &results->notes);
+    LIST_EACH (file, &results->files)
+        LIST_PUSH(drafting->arena, &drafting->evidence->inputs,
+                  arena_strdup(drafting->arena, *file));
+
+    size_t trials_done = 0, in_trial = 0;
+    LIST_EACH (execution, &results->executions) {
+        if (trials_done + 1 < results->trial_sizes.count &&
+            in_trial == results->trial_sizes.items[trials_done]) {
+            end_trial(drafting, trial);
+            trials_done++;
+            in_trial = 0;
+        }
+        if (add_execution(drafting, trial, *execution) < 0)
+            return -1;
+        in_trial++;
+    }
+    return 0;
+}
+
+static int add_paths(Drafting *drafting, Trial *trial, const Strings *paths)
+{
+    const Results *results;
+    if (loader_read_paths(&results, drafting->loader, paths, drafting->error) < 0)
+        return -1;
+    size_t count = results->executions.count;
+    if (count > 0)
+        strings_add(drafting->arena, &drafting->draft->arm.notes, "%s holds %zu execution%s",
+                    strings_join(drafting->arena, paths, ", "), count,
+                    count == 1 ? "" : "s, which add up");
+    return add_results(drafting, trial, results);
+}
+
+static int add_run(Drafting *drafting, Trial *trial, const Results *run, const char *name,
+                   bool is_alone)
+{
+    if (run->trial_sizes.count > 1 && !is_alone)
+        return error_set(drafting->error, ERROR_USAGE,
+                         "%s is %zu trials, which cannot add up; join it with + instead of a comma",
+                         name, run->trial_sizes.count);
+    return add_results(drafting, trial, run);
+}
+
+static int add_snapshot(Drafting *drafting, Trial *trial, const char *path, bool is_alone)
+{
+    const Snapshot *snapshot;
+    if (loader_read_snapshot(&snapshot, drafting->loader, path, drafting->error) < 0)
+        return -1;
+    const Arm *saved = &snapshot->evidence->arms.items[0];
+    Results *run = SHARED_NEW(Results);
+    if (!run)
+        return error_no_memory(drafting->error);
+    snapshot_arm_results(run, saved, path);
+    strings_add(&run->shared.arena, &run->notes,
+                "%s stands for its baseline, %s; to take another of its arms, name it with "
+                "--source %s",
+                path, saved->name, path);
+    int result = arena_check(&run->shared.arena, drafting->error) < 0
+                     ? -1
+                     : add_run(drafting, trial, run, path, is_alone);
+    shared_release(run);
+    return result;
+}
+
+/* Returns 1 when a source has a run of this name. */
+static int add_named(Drafting *drafting, Trial *trial, const char *name, bool is_alone)
+{
+    LIST_EACH (source, &drafting->loader->sources) {
+        const Results *run = NULL;
+        if ((*source)->ops->fetch_named &&
+            (*source)->ops->fetch_named(&run, *source, name, drafting->error) < 0)
+            return -1;
+        if (run) {
+            int result = add_run(drafting, trial, run, name, is_alone);
+            shared_release(run);
+            return result < 0 ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+static int add_lookups(Drafting *drafting, Trial *trial, const Strings *parts)
+{
+    Results *found = SHARED_NEW(Results);
+    if (!found)
+        return error_no_memory(drafting->error);
+    int result = lookup_executions(found, drafting->loader, parts, drafting->error);
+    if (result == 0)
+        result = add_results(drafting, trial, found);
+    shared_release(found);
+    return result;
+}
+
+static int add_trial(Drafting *drafting, const Strings *parts)
+{
+    Trial trial = {0};
+    Strings paths = {0}, lookups = {0};
+    bool is_alone = parts->count == 1;
+    LIST_EACH (part, parts) {
+        int found = 0;
+        if (is_path(*part, NULL) && snapshot_is_file(*part))
+            found = add_snapshot(drafting, &trial, *part, is_alone) < 0 ? -1 : 1;
+        else if (is_path(*part, NULL))
+            found = LIST_PUSH(drafting->arena, &paths, *part);
+        else if (loader_use_sources(drafting->loader, drafting->error) < 0)
+            return -1;
+        else if (!is_lookup(*part))
+            found = add_named(drafting, &trial, *part, is_alone);
+        if (found < 0)
+            return -1;
+        if (!found)
+            LIST_PUSH(drafting->arena, &lookups, *part);
+    }
+    if ((paths.count > 0 && add_paths(drafting, &trial, &paths) < 0) ||
+        (lookups.count > 0 && add_lookups(drafting, &trial, &lookups) < 0))
+        return -1;
+    end_trial(drafting, &trial);
+    return 0;
+}
+
+static const char *name_after(Arena *arena, const char *first, const ArmSyntax *syntax)
+{
+    size_t trials = syntax->trials.count, parts = syntax->trials.items[0].count;
+    if (trials > 1)
+        return arena_printf(arena, "%s (%zu trials)", first, trials);
+    return parts > 1 ? arena_printf(arena, "%s and %zu more", first, parts - 1) : first;
+}
+
+static void name_draft(Draft *draft, Arena *arena, const ArmSyntax *syntax)
+{
+    const char *first = syntax->trials.items[0].items[0];
+    const char *plain = is_lookup(first) ? first + 4 : first;
+    const char *brief = text_starts_with(first, "job:") ? plain : file_base_name(arena, plain);
+    if (strcmp(plain, "-") == 0)
+        plain = brief = "stdin";
+    draft->arm.name = syntax->name ? syntax->name : name_after(arena, brief, syntax);
+    draft->long_name = syntax->name ? syntax->name : name_after(arena, plain, syntax);
+}
+
+int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error)
+{
+    Arena *arena = &evidence->shared.arena;
+    /* Not echoed: a URL may hold a password. */
+    if (strstr(text, "://") || finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
+        return error_set(error, ERROR_USAGE,
+                         "a server or the demo is a source, not an arm; give it with --source");
+    ArmSyntax syntax;
+    if (arm_parse(&syntax, arena, text, (WholeText){is_whole, NULL}, error) < 0)
+        return -1;
+    *draft = (Draft){.arm.spec = arena_strdup(arena, text)};
+    name_draft(draft, arena, &syntax);
+    Drafting drafting = {draft, evidence, arena, loader, .error = error};
+    LIST_EACH (parts, &syntax.trials)
+        if (add_trial(&drafting, parts) < 0)
+            return -1;
+    return arena_check(arena, error);
+}

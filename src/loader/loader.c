@@ -1,0 +1,199 @@
+#include "loader/state.h"
+
+#include "base/timestamp.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int loader_new(Loader **out, const LoaderOptions *options, Error *error)
+{
+    Loader *loader = calloc(1, sizeof *loader);
+    if (!loader)
+        return error_no_memory(error);
+    loader->options = options->source;
+    loader->watches = !options->loads_once;
+    loader->label = "";
+    loader->has_default_source = options->sources.count == 0;
+    strings_add_all(&loader->arena, &loader->addresses, &options->sources);
+    if (loader->has_default_source)
+        LIST_PUSH(&loader->arena, &loader->addresses, ".");
+    if (arena_check(&loader->arena, error) < 0) {
+        loader_free(loader);
+        return -1;
+    }
+    *out = loader;
+    return 0;
+}
+
+void loader_free(Loader *loader)
+{
+    if (!loader)
+        return;
+    LIST_EACH (source, &loader->sources)
+        (*source)->ops->free(*source);
+    LIST_EACH (read, &loader->reads)
+        shared_release(read->object);
+    shared_release(loader->evidence);
+    arena_free(&loader->arena);
+    free(loader);
+}
+
+const char *loader_label(const Loader *loader)
+{
+    return loader->label;
+}
+
+double loader_poll_seconds(const Loader *loader)
+{
+    return loader->poll_seconds;
+}
+
+void loader_poll_every(Loader *loader, double seconds)
+{
+    if (loader->poll_seconds == 0 || seconds < loader->poll_seconds)
+        loader->poll_seconds = seconds;
+}
+
+static int pool_series(Draft *draft, Evidence *evidence, Error *error)
+{
+    if (draft->series.count <= 1) {
+        draft->arm.series = draft->series.count ? draft->series.items[0] : NULL;
+        return 0;
+    }
+    SeriesSet *pooled = shared_new_held(evidence, sizeof *pooled);
+    if (!pooled)
+        return error_no_memory(error);
+    LIST_EACH (set, &draft->series)
+        if (series_set_merge(pooled, *set, NULL, error) < 0)
+            return error_prefix(error, "%s", draft->arm.spec);
+    draft->arm.series = pooled;
+    return 0;
+}
+
+/* Marks, and a snapshot's runs, are found by their arm's name. */
+static const char *unique_name(const Draft *drafts, size_t count, size_t index, Evidence *evidence)
+{
+    const char *name = drafts[index].arm.name;
+    for (size_t i = 0; i < count; i++)
+        if (i != index && strcmp(drafts[i].arm.name, drafts[index].arm.name) == 0)
+            name = drafts[index].long_name;
+    LIST_EACH (earlier, &evidence->arms)
+        if (strcmp(earlier->name, name) == 0)
+            name = arena_printf(&evidence->shared.arena, "%s (%zu)", name, index + 1);
+    return name;
+}
+
+static void record_arguments(Evidence *evidence, const Loader *loader, const Strings *arms)
+{
+    Arena *arena = &evidence->shared.arena;
+    Strings words = {0};
+    bool used_sources = loader->label == loader->sources_label;
+    if (used_sources && !loader->has_default_source) {
+        LIST_EACH (argument, &loader->source_arguments) {
+            LIST_PUSH(arena, &words, "--source");
+            LIST_PUSH(arena, &words, *argument);
+        }
+    }
+    if (loader->options.split) {
+        LIST_PUSH(arena, &words, "--split");
+        LIST_PUSH(arena, &words, loader->options.split);
+    }
+    LIST_EACH (arm, arms)
+        LIST_PUSH(arena, &words, *arm);
+    LIST_EACH (word, &words)
+        LIST_PUSH(arena, &evidence->arguments, arena_strdup(arena, *word));
+    if (used_sources)
+        LIST_EACH (file, &loader->source_files)
+            LIST_PUSH(arena, &evidence->inputs, arena_strdup(arena, *file));
+}
+
+static int assemble(Evidence *evidence, Draft *drafts, size_t count, const char *split,
+                    Error *error)
+{
+    evidence->as_of = timestamp_now();
+    for (size_t i = 0; i < count; i++) {
+        if (pool_series(&drafts[i], evidence, error) < 0)
+            return -1;
+        if (split)
+            return split_arm(evidence, &drafts[i].arm, split, error);
+        Arm arm = drafts[i].arm;
+        arm.name = unique_name(drafts, count, i, evidence);
+        LIST_PUSH(&evidence->shared.arena, &evidence->arms, arm);
+    }
+    return arena_check(&evidence->shared.arena, error);
+}
+
+/* Executions and series are immutable, so the same objects make the same evidence. */
+static bool is_unchanged(const Loader *loader, const Evidence *fresh)
+{
+    const Evidence *last = loader->evidence;
+    if (!last || last->arguments.count != fresh->arguments.count ||
+        loader->ingredients != fresh->shared.held.count)
+        return false;
+    for (size_t i = 0; i < last->arguments.count; i++)
+        if (strcmp(last->arguments.items[i], fresh->arguments.items[i]) != 0)
+            return false;
+    for (size_t i = 0; i < loader->ingredients; i++)
+        if (last->shared.held.items[i] != fresh->shared.held.items[i])
+            return false;
+    return true;
+}
+
+/* Makes `fresh` the loader's evidence, unless that is the same already. */
+static int load_arms(Evidence *fresh, Loader *loader, const Strings *arms, Error *error)
+{
+    Draft *drafts = ARENA_NEW(&fresh->shared.arena, Draft, arms->count);
+    if (!drafts)
+        return error_no_memory(error);
+    loader->label = "files";
+    for (size_t i = 0; i < arms->count; i++)
+        if (draft_resolve(&drafts[i], fresh, loader, arms->items[i], error) < 0)
+            return -1;
+    record_arguments(fresh, loader, arms);
+    if (is_unchanged(loader, fresh))
+        return 0;
+    size_t ingredients = fresh->shared.held.count;
+    if (assemble(fresh, drafts, arms->count, loader->options.split, error) < 0)
+        return -1;
+    shared_release(loader->evidence);
+    loader->evidence = shared_retain(fresh);
+    loader->ingredients = ingredients;
+    return 0;
+}
+
+static int load_snapshot(const Evidence **out, Loader *loader, const char *path, Error *error)
+{
+    const Snapshot *snapshot;
+    if (loader_read_snapshot(&snapshot, loader, path, error) < 0)
+        return -1;
+    loader->label = "snapshot";
+    *out = shared_retain(snapshot->evidence);
+    return 0;
+}
+
+int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error *error)
+{
+    loader->poll_seconds = 0;
+    bool splits = loader->options.split;
+    if (arms->count == 1 && !splits && snapshot_is_file(arms->items[0]))
+        return load_snapshot(out, loader, arms->items[0], error);
+    if (splits && arms->count != 1)
+        return error_set(error, ERROR_USAGE, "--split takes one file or folder, not %zu",
+                         arms->count);
+    if (!splits && arms->count < 2)
+        return error_set(error, ERROR_USAGE, "a baseline and at least one treatment are needed");
+
+    Evidence *fresh = SHARED_NEW(Evidence);
+    if (!fresh)
+        return error_no_memory(error);
+    int result = load_arms(fresh, loader, arms, error);
+    shared_release(fresh);
+    if (result < 0) {
+        /* Whatever was missing or broken may mend. */
+        loader_poll_every(loader, POLL_RUNNING_SECONDS);
+        return -1;
+    }
+    loader_forget_unused_reads(loader);
+    *out = shared_retain(loader->evidence);
+    return 0;
+}

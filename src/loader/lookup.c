@@ -1,0 +1,287 @@
+/* Finds the executions that ids, `job:` and `log:` name. */
+#include "loader/state.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_LISTED = 3 };
+
+typedef struct Lookup {
+    Loader *loader;
+    Results *found;
+    Arena *arena;
+    Map taken;
+    Error *error;
+} Lookup;
+
+static bool is_taken(const Lookup *lookup, const char *id)
+{
+    return map_get(&lookup->taken, id) != MAP_MISSING;
+}
+
+static void take(Lookup *lookup, const Execution *execution)
+{
+    if (is_taken(lookup, execution->id) || !shared_hold(lookup->found, execution))
+        return;
+    map_put(lookup->arena, &lookup->taken, execution->id, 0);
+    LIST_PUSH(lookup->arena, &lookup->found->executions, execution);
+}
+
+static bool is_settled(const Execution *execution)
+{
+    return !isnan(execution->as_of) && execution_is_final(execution);
+}
+
+static void take_settled(Lookup *lookup, const Strings *ids)
+{
+    if (!lookup->loader->evidence)
+        return;
+    LIST_EACH (arm, &lookup->loader->evidence->arms)
+        LIST_EACH (trial, &arm->trials)
+            LIST_EACH (execution, &trial->executions)
+                if (is_settled(*execution) && strings_contain(ids, (*execution)->id))
+                    take(lookup, *execution);
+}
+
+static Strings still_missing(Lookup *lookup, const Strings *ids)
+{
+    Strings missing = {0};
+    LIST_EACH (id, ids)
+        if (!is_taken(lookup, *id))
+            LIST_PUSH(lookup->arena, &missing, *id);
+    return missing;
+}
+
+static int fetch_from(Lookup *lookup, Source *source, const Strings *ids)
+{
+    Results *fetched = SHARED_NEW(Results);
+    if (!fetched)
+        return error_no_memory(lookup->error);
+    int result = source->ops->fetch(fetched, source, ids, lookup->error);
+    if (result == 0) {
+        LIST_EACH (execution, &fetched->executions) {
+            take(lookup, *execution);
+            if (loader_is_server(source) && !is_settled(*execution))
+                loader_poll_every(lookup->loader, execution_state(*execution) == RUN_RUNNING
+                                                      ? POLL_RUNNING_SECONDS
+                                                      : POLL_SETTLING_SECONDS);
+        }
+        strings_add_all(lookup->arena, &lookup->found->notes, &fetched->notes);
+        strings_add_all(lookup->arena, &lookup->found->files, &fetched->files);
+    }
+    shared_release(fetched);
+    return result;
+}
+
+/* The first source that has an id answers for it. */
+static int fetch(Lookup *lookup, const Strings *ids)
+{
+    take_settled(lookup, ids);
+    LIST_EACH (source, &lookup->loader->sources) {
+        Strings missing = still_missing(lookup, ids);
+        if (missing.count > 0 && fetch_from(lookup, *source, &missing) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int find_ids(Strings *ids, Lookup *lookup, IdMatch match, const char *text)
+{
+    LIST_EACH (source, &lookup->loader->sources) {
+        Strings more = {0};
+        if ((*source)->ops->find_ids(&more, lookup->arena, *source, match, text, lookup->error) < 0)
+            return -1;
+        if (match == MATCH_ID && strings_contain(&more, text)) {
+            *ids = more;
+            return 0;
+        }
+        strings_add_all(lookup->arena, ids, &more);
+        if (match == MATCH_JOB && loader_is_server(*source))
+            loader_poll_every(lookup->loader, POLL_SERVER_SECONDS);
+    }
+    return 0;
+}
+
+static const Strings *recall(const Loader *loader, const char *text)
+{
+    LIST_EACH (resolved, &loader->resolved)
+        if (strcmp(resolved->text, text) == 0)
+            return &resolved->ids;
+    return NULL;
+}
+
+static void remember(Loader *loader, const char *text, const Strings *ids)
+{
+    Resolved resolved = {.text = arena_strdup(&loader->arena, text)};
+    strings_add_all(&loader->arena, &resolved.ids, ids);
+    LIST_PUSH(&loader->arena, &loader->resolved, resolved);
+}
+
+static const char *some_of(Arena *arena, const Strings *ids)
+{
+    Strings first = {.items = ids->items,
+                     .count = ids->count < MOST_LISTED ? ids->count : MOST_LISTED};
+    return arena_printf(arena, "%s%s", strings_join(arena, &first, ", "),
+                        ids->count > first.count ? ", ..." : "");
+}
+
+static const char *suggestion(Lookup *lookup, IdMatch match, const char *text)
+{
+    RunList *list = shared_new_held(lookup->found, sizeof *list);
+    Error ignored; /* the error to report is that of the unknown name */
+    if (!list || loader_gather_runs(list, lookup->loader, 1, &ignored) < 0)
+        return "";
+    Strings names = {0};
+    LIST_EACH (run, &list->runs)
+        LIST_PUSH(lookup->arena, &names, match == MATCH_JOB ? run->job : run->name);
+    const char *nearest = text_nearest(text, &names);
+    if (nearest)
+        return arena_printf(lookup->arena, "; did you mean %s%s?", match == MATCH_JOB ? "job:" : "",
+                            nearest);
+    return names.count ? "; `abscope runs` lists those there are" : "";
+}
+
+static int not_found(Lookup *lookup, IdMatch match, const char *text)
+{
+    const Loader *loader = lookup->loader;
+    const char *hint = suggestion(lookup, match, text);
+    const char *place = loader->has_default_source ? "the current folder" : loader->sources_label;
+    if (!*hint && loader->has_default_source)
+        hint = "; --source says where to look";
+    if (match == MATCH_JOB)
+        return error_set(lookup->error, ERROR_NOT_FOUND, "no job \"%s\" in %s%s", text, place,
+                         hint);
+    return error_set(lookup->error, ERROR_NOT_FOUND, "%s: no such file, and no such run in %s%s",
+                     text, place, hint);
+}
+
+/* A prefix keeps its first meaning, so that a new run cannot make it ambiguous on screen. */
+static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
+{
+    const Strings *known = recall(lookup->loader, text);
+    Strings matches = {0};
+    if (!known && find_ids(&matches, lookup, MATCH_ID, text) < 0)
+        return -1;
+    if (!known && matches.count == 0)
+        return not_found(lookup, MATCH_ID, text);
+    if (matches.count > 1)
+        return error_set(lookup->error, ERROR_USAGE, "\"%s\" is ambiguous: it matches %s", text,
+                         some_of(lookup->arena, &matches));
+    if (!known)
+        remember(lookup->loader, text, &matches);
+    strings_add_all(lookup->arena, ids, known ? known : &matches);
+    return 0;
+}
+
+static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
+{
+    size_t length = strlen(job);
+    while (length > 1 && job[length - 1] == '/')
+        length--;
+    if (length == 0)
+        return error_set(lookup->error, ERROR_USAGE, "job: needs a name, such as job:/user/name");
+    job = arena_strndup(lookup->arena, job, length);
+    Strings matches = {0};
+    if (find_ids(&matches, lookup, MATCH_JOB, job) < 0)
+        return -1;
+    strings_add_all(lookup->arena, ids, &matches);
+    return matches.count > 0 ? 0 : not_found(lookup, MATCH_JOB, job);
+}
+
+static int read_log(Strings *ids, Lookup *lookup, const char *part, const char *path)
+{
+    const Strings *known = recall(lookup->loader, part);
+    if (known) {
+        *ids = *known;
+        return 0;
+    }
+    Buffer text = {0};
+    int result = file_read(&text, path, lookup->loader->options.cancel, lookup->error);
+    if (result == 0 && encoding_decode(&text, lookup->error) < 0)
+        result = error_prefix(lookup->error, "%s", path);
+    for (size_t at = 0; result == 0 && at < text.length; at += strlen(text.data + at) + 1)
+        execution_ids_in_text(ids, lookup->arena, text.data + at);
+    buffer_free(&text);
+    if (result == 0 && ids->count == 0)
+        return error_set(lookup->error, ERROR_INPUT,
+                         "%s: names no execution id, such as 20260715-050040-1a2b3c4d", part);
+    if (result == 0 && loader_is_stream(path))
+        remember(lookup->loader, part, ids);
+    else
+        loader_poll_every(lookup->loader, POLL_SERVER_SECONDS);
+    return result;
+}
+
+static bool has_stamp_of(const Lookup *lookup, const char *id)
+{
+    LIST_EACH (execution, &lookup->found->executions)
+        if (text_ends_with((*execution)->id, execution_stamp(id)))
+            return true;
+    return false;
+}
+
+static int take_log(Lookup *lookup, const char *part)
+{
+    const char *path = part + strlen("log:");
+    Strings ids = {0}, renamed = {0}, lost = {0};
+    if (read_log(&ids, lookup, part, path) < 0 || fetch(lookup, &ids) < 0)
+        return -1;
+    strings_add(lookup->arena, &lookup->found->files, "%s", path);
+    /* In running text, what precedes a stamp may not be its pipeline's name. */
+    LIST_EACH (id, &ids)
+        if (!has_stamp_of(lookup, *id) &&
+            find_ids(&renamed, lookup, MATCH_ID, execution_stamp(*id)) < 0)
+            return -1;
+    if (fetch(lookup, &renamed) < 0)
+        return -1;
+    LIST_EACH (id, &ids)
+        if (!has_stamp_of(lookup, *id))
+            LIST_PUSH(lookup->arena, &lost, *id);
+    const char *place = lookup->loader->sources_label;
+    if (lost.count == ids.count)
+        return error_set(lookup->error, ERROR_NOT_FOUND, "%s: %s has no rows for %s", part, place,
+                         some_of(lookup->arena, &lost));
+    if (lost.count > 0)
+        strings_add(lookup->arena, &lookup->found->notes,
+                    "%zu of the %zu executions in %s left no rows in %s: %s", lost.count, ids.count,
+                    part, place, some_of(lookup->arena, &lost));
+    return 0;
+}
+
+static int resolve_part(Strings *ids, Lookup *lookup, const char *part)
+{
+    if (text_starts_with(part, "log:"))
+        return take_log(lookup, part);
+    if (text_starts_with(part, "job:"))
+        return resolve_job(ids, lookup, part + strlen("job:"));
+    return is_taken(lookup, part) ? 0 : resolve_id(ids, lookup, part);
+}
+
+int lookup_executions(Results *found, Loader *loader, const Strings *parts, Error *error)
+{
+    Lookup lookup = {loader, found, &found->shared.arena, .error = error};
+    /* Whole ids are asked for together, which saves a query for each. */
+    Strings whole = {0}, ids = {0};
+    LIST_EACH (part, parts)
+        if (execution_stamp(*part) && !strchr(*part, ':') && !recall(loader, *part))
+            LIST_PUSH(lookup.arena, &whole, *part);
+    if (fetch(&lookup, &whole) < 0)
+        return -1;
+    LIST_EACH (part, parts)
+        if (resolve_part(&ids, &lookup, *part) < 0)
+            return -1;
+    if (fetch(&lookup, &ids) < 0)
+        return -1;
+    Strings lost = still_missing(&lookup, &ids);
+    if (lost.count > 0 && found->executions.count == 0)
+        return error_set(error, ERROR_NOT_FOUND, "%s has no rows for %s", loader->sources_label,
+                         some_of(lookup.arena, &lost));
+    if (lost.count > 0)
+        strings_add(lookup.arena, &found->notes, "%s has no rows for %s", loader->sources_label,
+                    some_of(lookup.arena, &lost));
+    return arena_check(lookup.arena, error);
+}

@@ -1,0 +1,43 @@
+#include "loader/state.h"
+
+#include <math.h>
+
+static void copy_held(ShardDetail *detail, const Execution *execution, const Stage *stage,
+                      int shard)
+{
+    LIST_EACH (sample, &stage->samples)
+        if (sample->shard == shard)
+            LIST_PUSH(&detail->shared.arena, &detail->samples, *sample);
+    if (shared_hold(detail, execution))
+        detail->logs = execution->logs;
+}
+
+static Source *server_of(const Loader *loader, const Execution *execution)
+{
+    if (isnan(execution->as_of) || execution->is_saved)
+        return NULL;
+    LIST_EACH (source, &loader->sources)
+        if (loader_is_server(*source))
+            return *source;
+    return NULL;
+}
+
+int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution *execution,
+                       const Stage *stage, int shard, Error *error)
+{
+    ShardDetail *detail = SHARED_NEW(ShardDetail);
+    if (!detail)
+        return error_no_memory(error);
+    Source *server = server_of(loader, execution);
+    int result = 0;
+    if (server)
+        result = server->ops->fetch_shard(detail, server, execution, stage, shard, error);
+    else
+        copy_held(detail, execution, stage, shard);
+    if (result < 0 || arena_check(&detail->shared.arena, error) < 0) {
+        shared_release(detail);
+        return -1;
+    }
+    *out = detail;
+    return 0;
+}

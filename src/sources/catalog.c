@@ -1,0 +1,111 @@
+#include "sources/catalog.h"
+
+#include "sources/held.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct CatalogSource {
+    Source source;
+    const Catalog *catalog;
+} CatalogSource;
+
+static const Catalog *catalog_of(const Source *source)
+{
+    return ((const CatalogSource *)source)->catalog;
+}
+
+Results *catalog_add_run(Catalog *catalog, const char *name, const char *about)
+{
+    Arena *arena = &catalog->shared.arena;
+    Results *results = shared_new_held(catalog, sizeof *results);
+    NamedRun run = {arena_strdup(arena, name), arena_strdup(arena, about), results};
+    return results && LIST_PUSH(arena, &catalog->runs, run) ? results : NULL;
+}
+
+/* The newest execution stands for the run, but its CPU is the mean of the trials. */
+static void list_run(RunList *list, const NamedRun *named)
+{
+    const Results *results = named->results;
+    size_t trials = results->trial_sizes.count ? results->trial_sizes.count : 1;
+    Run whole = {.job = "", .time = NAN, .cpu = NAN, .mem_peak = NAN};
+    LIST_EACH (execution, &results->executions) {
+        const Run *part = run_list_add_execution(list, *execution);
+        if (!part)
+            return;
+        whole.job = part->job;
+        whole.stages = part->stages;
+        whole.state = part->state > whole.state ? part->state : whole.state;
+        whole.time = fmax(whole.time, part->time);
+        whole.cpu = fmax(whole.cpu, 0) + part->cpu / (double)trials;
+        whole.mem_peak = fmax(whole.mem_peak, part->mem_peak);
+        list->runs.count--;
+    }
+    Run *run = run_list_add(list, named->name, named->name);
+    if (!run)
+        return;
+    whole.name = run->name;
+    whole.arm = run->arm;
+    whole.listed_as = run->listed_as;
+    whole.about = arena_strdup(&list->shared.arena, named->about);
+    whole.trials = trials;
+    whole.series = results->series ? results->series->series.count : 0;
+    *run = whole;
+}
+
+static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
+{
+    (void)pages;
+    LIST_EACH (named, &catalog_of(source)->runs)
+        list_run(list, named);
+    return arena_check(&list->shared.arena, error);
+}
+
+static int find_ids(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
+                    Error *error)
+{
+    held_find_ids(ids, arena, &catalog_of(source)->executions, match, text);
+    return arena_check(arena, error);
+}
+
+static int fetch(Results *results, Source *source, const Strings *ids, Error *error)
+{
+    held_fetch(results, &catalog_of(source)->executions, ids);
+    return arena_check(&results->shared.arena, error);
+}
+
+static int fetch_named(const Results **out, Source *source, const char *name, Error *error)
+{
+    (void)error;
+    *out = NULL;
+    LIST_EACH (named, &catalog_of(source)->runs)
+        if (!*out && strcmp(named->name, name) == 0)
+            *out = shared_retain(named->results);
+    return 0;
+}
+
+static void free_source(Source *source)
+{
+    shared_release(catalog_of(source));
+    free(source);
+}
+
+int catalog_open(Source **out, const Catalog *catalog, Error *error)
+{
+    static const SourceOps OPS = {.list_runs = list_runs,
+                                  .find_ids = find_ids,
+                                  .fetch = fetch,
+                                  .fetch_named = fetch_named,
+                                  .free = free_source};
+    bool failed = catalog->shared.arena.failed;
+    LIST_EACH (named, &catalog->runs)
+        failed |= named->results->shared.arena.failed;
+    CatalogSource *source = failed ? NULL : malloc(sizeof *source);
+    if (!source)
+        return error_no_memory(error);
+    *source = (CatalogSource){{.ops = &OPS, .label = catalog->label, .argument = catalog->argument},
+                              shared_retain(catalog)};
+    *out = &source->source;
+    return 0;
+}

@@ -1,0 +1,88 @@
+#include "sources/demo/demo.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "sources/catalog.h"
+#include "sources/files.h"
+#include "sources/held.h"
+
+extern const MemoryFile demo_files[];
+extern const size_t demo_files_count;
+
+typedef LIST(MemoryFile) MemoryFiles;
+
+static MemoryFiles find_files(Arena *arena, const char *prefix, const char *suffix)
+{
+    MemoryFiles found = {0};
+    for (const MemoryFile *file = demo_files; file < demo_files + demo_files_count; file++)
+        if (text_starts_with(file->path, prefix) && text_ends_with(file->path, suffix))
+            LIST_PUSH(arena, &found, *file);
+    return found;
+}
+
+static const Results *read_files(Catalog *catalog, const char *prefix, const char *suffix,
+                                 Error *error)
+{
+    MemoryFiles files = find_files(&catalog->shared.arena, prefix, suffix);
+    const Results *results = NULL;
+    if (files_read_memory(&results, files.items, files.count, error) < 0)
+        return NULL;
+    bool is_held = shared_hold(catalog, results);
+    shared_release(results);
+    if (!is_held)
+        error_no_memory(error);
+    return is_held ? results : NULL;
+}
+
+static int add_run(Catalog *catalog, const cJSON *entry, Error *error)
+{
+    const char *name = json_get_string(entry, "name");
+    const char *folder = arena_printf(&catalog->shared.arena, "series/%s/", name);
+    const Results *measured = read_files(catalog, folder, "metrics.json", error);
+    if (!measured)
+        return -1;
+    Results *run = catalog_add_run(catalog, name, json_get_string(entry, "about"));
+    if (!run)
+        return error_no_memory(error);
+    run->series = measured->series;
+    shared_hold(run, run->series);
+
+    const cJSON *trials = json_get(entry, "trials"), *trial;
+    cJSON_ArrayForEach (trial, trials) {
+        const char *id = cJSON_GetStringValue(trial);
+        held_fetch(run, &catalog->executions, &(Strings){.items = &id, .count = 1});
+        LIST_PUSH(&run->shared.arena, &run->trial_sizes, 1);
+    }
+    return 0;
+}
+
+static int fill(Catalog *catalog, Error *error)
+{
+    const Results *rows = read_files(catalog, "", ".csv", error);
+    if (!rows)
+        return -1;
+    catalog->executions = rows->executions;
+    MemoryFiles index = find_files(&catalog->shared.arena, "runs.json", "");
+    if (!index.items)
+        return error_no_memory(error);
+    cJSON *runs = NULL;
+    int result = json_parse(&runs, index.items[0].bytes, index.items[0].length, error);
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, runs)
+        if (result == 0)
+            result = add_run(catalog, entry, error);
+    cJSON_Delete(runs);
+    return result;
+}
+
+int demo_open(Source **out, Error *error)
+{
+    Catalog *catalog = SHARED_NEW(Catalog);
+    if (!catalog)
+        return error_no_memory(error);
+    catalog->label = "demo (recorded)";
+    catalog->argument = DEMO_SOURCE;
+    int result = fill(catalog, error) < 0 ? -1 : catalog_open(out, catalog, error);
+    shared_release(catalog);
+    return result;
+}
