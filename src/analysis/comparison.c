@@ -1,7 +1,5 @@
 #include "analysis/comparison.h"
 
-#include <string.h>
-
 static bool same_strings(const Strings *a, const Strings *b)
 {
     LIST_EACH (text, a)
@@ -83,18 +81,16 @@ static int analyze(Contrast *contrast, Comparison *comparison, const Resampling 
     return 0;
 }
 
-/* With series, their analysis checks this; stages have only one metric. */
+/* With series, their analysis checks this; stages have no metrics to name. */
 static int refuse_overrides(const Settings *settings, Error *error)
 {
     const Threshold *thresholds[] = {&settings->significance, &settings->absolute_strength,
                                      &settings->noise};
     for (size_t i = 0; i < COUNT_OF(thresholds); i++)
         LIST_EACH (override, &thresholds[i]->overrides)
-            if (strcmp(override->metric, STAGE_METRIC) != 0)
-                return error_set(
-                    error, ERROR_USAGE,
-                    "a threshold names the metric \"%s\", but these arms hold no series",
-                    override->metric);
+            return error_set(error, ERROR_USAGE,
+                             "a threshold names the metric \"%s\", but these arms hold no series",
+                             override->metric);
     return 0;
 }
 
