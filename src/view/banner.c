@@ -12,7 +12,7 @@ static const char *capitals(Arena *arena, const char *text)
     return buffer_move_to(arena, &out);
 }
 
-Meaning outcome_meaning(Outcome outcome, Gain gain)
+static Meaning outcome_meaning(Outcome outcome, Gain gain)
 {
     if (outcome == OUTCOME_REGRESSION)
         return MEANING_WORSE;
@@ -43,13 +43,18 @@ const char *geomean_phrase(Arena *arena, double change)
     return arena_printf(arena, "%s %s", size, change > 0 ? "worse" : "better");
 }
 
-Banner banner_of(Arena *arena, const Contrast *contrast)
+Banner banner_of_finding(Arena *arena, const Finding *finding)
 {
-    const Finding *finding = &contrast->finding;
-    Banner banner = {
+    return (Banner){
         .label = capitals(arena, outcome_label(finding->outcome, finding->gain)),
         .meaning = outcome_meaning(finding->outcome, finding->gain),
     };
+}
+
+Banner banner_of(Arena *arena, const Contrast *contrast)
+{
+    const Finding *finding = &contrast->finding;
+    Banner banner = banner_of_finding(arena, finding);
     /* First, since a narrow screen drops parts from the end. */
     if (contrast->has_stages && contrast->stages.is_untested)
         strings_add(arena, &banner.parts, "untested");

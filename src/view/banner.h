@@ -10,7 +10,8 @@ typedef struct Banner {
 } Banner;
 
 Banner banner_of(Arena *arena, const Contrast *contrast);
+/* The label and its meaning alone. */
+Banner banner_of_finding(Arena *arena, const Finding *finding);
 
-Meaning outcome_meaning(Outcome outcome, Gain gain);
 /* "3.2% worse", of a geometric mean that is turned so that above zero is worse. */
 const char *geomean_phrase(Arena *arena, double change);
