@@ -190,40 +190,6 @@ static void write_chapter(JsonWriter *json, Outline *outline, const Chapter *cha
     json_end_object(json);
 }
 
-static void write_setting(JsonWriter *json, const char *key, const char *value)
-{
-    double number;
-    /* A seed too long for a double stays text. */
-    if (number_parse(&number, value) && fabs(number) < 0x1p53)
-        json_write_number(json, key, number);
-    else if (strcmp(value, "true") == 0 || strcmp(value, "false") == 0)
-        json_write_bool(json, key, *value == 't');
-    else
-        json_write_string(json, key, value);
-}
-
-/* Each setting's plain value, keyed by its flag. Values with a '=' and repeats go in "overrides".
- */
-static void write_settings(JsonWriter *json, Arena *arena, const Settings *settings)
-{
-    Assignments all = settings_all(arena, settings);
-    Strings written = {0};
-    Strings overrides = {0};
-    json_begin_object(json, "settings");
-    LIST_EACH (setting, &all) {
-        Strings words = text_split(arena, setting->name, '-');
-        const char *key = strings_join(arena, &words, "_");
-        if (strchr(setting->value, '=') || strcmp(key, "drop_dimension") == 0) {
-            strings_add(arena, &overrides, "--%s=%s", setting->name, setting->value);
-        } else if (!strings_contain(&written, key)) {
-            write_setting(json, key, setting->value);
-            LIST_PUSH(arena, &written, key);
-        }
-    }
-    json_write_strings(json, "overrides", &overrides);
-    json_end_object(json);
-}
-
 void write_json(Buffer *out, Outline *outline)
 {
     const Report *report = outline->report;
@@ -233,7 +199,7 @@ void write_json(Buffer *out, Outline *outline)
     json_write_number(&json, "version", REPORT_VERSION);
     json_write_string(&json, "verdict", outcome_name(outline->overall.outcome));
     write_arm(&json, "baseline", outline->chapters.items->contrast->baseline);
-    write_settings(&json, &outline->shared.arena, &report->comparison->settings);
+    json_write_settings(&json, &outline->shared.arena, &report->comparison->settings);
     json_write_string(&json, "command", outline->command);
     json_begin_array(&json, "comparisons");
     LIST_EACH (chapter, &outline->chapters)

@@ -7,6 +7,7 @@
 
 /* Writes the values as members of the open object. */
 void json_write_record(JsonWriter *json, const Record *record);
+void json_write_settings(JsonWriter *json, Arena *arena, const Settings *settings);
 void json_write_log(JsonWriter *json, const char *key, const LogLines *logs);
 /* An array with an object for each row. */
 void json_write_table(JsonWriter *json, const char *key, const Table *table);

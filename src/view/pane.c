@@ -45,6 +45,8 @@ int pane_of_row_in_brief(const Pane **out, const Comparison *comparison, const R
         stage_pane_fill(pane, &comparison->settings, row->item);
     else if (row->kind == ROW_SERIES)
         series_pane_fill_brief(pane, row->item);
+    else if (row->kind == ROW_FAILURE)
+        failure_pane_fill(pane, &comparison->settings, row->item);
     return pane_finish(out, pane, 0, error);
 }
 

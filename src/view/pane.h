@@ -54,7 +54,7 @@ typedef struct Pane {
  */
 int pane_of_row(const Pane **out, const Comparison *comparison, size_t treatment, const Row *row,
                 Error *error);
-/* Only the reason, the figures and the samples of a stage or series. It never resamples. */
+/* The same for a stage or failure; for a series, only its reason, samples and figures. */
 int pane_of_row_in_brief(const Pane **out, const Comparison *comparison, const Row *row,
                          Error *error);
 /* Attempts, memory over time and logs. `detail` is NULL until it has been fetched. */

@@ -126,12 +126,6 @@ static void add_test(Pane *pane, const Settings *settings, const StageResult *st
         pane_add_text(pane, "Test", MEANING_WARNING,
                       "Untested: that takes repeated trials, or the same 4 or more shards in both "
                       "arms.");
-    if (!isnan(stage->detectable_pct))
-        pane_add_text(pane, NULL, MEANING_PLAIN, "The smallest change that it could detect is %s.",
-                      number_percent(stage->detectable_pct).text);
-    if (!isnan(stage->repeats_needed))
-        pane_add_text(pane, NULL, MEANING_WARNING, "About %s trials of each arm should settle it.",
-                      number_count(stage->repeats_needed).text);
     if (!isnan(stage->p_shards))
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "Shard against shard, p is %s. A busy host moves every shard, so this never "
@@ -145,7 +139,8 @@ static void add_test(Pane *pane, const Settings *settings, const StageResult *st
 
 static double shard_cpu(const Shard *shard)
 {
-    return shard->state == SHARD_DONE ? shard->result->cpu : NAN;
+    bool is_comparable = shard->state == SHARD_DONE && shard->result->status == STATUS_END;
+    return is_comparable ? shard->result->cpu : NAN;
 }
 
 static double shard_peak(const Shard *shard)
