@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from support.finelog_cases import CPUS, A, B, C, add_run
+from support.finelog_cases import CPUS, A, C, add_run
 from support.finelog_proxy import json_reply
 from support.synthetic import MAP, MIB, REDUCE, Rows
 
@@ -24,7 +24,6 @@ def failed_run(has_execution_row=True):
     rows.add_attempt(C, REDUCE, 0, 1)
     rows.add_attempt(C, REDUCE, 1, 1, status="FAILED", peak=100 * MIB)
     rows.add_log(f"{JOB}/coord/workers", TRACEBACK)
-    rows.add_log(JOB, f"[{B}] an error of another execution")
     rows.add_log(f"{JOB}/sibling", "an error of another coordinator")
     rows.add_stage_row(C, REDUCE, 1, status="FAILED", elapsed=0.1)
     return rows

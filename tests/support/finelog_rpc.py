@@ -1,7 +1,6 @@
 """A small finelog client, independent of abscope's own."""
 
 import base64
-import itertools
 import json
 import urllib.request
 
@@ -9,7 +8,10 @@ import pyarrow as pa
 
 STATS = "finelog.stats.StatsService"
 LOGS = "finelog.logging.LogService"
-LEVELS = ("UNKNOWN", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+LOG_SCHEMA = pa.schema(
+    dict.fromkeys(("key", "source", "data"), pa.string())
+    | {"epoch_ms": pa.int64(), "level": pa.int32()}
+)
 COLUMN_TYPES = {
     pa.string(): "STRING",
     pa.int64(): "INT64",
@@ -18,7 +20,7 @@ COLUMN_TYPES = {
 }
 TEXT_COLUMNS = ("_id", "_name", "_json", "status")
 FLOAT_COLUMNS = ("cpu_", "elapsed", "item_rate", "byte_rate")
-ROWS_PER_WRITE = 20_000
+ROWS_PER_WRITE = 50_000
 
 
 def column_type(name: str) -> pa.DataType:
@@ -76,6 +78,9 @@ class FinelogClient:
         key = "root_job_id" if namespace == "zephyr.execution" else "execution_id"
         schema = {"columns": columns, "keyColumn": key}
         self.call(STATS, "RegisterTable", {"namespace": namespace, "schema": schema})
+        self._append(namespace, table)
+
+    def _append(self, namespace: str, table: pa.Table) -> None:
         for start in range(0, len(table), ROWS_PER_WRITE):
             stream = arrow_stream(table.slice(start, ROWS_PER_WRITE).combine_chunks())
             body = {"namespace": namespace, "arrowIpc": base64.b64encode(stream).decode()}
@@ -84,8 +89,8 @@ class FinelogClient:
     def write(self, table: str, rows: list[dict]) -> None:
         """Stores rows of "stage", "worker", "execution" or "log", in their order."""
         if table == "log":
-            for key, lines in itertools.groupby(rows, lambda row: row["key"]):
-                self.push_logs(key, [(r["epoch_ms"], LEVELS[r["level"]], r["data"]) for r in lines])
+            # The current server takes a second over each write, and PushLogs holds only one key.
+            self._append("log", pa.Table.from_pylist(rows, LOG_SCHEMA))
         elif rows:
             names = dict.fromkeys(name for row in rows for name in row)
             schema = pa.schema((name, column_type(name)) for name in names)

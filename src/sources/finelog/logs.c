@@ -75,14 +75,7 @@ static const char *lines_sql(Arena *arena, const Strings *jobs, const LogRequest
                         MOST_ROUTINE_LINES);
 }
 
-/* One coordinator can serve several executions. */
-static bool names_another(const char *text, const char *id)
-{
-    size_t length;
-    return execution_next_id(text, &length) && !strstr(text, id);
-}
-
-static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets, const char *id,
+static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets,
                        const Answer *answer)
 {
     size_t alarming = 0;
@@ -97,8 +90,7 @@ static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets
         };
         if (line.level != LOG_DEBUG && line.level != LOG_INFO && alarming++ == 0)
             excerpt->whole_from = line.time;
-        if (!names_another(cell_text(&row[LINE_TEXT]), id))
-            LIST_PUSH(arena, &excerpt->lines, line);
+        LIST_PUSH(arena, &excerpt->lines, line);
     }
     excerpt->is_cut = alarming >= MOST_ALARMING_LINES;
 }
@@ -117,7 +109,7 @@ int logs_fetch(LogExcerpt *excerpt, Arena *arena, Server *server, const LogReque
     const char *sql = lines_sql(&server->scratch, &jobs, request);
     int status = server_query(&answer, server, LINE_COLUMNS, sql, error);
     if (status == 0)
-        read_lines(excerpt, arena, &server->transport->secrets, request->execution->id, &answer);
+        read_lines(excerpt, arena, &server->transport->secrets, &answer);
     excerpt->refusal = answer.refusal;
     arena_free(&answer.arena);
     return status;
