@@ -2,7 +2,9 @@
 
 #include "stats/masks.h"
 
+#include <endian.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Longer pools are resampled a segment at a time, so that the masks stay small. */
 #define SEGMENT_BITS 4096
@@ -11,7 +13,7 @@
 #define LONG_GROUPS 8
 
 struct Workspace {
-    uint32_t masks[SEGMENT_BITS / SLICE_BITS][BATCH_RESAMPLES];
+    SliceMask masks[SEGMENT_BITS / SLICE_BITS][BATCH_RESAMPLES];
     Lanes sums[LONG_GROUPS][BATCH_RESAMPLES];
     uint16_t (*quotas)[BATCH_RESAMPLES]; /* how many values a subset takes from each segment */
     uint64_t whole_mask[];
@@ -89,6 +91,14 @@ static void draw_quotas(Pass *pass)
     }
 }
 
+static SliceMask slice_mask(uint64_t bits)
+{
+    uint32_t lowest_first = htole32((uint32_t)bits);
+    SliceMask mask;
+    memcpy(mask.bytes, &lowest_first, sizeof mask.bytes);
+    return mask;
+}
+
 static void draw_masks(Pass *pass, size_t segment)
 {
     Workspace *workspace = pass->workspace;
@@ -100,8 +110,8 @@ static void draw_masks(Pass *pass, size_t segment)
         else
             mask_draw(mask, bits, workspace->quotas[segment][i], &pass->random);
         for (size_t word = 0; word < mask_words(bits); word++) {
-            workspace->masks[2 * word][i] = (uint32_t)mask[word];
-            workspace->masks[2 * word + 1][i] = (uint32_t)(mask[word] >> 32);
+            workspace->masks[2 * word][i] = slice_mask(mask[word]);
+            workspace->masks[2 * word + 1][i] = slice_mask(mask[word] >> SLICE_BITS);
         }
     }
 }

@@ -1,6 +1,5 @@
 #include "stats/lanes.h"
 
-#define TABLES (SLICE_BITS / 8)
 /* Compiled once into each caller, with that caller's instruction set. */
 #define KERNEL static inline __attribute__((always_inline)) void
 
@@ -8,6 +7,7 @@
 KERNEL build_table(Lanes *table, const Lanes *values)
 {
     table[0] = (Lanes){0};
+#pragma GCC unroll 8
     for (size_t bit = 0; bit < 8; bit++) {
         size_t known = (size_t)1 << bit;
         Lanes value = values[bit];
@@ -19,21 +19,21 @@ KERNEL build_table(Lanes *table, const Lanes *values)
 
 KERNEL add_rows(Lanes *sums, const Slice *slice, Lanes (*tables)[256], bool is_first)
 {
-    const uint32_t *masks = slice->masks;
+    const SliceMask *masks = slice->masks;
     size_t resamples = slice->resamples;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (size_t i = 0; i < resamples; i++) {
-        uint32_t mask = masks[i];
-        Lanes sum = tables[0][mask & 255] + tables[1][mask >> 8 & 255] +
-                    tables[2][mask >> 16 & 255] + tables[3][mask >> 24];
+        const uint8_t *rows = masks[i].bytes;
+        Lanes sum =
+            tables[0][rows[0]] + tables[1][rows[1]] + tables[2][rows[2]] + tables[3][rows[3]];
         sums[i] = is_first ? sum : sums[i] + sum;
     }
 }
 
 KERNEL add_slice(Lanes *sums, const Slice *slice)
 {
-    Lanes tables[TABLES][256];
-    for (size_t i = 0; i < TABLES; i++)
+    Lanes tables[SLICE_BYTES][256];
+    for (size_t i = 0; i < SLICE_BYTES; i++)
         build_table(tables[i], slice->values + 8 * i);
     if (slice->is_first)
         add_rows(sums, slice, tables, true);
@@ -44,13 +44,15 @@ KERNEL add_slice(Lanes *sums, const Slice *slice)
 KERNEL count_tails(LaneTails *tails, const Lanes *sums, size_t resamples)
 {
     typedef uint64_t Bits __attribute__((vector_size(sizeof(Lanes))));
+    Lanes tie_low = tails->tie_low;
+    Lanes tie_high = tails->tie_high;
     Bits below = {0};
     Bits above = {0};
     /* By the sign of a difference, since SSE2 cannot compare 64-bit lanes. */
 #pragma GCC unroll 2
     for (size_t i = 0; i < resamples; i++) {
-        below += (Bits)(sums[i] - tails->tie_low) >> 63;
-        above += (Bits)(tails->tie_high - sums[i]) >> 63;
+        below += (Bits)(sums[i] - tie_low) >> 63;
+        above += (Bits)(tie_high - sums[i]) >> 63;
     }
     tails->below = (Lanes)below;
     tails->above = (Lanes)above;

@@ -4,15 +4,20 @@
 #include "stats/pool.h"
 
 #define LANE_COUNT 4
-#define SLICE_BITS 32
+#define SLICE_BYTES 4
+#define SLICE_BITS (8 * SLICE_BYTES)
 
 /* The alignment is stated, since the default differs with the instruction set. */
 typedef int64_t Lanes __attribute__((vector_size(LANE_COUNT * sizeof(int64_t)), aligned(32)));
 
+typedef struct SliceMask {
+    uint8_t bytes[SLICE_BYTES];
+} SliceMask;
+
 /* SLICE_BITS values of each pool, and which of them each resample chooses. */
 typedef struct Slice {
     Lanes values[SLICE_BITS];
-    const uint32_t *masks;
+    const SliceMask *masks;
     size_t resamples;
     bool is_first; /* the sums start here, whatever they held */
 } Slice;
