@@ -19,12 +19,12 @@ typedef struct KeyUses {
 static KeyUse *use_of(KeyUses *uses, const Dimension *dimension)
 {
     size_t index = map_get(&uses->by_key, dimension->key);
-    if (index != MAP_MISSING)
-        return &uses->all.items[index];
-    if (!LIST_PUSH(&uses->arena, &uses->all, (KeyUse){.first = *dimension}) ||
-        !map_put(&uses->arena, &uses->by_key, dimension->key, uses->all.count - 1))
-        return NULL;
-    return LIST_LAST(&uses->all);
+    if (index == MAP_MISSING) {
+        index = uses->all.count;
+        if (LIST_PUSH(&uses->arena, &uses->all, (KeyUse){.first = *dimension}))
+            map_put(&uses->arena, &uses->by_key, dimension->key, index);
+    }
+    return uses->arena.failed ? NULL : &uses->all.items[index];
 }
 
 /* A key with a single value still tells a metric's rows apart when only some of them have it. */

@@ -1,45 +1,32 @@
 #include "cli/analyze_findings.h"
 #include "cli/commands.h"
+#include "cli/compare.h"
 
-static int check_arms(const Evidence *evidence, Error *error)
+static int conclude(const Invocation *invocation, const Comparison *comparison, Error *error)
 {
-    if (evidence->arms.count != 2)
+    if (comparison->contrasts.count != 1)
         return error_set(error, ERROR_USAGE,
                          "analyze compares two arms; `abscope report` takes more");
-    LIST_EACH (arm, &evidence->arms) {
-        if (!arm->series)
-            return error_set(error, ERROR_INPUT,
-                             "%s holds no series; `abscope report` compares stages", arm->name);
-    }
-    return 0;
-}
-
-static int analyze(const Invocation *invocation, const Evidence *evidence, Error *error)
-{
-    CompareOptions options = {.threads = invocation->loader.source.threads,
-                              .cancel = invocation->loader.source.cancel};
-    const Comparison *comparison;
-    if (check_arms(evidence, error) ||
-        comparison_new(&comparison, evidence, &invocation->settings, &options, error))
-        return -1;
-    int status = findings_conclude(invocation, comparison, false, error);
-    shared_release(comparison);
-    return status;
+    if (!comparison->contrasts.items[0].has_series)
+        return error_set(error, ERROR_INPUT,
+                         "these arms hold no series; `abscope report` compares their stages");
+    return findings_conclude(invocation, comparison, false, error);
 }
 
 int command_analyze(Invocation *invocation, Error *error)
 {
-    if (invocation->operands.count != (invocation->loader.split ? 1 : 2))
+    if (invocation->operands.count != (invocation->loader.source.split ? 1 : 2))
         return error_set(error, ERROR_USAGE,
                          "analyze takes two folders or files: abscope analyze A B");
+    invocation->loader.loads_once = true;
     Loader *loader;
     if (loader_new(&loader, &invocation->loader, error))
         return -1;
-    const Evidence *evidence = NULL;
-    int status = loader_load(&evidence, loader, &invocation->operands, error);
+    const Comparison *comparison = NULL;
+    int status = compare_arms(&comparison, loader, invocation, &invocation->operands, error);
     loader_free(loader);
     if (status == 0)
-        status = analyze(invocation, evidence, error);
-    shared_release(evidence);
+        status = conclude(invocation, comparison, error);
+    shared_release(comparison);
     return status;
 }

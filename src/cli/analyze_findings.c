@@ -1,6 +1,5 @@
 #include "cli/analyze_findings.h"
 
-#include "base/file.h"
 #include "cli/output.h"
 
 #include <math.h>
@@ -151,16 +150,14 @@ static int write_findings(const Invocation *invocation, const Comparison *compar
     Printer printer = {.charset = output_charset(&to_terminal),
                        .has_color = output_has_color(&to_terminal)};
     print_findings(&printer, comparison, lists_all);
-    bool failed = arena_check(&printer.arena, error) || buffer_check(&printer.out, error) ||
-                  file_write("-", printer.out.data, printer.out.length, error);
+    printer.out.failed |= printer.arena.failed;
     arena_free(&printer.arena);
-    buffer_free(&printer.out);
-    return failed ? -1 : 0;
+    return output_text("-", &printer.out, error);
 }
 
 static bool has_report_file(const Invocation *invocation)
 {
-    return invocation->output && strcmp(invocation->output, "-") != 0;
+    return strcmp(output_path(invocation), "-") != 0;
 }
 
 bool findings_give_way_to_report(const Invocation *invocation)

@@ -66,7 +66,7 @@ static int compare_so_far(const Comparison **out, const Iteration *iteration, Er
     const RunPlan *plan = iteration->plan;
     const char *specs[] = {arm_of(iteration, SIDE_BASELINE), arm_of(iteration, SIDE_TREATMENT)};
     Strings arms = {.items = specs, .count = COUNT_OF(specs)};
-    LoaderOptions loading = {.source = plan->source};
+    LoaderOptions loading = {.source = plan->source, .loads_once = true};
     CompareOptions comparing = {.threads = plan->source.threads, .cancel = plan->source.cancel};
     Loader *loader = NULL;
     const Evidence *evidence = NULL;
