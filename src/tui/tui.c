@@ -1,1 +1,113 @@
-#include "tui/tui.h"
+/* Start-up, the event loop and the way out. */
+#include "tui/app.h"
+
+#include "base/timestamp.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Frames that no key asked for come at most this often. */
+#define FRAME_SECONDS 0.016
+
+enum { KEYS_PER_FRAME = 32 };
+
+/* Not on the stack: a worker that is slow to cancel may outlive tui_run. */
+static App the_app;
+
+static bool asks_for_no_color(void)
+{
+    const char *value = getenv("NO_COLOR");
+    return value && *value;
+}
+
+static int load_theme(Theme *theme, App *app, const char *name, Error *error)
+{
+    strings_add(&app->arena, &app->themes, "%s", name);
+    app->theme = (size_t)text_index(name, app->themes.items, app->themes.count);
+    if (arena_check(&app->arena, error))
+        return -1;
+    return theme_load(theme, name, app->options->config_folder, error);
+}
+
+/* A theme that was asked for by name wins over NO_COLOR, as that convention has it. */
+static int open_screen(App *app, Error *error)
+{
+    const TuiOptions *options = app->options;
+    const char *unasked = asks_for_no_color() ? "monochrome" : "default";
+    Theme theme;
+    app->themes = theme_names(&app->arena, options->config_folder);
+    if (load_theme(&theme, app, options->theme ? options->theme : unasked, error) ||
+        terminal_open(&app->terminal, options->mouse, error))
+        return -1;
+    if (!app->terminal.has_colors && load_theme(&theme, app, "monochrome", error))
+        runtime_complain(&app->runtime, "%s", error->message);
+    terminal_use_theme(&theme);
+    if (options->ascii)
+        app->terminal.charset = CHARSET_ASCII;
+    if (app->terminal.substitute)
+        runtime_say(&app->runtime, "Unknown TERM '%s'; using %s",
+                    getenv("TERM") ? getenv("TERM") : "", app->terminal.substitute);
+    return 0;
+}
+
+/* Returns whether there were any. Each key sees the effect of the one before it. */
+static bool handle_keys(App *app)
+{
+    int count = 0;
+    for (Input input; !app->is_quitting && count < KEYS_PER_FRAME && terminal_read(&input);
+         count++) {
+        app_press(app, input);
+        app_update(app);
+    }
+    /* Curses may hold more of them, where no poll can see. */
+    if (count == KEYS_PER_FRAME)
+        app->runtime.wake_at = app->runtime.now;
+    return count > 0;
+}
+
+static void run_loop(App *app)
+{
+    Runtime *runtime = &app->runtime;
+    Canvas frame = {0};
+    double next_frame = 0;
+    do {
+        runtime->now = timestamp_monotonic();
+        runtime->wake_at = INFINITY;
+        bool had_keys = handle_keys(app);
+        if (app->is_quitting)
+            break;
+        if (!had_keys)
+            app_update(app);
+        if (had_keys || runtime_reached(runtime, next_frame)) {
+            Rect caret = app_draw(app, &frame, terminal_area());
+            terminal_paint(&frame, caret.width ? &caret : NULL);
+            next_frame = runtime->now + FRAME_SECONDS;
+        }
+    } while (terminal_wait(runtime->wake_at - timestamp_monotonic(), app->options->quit_fd));
+    canvas_free(&frame);
+}
+
+static Error why_nothing_loaded(const App *app)
+{
+    if (app->has_compared)
+        return (Error){0};
+    if (session_error(&app->session) && (app->options->arms.count || !app->runs.data))
+        return *session_error(&app->session);
+    return app->runs.data ? (Error){0} : app->runs.error;
+}
+
+int tui_run(const TuiOptions *options, Error *error)
+{
+    App *app = &the_app;
+    int status = app_init(app, options, error);
+    app->runtime.now = timestamp_monotonic();
+    if (!status)
+        status = open_screen(app, error);
+    if (!status) {
+        run_loop(app);
+        terminal_close();
+        *error = why_nothing_loaded(app);
+    }
+    app_free(app, error);
+    return status || error->kind ? -1 : 0;
+}
