@@ -48,11 +48,11 @@ static void survey_metric(KeyUses *uses, const SeriesResult *rows, size_t count)
     }
 }
 
-static void write_scenario(Buffer *out, KeyUses *uses, const SeriesResult *row)
+static void write_scenario(Buffer *out, const KeyUses *uses, const SeriesResult *row)
 {
     LIST_EACH (dimension, &row->dimensions) {
-        const KeyUse *use = use_of(uses, dimension);
-        if (!use || !use->varies)
+        size_t index = map_get(&uses->by_key, dimension->key);
+        if (index >= uses->all.count || !uses->all.items[index].varies)
             continue;
         if (out->length > 0)
             buffer_putc(out, ' ');
