@@ -12,6 +12,7 @@
 #define LIMIT_JSON_VALUES 10000000 /* in one document or exported row, packed numbers aside */
 #define LIMIT_COLUMNS 10000
 #define LIMIT_DIMENSIONS 100
+#define LIMIT_NAME_BYTES 65536 /* a metric with its dimensions */
 #define LIMIT_FOLDER_DEPTH 64
 #define LIMIT_SAMPLES_PER_SERIES 10000000
 #define LIMIT_SERIES 1000000

@@ -1,0 +1,89 @@
+/* criterion's <benchmark>/<baseline>/sample.json. A sample is a batch's time over its iterations.
+ */
+#include "base/encoding.h"
+#include "base/file.h"
+#include "sources/readers/reader.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Old files are [[iterations], [times]]. */
+static const cJSON *column(const cJSON *record, const char *key, int index)
+{
+    const cJSON *list = cJSON_IsArray(record) && cJSON_GetArraySize(record) == 2
+                            ? cJSON_GetArrayItem(record, index)
+                            : json_get(record, key);
+    return cJSON_IsArray(list) ? list : NULL;
+}
+
+static bool claims(const cJSON *record)
+{
+    return column(record, "iters", 0) && column(record, "times", 1);
+}
+
+/* Folder names are shortened and sanitised, so two benchmarks may differ only in benchmark.json. */
+static int read_full_id(const char **id, Arena *arena, const char *folder, Error *error)
+{
+    const char *path = arena_printf(arena, "%s/benchmark.json", folder);
+    if (!file_exists(path))
+        return 0;
+    Buffer text = {0};
+    cJSON *about = NULL;
+    int status = file_read(&text, path, NULL, error);
+    if (status == 0 && (encoding_decode(&text, error) ||
+                        json_parse(&about, buffer_text(&text), text.length, error)))
+        status = error_prefix(error, "benchmark.json beside it");
+    *id = arena_strdup(arena, json_get_string(about, "full_id"));
+    cJSON_Delete(about);
+    buffer_free(&text);
+    return status;
+}
+
+static int name_series(SeriesName *name, Reading *reading, Error *error)
+{
+    Arena *arena = reading->arena;
+    const char *slash = strrchr(reading->path, '/');
+    const char *folder =
+        slash ? arena_strndup(arena, reading->path, (size_t)(slash - reading->path)) : ".";
+    const char *id = NULL;
+    if (reading->is_on_disk && read_full_id(&id, arena, folder, error))
+        return -1;
+    if (!id && reading->path_in_tree) {
+        const char *end = strrchr(reading->path_in_tree, '/');
+        end =
+            end ? memrchr(reading->path_in_tree, '/', (size_t)(end - reading->path_in_tree)) : NULL;
+        id =
+            end ? arena_strndup(arena, reading->path_in_tree, (size_t)(end - reading->path_in_tree))
+                : NULL;
+    }
+    if (id)
+        name_set(name, arena, "benchmark", id);
+    if (reading_splits_on(reading, "baseline"))
+        name_set(name, arena, "baseline", file_base_name(arena, folder));
+    return 0;
+}
+
+static int read_record(Reading *reading, const cJSON *record, Error *error)
+{
+    Doubles iterations;
+    Doubles times;
+    if (!json_numbers(&iterations, reading->arena, column(record, "iters", 0)) ||
+        !json_numbers(&times, reading->arena, column(record, "times", 1)) ||
+        iterations.count != times.count)
+        return error_set(error, ERROR_INPUT,
+                         "\"iters\" and \"times\" must be lists of equally many numbers");
+    SeriesName name = {.metric = "time", .unit = "ns"};
+    Series *series =
+        name_series(&name, reading, error) ? NULL : reading_series(reading, &name, error);
+    if (!series)
+        return -1;
+    for (size_t i = 0; i < times.count; i++)
+        if (reading_add_value(reading, series,
+                              iterations.items[i] > 0 ? times.items[i] / iterations.items[i] : NAN,
+                              error))
+            return -1;
+    return 0;
+}
+
+const Reader criterion_reader = {
+    .marker = "\"iters\"", .claims_record = claims, .read_record = read_record};

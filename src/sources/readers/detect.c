@@ -1,0 +1,193 @@
+/* Tells a file's format from its content, and hands it to that format's reader. */
+#include "base/encoding.h"
+#include "base/text.h"
+#include "sources/readers/tables.h"
+#include "sources/table/lines.h"
+
+static const Reader *const readers[] = {
+    &metrics_json_reader,     &hyperfine_reader, &pyperf_reader,    &pytest_benchmark_reader,
+    &google_benchmark_reader, &jmh_reader,       &criterion_reader, &emf_report_reader,
+    &go_json_reader,          &go_reader,        &emf_log_reader,
+};
+
+bool reading_has_marker(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (readers[i]->marker && strstr(text, readers[i]->marker))
+            return true;
+    return false;
+}
+
+static const Reader *find_record_reader(const cJSON *record)
+{
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (readers[i]->claims_record && readers[i]->claims_record(record))
+            return readers[i];
+    return NULL;
+}
+
+static const Reader *find_text_reader(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (readers[i]->claims_text && readers[i]->claims_text(text))
+            return readers[i];
+    return NULL;
+}
+
+/* A stray file in a folder need not be well formed. */
+static int forgive_stray(Reading *reading, Error *error)
+{
+    if (reading->must_be_results || error->kind != ERROR_INPUT)
+        return -1;
+    reading->series.count = reading->notes.count = 0;
+    return reading_pass_over(reading, "%s", error->message);
+}
+
+static bool is_named_as_table(const Reading *reading)
+{
+    return strcasestr(reading->path, ".csv") || strcasestr(reading->path, ".tsv");
+}
+
+static int read_table(Reading *reading, Table *table, Error *error)
+{
+    int status = table_next(table, error) < 0 ? -1 : 0;
+    bool is_zephyr = zephyr_claims(table);
+    if (status == 0 && is_zephyr)
+        status = zephyr_read(reading, table, error);
+    else if (status == 0)
+        status = samples_read(reading, table, error);
+    if (status == 0 && !reading->passed_over)
+        LIST_EACH (note, &table->notes)
+            reading_note(reading, "%s", *note);
+    table_close(table);
+    return status && !is_zephyr && !is_named_as_table(reading) ? forgive_stray(reading, error)
+                                                               : status;
+}
+
+/* Takes `record`, the first. */
+static int read_records(Reading *reading, const Reader *reader, cJSON *record, JsonRecords *records,
+                        Arena *numbers, Error *error)
+{
+    while (record) {
+        int status = reader->claims_record(record)
+                         ? reader->read_record(reading, record, error)
+                         : error_set(error, ERROR_INPUT,
+                                     "this record is not of the same format as the first");
+        cJSON_Delete(record);
+        arena_free(numbers);
+        size_t line = status ? line_number(records->text, records->text + records->start) : 0;
+        if (status)
+            return line > 1 ? error_prefix(error, "line %zu", line) : -1;
+        if (json_records_next(&record, records, numbers, error))
+            return -1;
+    }
+    return 0;
+}
+
+static const char *own_format(const cJSON *record)
+{
+    const char *format = json_get_string(record, "format");
+    if (format && strcmp(format, "abscope-snapshot") == 0)
+        return "it is a snapshot, which opens on its own: abscope FILE";
+    if (format && strcmp(format, "abscope-report") == 0)
+        return "it is a report, which keeps no samples; --format snapshot saves what can be opened "
+               "again";
+    return NULL;
+}
+
+static int read_json(Reading *reading, const JsonRecords *start, Arena *numbers, Error *error)
+{
+    JsonRecords records = *start;
+    cJSON *record;
+    if (json_records_next(&record, &records, numbers, error)) {
+        bool is_expected =
+            reading_has_marker(start->text) || strstr(start->text, "\"execution_id\"");
+        return is_expected ? -1 : forgive_stray(reading, error);
+    }
+    const char *own = own_format(record);
+    const Reader *reader = own ? NULL : find_record_reader(record);
+    if (reader && reader->read_record)
+        return read_records(reading, reader, record, &records, numbers, error);
+    bool is_empty = !record;
+    bool is_row = cJSON_IsObject(record);
+    cJSON_Delete(record);
+
+    reading->is_harmless = is_empty;
+    if (own || is_empty)
+        return reading_pass_over(reading, "%s", own ? own : "it holds no rows");
+    if (reader || (reader = find_text_reader(start->text)))
+        return reader->read_text(reading, start->text, error);
+    if (!is_row)
+        return reading_pass_over(reading, UNKNOWN_JSON);
+    Table table;
+    table_open_json(&table, start);
+    return read_table(reading, &table, error);
+}
+
+static int read_text(Reading *reading, const char *text, size_t length, Error *error)
+{
+    const char *first = text + strspn(text, " \t\n");
+    const char *json = json_records_find(text);
+    const Reader *reader = json == first ? NULL : find_text_reader(text);
+    if (reader)
+        return reader->read_text(reading, text, error);
+
+    /* A quoted log line in a table may look like the start of JSON. */
+    Table table;
+    if (json != first && table_open(&table, text, length, zephyr_knows_column)) {
+        if (!json || text + table.first.offset <= json)
+            return read_table(reading, &table, error);
+        table_close(&table);
+    }
+    if (json) {
+        JsonRecords records = {.text = text, .length = length, .offset = (size_t)(json - text)};
+        Arena numbers = {0};
+        int status = read_json(reading, &records, &numbers, error);
+        arena_free(&numbers);
+        return status;
+    }
+    reading->is_harmless = strstr(text, "(0 rows; columns:");
+    if (reading->is_harmless || !*first)
+        return reading_pass_over(reading, *first ? "it holds no rows" : "it is empty");
+    if (text_starts_with(first, "version https://git-lfs"))
+        return reading_pass_over(reading, "it is a Git LFS pointer; fetch it with git lfs pull");
+    return reading_pass_over(reading,
+                             "it is not JSON, Go benchmark output, a table with a header and "
+                             "numbers, or one number a line");
+}
+
+static void drop_empty_series(Reading *reading)
+{
+    size_t kept = 0;
+    const char *first_empty = NULL;
+    LIST_EACH (series, &reading->series) {
+        if (series->values.count > 0 || series->moments.count > 0)
+            reading->series.items[kept++] = *series;
+        else if (!first_empty)
+            first_empty = series->metric;
+    }
+    if (first_empty)
+        reading_note(reading, "left out %zu series without samples (the first is %s)",
+                     reading->series.count - kept, first_empty);
+    reading->series.count = kept;
+}
+
+int reading_run(Reading *reading, Buffer *bytes, Error *error)
+{
+    int status = encoding_decode(bytes, error);
+    if (status && !strcasestr(reading->path, ".json") && !is_named_as_table(reading))
+        status = forgive_stray(reading, error);
+    else if (status == 0)
+        status = read_text(reading, buffer_text(bytes), bytes->length, error);
+    buffer_free(&reading->key);
+    if (status || arena_check(reading->arena, error))
+        return error_prefix(error, "%s", reading->path);
+
+    drop_empty_series(reading);
+    if (reading->series.count > 0 || reading->row_count > 0)
+        reading->passed_over = NULL;
+    else if (!reading->passed_over)
+        reading_pass_over(reading, "it holds no samples%s%s", reading->notes.count ? ": " : "",
+                          reading->notes.count ? reading->notes.items[0] : "");
+    return 0;
+}

@@ -1,0 +1,173 @@
+/* hyperfine's --export-json, versions 1 and 2. */
+#include "base/text.h"
+#include "sources/readers/reader.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#define WALL_TIME "time_wall_clock"
+
+/* One command's results. */
+typedef struct Command {
+    Reading *reading;
+    SeriesName name;
+    Doubles exit_codes;
+    size_t failed; /* runs to leave out */
+} Command;
+
+static bool claims(const cJSON *record)
+{
+    const cJSON *first = cJSON_GetArrayItem(json_get(record, "results"), 0);
+    return json_get(first, "command") &&
+           (json_get(first, "mean") || json_get(first, "times") || json_get(first, "measurements"));
+}
+
+/* Turns "make -j 4" back into "make -j {jobs}", so that it matches across the values of jobs. */
+static const char *restore_placeholder(Arena *arena, const char *command, const char *key,
+                                       const char *value)
+{
+    Buffer text = {0};
+    size_t length = strlen(value);
+    int (*continues)(int) = isdigit((unsigned char)*value) ? isdigit : isalnum;
+    for (const char *at = command; *at;) {
+        if (length && strncmp(at, value, length) == 0 && !continues((unsigned char)at[length]) &&
+            (at == command || !continues((unsigned char)at[-1]))) {
+            buffer_printf(&text, "{%s}", key);
+            at += length;
+        } else {
+            buffer_putc(&text, *at++);
+        }
+    }
+    return buffer_move_to(arena, &text);
+}
+
+static int name_command(Command *command, const cJSON *result, Map *seen, Error *error)
+{
+    Reading *reading = command->reading;
+    Arena *arena = reading->arena;
+    const char *text = json_get_string(result, "name");
+    if (!text && !(text = json_get_string(result, "command")))
+        return error_set(error, ERROR_INPUT, "a result has no \"command\"");
+
+    Buffer whole = {0};
+    buffer_puts(&whole, text);
+    const cJSON *parameters = json_get(result, "parameters");
+    for (const cJSON *item = cJSON_IsObject(parameters) ? parameters->child : NULL; item;
+         item = item->next) {
+        const cJSON *value = cJSON_IsObject(item) ? json_get(item, "value") : item;
+        name_set_json(&command->name, arena, item->string, value);
+        if (cJSON_IsString(value) && reading_splits_on(reading, item->string))
+            text = restore_placeholder(arena, text, item->string, value->valuestring);
+    }
+    LIST_EACH (dimension, &command->name.dimensions)
+        buffer_printf(&whole, "\n%s", dimension->value);
+
+    /* The same command may be timed twice, each time after another --prepare. */
+    const char *key = buffer_move_to(arena, &whole);
+    size_t before = map_get(seen, key);
+    size_t times = before == MAP_MISSING ? 1 : before + 1;
+    map_put(arena, seen, key, times);
+    name_set(&command->name, arena, "command",
+             times > 1 ? arena_printf(arena, "%s #%zu", text, times) : text);
+    return 0;
+}
+
+/* A command that always fails may be meant to, but it must not match one that succeeds. */
+static void count_failures(Command *command)
+{
+    LIST_EACH (code, &command->exit_codes)
+        command->failed += *code != 0;
+    if (command->failed == 0 || command->failed < command->exit_codes.count)
+        return;
+    Arena *arena = command->reading->arena;
+    double code = command->exit_codes.items[0];
+    name_set(&command->name, arena, "exit_code",
+             isnan(code) ? "signal" : arena_strdup(arena, number_exact(code).text));
+    command->failed = 0;
+}
+
+static int add_run(Series **out, Command *command, size_t run, double value, Error *error)
+{
+    Series *series = *out = reading_series(command->reading, &command->name, error);
+    if (!series)
+        return -1;
+    series->better = BETTER_LOWER;
+    if (command->failed && series->notes.count == 0)
+        strings_add(command->reading->arena, &series->notes, "left out %zu failed run%s",
+                    command->failed, text_plural(command->failed));
+    if (command->failed && run < command->exit_codes.count && command->exit_codes.items[run] != 0)
+        return 0;
+    return reading_add_value(command->reading, series, value, error);
+}
+
+static int read_times(Command *command, const cJSON *result, Error *error)
+{
+    Arena *arena = command->reading->arena;
+    Doubles times;
+    Series *series;
+    if (!json_numbers(&times, arena, json_get(result, "times")))
+        return error_set(error, ERROR_INPUT, "a result's \"times\" must be a list of numbers");
+    if (!json_numbers(&command->exit_codes, arena, json_get(result, "exit_codes")))
+        command->exit_codes.count = 0;
+    count_failures(command);
+    command->name.metric = "time";
+    command->name.unit = "s";
+    for (size_t run = 0; run < times.count; run++)
+        if (add_run(&series, command, run, times.items[run], error))
+            return -1;
+    return 0;
+}
+
+static int read_measurement(Command *command, const cJSON *item, size_t run, const char *primary,
+                            Error *error)
+{
+    const char *unit = json_get_string(item, "unit");
+    Series *series;
+    command->name.metric = strcmp(item->string, WALL_TIME) == 0 ? "time" : item->string;
+    command->name.unit = !unit                         ? ""
+                         : strcmp(unit, "second") == 0 ? "s"
+                         : strcmp(unit, "byte") == 0   ? "B"
+                                                       : unit;
+    if (add_run(&series, command, run, json_get_number(item, "value"), error))
+        return -1;
+    series->is_context = strcmp(item->string, primary ? primary : WALL_TIME) != 0;
+    return 0;
+}
+
+static int read_measurements(Command *command, const cJSON *runs, const char *primary, Error *error)
+{
+    const cJSON *run;
+    cJSON_ArrayForEach (run, runs) {
+        const cJSON *code = json_get(run, "exit_code");
+        LIST_PUSH(command->reading->arena, &command->exit_codes, code ? json_number(code) : 0);
+    }
+    count_failures(command);
+    size_t index = 0;
+    cJSON_ArrayForEach (run, runs) {
+        for (const cJSON *item = cJSON_IsObject(run) ? run->child : NULL; item; item = item->next)
+            if (json_get(item, "value") && read_measurement(command, item, index, primary, error))
+                return -1;
+        index++;
+    }
+    return 0;
+}
+
+static int read_record(Reading *reading, const cJSON *record, Error *error)
+{
+    const char *primary = json_get_string(record, "primary_metric");
+    Map seen = {0};
+    const cJSON *result;
+    cJSON_ArrayForEach (result, json_get(record, "results")) {
+        Command command = {.reading = reading};
+        const cJSON *runs = json_get(result, "measurements");
+        if (name_command(&command, result, &seen, error) ||
+            (runs ? read_measurements(&command, runs, primary, error)
+                  : read_times(&command, result, error)))
+            return -1;
+    }
+    return 0;
+}
+
+const Reader hyperfine_reader = {
+    .marker = "\"results\"", .claims_record = claims, .read_record = read_record};

@@ -1,0 +1,53 @@
+/* pyperf's JSON. Warm-ups and calibration runs are no samples. */
+#include "sources/readers/reader.h"
+
+#include <string.h>
+
+static bool claims(const cJSON *record)
+{
+    return json_get(cJSON_GetArrayItem(json_get(record, "benchmarks"), 0), "runs");
+}
+
+/* The innermost layer that has the key wins. */
+static const char *metadata(const cJSON *const layers[3], const char *key, const char *otherwise)
+{
+    for (int i = 0; i < 3; i++) {
+        const char *value = json_get_string(json_get(layers[i], "metadata"), key);
+        if (value || (value = json_get_string(json_get(layers[i], "common_metadata"), key)))
+            return value;
+    }
+    return otherwise;
+}
+
+static int read_run(Reading *reading, const cJSON *const layers[3], Error *error)
+{
+    const char *key = json_get(layers[0], "samples") ? "samples" : "values";
+    if (!json_get(layers[0], key))
+        return 0;
+    const char *unit = metadata(layers, "unit", "second");
+    SeriesName name = {.metric = "value", .unit = ""};
+    if (strcmp(unit, "second") == 0)
+        name = (SeriesName){.metric = "time", .unit = "s"};
+    else if (strcmp(unit, "byte") == 0)
+        name = (SeriesName){.metric = "memory", .unit = "B"};
+    name_set(&name, reading->arena, "benchmark", metadata(layers, "name", "unnamed"));
+    Series *series = reading_series(reading, &name, error);
+    if (!series)
+        return -1;
+    series->better = BETTER_LOWER;
+    return reading_add_list(reading, series, json_get(layers[0], key), key, error);
+}
+
+static int read_record(Reading *reading, const cJSON *record, Error *error)
+{
+    const cJSON *benchmark;
+    const cJSON *run;
+    cJSON_ArrayForEach (benchmark, json_get(record, "benchmarks"))
+        cJSON_ArrayForEach (run, json_get(benchmark, "runs"))
+            if (read_run(reading, (const cJSON *const[]){run, benchmark, record}, error))
+                return -1;
+    return 0;
+}
+
+const Reader pyperf_reader = {
+    .marker = "\"warmups\"", .claims_record = claims, .read_record = read_record};

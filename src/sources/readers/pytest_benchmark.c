@@ -1,0 +1,51 @@
+/* pytest-benchmark's JSON. Ordinary saved runs keep only a summary of their samples. */
+#include "sources/readers/reader.h"
+
+#include <math.h>
+
+static bool claims(const cJSON *record)
+{
+    const cJSON *benchmarks = json_get(record, "benchmarks");
+    return cJSON_IsArray(benchmarks) &&
+           (json_get(record, "machine_info") || json_get(benchmarks->child, "stats"));
+}
+
+static int read_benchmark(Reading *reading, const cJSON *benchmark, Error *error)
+{
+    const char *id = json_get_string(benchmark, "fullname");
+    if (!id && !(id = json_get_string(benchmark, "name")))
+        return error_set(error, ERROR_INPUT, "a benchmark has no \"fullname\"");
+    SeriesName name = {.metric = "time", .unit = "s"};
+    name_set(&name, reading->arena, "benchmark", id);
+    Series *series = reading_series(reading, &name, error);
+    if (!series)
+        return -1;
+
+    const cJSON *stats = json_get(benchmark, "stats");
+    const cJSON *data = json_get(stats, "data");
+    Moments summary = {json_get_number(stats, "rounds"), json_get_number(stats, "mean"),
+                       json_get_number(stats, "stddev")};
+    Doubles values;
+    bool is_whole = cJSON_IsArray(data) && json_numbers(&values, reading->arena, data) &&
+                    !((double)values.count < summary.count);
+    if (is_whole || !(summary.count >= 1) || isnan(summary.mean))
+        return reading_add_list(reading, series, data, "data", error)
+                   ? error_prefix(error, "%s", id)
+                   : 0;
+    if (cJSON_IsArray(data))
+        strings_add(reading->arena, &series->notes,
+                    "its samples are incomplete, so its summary was used");
+    return reading_add_summary(series, &summary, error);
+}
+
+static int read_record(Reading *reading, const cJSON *record, Error *error)
+{
+    const cJSON *benchmark;
+    cJSON_ArrayForEach (benchmark, json_get(record, "benchmarks"))
+        if (read_benchmark(reading, benchmark, error))
+            return -1;
+    return 0;
+}
+
+const Reader pytest_benchmark_reader = {
+    .marker = "\"machine_info\"", .claims_record = claims, .read_record = read_record};

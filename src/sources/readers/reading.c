@@ -1,0 +1,175 @@
+/* What every reader uses to collect its series. */
+#include "base/limits.h"
+#include "sources/readers/reader.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Ends each part of a key. It is never in UTF-8. */
+#define KEY_MARK '\xff'
+
+void name_set(SeriesName *name, Arena *arena, const char *key, const char *value)
+{
+    LIST_EACH (dimension, &name->dimensions) {
+        if (dimension->key[0] == key[0] && strcmp(dimension->key, key) == 0) {
+            dimension->value = value;
+            return;
+        }
+    }
+    if (name->dimensions.count <= LIMIT_DIMENSIONS)
+        LIST_PUSH(arena, &name->dimensions, (Dimension){key, value});
+}
+
+void name_set_json(SeriesName *name, Arena *arena, const char *key, const cJSON *value)
+{
+    if (cJSON_IsString(value)) {
+        name_set(name, arena, key, value->valuestring);
+    } else if (cJSON_IsBool(value)) {
+        name_set(name, arena, key, cJSON_IsTrue(value) ? "True" : "False");
+    } else if (value && !cJSON_IsNull(value)) {
+        Doubles numbers;
+        Buffer text = {0};
+        char *printed = json_numbers(&numbers, arena, value) ? NULL : cJSON_PrintUnformatted(value);
+        if (printed)
+            buffer_puts(&text, printed);
+        for (size_t i = 0; !printed && i < numbers.count; i++)
+            buffer_printf(&text, "%s%s", i ? "," : "", number_exact(numbers.items[i]).text);
+        cJSON_free(printed);
+        name_set(name, arena, key, buffer_move_to(arena, &text));
+    }
+}
+
+void name_set_all(SeriesName *name, Arena *arena, const cJSON *object)
+{
+    const cJSON *item;
+    if (cJSON_IsObject(object))
+        cJSON_ArrayForEach (item, object)
+            name_set_json(name, arena, item->string, item);
+}
+
+static void append_part(Buffer *key, const char *part)
+{
+    buffer_puts(key, part);
+    buffer_putc(key, KEY_MARK);
+}
+
+static int build_key(Buffer *key, const SeriesName *name, Error *error)
+{
+    if (name->dimensions.count > LIMIT_DIMENSIONS)
+        return error_set(error, ERROR_TOO_LARGE,
+                         "a series has more than the limit of %d dimensions", LIMIT_DIMENSIONS);
+    if (key->data)
+        buffer_set_length(key, 0);
+    append_part(key, name->metric);
+    append_part(key, name->unit);
+    LIST_EACH (dimension, &name->dimensions) {
+        append_part(key, dimension->key);
+        append_part(key, dimension->value);
+    }
+    if (key->length > LIMIT_NAME_BYTES)
+        return error_set(error, ERROR_TOO_LARGE,
+                         "a series' name and dimensions are longer than the limit of %d bytes",
+                         LIMIT_NAME_BYTES);
+    return buffer_check(key, error);
+}
+
+static Series *add_series(Reading *reading, const SeriesName *name, Error *error)
+{
+    if (reading->series.count == LIMIT_SERIES) {
+        error_set(error, ERROR_TOO_LARGE, "it has more than the limit of %d series", LIMIT_SERIES);
+        return NULL;
+    }
+    Arena *arena = reading->arena;
+    size_t count = name->dimensions.count;
+    Series series = {.metric = arena_strdup(arena, name->metric),
+                     .unit = arena_strdup(arena, name->unit),
+                     .dimensions = {ARENA_NEW(arena, Dimension, count + 1), count, count}};
+    for (size_t i = 0; series.dimensions.items && i < count; i++) {
+        const Dimension *given = &name->dimensions.items[i];
+        series.dimensions.items[i] =
+            (Dimension){arena_strdup(arena, given->key), arena_strdup(arena, given->value)};
+    }
+    map_put(arena, &reading->by_key, arena_strdup(arena, reading->key.data), reading->series.count);
+    LIST_PUSH(arena, &reading->series, series);
+    return arena_check(arena, error) ? NULL : LIST_LAST(&reading->series);
+}
+
+Series *reading_series(Reading *reading, const SeriesName *name, Error *error)
+{
+    if (build_key(&reading->key, name, error))
+        return NULL;
+    size_t index = map_get(&reading->by_key, reading->key.data);
+    return index == MAP_MISSING ? add_series(reading, name, error) : &reading->series.items[index];
+}
+
+static int add_values(Reading *reading, Series *series, const double *values, size_t count,
+                      Error *error)
+{
+    if (series->values.count + count > LIMIT_SAMPLES_PER_SERIES)
+        return error_set(error, ERROR_TOO_LARGE, "%s has more than the limit of %d samples",
+                         series->metric, LIMIT_SAMPLES_PER_SERIES);
+    if (count == 0)
+        return 0;
+    if (!LIST_RESERVE(reading->arena, &series->values, count))
+        return error_no_memory(error);
+    memcpy(series->values.items + series->values.count, values, count * sizeof *values);
+    series->values.count += count;
+    return 0;
+}
+
+int reading_add_value(Reading *reading, Series *series, double value, Error *error)
+{
+    return add_values(reading, series, &value, 1, error);
+}
+
+int reading_add_list(Reading *reading, Series *series, const cJSON *list, const char *key,
+                     Error *error)
+{
+    Doubles values;
+    if (json_numbers(&values, reading->arena, list))
+        return add_values(reading, series, values.items, values.count, error);
+    if (arena_check(reading->arena, error))
+        return -1;
+    const cJSON *odd = cJSON_IsArray(list) ? cJSON_GetArrayItem(list, (int)values.count) : list;
+    if (cJSON_IsString(odd))
+        return error_set(error, ERROR_INPUT, "%s: \"%s\" holds '%.60s', which is not a number",
+                         series->metric, key, odd->valuestring);
+    return error_set(error, ERROR_INPUT, "%s: \"%s\" %s", series->metric, key,
+                     list ? "must be a list of numbers" : "is missing");
+}
+
+int reading_add_summary(Series *series, const Moments *summary, Error *error)
+{
+    if (series->moments.count > 0 || series->values.count > 0)
+        return error_set(error, ERROR_INPUT, "%s is summarised twice under one name",
+                         series->metric);
+    if (!(summary->count >= 1 && summary->count <= 1e15) || !isfinite(summary->mean))
+        return error_set(error, ERROR_INPUT, "%s has neither samples nor a mean and a count",
+                         series->metric);
+    series->moments = (Moments){floor(summary->count), summary->mean, summary->deviation};
+    if (summary->count < 2 || !(summary->deviation >= 0) || isinf(summary->deviation))
+        series->moments.deviation = NAN;
+    return 0;
+}
+
+void reading_note(Reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    LIST_PUSH(reading->arena, &reading->notes, arena_vprintf(reading->arena, format, arguments));
+    va_end(arguments);
+}
+
+int reading_pass_over(Reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    reading->passed_over = arena_vprintf(reading->arena, format, arguments);
+    va_end(arguments);
+    return 0;
+}
+
+bool reading_splits_on(const Reading *reading, const char *key)
+{
+    return reading->split && strcmp(reading->split, key) == 0;
+}

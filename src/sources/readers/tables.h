@@ -1,0 +1,15 @@
+/* The readers of tables. Each is given the table at its first row, if it has one. */
+#pragma once
+
+#include "sources/readers/reader.h"
+#include "sources/table/cells.h"
+
+#define UNKNOWN_JSON                                                                               \
+    "it is JSON, but not from a benchmark tool that abscope knows, and not Zephyr's rows"
+
+bool zephyr_knows_column(const char *name);
+/* Whether the header is that of a query on Zephyr's tables, be it of use or not. */
+bool zephyr_claims(const Table *table);
+int zephyr_read(Reading *reading, Table *table, Error *error);
+
+int samples_read(Reading *reading, Table *table, Error *error);

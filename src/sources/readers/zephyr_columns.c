@@ -1,0 +1,145 @@
+#include "sources/readers/zephyr_columns.h"
+
+#include "sources/readers/tables.h"
+
+#include <string.h>
+
+/* What a column's presence says of its rows. */
+enum {
+    OURS = 1, /* no table of samples would have it */
+    MEASURE = 2,
+    WORKER = 4,
+    SHUFFLE = 8,
+    EXECUTION = 16,
+    LOG = 32,
+    COMPARED = 64,
+};
+
+static const struct KnownColumn {
+    const char *name;
+    Column column;
+    unsigned signs;
+} known_columns[] = {
+    {"execution_id", COLUMN_EXECUTION_ID, OURS},
+    {"stage_name", COLUMN_STAGE_NAME, OURS},
+    {"status", COLUMN_STATUS, MEASURE},
+    {"ts", COLUMN_TS, 0},
+    {"seq", COLUMN_SEQ, 0},
+    {"cluster", COLUMN_UNUSED, 0},
+    {"elapsed", COLUMN_ELAPSED, MEASURE},
+    {"elapsed_s", COLUMN_ELAPSED, MEASURE},
+    {"items", COLUMN_ITEMS, MEASURE},
+    {"bytes_processed", COLUMN_BYTES, MEASURE},
+    {"item_rate", COLUMN_UNUSED, 0},
+    {"byte_rate", COLUMN_UNUSED, 0},
+    {"total_shards", COLUMN_TOTAL_SHARDS, OURS | MEASURE},
+    {"cpu_pct_avg", COLUMN_UNUSED, OURS},
+    {"cpu_time_total", COLUMN_CPU, OURS | MEASURE},
+    {"total_cpu_s", COLUMN_CPU, MEASURE},
+    {"mem_bytes_avg", COLUMN_UNUSED, OURS},
+    {"mem_peak_bytes_max", COLUMN_MEM_PEAK_MAX, OURS | MEASURE},
+    {"shard_idx", COLUMN_SHARD, OURS | WORKER},
+    {"attempt_id", COLUMN_ATTEMPT_ID, WORKER},
+    {"cpu_current_pct", COLUMN_UNUSED, OURS | WORKER},
+    {"cpu_avg_pct", COLUMN_UNUSED, WORKER},
+    {"mem_current_bytes", COLUMN_MEM_CURRENT, WORKER | MEASURE},
+    {"mem_avg_bytes", COLUMN_UNUSED, WORKER},
+    {"mem_peak_bytes", COLUMN_MEM_PEAK, WORKER | MEASURE},
+    {"target_shard", COLUMN_UNUSED, OURS | SHUFFLE},
+    {"num_targets", COLUMN_UNUSED, SHUFFLE},
+    {"input_rows", COLUMN_UNUSED, SHUFFLE},
+    {"payload_bytes", COLUMN_UNUSED, SHUFFLE},
+    {"num_sources", COLUMN_UNUSED, SHUFFLE},
+    {"attempt", COLUMN_UNUSED, 0},
+    {"job_id", COLUMN_UNUSED, 0},
+    {"root_job_id", COLUMN_ROOT_JOB, OURS | EXECUTION},
+    {"coordinator_job_id", COLUMN_COORDINATOR_JOB, OURS | EXECUTION},
+    {"stages_json", COLUMN_STAGES_JSON, OURS | EXECUTION},
+    {"input_shards", COLUMN_INPUT_SHARDS, OURS},
+    {"key", COLUMN_KEY, LOG},
+    {"source", COLUMN_UNUSED, 0},
+    {"data", COLUMN_DATA, 0},
+    {"epoch_ms", COLUMN_EPOCH_MS, LOG},
+    {"level", COLUMN_LEVEL, LOG},
+    {"cpu_delta", COLUMN_UNUSED, OURS | COMPARED},
+    {"mem_peak_delta", COLUMN_UNUSED, OURS | COMPARED},
+    {"mean_baseline", COLUMN_UNUSED, OURS | COMPARED},
+};
+
+static const struct KnownColumn *find_column(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(known_columns); i++)
+        if (strcmp(name, known_columns[i].name) == 0)
+            return &known_columns[i];
+    return NULL;
+}
+
+bool zephyr_knows_column(const char *name)
+{
+    return find_column(name);
+}
+
+static unsigned signs_of(const Strings *names)
+{
+    unsigned signs = 0;
+    LIST_EACH (name, names) {
+        const struct KnownColumn *known = find_column(*name);
+        signs |= known ? known->signs : 0;
+    }
+    return signs;
+}
+
+bool zephyr_claims(const Table *table)
+{
+    const Strings *names = &table->names;
+    unsigned signs = signs_of(names);
+    bool has_key_and_time = strings_contain(names, "key") && strings_contain(names, "epoch_ms");
+    return (signs & OURS) || has_key_and_time || ((signs & LOG) && strings_contain(names, "data"));
+}
+
+static Layout unusable(const char *fault)
+{
+    return (Layout){.kind = ROWS_UNUSABLE, .fault = fault};
+}
+
+static Layout classify(Layout layout, unsigned signs)
+{
+    bool has_stage = layout.at[COLUMN_STAGE_NAME] != COLUMN_ABSENT;
+    if (signs & COMPARED)
+        return unusable("it holds a finished comparison, not the rows that were compared");
+    if ((signs & SHUFFLE) && layout.at[COLUMN_CPU] == COLUMN_ABSENT)
+        layout.kind = ROWS_SHUFFLE;
+    else if (!has_stage && layout.at[COLUMN_DATA] != COLUMN_ABSENT)
+        layout.kind = ROWS_LOG;
+    else if (!has_stage && (signs & EXECUTION) && layout.at[COLUMN_EXECUTION_ID] != COLUMN_ABSENT)
+        layout.kind = ROWS_EXECUTION;
+    else if (!has_stage && (signs & EXECUTION))
+        return unusable("its rows have no execution_id column");
+    else if (!has_stage)
+        return unusable(signs & OURS ? "its rows have no stage_name column"
+                                     : "its log rows have no data column");
+    else if (!(signs & MEASURE))
+        return unusable("its rows have no figures: no cpu_time_total, items, elapsed or the like");
+    else if (layout.at[COLUMN_SHARD] != COLUMN_ABSENT)
+        layout.kind = ROWS_WORKER;
+    else if (signs & WORKER)
+        return unusable("its worker rows have no shard_idx column");
+    return layout;
+}
+
+Layout zephyr_layout(const Strings *names)
+{
+    Layout layout = {.kind = ROWS_STAGE};
+    for (size_t i = 0; i < COLUMN_UNUSED; i++)
+        layout.at[i] = COLUMN_ABSENT;
+    for (size_t i = 0; i < names->count; i++) {
+        const struct KnownColumn *known = find_column(names->items[i]);
+        if (!known || known->column == COLUMN_UNUSED)
+            continue;
+        if (layout.at[known->column] != COLUMN_ABSENT)
+            return unusable(
+                "a column appears twice, as in a join of two runs; export each run's own rows");
+        layout.at[known->column] = i;
+    }
+    return classify(layout, signs_of(names));
+}

@@ -1,0 +1,25 @@
+/* Lines of decoded text, which ends in a NUL. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+/* A title or a pasted command may take this many lines above the data. */
+enum { PREAMBLE_LINES = 100 };
+
+static inline const char *line_end(const char *line)
+{
+    return strchrnul(line, '\n');
+}
+
+static inline const char *line_next(const char *line)
+{
+    const char *end = line_end(line);
+    return *end ? end + 1 : end;
+}
+
+/* Of the line that holds `at`, from 1. */
+size_t line_number(const char *text, const char *at);
+/* A shell's prompt or a comment, as is copied from a terminal along with the data. */
+bool line_is_chatter(const char *line);
