@@ -80,6 +80,15 @@ def test_a_job_without_execution_rows_is_found_in_its_log(finelog, abscope, has_
     assert comparison["total"]["cpu_treatment"] == 4 * sum(CPUS)
 
 
+def test_a_logs_ids_are_checked_against_the_tables(finelog, abscope):
+    rows = two_runs()
+    rows.add_log("/user/old", f"started zephyr-dedup-{B}-coord\nexecution_id={C}", 2)
+    finelog.write(rows)
+    comparison = abscope.compare("--source", finelog.url, A, "job:/user/old")
+    assert map_change(comparison) == -0.5
+    assert [note for note in comparison["notes"] if "no rows" in note][0].endswith(f"rows for {C}")
+
+
 def test_an_unknown_job_is_named(finelog, abscope):
     finelog.write(two_runs())
     assert "/user/never" in abscope.error("report", "--source", finelog.url, A, "job:/user/never")

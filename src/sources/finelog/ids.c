@@ -1,4 +1,5 @@
 /* Finds execution ids: the newest, those like a text, and a job's. */
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "sources/finelog/logs.h"
 #include "sources/finelog/operations.h"
@@ -96,6 +97,33 @@ int ids_matching(Strings *ids, Server *server, const char *text, Error *error)
     return 0;
 }
 
+/*
+ * In running text, what precedes a stamp may not be its pipeline's name: the tables know. An id
+ * that left no rows is kept, so that its absence is noticed.
+ */
+static int correct_names(Strings *ids, Server *server, const Strings *named, Error *error)
+{
+    Arena *arena = &server->scratch;
+    Strings spellings = {0};
+    LIST_EACH (id, named) {
+        LIST_PUSH(arena, &spellings, *id);
+        LIST_PUSH(arena, &spellings, execution_stamp(*id));
+    }
+    const char *filter = sql_id_in(arena, spellings.items, spellings.count);
+    Strings stored = {0};
+    if (query_ids(&stored, NULL, server, (const char *[]){filter, filter, filter}, 0, error) < 0)
+        return -1;
+    strings_add_all(arena, ids, &stored);
+    LIST_EACH (id, named) {
+        bool is_listed = false;
+        LIST_EACH (listed, ids)
+            is_listed |= text_ends_with(*listed, execution_stamp(*id));
+        if (!is_listed)
+            LIST_PUSH(arena, ids, *id);
+    }
+    return 0;
+}
+
 /* A job's log can have 200,000 lines, so the server cuts out the stretches that hold ids. */
 static int ids_in_log(Strings *ids, Server *server, const char *job, Error *error)
 {
@@ -110,20 +138,17 @@ static int ids_in_log(Strings *ids, Server *server, const char *job, Error *erro
     Strings stretches = {0};
     if (server_query_texts(&stretches, NULL, server, sql, error) < 0)
         return -1;
+    Strings named = {0};
     LIST_EACH (stretch, &stretches)
-        execution_ids_in_text(ids, arena, *stretch);
-    return 0;
+        execution_ids_in_text(&named, arena, *stretch);
+    if (arena_check(arena, error) < 0)
+        return -1;
+    return named.count ? correct_names(ids, server, &named, error) : 0;
 }
 
 int ids_of_job(Strings *ids, Server *server, const char *job, Error *error)
 {
     Arena *arena = &server->scratch;
-    size_t length = strlen(job);
-    while (length && job[length - 1] == '/')
-        length--;
-    if (!length)
-        return 0;
-    job = arena_strndup(arena, job, length);
     const char *quoted = sql_text(arena, job);
     const char *const filters[TABLE_COUNT] = {
         [TABLE_EXECUTION] =
