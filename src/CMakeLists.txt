@@ -1,5 +1,6 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson libcurl gsl zlib)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
+set(CORE_LIBRARIES PkgConfig::LIBRARIES ${UNISTRING_LIBRARY} Threads::Threads m)
 
 function(add_folders target)
   foreach(folder IN LISTS ARGN)
@@ -22,8 +23,7 @@ add_folders(abscope_core base model stats sources analysis loader runner view re
 embed_folder(abscope_core demo_files ${CMAKE_CURRENT_SOURCE_DIR}/sources/demo/recorded)
 target_include_directories(abscope_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(abscope_core PUBLIC ABSCOPE_RELEASE="${PROJECT_VERSION}")
-target_link_libraries(abscope_core
-                      PUBLIC PkgConfig::LIBRARIES ${UNISTRING_LIBRARY} Threads::Threads m)
+target_link_libraries(abscope_core PUBLIC ${CORE_LIBRARIES})
 
 if(ABSCOPE_PROGRAM)
   pkg_check_modules(CURSES REQUIRED ncursesw)
@@ -39,4 +39,9 @@ if(ABSCOPE_PROGRAM)
   add_executable(abscope)
   add_folders(abscope cli)
   target_link_libraries(abscope PRIVATE abscope_tui)
+endif()
+
+# Sanitized code is for the tests alone.
+if(NOT ABSCOPE_SANITIZE)
+  add_subdirectory(install)
 endif()

@@ -18,6 +18,7 @@ if(ABSCOPE_FUZZ)
 endif()
 
 add_programs(tools tools/*.c)
+add_programs(examples install/*.c)
 add_programs(unit_tests unit/test_*.c PkgConfig::CMOCKA)
 foreach(name IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name})

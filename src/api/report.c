@@ -1,0 +1,39 @@
+#include "api/objects.h"
+
+static int describe(Report *report, const abscope_comparison *comparison, const char *format_text,
+                    const abscope_options *options, Error *error)
+{
+    Format format;
+    if (!format_parse(&format, format_text))
+        return error_set(error, ERROR_USAGE, "there is no format \"%s\"", format_text);
+    *report = options_report(options, comparison, format);
+    return 0;
+}
+
+int abscope_report_text(char **out, const abscope_comparison *comparison, const char *format,
+                        const abscope_options *options, abscope_error *error)
+{
+    Call call = call_begin();
+    Report report;
+    Buffer text = {0};
+    int result = describe(&report, comparison, format, options, &call.error);
+    if (result == 0)
+        result = report_write(&text, &report, &call.error);
+    if (result == 0 && !buffer_reserve(&text, 0))
+        result = error_no_memory(&call.error);
+    if (result < 0)
+        buffer_free(&text);
+    *out = text.data;
+    return call_end(&call, result, error);
+}
+
+int abscope_report_save(const char *path, const abscope_comparison *comparison, const char *format,
+                        const abscope_options *options, abscope_error *error)
+{
+    Call call = call_begin();
+    Report report;
+    int result = describe(&report, comparison, format, options, &call.error);
+    if (result == 0)
+        result = report_save(path, &report, &call.error);
+    return call_end(&call, result, error);
+}
