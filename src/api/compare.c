@@ -125,8 +125,9 @@ static int run_test(PermutationTest *test, const abscope_options *options, Error
     Settings settings;
     settings_init(&settings);
     int result = settings_apply(&settings, &options->settings, error);
-    Resampling resampling = {settings.resamples, settings.seed, options->loader.source.threads,
-                             NULL};
+    Resampling resampling = {.resamples = settings.resamples,
+                             .seed = settings.seed,
+                             .threads = options->loader.source.threads};
     settings_free(&settings);
     return result < 0 ? -1 : permutation_test_all(test, 1, &resampling, error);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* Files and pipes get UTF-8 whatever the locale, so that names stay whole. */
@@ -54,6 +55,13 @@ bool output_has_color(const Invocation *invocation)
     return is_terminal(invocation) && !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
 }
 
+static size_t output_width(const Invocation *invocation)
+{
+    struct winsize size;
+    return is_terminal(invocation) && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col
+                                                                                   : 0;
+}
+
 Charset output_charset(const Invocation *invocation)
 {
     return invocation->ascii ? CHARSET_ASCII : charset_of(is_terminal(invocation));
@@ -78,6 +86,7 @@ int output_report(const Invocation *invocation, const Comparison *comparison, co
                      .view = invocation->view,
                      .arrangement = invocation->arrangement,
                      .marker = invocation->marker,
+                     .width = output_width(invocation),
                      .color = output_has_color(invocation),
                      .charset = output_charset(invocation)};
     return report_save(output_path(invocation), &report, error);

@@ -101,8 +101,7 @@ static void take_lines(Execution *execution, size_t position, const LogIndex *in
         if (!fits_key(execution, key))
             continue;
         LIST_EACH (keyed, &key->lines)
-            if (keyed->owner == MAP_MISSING ? !(keyed->line.time < from || keyed->line.time > to)
-                                            : keyed->owner == position)
+            if (keyed->owner == position || !(keyed->line.time < from || keyed->line.time > to))
                 LIST_PUSH(&execution->shared.arena, &execution->logs, keyed->line);
     }
     shared_hold(execution, index->store);

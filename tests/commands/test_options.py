@@ -1,0 +1,143 @@
+"""Flags, the config file and exit statuses."""
+
+import json
+
+import pytest
+
+from support.synthetic import MAP, MIB, Rows, write_metrics
+
+SAMPLES = [100, 101, 99, 102, 98, 100, 101, 99]
+
+
+@pytest.fixture
+def trees(tmp_path):
+    """`b` is 20% slower than `a`."""
+    write_metrics(tmp_path / "a", {"t": SAMPLES})
+    write_metrics(tmp_path / "b", {"t": [value * 1.2 for value in SAMPLES]})
+
+
+def write_config(path, settings, **how):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(settings, indent=1), **how)
+
+
+@pytest.fixture
+def config(tmp_path):
+    return tmp_path / ".config" / "abscope" / "config.json"
+
+
+def test_flags_go_before_or_after_the_command(abscope, trees):
+    abscope("report", "a", "b", status=1)
+    abscope("--noise-threshold", "0.3", "report", "a", "b", status=0)
+    abscope("report", "a", "--noise-threshold=t=30%", "b", status=0)
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["--noise-treshold=1"], "did you mean --noise-threshold?"),
+        (["--significance", "2"], "from 0 to 1"),
+        (["--significance", "nan"], "from 0 to 1"),
+        (["--noise-threshold", "u=0.1"], "u"),
+        (["--resamples", "0"], "whole number"),
+        (["--mem-limit", "lots"], "16GiB"),
+        (["--format", "pdf"], "txt, md"),
+        (["--fail-on", "bad"], "regression"),
+        (["--runs", "3"], "abscope run"),
+        (["--seed"], "needs a value"),
+        (["-x"], "-x"),
+        (["--config", "none.json"], "none.json"),
+    ],
+)
+def test_a_wrong_flag_gets_one_line(abscope, trees, flags, message):
+    assert message in abscope.error("report", "a", "b", *flags)
+
+
+def test_the_value_of_an_unknown_flag_is_not_echoed(abscope):
+    assert "hunter2" not in abscope.error("--headr=Authorization: hunter2")
+
+
+def test_flags_beat_the_named_config_which_beats_the_usual_one(abscope, trees, config, tmp_path):
+    write_config(config, {"noise-threshold": 0.3})
+    write_config(tmp_path / "other.json", {"significance": 0.05})
+    write_config(tmp_path / "strict.json", {"noise-threshold": 0.1})
+    abscope("report", "a", "b", status=0)
+    abscope("report", "a", "b", "--config", "other.json", status=0)
+    abscope("report", "a", "b", "--config", "strict.json", status=1)
+    abscope("report", "a", "b", "--noise-threshold=0.3", "--config", "strict.json", status=0)
+
+
+@pytest.mark.parametrize(
+    "settings, how",
+    [
+        ({"Noise_Threshold": "0.3"}, {}),
+        ({"noise threshold": [0.01, "t=0.3"]}, {"encoding": "utf-16"}),
+        ({"noise-threshold": {"t": 0.3}}, {"encoding": "utf-8-sig", "newline": "\r\n"}),
+        ({"fail-on": ["tradeoff", "inconclusive"]}, {}),
+    ],
+)
+def test_config_as_people_write_it(abscope, trees, config, settings, how):
+    write_config(config, settings, **how)
+    abscope("report", "a", "b", status=0)
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ('{"noise-treshold": 1}', "did you mean noise-threshold?"),
+        ('{"seed": -1}', "whole number"),
+        ('{"seed": null}', "seed"),
+        ('{"output": "x"}', "command line only"),
+        ('{\n"seed": 1,,}', "2"),
+        ("[]", "object"),
+    ],
+)
+def test_a_wrong_config_is_named(abscope, trees, config, text, message):
+    config.parent.mkdir(parents=True)
+    config.write_text(text)
+    place, _, cause = abscope.error("report", "a", "b").partition("config.json")
+    assert "abscope" in place and message in cause
+    abscope("--help", status=0)
+
+
+def test_a_config_in_the_current_folder_is_never_read_unasked(abscope, trees, tmp_path):
+    for name in ("config.json", "abscope/config.json"):
+        write_config(tmp_path / name, {"noise-threshold": 0.3})
+    abscope("report", "a", "b", status=1, env={"XDG_CONFIG_HOME": "."})
+
+
+def test_the_source_comes_from_flag_then_environment_then_config(abscope, config, tmp_path):
+    for name in ("flag", "environment"):
+        write_metrics(tmp_path / name / f"run-of-{name}", {"t": SAMPLES})
+    write_config(config, {"source": "demo"})
+    env = {"ABSCOPE_SOURCE": "environment"}
+    assert "same-code" in abscope("runs").stdout
+    assert "run-of-environment" in abscope("runs", env=env).stdout
+    listed = abscope("runs", "--source", "flag", env=env).stdout
+    assert "run-of-flag" in listed and "run-of-environment" not in listed
+
+
+@pytest.mark.parametrize(
+    "treatments, fail_on, status",
+    [
+        ("same", None, 0),
+        ("slower", None, 1),
+        ("traded", None, 1),
+        ("halved", None, 3),
+        ("traded halved", None, 3),
+        ("slower halved", None, 1),
+        ("slower halved", "inconclusive", 3),
+        ("traded", "regression", 0),
+        ("slower", "none", 0),
+    ],
+)
+def test_exit_status(abscope, tmp_path, treatments, fail_on, status):
+    rows = Rows()
+    rows.add_stage_row("base", MAP, 100)
+    rows.add_stage_row("same", MAP, 101)
+    rows.add_stage_row("slower", MAP, 150)
+    rows.add_stage_row("traded", MAP, 50, mem_peak_bytes_max=400 * MIB)
+    rows.add_stage_row("halved", MAP, 50, items=400)
+    rows.export(tmp_path)
+    flags = ["--fail-on", fail_on] if fail_on else []
+    abscope("report", "base", *treatments.split(), *flags, status=status)
