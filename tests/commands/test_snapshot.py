@@ -64,7 +64,8 @@ def test_version_1_still_opens_whole(abscope):
     assert (failure["cause"], failure["shards"][0]["shard"]) == ("shard-error", 1)
     assert comparison["series"][0]["change"] == pytest.approx(0.5)
     text = json.dumps(report)
-    assert "ValueError: synthetic" in text and "known flaky input" in text
+    assert "ValueError: synthetic" in text
+    assert len(kept["marks"]) == 3 and all(mark["note"] in text for mark in kept["marks"])
 
     again = json.loads(save(abscope, KEPT / "version-1.abscope").read_text())
     assert again["arms"] == kept["arms"] and again["marks"] == kept["marks"]
