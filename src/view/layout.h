@@ -33,6 +33,8 @@ typedef struct Layout {
     const struct Layout *headings; /* fills the cells of ROW_METRIC rows, by key */
     /* What KEY=VALUE compares with, beyond the text columns; NULL when the row has no such key. */
     const char *(*property)(const Row *row, const char *key);
+    /* Given when a figure's text depends on it and this unit alone, which speeds up measuring. */
+    const char *(*unit)(const Row *row);
 } Layout;
 
 struct TableCells {
@@ -56,10 +58,12 @@ void table_sort_rows(Table *table, Row *rows, size_t count);
 int table_filter(Table *table, const char *filter, Error *error);
 /* By its key or its title, in any letter case, with or without a leading '-'. */
 const Field *layout_sort_field(const Layout *layout, const char *sort);
-/* Chooses and measures the columns. On failure, or when `status` is one, it frees the table. */
+void table_add_columns(Table *table);
+/* Adds the columns. On failure, or when `status` is one, it frees the table. */
 int table_finish(const Table **out, Table *table, int status, Error *error);
 
 const Field *layout_field(const Layout *layout, const char *key);
+double field_figure(const Field *field, const Row *row);
 void field_cell(Cell *cell, const TableCells *table, const Field *field, const Row *row);
 
 /* Widens the bars' scale to hold a change, up to 100%. */

@@ -121,12 +121,18 @@ static const char *series_property(const Row *row, const char *key)
     return strcmp(key, "unit") == 0 ? series->unit : NULL;
 }
 
+static const char *series_unit(const Row *row)
+{
+    return ((const SeriesResult *)row->item)->unit;
+}
+
 const Layout series_layout = {
     .noun = "series",
     .fields = fields,
     .field_count = COUNT_OF(fields),
     .headings = &metric_layout,
     .property = series_property,
+    .unit = series_unit,
 };
 
 typedef struct Group {

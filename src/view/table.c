@@ -1,7 +1,5 @@
 #include "view/layout.h"
 
-#include "base/text.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -38,6 +36,14 @@ const Field *layout_field(const Layout *layout, const char *key)
     return NULL;
 }
 
+double field_figure(const Field *field, const Row *row)
+{
+    double figure = NAN;
+    if (field->offset)
+        memcpy(&figure, (const char *)row->item + field->offset, sizeof figure);
+    return figure;
+}
+
 void field_cell(Cell *cell, const TableCells *table, const Field *field, const Row *row)
 {
     cell->text = "";
@@ -47,10 +53,7 @@ void field_cell(Cell *cell, const TableCells *table, const Field *field, const R
         field = layout_field(table->layout->headings, field->key);
     if (!field)
         return;
-    Place at = {table, row, NAN};
-    if (field->offset)
-        memcpy(&at.figure, (const char *)row->item + field->offset, sizeof at.figure);
-    field->fill(cell, &at);
+    field->fill(cell, &(Place){table, row, field_figure(field, row)});
 }
 
 void table_cell(Cell *cell, const Table *table, size_t row, size_t column)
@@ -70,59 +73,10 @@ size_t table_find(const Table *table, const char *id)
     return SIZE_MAX;
 }
 
-size_t cell_width(Buffer *scratch, const char *text)
-{
-    size_t length = 0;
-    while (text[length] >= ' ' && text[length] <= '~')
-        length++;
-    if (!text[length])
-        return length;
-    buffer_set_length(scratch, 0);
-    text_sanitize(scratch, text, CHARSET_UTF8);
-    return text_width(buffer_text(scratch));
-}
-
-/* False when the column has nothing to show. */
-static bool measure(Column *column, const Table *table, const Field *field, Buffer *scratch)
-{
-    bool has_content = false;
-    LIST_EACH (row, &table->rows) {
-        Cell cell;
-        field_cell(&cell, table->cells, field, row);
-        size_t width = cell_width(scratch, cell.text);
-        if (width > column->width)
-            column->width = width;
-        has_content = has_content || width || !isnan(cell.value);
-    }
-    return has_content;
-}
-
-static void add_columns(Table *table)
-{
-    Arena *arena = &table->shared.arena;
-    TableCells *cells = table->cells;
-    Buffer scratch = {0};
-    for (size_t i = 0; i < cells->layout->field_count; i++) {
-        const Field *field = &cells->layout->fields[i];
-        Column column = {field->key, field->title, field->kind, field->priority, 0};
-        bool is_sorted = field == cells->sorted_by;
-        if (!measure(&column, table, field, &scratch) && field->priority > 0 && !is_sorted)
-            continue;
-        if (is_sorted) {
-            table->sort_column = table->columns.count;
-            column.priority = column.priority > 1 ? 1 : column.priority;
-        }
-        LIST_PUSH(arena, &table->columns, column);
-        LIST_PUSH(arena, &cells->columns, field);
-    }
-    arena->failed = arena->failed || scratch.failed;
-    buffer_free(&scratch);
-}
-
 int table_finish(const Table **out, Table *table, int status, Error *error)
 {
     if (status == 0 && !table->cells->rows_only)
-        add_columns(table);
+        table_add_columns(table);
     if (status < 0 || arena_check(&table->shared.arena, error) < 0) {
         shared_release(table);
         return -1;
