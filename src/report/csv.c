@@ -45,7 +45,7 @@ static void add_closing_columns(Walk *walk, const char *id)
     Strings marks = notes_of_marks(arena, contrast, report->marks);
     strings_add_all(arena, &notes, &marks);
     record_text(record, "overall_summary", walk->chapter->summary);
-    record_text(record, "overall_notes", strings_join(arena, &notes, " "));
+    record_text(record, "overall_notes", strings_join(arena, &notes, " · "));
     record_text(record, "settings", settings_line(arena, &report->comparison->settings));
     record_text(record, "command", walk->outline->command);
 }
@@ -70,8 +70,9 @@ static void walk_failure(Walk *walk, const Failure *failure)
         record_failure(record, failure);
         if (failure->shards.count)
             record_shard(record, &failure->shards.items[i]);
-        if (failure->error_line < failure->logs.count)
-            record_text(record, "error_line", failure->logs.items[failure->error_line].text);
+        bool has_log = failure->error_line < failure->logs.count;
+        record_text(record, "error_line",
+                    has_log ? failure->logs.items[failure->error_line].text : NULL);
         end_row(walk, failure->id);
     }
 }
@@ -95,6 +96,20 @@ static void walk_row(Walk *walk, const Row *row)
         record_metric(begin_row(walk, "metric"), row->item);
     }
     end_row(walk, row->id);
+}
+
+/* Gives a view's keys, which are the same whatever rows it has. */
+static void walk_blank_row(Walk *walk, ViewKind view)
+{
+    Shard shard = {.result = &(Attempt){0}};
+    Failure failure = {.execution = &(Execution){0}, .shards = {&shard, 1, 1}};
+    const Row rows[] = {
+        [VIEW_STAGES] = {.kind = ROW_STAGE, .item = &(StageResult){0}},
+        [VIEW_SERIES] = {.kind = ROW_SERIES, .item = &(SeriesResult){0}},
+        [VIEW_METRICS] = {.kind = ROW_METRIC, .item = &(MetricSummary){0}},
+        [VIEW_FAILURES] = {.kind = ROW_FAILURE, .item = &failure},
+    };
+    walk_row(walk, &rows[view]);
 }
 
 static void walk_table(Walk *walk, const char *kind, const Table *table)
@@ -159,11 +174,10 @@ static void walk_chapter(Walk *walk)
         walk_table(walk, "row", report->table);
     for (ViewKind view = 0; view < VIEW_ALL; view++) {
         const Table *table = walk->chapter->tables[view];
-        for (size_t i = 0; table && i < table->rows.count; i++) {
+        if (table && !walk->is_writing)
+            walk_blank_row(walk, view);
+        for (size_t i = 0; table && walk->is_writing && i < table->rows.count; i++)
             walk_row(walk, &table->rows.items[i]);
-            if (!walk->is_writing && view != VIEW_FAILURES)
-                break;
-        }
     }
 }
 

@@ -50,7 +50,7 @@ static void write_value(Csv *csv, const Value *value)
     else if (value->kind == VALUE_BOOL)
         buffer_puts(csv->out, value->number != 0 ? "true" : "false");
     else if (value->kind == VALUE_TEXTS && value->texts->count)
-        write_text(csv->out, strings_join(&csv->arena, value->texts, " "));
+        write_text(csv->out, strings_join(&csv->arena, value->texts, " · "));
 }
 
 void csv_write_header(Csv *csv)

@@ -1,6 +1,7 @@
 #include "view/blocks.h"
 
 #include "base/text.h"
+#include "view/notes.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,6 +45,13 @@ void pane_add_notes(Pane *pane, const char *title, const Strings *notes)
 {
     for (size_t i = 0; i < notes->count; i++)
         pane_add_text(pane, i ? NULL : title, MEANING_PLAIN, "%s", notes->items[i]);
+}
+
+void pane_add_why(Pane *pane, const char *why, const Strings *notes)
+{
+    Strings more = notes_beyond(&pane->shared.arena, why, notes);
+    pane_add_text(pane, "Why", MEANING_PLAIN, "%s", why);
+    pane_add_notes(pane, NULL, &more);
 }
 
 /* A record with line breaks, such as a traceback, becomes a line each. */

@@ -13,6 +13,7 @@ void pane_add_text(Pane *pane, const char *title, Meaning meaning, const char *f
     PRINTF_LIKE(4);
 /* A paragraph each; nothing when there are none. */
 void pane_add_notes(Pane *pane, const char *title, const Strings *notes);
+void pane_add_why(Pane *pane, const char *why, const Strings *notes);
 void pane_add_log(Pane *pane, const char *title, const LogLines *logs, size_t error_line);
 
 /*

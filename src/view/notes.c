@@ -16,6 +16,37 @@ const char *notes_title(NoteKind kind)
     return titles[kind];
 }
 
+/* Notes are clauses. A first word that may be a name keeps its case. `contrast` may be NULL. */
+static const char *sentence(Arena *arena, const char *note, const Contrast *contrast)
+{
+    size_t word = strspn(note, "abcdefghijklmnopqrstuvwxyz");
+    const char *first = arena_strndup(arena, note, word);
+    bool is_name = contrast && (strcmp(first, contrast->baseline->name) == 0 ||
+                                strcmp(first, contrast->treatment->name) == 0);
+    const char *stop = text_ends_with(note, ".") ? "" : ".";
+    if (word && note[word] == ' ' && !is_name)
+        return arena_printf(arena, "%c%s%s", *note - 'a' + 'A', note + 1, stop);
+    return arena_printf(arena, "%s%s", note, stop);
+}
+
+static void add_sentences(Arena *arena, Strings *out, const Strings *notes,
+                          const Contrast *contrast)
+{
+    LIST_EACH (note, notes)
+        LIST_PUSH(arena, out, sentence(arena, *note, contrast));
+}
+
+Strings notes_beyond(Arena *arena, const char *why, const Strings *notes)
+{
+    Strings sentences = {0};
+    LIST_EACH (note, notes) {
+        const char *colon = strstr(*note, ": ");
+        if (!strstr(why, colon ? colon : *note))
+            LIST_PUSH(arena, &sentences, sentence(arena, *note, NULL));
+    }
+    return sentences;
+}
+
 static void add_work_check(Arena *arena, Strings *notes, const StageAnalysis *stages)
 {
     size_t counts[WORK_DIFFERS + 1] = {0};
@@ -78,13 +109,13 @@ Strings notes_of(Arena *arena, const Comparison *comparison, const Contrast *con
 {
     Strings notes = {0};
     if (kind == NOTES_INFRASTRUCTURE) {
-        strings_add_all(arena, &notes, &contrast->stages.infrastructure_notes);
+        add_sentences(arena, &notes, &contrast->stages.infrastructure_notes, contrast);
     } else if (kind == NOTES_DATA) {
         if (contrast->has_stages)
             add_work_check(arena, &notes, &contrast->stages);
-        strings_add_all(arena, &notes, &contrast->notes);
-        strings_add_all(arena, &notes, &contrast->stages.data_notes);
-        strings_add_all(arena, &notes, &contrast->series.notes);
+        add_sentences(arena, &notes, &contrast->notes, contrast);
+        add_sentences(arena, &notes, &contrast->stages.data_notes, contrast);
+        add_sentences(arena, &notes, &contrast->series.notes, contrast);
         if (contrast->series.constant_dimensions.count)
             strings_add(arena, &notes, "Every series has %s.",
                         dimensions_line(arena, &contrast->series.constant_dimensions));
@@ -116,20 +147,22 @@ typedef struct Remark {
 /* A plain verdict is explained by its row's figures, so only the others give their reason. */
 static const char *remark_on(Arena *arena, const Row *row)
 {
-    Strings sentences = {0};
+    const char *why = "";
+    Strings notes = {0};
     if (row->kind == ROW_STAGE) {
         const StageResult *stage = row->item;
-        if (stage->verdict != VERDICT_UNCHANGED)
-            strings_add(arena, &sentences, "%s", stage->why);
-        strings_add_all(arena, &sentences, &stage->notes);
+        why = stage->verdict == VERDICT_UNCHANGED ? "" : stage->why;
+        notes = notes_beyond(arena, why, &stage->notes);
     } else if (row->kind == ROW_SERIES) {
         const SeriesResult *series = row->item;
         if (series->verdict == VERDICT_CHANGED || series->verdict == VERDICT_INCONCLUSIVE ||
             series->verdict == VERDICT_MUTED)
-            strings_add(arena, &sentences, "%s", series->why);
-        strings_add_all(arena, &sentences, &series->notes);
+            why = series->why;
+        notes = notes_beyond(arena, why, &series->notes);
     }
-    return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
+    if (!notes.count)
+        return *why ? why : NULL;
+    return arena_printf(arena, "%s%s%s", why, *why ? " " : "", strings_join(arena, &notes, " "));
 }
 
 Strings notes_of_rows(Arena *arena, const Table *table)
@@ -141,7 +174,7 @@ Strings notes_of_rows(Arena *arena, const Table *table)
         if (!text)
             continue;
         size_t index = map_get(&by_text, text);
-        if (index == MAP_MISSING) {
+        if (index >= remarks.count) {
             index = remarks.count;
             if (!LIST_PUSH(arena, &remarks, (Remark){.text = text}))
                 break;

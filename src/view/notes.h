@@ -15,6 +15,8 @@ Strings notes_of(Arena *arena, const Comparison *comparison, const Contrast *con
                  NoteKind kind);
 /* The notes of loading and of every analysis, each once. */
 Strings notes_all(Arena *arena, const Contrast *contrast);
+/* As sentences, the notes of a row that its reason does not state already. */
+Strings notes_beyond(Arena *arena, const char *why, const Strings *notes);
 /* The reasons and notes of a table's stages or series. Rows that say the same share a line. */
 Strings notes_of_rows(Arena *arena, const Table *table);
 /* A line for each row of this treatment that has been marked. `marks` may be NULL. */

@@ -85,15 +85,9 @@ static void add_test(Pane *pane, const SeriesResult *series)
                       series->change, series->change_high);
 }
 
-static void add_why(Pane *pane, const SeriesResult *series)
-{
-    pane_add_text(pane, "Why", MEANING_PLAIN, "%s", series->why);
-    pane_add_notes(pane, NULL, &series->notes);
-}
-
 void series_pane_fill_brief(Pane *pane, const SeriesResult *series)
 {
-    add_why(pane, series);
+    pane_add_why(pane, series->why, &series->notes);
     add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
     add_samples(pane, "Samples in order", CHART_LINE, series);
     add_figures(pane, series);
@@ -155,7 +149,7 @@ static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *a
 int series_pane_fill(Pane *pane, const Comparison *comparison, const Contrast *contrast,
                      const SeriesResult *series, Error *error)
 {
-    add_why(pane, series);
+    pane_add_why(pane, series->why, &series->notes);
     add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
     add_samples(pane, "Quartiles", CHART_BOX, series);
     add_samples(pane, "Samples in order", CHART_LINE, series);

@@ -197,13 +197,12 @@ void stage_pane_fill(Pane *pane, const Settings *settings, const StageResult *st
 {
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
-    pane_add_text(pane, "Why", MEANING_PLAIN, "%s", stage->why);
+    pane_add_why(pane, stage->why, &stage->notes);
     if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct))
         pane_add_text(pane, NULL, MEANING_WARNING,
                       "Provisional: CPU is %s over the %zu shard%s that both arms have finished.",
                       number_change(stage->provisional_pct).text, stage->provisional_shards,
                       text_plural(stage->provisional_shards));
-    pane_add_notes(pane, NULL, &stage->notes);
 
     Chart cpu = chart_new(CHART_HISTOGRAM, UNIT_CPU);
     add_shard_chart(pane, "CPU per shard", &cpu, stage, shard_cpu);

@@ -1,0 +1,216 @@
+"""What each format holds."""
+
+import json
+import shlex
+
+import pytest
+
+from support.documents import (
+    AFTER,
+    BEFORE,
+    FORMATS,
+    parse_csv,
+    parse_html,
+    parse_markdown,
+    samples,
+    write_series,
+    write_stages,
+)
+from support.synthetic import MAP, REDUCE, Rows, write_csv
+
+STAGE_FIELDS = """pipeline stage verdict cpu_baseline cpu_treatment cpu_delta cpu_pct cpu_pct_low
+    cpu_pct_high cpu_per_item_pct items_delta bytes_delta mem_peak_delta elapsed_pct p_value p_basis
+    p_shards notes"""
+SERIES_FIELDS = """metric dimensions unit verdict n_baseline n_treatment mean_baseline
+    mean_treatment delta change change_low change_high p_value q_value notes"""
+CHANGES = [("latency", "2", 1.3), ("latency", "10", 1.2), ("boot", "2", 1)]
+
+
+def test_json_of_stages(abscope, tmp_path):
+    report = abscope.report(*write_stages(tmp_path), "--mem-limit", "1G")
+    assert (report["format"], report["version"]) == ("abscope-report", 1)
+    assert report["verdict"] == "regression"
+    assert report["baseline"]["trials"] == [[BEFORE]]
+    assert report["settings"]["mem_limit"] == 1 << 30
+    (comparison,) = report["comparisons"]
+    assert [row["stage"] for row in comparison["stages"]] == [MAP, REDUCE]
+    assert comparison["series"] == comparison["failures"] == []
+    for row in [*comparison["stages"], comparison["total"]]:
+        assert set(STAGE_FIELDS.split()) <= set(row)
+    assert comparison["stages"][0]["cpu_treatment"] == sum(samples(15, 8))
+
+
+def test_json_of_series(abscope, tmp_path):
+    arms = write_series(tmp_path, CHANGES)
+    report = abscope.report(*arms, "--noise-threshold", "boot=0.1", "--ignore", "size=10")
+    assert report["settings"]["noise_threshold"] == 0.05
+    assert report["settings"]["noise_threshold_by_metric"] == {"boot": 0.1}
+    assert report["settings"]["ignore"] == ["size=10"]
+    assert report["settings"]["mem_limit"] is None
+    (comparison,) = report["comparisons"]
+    assert comparison["total"] is None
+    assert comparison["stages"] == []
+    assert set(SERIES_FIELDS.split()) <= set(comparison["series"][0])
+    assert comparison["series"][0]["dimensions"] == {"size": "2"}
+    assert [metric["metric"] for metric in comparison["metrics"]] == ["boot", "latency"]
+
+
+def test_json_of_a_failure(abscope, tmp_path):
+    (failure,) = abscope.compare(*write_stages(tmp_path, fails=True))["failures"]
+    assert (failure["arm"], failure["execution_id"]) == ("treatment", AFTER)
+    assert (failure["stage"], failure["cause"]) == (REDUCE, "shard-error")
+    (shard,) = failure["shards"]
+    assert (shard["shard"], shard["attempts"], shard["status"]) == (5, 3, "FAILED")
+    assert any("ValueError" in line["text"] for line in failure["log"])
+
+
+def test_csv_has_the_figures_of_the_json(abscope, tmp_path):
+    for arguments, kind, key in (
+        (write_stages(tmp_path, fails=True), "stage", "stages"),
+        (write_series(tmp_path, [*CHANGES, ("gain", "2", 0.5)]), "series", "series"),
+    ):
+        rows = parse_csv(abscope("report", *arguments, "--format", "csv").stdout)
+        expected = abscope.compare(*arguments)[key]
+        for row, wanted in zip([r for r in rows if r["kind"] == kind], expected, strict=True):
+            for name in row.keys() & wanted.keys():
+                if wanted[name] is None:
+                    assert row[name] == ""
+                elif type(wanted[name]) in (int, float):
+                    assert float(row[name]) == wanted[name]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_recorded_command_gives_the_same_report(abscope, tmp_path, format):
+    flags = ["--seed", 77, "--no-default-ignores", "--sort=-change", "--filter", "!boot size=2,10"]
+    secrets = ["--header", "X-Key: hunter2", "--token-command", "echo hunter2"]
+    arms = write_series(tmp_path / "it's here", CHANGES)
+    text = abscope("report", *arms, *flags, *secrets, "--format", format, status=1).stdout
+    assert "hunter2" not in text
+    command = {
+        "txt": lambda: text.splitlines()[-1].removeprefix("Command: "),
+        "md": lambda: parse_markdown(text).all("pre")[-1].text,
+        "html": lambda: parse_html(text).all("pre")[-1].text,
+        "csv": lambda: parse_csv(text)[0]["command"],
+        "json": lambda: json.loads(text)["command"],
+    }[format]()
+    assert "--seed 77" in command
+    assert abscope(*shlex.split(command)[1:], status=1).stdout == text
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_verdict_by_the_threshold_alone_says_untested(abscope, tmp_path, format):
+    for name, run, cpu in (("a.csv", BEFORE, 10), ("b.csv", AFTER, 20)):
+        rows = Rows()
+        rows.add_stage_row(run, MAP, cpu)
+        write_csv(tmp_path / name, rows.stage)
+    view = "stages" if format == "csv" else "failures"
+    assert (
+        "untested" in abscope("report", "a.csv", "b.csv", "--format", format, "--view", view).stdout
+    )
+    assert "untested" not in abscope("report", *write_stages(tmp_path), "--format", format).stdout
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_failures_view_names_the_error(abscope, tmp_path, format):
+    arguments = write_stages(tmp_path, fails=True)
+    text = abscope("report", *arguments, "--view", "failures", "--format", format).stdout
+    assert "shard-error" in text
+    assert "bad record" in text
+
+
+def test_txt_leads_with_the_verdict_and_is_aligned(abscope, tmp_path):
+    text = abscope("report", *write_stages(tmp_path), status=1).stdout
+    lines = text.splitlines()
+    assert lines[0].startswith("REGRESSION")
+    assert lines[1].index("CPU +") < lines[1].index("peak memory") < lines[1].index("work matches")
+    start = lines.index("Stages") + 1
+    titles, *rows = lines[start : start + 4]
+    assert titles.endswith("wall (noisy)")
+    column = titles.index("verdict")
+    assert [row[column:].split()[0] for row in rows] == ["regressed", "unchanged", "regressed"]
+    assert "\x1b" not in text
+
+
+def test_ascii_txt_is_still_aligned(abscope, tmp_path):
+    text = abscope("report", *write_stages(tmp_path), "--ascii").stdout
+    assert text.isascii()
+    titles, first = text.split("Stages\n")[1].splitlines()[:2]
+    assert "Map -> Scatter" in first
+    assert titles.index("verdict") == first.index("regressed")
+
+
+def test_an_unfinished_stage_shows_only_a_provisional_change(abscope, tmp_path):
+    text = abscope("report", *write_stages(tmp_path, fails=True), "--format", "md").stdout
+    row = next(row for row in parse_markdown(text).rows() if row.get("stage") == REDUCE)
+    assert row["cpu_pct"].startswith("~+")
+    assert row["cpu B"] == ">16.5 s"
+    assert "provisional" in text
+
+
+def test_markdown_is_a_comment_that_folds_unchanged_rows(abscope, tmp_path):
+    arguments = write_stages(tmp_path)
+    text = abscope("report", *arguments, "--format", "md").stdout
+    assert text.startswith("<!-- zephyr-ab-test -->\n")
+    page = parse_markdown(text)
+    assert [row["stage"] for row in page.rows()[:2]] == [MAP, "total"]
+    assert [row["stage"] for row in page.all("details")[0].rows()] == [REDUCE]
+    assert {"Data check", "Interpretation"} <= {heading.text for heading in page.all("h4")}
+    marked = abscope("report", *arguments, "--format", "md", "--marker", "mine").stdout
+    assert marked.startswith("<!-- mine -->\n")
+
+
+def test_markdown_has_a_table_for_each_treatment(abscope, tmp_path):
+    a, b = write_series(tmp_path, CHANGES[:1])
+    page = parse_markdown(abscope("report", a, f"one={b}", f"two={b}", "--format", "md").stdout)
+    assert "REGRESSION over 2 treatments" in page.all("h2")[0].text
+    assert [heading.text.split()[-2] for heading in page.all("h3")] == ["one", "two"]
+    assert len(page.all("table")) == 2
+
+
+@pytest.mark.parametrize(("factor", "name_length"), [(1, 20), (1.5, 20), (1.5, 9000)])
+def test_markdown_fits_a_comment_and_says_what_it_left_out(abscope, tmp_path, factor, name_length):
+    count = 900 if name_length < 100 else 30
+    changes = [(f"m{i}-".ljust(name_length, "x"), "1", factor) for i in range(count)]
+    arms = write_series(tmp_path, [*changes, ("worst", "1", 3)])
+    text = abscope("report", *arms, "--format", "md", "--resamples", 999).stdout
+    assert 30_000 < len(text) < 65_536
+    page = parse_markdown(text)
+    shown = [row["metric"] for row in page.rows()]
+    assert shown[0] == "worst"
+    notices = [notice.text for notice in page.all("em")]
+    left_out = sum(int(notice.split()[0]) for notice in notices if "more row" in notice)
+    assert len(shown) + left_out == count + 1
+    assert "65,536" in notices[-1]
+
+
+def test_html_stands_alone_and_plots_every_row(abscope, tmp_path):
+    text = abscope("report", *write_series(tmp_path, CHANGES), "--format", "html").stdout
+    page = parse_html(text)
+    assert "prefers-color-scheme:dark" in text
+    assert not page.all("script", "link", "img", "iframe")
+    assert "url(" not in text
+    targets = {f"#{element.attributes.get('id')}" for element in page.walk()}
+    links = [link.attributes["href"] for link in page.all("a")]
+    assert len(links) == len(CHANGES)
+    assert set(links) <= targets
+    dots = [float(dot.attributes["cx"]) for dot in page.all("table")[0].all("circle")]
+    assert dots == sorted(dots, reverse=True)
+    assert len(set(dots)) == len(CHANGES)
+    for details in page.all("details"):
+        assert {"Distribution", "Samples in order"} <= {title.text for title in details.all("h4")}
+        curves = details.all("polyline")
+        assert [len(curve.attributes["points"].split()) for curve in curves] == [12, 12]
+
+
+@pytest.mark.parametrize("format", ["txt", "csv", "json"])
+def test_runs_are_listed_newest_first(abscope, tmp_path, format):
+    source = write_stages(tmp_path, fails=True)[1]
+    text = abscope("runs", source, "--format", format, status=0).stdout
+    if format == "txt":
+        assert [line.split()[0] for line in text.splitlines()[:3]] == ["run", AFTER, BEFORE]
+        return
+    runs = parse_csv(text) if format == "csv" else json.loads(text)["runs"]
+    assert [(run["name"], run["status"], run["job"]) for run in runs] == [
+        (AFTER, "failed", "/user/bbbb"),
+        (BEFORE, "finished", "/user/aaaa"),
+    ]

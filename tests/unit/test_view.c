@@ -1,0 +1,159 @@
+/* What only the screen and a terminal ask of a view: folding, widths, thinning and colour. */
+#include "check.h"
+
+#include "report/report.h"
+
+static Error error;
+
+typedef struct Change {
+    const char *metric;
+    const char *size;
+    double factor;
+} Change;
+
+static const Change changes[] = {
+    {"boot", "1", 1},
+    {"latency", "1", 1.2},
+    {"latency", "日本語", 1.4},
+    {"latency", "a very long scenario whose name goes on and on past any narrow terminal", 1.3},
+};
+
+static void add_arm(Evidence *evidence, const char *name, size_t samples)
+{
+    Arena *arena = &evidence->shared.arena;
+    SeriesSet *set = SHARED_NEW(SeriesSet);
+    for (const Change *change = changes; change < changes + COUNT_OF(changes); change++) {
+        Series series = {.metric = change->metric, .unit = "Milliseconds"};
+        double level = evidence->arms.count ? 100 * change->factor : 100;
+        LIST_PUSH(arena, &series.dimensions, (Dimension){"size", change->size});
+        for (size_t i = 0; i < samples; i++)
+            LIST_PUSH(arena, &series.values, i == 7001 ? 9999 : level + (double)(i % 3));
+        assert_int_equal(series_set_add(set, &series, &error), 0);
+    }
+    shared_hold(evidence, set);
+    shared_release(set);
+    LIST_PUSH(arena, &evidence->arms, (Arm){.name = name, .spec = name, .series = set});
+}
+
+static const Comparison *compare(size_t samples)
+{
+    Evidence *evidence = SHARED_NEW(Evidence);
+    add_arm(evidence, "old", samples);
+    add_arm(evidence, "new", samples);
+    Settings settings;
+    settings_init(&settings);
+    settings.resamples = 499;
+    const Comparison *comparison;
+    assert_int_equal(comparison_new(&comparison, evidence, &settings, &(CompareOptions){0}, &error),
+                     0);
+    shared_release(evidence);
+    return comparison;
+}
+
+/* The table outlives the comparison that it was made from. */
+static const Table *series_table(const Arrangement *arrangement)
+{
+    const Comparison *comparison = compare(12);
+    const Table *table;
+    assert_int_equal(table_of_view(&table, comparison, 0, VIEW_SERIES, arrangement, &error), 0);
+    shared_release(comparison);
+    return table;
+}
+
+TEST(series_fold_under_their_metrics)
+{
+    const Table *folded = series_table(&(Arrangement){.grouped = true});
+    assert_int_equal(folded->rows.count, 2);
+    assert_int_equal(folded->items_shown, 4);
+    assert_string_equal(folded->rows.items[0].name, "latency (3)");
+    assert_true(folded->rows.items[0].is_problem);
+
+    const char *id = folded->rows.items[0].id;
+    const Table *open = series_table(&(Arrangement){
+        .grouped = true, .unfolded = {&id, 1, 1}, .filter = "!long", .sort = "change"});
+    const char *const names[] = {"boot (1)", "latency (2 of 3)", "  size=1", "  size=日本語"};
+    assert_int_equal(open->rows.count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(open->rows.items[i].name, names[i]);
+    assert_int_equal(table_find(open, id), 1);
+    assert_false(open->rows.items[1].is_problem);
+    assert_true(table_row_contains(open, 3, "日本"));
+    assert_false(table_row_contains(open, 2, "日本"));
+    shared_release(folded);
+    shared_release(open);
+}
+
+TEST(a_column_is_as_wide_as_its_widest_cell)
+{
+    const Table *table = series_table(&(Arrangement){.filter = "!long"});
+    for (size_t column = 0; column < table->columns.count; column++) {
+        size_t widest = 0;
+        for (size_t row = 0; row < table->rows.count; row++) {
+            Cell cell;
+            table_cell(&cell, table, row, column);
+            widest = text_width(cell.text) > widest ? text_width(cell.text) : widest;
+        }
+        assert_int_equal(table->columns.items[column].width, widest);
+    }
+    assert_int_equal(table->columns.items[1].width, strlen("size=") + 6);
+    shared_release(table);
+}
+
+TEST(long_series_are_thinned_with_their_extremes)
+{
+    const Comparison *comparison = compare(20000);
+    const Row row = {.kind = ROW_SERIES, .item = comparison->contrasts.items->series.rows.items};
+    const Pane *pane;
+    assert_int_equal(pane_of_row_in_brief(&pane, comparison, &row, &error), 0);
+    size_t charts = 0;
+    LIST_EACH (block, &pane->blocks) {
+        if (block->kind != BLOCK_CHART)
+            continue;
+        const Trace *trace = block->chart.traces.items;
+        double highest = 0;
+        LIST_EACH (y, &trace->y)
+            highest = fmax(highest, *y);
+        assert_near(highest, 9999, 0);
+        assert_in_range(trace->y.count, 1000, 2000);
+        assert_int_equal(trace->summary.count, 20000);
+        double shares[10];
+        chart_bins(shares, COUNT_OF(shares), &block->chart, trace);
+        assert_near(shares[0] + shares[9], 1, 1e-9);
+        assert_true(shares[9] > 0);
+        charts++;
+    }
+    assert_int_equal(charts, 2);
+    shared_release(pane);
+    shared_release(comparison);
+}
+
+TEST(txt_fits_a_terminal_without_cutting_a_number)
+{
+    Report report = {.comparison = compare(12), .view = VIEW_SERIES, .width = 60};
+    Buffer out = {0};
+    Arena arena = {0};
+    assert_int_equal(report_write(&out, &report, &error), 0);
+    Strings lines = text_split(&arena, out.data, '\n');
+    LIST_EACH (line, &lines)
+        assert_in_range(text_width(*line), 0, report.width);
+    assert_contains(out.data, "…  +29.7%");
+    assert_contains(out.data, "regressed");
+
+    report.color = true;
+    assert_int_equal(report_write(&out, &report, &error), 0);
+    assert_contains(out.data, "\033[31mregressed\033[0m");
+    arena_free(&arena);
+    buffer_free(&out);
+    shared_release(report.comparison);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(series_fold_under_their_metrics),
+        cmocka_unit_test(a_column_is_as_wide_as_its_widest_cell),
+        cmocka_unit_test(long_series_are_thinned_with_their_extremes),
+        cmocka_unit_test(txt_fits_a_terminal_without_cutting_a_number),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
