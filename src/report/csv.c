@@ -101,8 +101,9 @@ static void walk_row(Walk *walk, const Row *row)
 /* Gives a view's keys, which are the same whatever rows it has. */
 static void walk_blank_row(Walk *walk, ViewKind view)
 {
+    static const Execution execution;
     Shard shard = {.result = &(Attempt){0}};
-    Failure failure = {.execution = &(Execution){0}, .shards = {&shard, 1, 1}};
+    Failure failure = {.execution = &execution, .shards = {&shard, 1, 1}};
     const Row rows[] = {
         [VIEW_STAGES] = {.kind = ROW_STAGE, .item = &(StageResult){0}},
         [VIEW_SERIES] = {.kind = ROW_SERIES, .item = &(SeriesResult){0}},
