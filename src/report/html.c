@@ -11,6 +11,7 @@
 #define MOST_ROWS 20000
 #define MOST_PANES 2000
 #define MOST_OPEN_PANES 30
+#define WIDEST_UNWRAPPED 32
 
 typedef struct Writer {
     Buffer *out;
@@ -51,7 +52,9 @@ static ShortText anchor(const Writer *writer, const Row *row, size_t index)
 
 static const char *column_class(const Column *column)
 {
-    return column->kind == COLUMN_NUMBER ? "number" : column->kind == COLUMN_TEXT ? "text" : "word";
+    if (column->kind == COLUMN_NUMBER)
+        return "number";
+    return column->kind == COLUMN_TEXT && column->width > WIDEST_UNWRAPPED ? "long" : "word";
 }
 
 static void put_row(Writer *writer, const Table *table, const Indexes *columns, size_t index,
@@ -107,7 +110,7 @@ static void put_table(Writer *writer, const Table *table)
 
 static void put_log(Buffer *out, const Block *block)
 {
-    buffer_puts(out, "<pre>");
+    buffer_puts(out, "<div class=\"log\"><pre>");
     for (size_t i = 0; i < block->logs.count; i++) {
         const LogLine *line = &block->logs.items[i];
         put_element(out, "span", "quiet", timestamp_clock(line->time).text);
@@ -115,7 +118,7 @@ static void put_log(Buffer *out, const Block *block)
         put_element(out, "span", i && i == block->error_line ? "failure" : NULL, line->text);
         buffer_putc(out, '\n');
     }
-    buffer_puts(out, "</pre>\n");
+    buffer_puts(out, "</pre></div>\n");
 }
 
 static void put_blocks(Writer *writer, const Pane *pane)
@@ -156,7 +159,7 @@ static void put_row_pane(Writer *writer, const Table *table, size_t index, bool 
     }
     buffer_printf(out, "<details%s><summary>", is_open ? " open" : "");
     put_element(out, "b", NULL, pane->title);
-    for (size_t column = 0; column < table->columns.count; column++) {
+    for (size_t column = 0; row->kind != ROW_FAILURE && column < table->columns.count; column++) {
         const char *key = table->columns.items[column].key;
         if (strcmp(key, "cpu_pct") != 0 && strcmp(key, "change") != 0 &&
             strcmp(key, "verdict") != 0)
@@ -193,6 +196,11 @@ static void put_titled_table(Writer *writer, const char *title, const Table *tab
     Buffer *out = writer->out;
     put_element(out, "h3", NULL, title);
     put_table(writer, table);
+    RowKind kind = table->rows.count ? table->rows.items->kind : ROW_TEXT;
+    if (kind == ROW_STAGE || kind == ROW_SERIES)
+        put_element(
+            out, "p", "quiet",
+            "A dot is the change, its line the 95% interval, and the band the noise threshold.");
     const char *note = outline_filter_note(writer->outline, table);
     if (note)
         put_element(out, "p", "quiet", note);

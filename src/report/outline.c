@@ -22,21 +22,29 @@ static bool is_for_people(Format format)
     return format != FORMAT_CSV && format != FORMAT_JSON;
 }
 
+/* A summary adds something when it spans scenarios, and one of them moved. */
+static bool has_telling_metric(const SeriesAnalysis *series)
+{
+    LIST_EACH (metric, &series->metrics)
+        if (metric->scenarios > 1 && metric->verdict < VERDICT_UNCHANGED)
+            return true;
+    return false;
+}
+
 static bool holds_view(const Report *report, const Contrast *contrast, ViewKind view)
 {
     if (report->pane || report->table)
         return false;
     if (report->view == view)
         return true;
-    if (view == VIEW_METRICS) {
-        bool is_wanted = report->view == VIEW_SERIES
-                             ? report->arrangement.grouped
-                             : report->view == VIEW_ALL && !is_given(report->arrangement.filter);
-        return is_wanted && is_for_people(report->format) &&
-               contrast->series.metrics.count < contrast->series.rows.count;
-    }
+    if (view == VIEW_METRICS && !is_for_people(report->format))
+        return false;
+    if (view == VIEW_METRICS && report->view == VIEW_SERIES)
+        return report->arrangement.grouped;
     if (report->view != VIEW_ALL)
         return false;
+    if (view == VIEW_METRICS)
+        return !is_given(report->arrangement.filter) && has_telling_metric(&contrast->series);
     if (view == VIEW_FAILURES)
         return contrast->stages.failures.count > 0;
     return view == VIEW_STAGES ? contrast->has_stages : contrast->has_series;

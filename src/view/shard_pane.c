@@ -4,6 +4,7 @@
 #include "base/timestamp.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOST_LISTED_SHARDS 50
 #define MOST_PLOTTED_ATTEMPTS 6
@@ -95,12 +96,25 @@ static void add_failed_shards(Pane *pane, const Shards *shards)
                       shards->count - MOST_LISTED_SHARDS);
 }
 
+/* Sentences share a paragraph, which keeps the log near the top. A quoted line stands alone. */
+static void add_evidence(Pane *pane, const Strings *evidence)
+{
+    Arena *arena = &pane->shared.arena;
+    Strings sentences = {0};
+    Strings quotes = {0};
+    LIST_EACH (text, evidence)
+        LIST_PUSH(arena, strstr(*text, "says: ") ? &quotes : &sentences, *text);
+    if (sentences.count)
+        pane_add_text(pane, NULL, MEANING_PLAIN, "%s", strings_join(arena, &sentences, " "));
+    pane_add_notes(pane, NULL, &quotes);
+}
+
 void failure_pane_fill(Pane *pane, const Settings *settings, const Failure *failure)
 {
     Arena *arena = &pane->shared.arena;
     pane_add_text(pane, arena_printf(arena, "Likely cause: %s", cause_name(failure->cause)),
                   failure->is_abandoned ? MEANING_PLAIN : MEANING_FAILURE, "%s", failure->summary);
-    pane_add_notes(pane, NULL, &failure->evidence);
+    add_evidence(pane, &failure->evidence);
     if (failure->is_abandoned)
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "The pipeline was run again, so this execution is in no sum.");

@@ -165,7 +165,7 @@ static const Field fields[] = {
     {"stage", "stage", COLUMN_TEXT, 0, fill_stage, 0},
     {"cpu_baseline", "cpu A", COLUMN_NUMBER, 4, fill_cpu_baseline, 0},
     {"cpu_treatment", "cpu B", COLUMN_NUMBER, 4, fill_cpu_treatment, 0},
-    {"cpu_delta", "cpu_delta", COLUMN_NUMBER, 10, fill_cpu_delta, FIGURE(cpu_delta)},
+    {"cpu_delta", "cpu_delta", COLUMN_NUMBER, 8, fill_cpu_delta, FIGURE(cpu_delta)},
     {"cpu_pct", "cpu_pct", COLUMN_NUMBER, 0, fill_cpu_pct, 0},
     {"bar", "", COLUMN_BAR, 5, fill_bar, 0},
     {"cpu_pct_low", "95% interval", COLUMN_NUMBER, 7, fill_interval, 0},
@@ -211,7 +211,8 @@ Row row_of_stage(Arena *arena, const StageResult *stage, bool with_pipeline)
         name = "total";
     else if (*stage->pipeline && (with_pipeline || stage->kind == STAGE_PIPELINE_SUM))
         name = arena_printf(arena, "%s: %s", stage->pipeline, name);
-    return (Row){stage->id, ROW_STAGE, stage, verdict_is_problem(stage->verdict), name};
+    bool is_problem = verdict_is_problem(stage->verdict) && !stage->is_unproven_gain;
+    return (Row){stage->id, ROW_STAGE, stage, is_problem, name};
 }
 
 static bool has_several_pipelines(const StageAnalysis *analysis)
@@ -231,9 +232,10 @@ int stage_table_fill(Table *table, const Contrast *contrast, const Arrangement *
     bool has_problem = false;
     table->when_empty = "These arms have no stages in common.";
     LIST_EACH (stage, &analysis->rows) {
-        LIST_PUSH(arena, &table->rows, row_of_stage(arena, stage, with_pipeline));
+        Row row = row_of_stage(arena, stage, with_pipeline);
+        LIST_PUSH(arena, &table->rows, row);
         table_fit_bar(table, is_provisional(stage) ? stage->provisional_pct : stage->judged_pct);
-        has_problem = has_problem || verdict_is_problem(stage->verdict);
+        has_problem = has_problem || row.is_problem;
     }
     if (table_arrange(table, arrangement, error) < 0)
         return -1;

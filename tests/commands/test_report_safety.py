@@ -35,9 +35,7 @@ NAMES = [
     '@cmd;"quoted", too',
     "日本語 %s%n",
 ]
-OWN_MARKDOWN_TAGS = set(
-    "h3 h4 p ul li table thead tbody tr th td strong details summary pre code".split()
-)
+OWN_MARKDOWN_TAGS = "h3 h4 p ul li table thead tbody tr th td strong details summary pre code"
 
 
 @pytest.fixture
@@ -57,7 +55,7 @@ def odd_names(tmp_path):
 def test_names_stay_text_in_markdown(abscope, odd_names):
     text = abscope("report", *odd_names, "--format", "md", "--marker=--><i>").stdout
     page = parse_markdown(text)
-    assert {element.tag for element in page.walk()} <= OWN_MARKDOWN_TAGS
+    assert {element.tag for element in page.walk()} <= set(OWN_MARKDOWN_TAGS.split())
     assert sorted(row["metric"] for row in page.rows()) == sorted(NAMES)
     assert "<b>new|*one*</b>" in page.all("h3")[0].text
     outside_code = text.split("```text")[0]
