@@ -96,7 +96,9 @@ static void convert_treatment(SeriesResult *row, Arena *arena, const char *unit)
                     row->unit);
         return;
     }
+    size_t count = row->treatment.values.count + row->treatment.summary.count;
     clear_figures(&row->treatment);
+    row->treatment.summary.count = count;
     row->obstacle =
         arena_printf(arena, "the treatment's unit (%s) does not convert to the baseline's (%s)",
                      unit_label(unit), unit_label(row->unit));

@@ -53,7 +53,7 @@ def effect(metric, scenario):
 @pytest.mark.parametrize("seed", [1, 2])
 def test_the_flagged_set_equals_the_scipy_baselines(abscope, tmp_path, seed):
     expected = scipy_baseline.compare_trees(*write_suite(tmp_path, JOBS, effect, seed))
-    for significance, strength, noise in [(0.01, 0, 0.05), (0.05, 150, 0.02), (0.002, 0, 0.16)]:
+    for significance, strength, noise in [(0.01, 0, 0.05), (0.05, 150, 0.02), (0.002, 0, 0.1)]:
         flags = [f"--significance={significance}", f"--absolute-strength={strength}"]
         rows = rows_of(abscope, *flags, f"--noise-threshold={noise}")
         ours = {

@@ -88,7 +88,8 @@ def test_units_are_converted_before_comparing(compare):
 
 def test_units_of_different_kinds_are_not_compared(compare):
     row = compare({"x": STEADY}, {"x": STEADY}, units=("Seconds", "Bytes"), status=3)["x"]
-    assert row["mean_treatment"] is None and has_note(row, "(Bytes) does not convert")
+    assert (row["mean_treatment"], row["n_treatment"]) == (None, 8)
+    assert has_note(row, "(Bytes) does not convert")
 
 
 @pytest.mark.parametrize(
@@ -141,8 +142,11 @@ def test_the_rows_shown_explain_the_verdict(abscope, tmp_path):
 
 
 def test_q_values_equal_scipys_over_the_rows_that_count(compare):
-    a = {f"m{i}": STEADY for i in range(12)} | {"cpu_utilization": STEADY, "void": []}
-    b = {f"m{i}": STEADY + i // 2 for i in range(12)} | {"cpu_utilization": 2 * STEADY, "void": []}
+    a = {f"m{i}": STEADY for i in range(12)} | {"cpu_utilization": STEADY, "void": [math.nan]}
+    b = {f"m{i}": STEADY + i // 2 for i in range(12)} | {
+        "cpu_utilization": 2 * STEADY,
+        "void": [math.nan],
+    }
     rows = compare(a, b)
     assert rows.pop("cpu_utilization")["q_value"] is rows.pop("void")["q_value"] is None
     expected = stats.false_discovery_control([row["p_value"] for row in rows.values()])
