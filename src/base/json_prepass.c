@@ -114,6 +114,16 @@ static void skip_word(Scan *scan)
         pass->at = after;
 }
 
+static int take_comma(Scan *scan, Error *error)
+{
+    const char *next = json_skip_space(scan->pass->at + 1, scan->pass->end);
+    if (next < scan->pass->end && (*next == ']' || *next == '}'))
+        return error_set(error, ERROR_INPUT, "not valid JSON: a comma before '%c'", *next);
+    scan->values++;
+    scan->pass->at = next;
+    return 0;
+}
+
 static int scan_token(Scan *scan, Error *error)
 {
     JsonPrepass *pass = scan->pass;
@@ -129,9 +139,7 @@ static int scan_token(Scan *scan, Error *error)
         pass->at++;
         return 0;
     case ',':
-        scan->values++;
-        pass->at++;
-        return 0;
+        return take_comma(scan, error);
     case ':':
         pass->at++;
         return 0;

@@ -149,6 +149,8 @@ static int read_text(Reading *reading, const char *text, size_t length, Error *e
     reading->is_harmless = strstr(text, "(0 rows; columns:");
     if (reading->is_harmless || !*first)
         return reading_pass_over(reading, *first ? "it holds no rows" : "it is empty");
+    if (strstr(text, " vs base "))
+        return reading_pass_over(reading, BENCHSTAT_OUTPUT);
     if (text_starts_with(first, "version https://git-lfs"))
         return reading_pass_over(reading, "it is a Git LFS pointer; fetch it with git lfs pull");
     return reading_pass_over(reading,

@@ -8,6 +8,8 @@
 
 static const char *const time_keys[] = {"real_time", "cpu_time"};
 
+static const char *const usual_aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
+
 static bool claims(const cJSON *record)
 {
     const cJSON *benchmarks = json_get(record, "benchmarks");
@@ -18,14 +20,15 @@ static bool claims(const cJSON *record)
 /* "mean", "BigO" and so on; NULL for a repetition. Old files mark them by name alone. */
 static const char *aggregate_of(const cJSON *row)
 {
-    static const char *const suffixes[] = {"mean", "median", "stddev", "cv", "BigO", "RMS"};
+
     const char *type = json_get_string(row, "run_type");
     const char *stated = json_get_string(row, "aggregate_name");
     if (type && strcmp(type, "aggregate") != 0)
         return NULL;
     const char *name = json_get_string(row, "name");
     const char *suffix = name ? strrchr(name, '_') : NULL;
-    if (!stated && suffix && text_index(suffix + 1, suffixes, COUNT_OF(suffixes)) >= 0)
+    if (!stated && suffix &&
+        text_index(suffix + 1, usual_aggregates, COUNT_OF(usual_aggregates)) >= 0)
         return suffix + 1;
     return stated ? stated : type;
 }
@@ -79,10 +82,13 @@ static int read_repetition(Reading *reading, const cJSON *row, Error *error)
     return 0;
 }
 
-static int read_aggregate(Reading *reading, const cJSON *row, const char *aggregate, Error *error)
+static int read_aggregate(Reading *reading, const cJSON *row, Error *error)
 {
+    const char *aggregate = aggregate_of(row);
     bool is_mean = strcmp(aggregate, "mean") == 0;
-    if ((!is_mean && strcmp(aggregate, "stddev") != 0) || !json_get(row, "run_name"))
+    bool is_deviation = strcmp(aggregate, "stddev") == 0;
+
+    if ((!is_mean && !is_deviation) || !json_get(row, "run_name"))
         return 0;
     for (size_t i = 0; i < COUNT_OF(time_keys); i++) {
         Series *series = series_for(reading, row, time_keys[i], error);
@@ -93,36 +99,53 @@ static int read_aggregate(Reading *reading, const cJSON *row, const char *aggreg
         Moments summary = {count >= 1 ? count : json_get_number(row, "iterations"), value, NAN};
         if (series->values.count == 0 && is_mean && reading_add_summary(series, &summary, error))
             return -1;
-        if (series->moments.count > 1 && !is_mean && value >= 0)
+        if (series->moments.count > 1 && is_deviation && value >= 0)
             series->moments.deviation = value;
     }
     return 0;
 }
 
+typedef struct LeftOut {
+    size_t count;
+    const char *first;
+} LeftOut;
+
+static void leave_out(LeftOut *left, const cJSON *row)
+{
+    if (left->count++ == 0)
+        left->first = benchmark_of(row);
+}
+
+static void note_left_out(Reading *reading, const LeftOut *left, const char *kind)
+{
+    if (left->count)
+        reading_note(reading, "left out %zu %s%s (the first is of %s)", left->count, kind,
+                     text_plural(left->count), left->first);
+}
+
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
     const cJSON *rows = json_get(record, "benchmarks");
-    const char *first_failed = NULL;
-    size_t failed = 0;
+    LeftOut failed = {0};
+    LeftOut aggregates = {0};
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         if (!benchmark_of(row))
             return error_set(error, ERROR_INPUT, "a benchmark has no \"name\"");
-        if (has_failed(row) && failed++ == 0)
-            first_failed = benchmark_of(row);
-        if (!has_failed(row) && !aggregate_of(row) && read_repetition(reading, row, error))
+        if (has_failed(row))
+            leave_out(&failed, row);
+        else if (!aggregate_of(row) && read_repetition(reading, row, error))
             return -1;
     }
-    cJSON_ArrayForEach (row, rows)
-        if (!has_failed(row) && aggregate_of(row) &&
-            read_aggregate(reading, row, aggregate_of(row), error))
+    cJSON_ArrayForEach (row, rows) {
+        const char *aggregate = has_failed(row) ? NULL : aggregate_of(row);
+        if (aggregate && read_aggregate(reading, row, error))
             return -1;
-    if (failed)
-        reading_note(reading, "left out %zu skipped or failed run%s (the first is %s)", failed,
-                     text_plural(failed), first_failed);
-    else if (rows->child)
-        reading_pass_over(reading,
-                          "it holds only aggregates other than a mean, and no repetitions");
+        if (aggregate && text_index(aggregate, usual_aggregates, COUNT_OF(usual_aggregates)) < 0)
+            leave_out(&aggregates, row);
+    }
+    note_left_out(reading, &failed, "skipped or failed run");
+    note_left_out(reading, &aggregates, "custom aggregate");
     return 0;
 }
 

@@ -84,8 +84,9 @@ static int read_secondary(Reading *reading, SeriesName *name, const cJSON *metri
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
     const char *mode = json_get_string(record, "mode");
-    if (!mode)
-        return error_set(error, ERROR_INPUT, "a benchmark has no \"mode\"");
+    static const char *const modes[] = {"thrpt", "avgt", "sample", "ss"};
+    if (!mode || text_index(mode, modes, COUNT_OF(modes)) < 0)
+        return error_set(error, ERROR_INPUT, "\"mode\" must be thrpt, avgt, sample or ss");
     bool is_rate = strcmp(mode, "thrpt") == 0;
     SeriesName name = {.metric = is_rate ? "throughput" : "time"};
     const cJSON *params = json_get(record, "params");

@@ -15,6 +15,7 @@
     "jobs length level n procs queue_depth size threads vcpus workers "
 #define LABELS " arm benchmark build case config group label name scenario test variant version "
 #define ORIGINS " branch commit host hostname machine revision run_id sha "
+#define REMARKS " comment comments description notes remark remarks "
 #define METRICS " metric metric_name measure "
 #define VALUES " value values result measurement score "
 #define UNITS " unit units time_unit "
@@ -26,6 +27,14 @@ bool word_is_among(const char *word, const char *list)
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
     return false;
+}
+
+size_t whole_length(const char *number)
+{
+    size_t length = strcspn(number, ".,");
+    size_t zeros = number[length] ? strspn(number + length + 1, "0") : 0;
+    bool is_whole = zeros > 0 && zeros != 3 && !number[length + 1 + zeros];
+    return is_whole ? length : strlen(number);
 }
 
 size_t sample_columns_count(const SampleColumns *columns, Role role)
@@ -82,7 +91,8 @@ static int survey(SampleColumns *columns, Arena *arena, const Table *table, Erro
             CellKind kind = cell_kind(cell);
             column->numbers += kind == CELL_NUMBER;
             column->texts += kind == CELL_TEXT;
-            column->has_fractions |= kind == CELL_NUMBER && strpbrk(cell->text, ".,");
+            column->has_fractions |=
+                kind == CELL_NUMBER && strcspn(cell->text, ".,") < whole_length(cell->text);
             if (!column->first && *cell->text)
                 column->first = arena_strdup(arena, cell->text);
             column->varies |= column->first && strcmp(column->first, cell->text) != 0;
@@ -95,7 +105,7 @@ static int survey(SampleColumns *columns, Arena *arena, const Table *table, Erro
 static Role role_of(const SampleColumn *column)
 {
     const char *name = column->name;
-    if (!column->first || word_is_among(name, CLOCKS))
+    if (!column->first || word_is_among(name, CLOCKS REMARKS))
         return ROLE_IGNORED;
     if (word_is_among(name, ORIGINS) && !column->varies)
         return ROLE_IGNORED;
@@ -191,5 +201,7 @@ int sample_columns_find(SampleColumns *columns, Reading *reading, const Table *t
     ensure_a_value(columns, split);
     settle_long_form(columns);
     note_guesses(reading, columns, split);
+    LIST_EACH (column, columns)
+        column->is_quantity = column->texts == 0 && !word_is_among(column->name, LABELS ORIGINS);
     return 0;
 }

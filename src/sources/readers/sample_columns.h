@@ -21,6 +21,7 @@ typedef struct SampleColumn {
     const char *first; /* its first cell that is not empty */
     bool varies;
     bool has_fractions;
+    bool is_quantity; /* its numbers are not names, as versions are */
 } SampleColumn;
 
 typedef LIST(SampleColumn) SampleColumns;
@@ -29,5 +30,7 @@ typedef LIST(SampleColumn) SampleColumns;
 int sample_columns_find(SampleColumns *columns, Reading *reading, const Table *table, Error *error);
 size_t sample_columns_count(const SampleColumns *columns, Role role);
 
+/* The length of a number's text without the ".0" that a data frame puts after whole numbers. */
+size_t whole_length(const char *number);
 /* Whether `word` is among the words of a list that starts and ends with a space. */
 bool word_is_among(const char *word, const char *list);

@@ -61,27 +61,53 @@ static int add_sample(Sheet *sheet, size_t index, const char *metric, const char
     return reading_add_value(reading, series, value, error);
 }
 
+/* A row of totals or means, as people add under a sheet. A scenario may have such a name too. */
+static bool is_summary_row(const Sheet *sheet)
+{
+    const Cell *cells = sheet->table->row.cells.items;
+    if (!word_is_among(table_name(cells[0].text).text,
+                       " average avg max mean median min stddev sum total totals "))
+        return false;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        Role role = sheet->columns.items[i].role;
+        bool names_series = role == ROLE_DIMENSION || role == ROLE_METRIC;
+        if (i == 0 ? !names_series : (names_series || role == ROLE_COUNTER) && !*cells[i].text)
+            return true;
+    }
+    return false;
+}
+
+static void name_dimension(Sheet *sheet, const SampleColumn *column, const char *value)
+{
+    Arena *arena = sheet->reading->arena;
+    if (column->is_quantity && value[whole_length(value)])
+        value = arena_strndup(arena, value, whole_length(value));
+    name_set(&sheet->name, arena, *column->name ? column->name : "name", value);
+}
+
 static int add_row(Sheet *sheet, Error *error)
 {
     const Cell *cells = sheet->table->row.cells.items;
-    const char *metric = cell_with_role(sheet, ROLE_METRIC);
-    const char *unit = cell_with_role(sheet, ROLE_UNIT);
+    if (is_summary_row(sheet)) {
+        reading_note(sheet->reading, "left out the row named %s", cells[0].text);
+        return 0;
+    }
     sheet->name.dimensions.count = 0;
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const SampleColumn *column = &sheet->columns.items[i];
-        /* Such as "Mean", in a row that a spreadsheet added. */
         if (column->role == ROLE_COUNTER && cell_kind(&cells[i]) == CELL_TEXT)
-            return table_error(
-                sheet->table, error,
-                "'%.60s' is among the numbers of the rows; remove the row if it is no sample",
-                cells[i].text);
+            return table_error(sheet->table, error,
+                               "'%.60s' does not number a row; remove the row if it is no sample",
+                               cells[i].text);
         if (column->role == ROLE_DIMENSION && *cells[i].text)
-            name_set(&sheet->name, sheet->reading->arena, *column->name ? column->name : "name",
-                     cells[i].text);
+            name_dimension(sheet, column, cells[i].text);
     }
+    const char *metric = cell_with_role(sheet, ROLE_METRIC);
+    const char *unit = cell_with_role(sheet, ROLE_UNIT);
+    /* The columns of a wide table need not be equally long. */
     for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.items[i].role == ROLE_VALUE && *cells[i].text &&
-            add_sample(sheet, i, metric, unit, error))
+        if (sheet->columns.items[i].role == ROLE_VALUE &&
+            (*cells[i].text || sheet->has_one_value) && add_sample(sheet, i, metric, unit, error))
             return -1;
     return 0;
 }
@@ -121,6 +147,8 @@ static const char *fault_of(const Table *table)
         return UNKNOWN_JSON;
     if (table->style == TABLE_RULED && *table->rule == '-' && strchr(table->rule, '('))
         return "it is the output of a query, but has none of Zephyr's columns";
+    if (strstr(table->cursor.text, ",vs base,"))
+        return BENCHSTAT_OUTPUT;
     if (table->rows == 0)
         return "it holds no rows";
     if (strings_contain(names, "sample_measured_value"))

@@ -7,6 +7,8 @@
 #define UNKNOWN_JSON                                                                               \
     "it is JSON, but not from a benchmark tool that abscope knows, and not Zephyr's rows"
 
+#define BENCHSTAT_OUTPUT "it is benchstat's output; name the files that benchstat read"
+
 bool zephyr_knows_column(const char *name);
 /* Whether the header is that of a query on Zephyr's tables, be it of use or not. */
 bool zephyr_claims(const Table *table);

@@ -49,7 +49,7 @@ static double read_with_mark(const char *text, char decimal_mark)
             return NAN;
     }
     char *end = stpcpy(out, text);
-    if (*out == decimal_mark)
+    if (*out == decimal_mark && out[1])
         *out = '.';
     double value;
     return decimal_scan(&value, plain, end) == end ? value : NAN;

@@ -1,8 +1,11 @@
 /* Finds where a table starts, and how its cells are separated. */
+#include "base/text.h"
 #include "sources/table/cells.h"
+#include "sources/table/dates.h"
 #include "sources/table/lines.h"
 
 #include <ctype.h>
+#include <math.h>
 
 enum { SEARCH_BYTES = 1 << 20, ROWS_TO_CONFIRM = 3 };
 
@@ -10,7 +13,7 @@ typedef struct Search {
     Table *table;
     const char *end;
     Row below;
-    const char *doubtful; /* a line that looked like a header, and lay on another */
+
 } Search;
 
 static bool split(Row *row, const char **at, const char *end, char separator)
@@ -37,36 +40,42 @@ static bool has_number(const Row *row)
 
 static bool looks_like_header(const Row *row)
 {
-    size_t filled = row_filled(row);
-    /* A first column without a title is an index. */
-    bool has_index = filled == 1 && row->cells.count == 2 && !*row->cells.items[0].text;
-    return (filled >= 2 || has_index) && !has_number(row);
+    return row->cells.count >= 2 && row_filled(row) > 0 && !has_number(row);
 }
 
-/* Whether the rows from `at` on fit under the header that was just split. */
+/* A spreadsheet pads a title to the table's width, so count only the cells that hold something. */
+static bool fits_under(const Row *header, const Row *row)
+{
+    if (row->cells.count < header->cells.count)
+        return false;
+    /* A first column without a title is an index. */
+    bool has_index = !*header->cells.items[0].text;
+    return row_filled(header) >= 2 || row_filled(row) <= 1 + (size_t)has_index;
+}
+
+/* Whether the rows from `at` on belong to the header that was just split. */
 static bool heads_rows(Search *search, const char *line, const char *at, char separator)
 {
     const Table *table = search->table;
+    const Row *header = &table->row;
     const Row *below = &search->below;
-    size_t width = table->row.cells.count;
-    bool is_known = table_known_names(table, &table->row) * 2 > width + 1;
-    if (!next_filled(search, &at, separator))
-        return is_known;
-    if (is_known && below->cells.count == width && table_known_names(table, below) < 2)
-        return true;
-    if (looks_like_header(below)) {
-        if (below->cells.count == width && row_filled(&table->row) == width &&
-            !line_is_chatter(line))
-            search->doubtful = line;
-        return false;
-    }
+    size_t width = header->cells.count;
+    bool is_known = table_known_names(table, header) * 2 > width + 1;
     for (int i = 0; i < ROWS_TO_CONFIRM; i++) {
-        if (has_number(below) && below->cells.count >= width)
+        if (!next_filled(search, &at, separator))
+            return is_known;
+        if (has_number(below) && fits_under(header, below))
             return true;
-        if (!next_filled(search, &at, separator) || looks_like_header(below))
-            break;
+        if (!looks_like_header(below))
+            continue;
+        /* Either this is the header, or a row of text lies under the one above. */
+        if (below->cells.count != width || row_filled(below) > row_filled(header) ||
+            row_filled(header) < 2 || table_known_names(table, below) >= 2 || line_is_chatter(line))
+            return false;
+        if (is_known)
+            return true;
     }
-    return is_known && !*at;
+    return false;
 }
 
 static void start_at(Table *table, const char *at, char separator)
@@ -112,52 +121,58 @@ static bool open_ruled(Table *table, const char *line)
     return true;
 }
 
-/* A name such as "Wall time (ms)", unlike a title or a command. */
+/* A name such as "Wall time (ms)", unlike a title, a command or a spoilt number. */
 static bool is_column_title(const char *text)
 {
     size_t words = 1;
     for (const char *at = text; *at && *at != '(' && *at != '['; at++)
-        words += at[0] == ' ' && isalnum((unsigned char)at[1]);
+        words += at[0] != ' '                    ? 0
+                 : isdigit((unsigned char)at[1]) ? 2
+                                                 : isalpha((unsigned char)at[1]) != 0;
     return isalpha((unsigned char)*text) && words <= 2 && !strpbrk(text, ":$>,");
 }
 
-static void open_single_column(Search *search, const char *line, const char *above)
+/* A spoilt number counts, so that it is reported instead of being taken as a title. */
+static bool is_meant_as_number(const Cell *cell)
 {
-    Table *table = search->table;
-    Error ignored;
-    if (!above || !split(&table->row, &above, search->end, '\n') ||
-        !is_column_title(table->row.cells.items[0].text)) {
-        row_clear(&table->row);
-        row_add(&table->row, "", 0);
-        if (row_finish(&table->row, &ignored))
-            table->row.cells.count = 0;
-    }
-    start_at(table, line, '\n');
+    const char *text = cell->text;
+    bool is_spoilt = isdigit((unsigned char)*text) && !strpbrk(text, " :") &&
+                     isnan(date_parse(text, true)) && isnan(date_parse(text, false));
+    return is_spoilt || (*text == '#' && text_ends_with(text, "!")) || cell_kind(cell) != CELL_TEXT;
 }
 
-static bool holds_one_number(Search *search, const char *line)
+/* The header is the last name above the numbers; without one, the column has no name. */
+static bool open_single_column(Search *search)
 {
-    return split(&search->below, &line, search->end, '\n') && *search->below.cells.items[0].text &&
-           cell_kind(&search->below.cells.items[0]) != CELL_TEXT;
+    Table *table = search->table;
+    const char *header = NULL;
+    const char *at = table->cursor.text;
+    for (int i = 0; i < PREAMBLE_LINES; i++) {
+        const char *line = at;
+        if (!split(&table->row, &at, search->end, '\n'))
+            break;
+        Cell *cell = &table->row.cells.items[0];
+        if (*cell->text && is_meant_as_number(cell)) {
+            if (!header)
+                cell->text = "";
+            else if (split(&table->row, &header, search->end, '\n'))
+                line = header;
+            start_at(table, line, '\n');
+            return true;
+        }
+        if (is_column_title(cell->text))
+            header = line;
+    }
+    return false;
 }
 
 static bool find_header(Search *search)
 {
-    Table *table = search->table;
-    const char *first_number = NULL;
-    const char *above = NULL;
-    const char *line = table->cursor.text;
-    for (int i = 0; i < PREAMBLE_LINES && line < search->end; i++, line = line_next(line)) {
-        if (open_ruled(table, line) || open_delimited(search, line))
+    const char *line = search->table->cursor.text;
+    for (int i = 0; i < PREAMBLE_LINES && line < search->end; i++, line = line_next(line))
+        if (open_ruled(search->table, line) || open_delimited(search, line))
             return true;
-        if (!first_number && holds_one_number(search, line))
-            first_number = line;
-        else if (!first_number && *line != '\n')
-            above = line;
-    }
-    if (first_number)
-        open_single_column(search, first_number, above);
-    return first_number;
+    return open_single_column(search);
 }
 
 bool table_open(Table *table, const char *text, size_t length, KnownName *is_known)
@@ -166,10 +181,6 @@ bool table_open(Table *table, const char *text, size_t length, KnownName *is_kno
     Search search = {.table = table, .end = text + (length < SEARCH_BYTES ? length : SEARCH_BYTES)};
     bool found = find_header(&search);
     row_free(&search.below);
-    if (found && search.doubtful && table_known_names(table, &table->row) < 2)
-        strings_add(&table->arena, &table->notes,
-                    "line %zu was taken as a title, not as the header",
-                    line_number(text, search.doubtful));
     if (!found)
         table_close(table);
     return found;

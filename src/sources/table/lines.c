@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+
 size_t line_number(const char *text, const char *at)
 {
     size_t number = 1;
@@ -12,8 +14,9 @@ size_t line_number(const char *text, const char *at)
 
 bool line_is_chatter(const char *line)
 {
-    if (*line == '#' || text_starts_with(line, "PS ") || text_starts_with(line, "❯") ||
-        text_starts_with(line, "➜"))
+    /* A spreadsheet's errors, such as #DIV/0!, are no comments. */
+    if ((*line == '#' && !isupper((unsigned char)line[1])) || text_starts_with(line, "```") ||
+        text_starts_with(line, "PS ") || text_starts_with(line, "❯") || text_starts_with(line, "➜"))
         return true;
     size_t length = strcspn(line, "$%#>\",;\t|{\n");
     if (!line[length] || !strchr("$%#>", line[length]) || !strchr(" \n", line[length + 1]))

@@ -21,5 +21,5 @@ static inline const char *line_next(const char *line)
 
 /* Of the line that holds `at`, from 1. */
 size_t line_number(const char *text, const char *at);
-/* A shell's prompt or a comment, as is copied from a terminal along with the data. */
+/* A shell's prompt, a comment or a Markdown fence, as is copied along with the data. */
 bool line_is_chatter(const char *line);
