@@ -3,7 +3,7 @@
 
 static const Skew NO_SKEW = {.median = NAN, .worst = NAN, .worst_shard = -1};
 
-static bool row_begin(Row *row, const StageContext *context)
+static bool row_begin(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     result->cpu_delta = result->cpu_pct = result->cpu_pct_low = result->cpu_pct_high = NAN;
@@ -37,7 +37,7 @@ static RunState state_of(Progress progress)
     return STATES[progress];
 }
 
-static void average_trials(Row *row, const StageContext *context, Side side)
+static void average_trials(OpenRow *row, const StageContext *context, Side side)
 {
     StageSide *figures = &row->result.sides[side];
     Tally sum = EMPTY_TALLY;
@@ -62,7 +62,7 @@ static void average_trials(Row *row, const StageContext *context, Side side)
 }
 
 /* An unfinished stage's figures are partial, and would look like a gain. */
-static void take_differences(Row *row)
+static void take_differences(OpenRow *row)
 {
     if (!row_is_comparable(row))
         return;
@@ -80,7 +80,7 @@ static void take_differences(Row *row)
     }
 }
 
-static bool has_unequal_shards(const Row *row, const StageContext *context)
+static bool has_unequal_shards(const OpenRow *row, const StageContext *context)
 {
     double first = NAN;
     EACH_SIDE (side) {
@@ -96,32 +96,33 @@ static bool has_unequal_shards(const Row *row, const StageContext *context)
     return false;
 }
 
-static void add_runs(Row *row, const StageContext *context, const StageRuns *runs, Side side)
+static void add_runs(OpenRow *row, const StageContext *context, const StagePair *pair, Side side)
 {
+    const StageRuns *runs = &pair->runs[side];
     LIST_EACH (run, runs) {
         tally_add(&row->trials[side][(*run)->trial], &(*run)->tally);
         row->result.sides[side].name = (*run)->name;
         row->ends_in_write |= (*run)->ends_in_write;
     }
     /* What one trial of an arm ran, the others should have. */
-    for (size_t trial = 0; runs->count > 0 && trial < context->arms[side]->trials.count; trial++) {
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
         Tally *tally = &row->trials[side][trial];
         if (tally->parts == 0 && tally->progress == PROGRESS_FINISHED)
-            tally->progress = PROGRESS_MISSING;
+            tally->progress = runs->count > 0 ? PROGRESS_MISSING : pair->absence;
     }
 }
 
-bool row_from_pair(Row *row, const StageContext *context, const StagePair *pair)
+bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair)
 {
     if (!row_begin(row, context))
         return false;
     StageSide *sides = row->result.sides;
     EACH_SIDE (side) {
-        add_runs(row, context, &pair->runs[side], side);
+        add_runs(row, context, pair, side);
         average_trials(row, context, side);
         shards_diagnose(&sides[side], context->arena, context->scratch, &pair->runs[side]);
     }
-    row->is_matched = stage_pair_is_matched(pair);
+    row->is_matched = stage_pair_is_matched(pair) || pair->absence != PROGRESS_FINISHED;
     row->has_unequal_shards = has_unequal_shards(row, context);
     row->has_one_sided_memory = row->is_matched && !isnan(sides[SIDE_BASELINE].mem_peak) !=
                                                        !isnan(sides[SIDE_TREATMENT].mem_peak);
@@ -129,7 +130,7 @@ bool row_from_pair(Row *row, const StageContext *context, const StagePair *pair)
     return true;
 }
 
-static void set_provisional_change(Row *row)
+static void set_provisional_change(OpenRow *row)
 {
     if (row_is_finished(row))
         return;
@@ -137,7 +138,7 @@ static void set_provisional_change(Row *row)
         relative_change(row->finished_cpu[SIDE_BASELINE], row->finished_cpu[SIDE_TREATMENT]);
 }
 
-void row_set_provisional(Row *row, const ShardPairs *pairs)
+void row_set_provisional(OpenRow *row, const ShardPairs *pairs)
 {
     StageResult *result = &row->result;
     if (row_is_comparable(row)) {
@@ -154,7 +155,7 @@ void row_set_provisional(Row *row, const ShardPairs *pairs)
     set_provisional_change(row);
 }
 
-static void add_part(Row *row, const StageContext *context, const Row *part, Side side)
+static void add_part(OpenRow *row, const StageContext *context, const OpenRow *part, Side side)
 {
     for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++)
         tally_add(&row->trials[side][trial], &part->trials[side][trial]);
@@ -169,7 +170,7 @@ static void add_part(Row *row, const StageContext *context, const Row *part, Sid
         sum->wasted_cpu = figures->wasted_cpu + (isnan(sum->wasted_cpu) ? 0 : sum->wasted_cpu);
 }
 
-static size_t shards_in_both(const Row *part)
+static size_t shards_in_both(const OpenRow *part)
 {
     const StageSide *baseline = &part->result.sides[SIDE_BASELINE];
     if (!row_is_comparable(part))
@@ -177,7 +178,7 @@ static size_t shards_in_both(const Row *part)
     return baseline->trial_cpu.count ? baseline->shards.count / baseline->trial_cpu.count : 0;
 }
 
-bool row_from_parts(Row *row, const StageContext *context, const RowSpan *parts)
+bool row_from_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts)
 {
     if (!row_begin(row, context))
         return false;

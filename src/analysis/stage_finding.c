@@ -1,7 +1,7 @@
 /* From the rows' verdicts and the failures to one verdict on the treatment. */
 #include "analysis/stage_row.h"
 
-typedef LIST(const Row *) RowList;
+typedef LIST(const OpenRow *) RowList;
 
 /* The rows whose verdicts count: stages, and the sums that stand in for stages. */
 typedef struct Jury {
@@ -10,54 +10,54 @@ typedef struct Jury {
     size_t stage_count;
 } Jury;
 
-typedef bool (*RowFilter)(const Row *row);
+typedef bool (*RowFilter)(const OpenRow *row);
 
-static bool is_regressed(const Row *row)
+static bool is_regressed(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_REGRESSED;
 }
 
-static bool is_running(const Row *row)
+static bool is_running(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_RUNNING;
 }
 
-static bool is_incomplete(const Row *row)
+static bool is_incomplete(const OpenRow *row)
 {
     return !row_is_finished(row);
 }
 
-static bool is_blocked(const Row *row)
+static bool is_blocked(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_INCONCLUSIVE && !row->result.is_unproven_gain;
 }
 
-static bool is_unproven_loss(const Row *row)
+static bool is_unproven_loss(const OpenRow *row)
 {
     return is_blocked(row) && !row->obstacle && row->result.p_basis;
 }
 
-static bool is_unjudged(const Row *row)
+static bool is_unjudged(const OpenRow *row)
 {
     return is_blocked(row) && !is_unproven_loss(row);
 }
 
-static bool buys_memory(const Row *row)
+static bool buys_memory(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_TRADEOFF && row->result.mem_peak_pct < 0;
 }
 
-static bool buys_cpu(const Row *row)
+static bool buys_cpu(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_TRADEOFF && row->result.mem_peak_pct > 0;
 }
 
-static bool is_improved(const Row *row)
+static bool is_improved(const OpenRow *row)
 {
     return row->result.verdict == VERDICT_IMPROVED;
 }
 
-static bool is_unproven_gain(const Row *row)
+static bool is_unproven_gain(const OpenRow *row)
 {
     return row->result.is_unproven_gain;
 }
@@ -96,7 +96,7 @@ static const char *name_sum(Arena *arena, const StageResult *sum)
 static const char *state_ground(const Jury *jury, const Ground *ground)
 {
     Arena *arena = jury->context->arena;
-    const Row *sum = NULL;
+    const OpenRow *sum = NULL;
     size_t count = 0;
     LIST_EACH (row, &jury->rows) {
         bool is_stage = (*row)->result.kind == STAGE_SINGLE;
@@ -158,14 +158,15 @@ static Finding find_in_failures(const StageContext *context)
     };
 }
 
-static void seat(Jury *jury, const Rows *rows)
+static void seat(Jury *jury, const OpenRows *rows)
 {
     LIST_EACH (row, rows)
         if (row->decides)
             LIST_PUSH(jury->context->scratch, &jury->rows, row);
 }
 
-void stage_find(const StageContext *context, const Rows *stages, const Rows *sums, const Row *total)
+void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
+                const OpenRow *total)
 {
     StageAnalysis *out = context->out;
     Jury jury = {.context = context, .stage_count = stages->count};

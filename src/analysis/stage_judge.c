@@ -25,7 +25,7 @@ static const Verdict VERDICTS[CPU_WORSE + 1][MEMORY_WORSE + 1] = {
     [CPU_WORSE] = {VERDICT_TRADEOFF, VERDICT_REGRESSED, VERDICT_REGRESSED},
 };
 
-static bool fit_trials(TrialTest *test, const Row *row, const StageContext *context)
+static bool fit_trials(TrialTest *test, const OpenRow *row, const StageContext *context)
 {
     TrialCost *costs[SIDE_COUNT];
     size_t counts[SIDE_COUNT];
@@ -44,7 +44,7 @@ static bool fit_trials(TrialTest *test, const Row *row, const StageContext *cont
                           counts[SIDE_TREATMENT]);
 }
 
-static void test_cpu(Row *row, const StageContext *context)
+static void test_cpu(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     TrialTest test;
@@ -57,7 +57,8 @@ static void test_cpu(Row *row, const StageContext *context)
     result->p_basis = !test.used_trials ? "blocks" : test.used_blocks ? "trials+blocks" : "trials";
     result->cpu_pct_low = expm1(test.difference - margin);
     result->cpu_pct_high = expm1(test.difference + margin);
-    result->detectable_pct = fmax(expm1(trial_test_margin(&test, level)), context->settings->noise.value);
+    result->detectable_pct =
+        fmax(expm1(trial_test_margin(&test, level)), context->settings->noise.value);
     if (!row->obstacle && exceeds(result->judged_pct, context->settings->noise.value) &&
         !(result->p_value < level))
         result->repeats_needed = trial_test_trials_needed(&test, expected, level);
@@ -85,7 +86,7 @@ static bool is_unproven(CpuMove move)
     return move == CPU_UNPROVEN_GAIN || move == CPU_UNPROVEN_LOSS;
 }
 
-static const char *describe_cpu(const Row *row, const StageContext *context, CpuMove move)
+static const char *describe_cpu(const OpenRow *row, const StageContext *context, CpuMove move)
 {
     const StageResult *result = &row->result;
     Arena *arena = context->scratch;
@@ -118,7 +119,7 @@ static const char *describe_memory(const StageResult *result, Arena *arena, Memo
                         number_bytes_change(result->mem_peak_delta).text);
 }
 
-static const char *describe_change(const Row *row, const StageContext *context)
+static const char *describe_change(const OpenRow *row, const StageContext *context)
 {
     const StageResult *result = &row->result;
     return arena_printf(context->scratch, "%s%s.",
@@ -126,10 +127,10 @@ static const char *describe_change(const Row *row, const StageContext *context)
                         describe_memory(result, context->scratch, memory_move(result, context)));
 }
 
-static void conclude(Row *row, Arena *arena, Verdict verdict, const char *format, ...)
+static void conclude(OpenRow *row, Arena *arena, Verdict verdict, const char *format, ...)
     PRINTF_LIKE(4);
 
-static void conclude(Row *row, Arena *arena, Verdict verdict, const char *format, ...)
+static void conclude(OpenRow *row, Arena *arena, Verdict verdict, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -141,7 +142,7 @@ static void conclude(Row *row, Arena *arena, Verdict verdict, const char *format
         row->result.why = arena_printf(arena, "%c%s", why[0] - 'a' + 'A', why + 1);
 }
 
-static const char *why_untested(const Row *row)
+static const char *why_untested(const OpenRow *row)
 {
     const StageSide *baseline = &row->result.sides[SIDE_BASELINE];
     if (row->has_unequal_shards)
@@ -151,22 +152,18 @@ static const char *why_untested(const Row *row)
     return "one run an arm, without the CPU of its shards";
 }
 
-static void judge_change(Row *row, const StageContext *context)
+static void judge_change(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     CpuMove move = cpu_move(result, context);
     Verdict verdict = VERDICTS[move][memory_move(result, context)];
-    const char *advice = "";
-    if (is_unproven(move)) {
-        const char *repeats =
-            isnan(result->repeats_needed)
-                ? "no practical number of repeats would settle it"
-                : arena_printf(context->scratch, "%s repeats of each arm should settle it",
-                               number_count(result->repeats_needed).text);
-        ROW_NOTE(row, context, "unproven %s: %s", move == CPU_UNPROVEN_GAIN ? "gain" : "loss",
-                 repeats);
-        advice = arena_printf(context->scratch, " The change in CPU is unproven: %s.", repeats);
-    }
+    const char *direction = move == CPU_UNPROVEN_GAIN ? "gain" : "loss";
+    if (!isnan(result->repeats_needed))
+        ROW_NOTE(row, context, "unproven %s: %s repeats of each arm should settle it", direction,
+                 number_count(result->repeats_needed).text);
+    else if (is_unproven(move))
+        ROW_NOTE(row, context, "unproven %s: no practical number of repeats would settle it",
+                 direction);
     if (result->p_basis)
         ROW_NOTE(row, context, "the smallest change that the test could have detected is %s",
                  number_percent(result->detectable_pct).text);
@@ -174,10 +171,10 @@ static void judge_change(Row *row, const StageContext *context)
         ROW_NOTE(row, context, "untested (%s): the threshold alone decides", why_untested(row));
     result->is_unproven_gain = move == CPU_UNPROVEN_GAIN && verdict == VERDICT_INCONCLUSIVE;
     row->is_untested = !result->p_basis && !isnan(result->judged_pct);
-    conclude(row, context->arena, verdict, "%s%s", describe_change(row, context), advice);
+    conclude(row, context->arena, verdict, "%s", describe_change(row, context));
 }
 
-static void judge_unfinished(Row *row, const StageContext *context)
+static void judge_unfinished(OpenRow *row, const StageContext *context)
 {
     bool is_baseline = row->progress[SIDE_BASELINE] > row->progress[SIDE_TREATMENT];
     Side side = is_baseline ? SIDE_BASELINE : SIDE_TREATMENT;
@@ -196,7 +193,6 @@ static void judge_unfinished(Row *row, const StageContext *context)
     } else if (progress == PROGRESS_MISSING) {
         conclude(row, arena, VERDICT_INCONCLUSIVE, "%s is incomplete: a run has no rows for %s.",
                  who, where);
-        ROW_NOTE(row, context, "%s is incomplete: a run has no rows for %s", who, where);
     } else if (isnan(result->provisional_pct)) {
         conclude(row, arena, VERDICT_RUNNING, "%s is still running.", who);
     } else {
@@ -220,11 +216,9 @@ static const char *unusable_cpu(const StageResult *result, Arena *arena)
     return NULL;
 }
 
-static void judge_finished(Row *row, const StageContext *context)
+static void judge_finished(OpenRow *row, const StageContext *context)
 {
     const char *unusable = unusable_cpu(&row->result, context->scratch);
-    if (unusable && !row->obstacle)
-        ROW_NOTE(row, context, "%s", unusable);
     if (unusable || row->obstacle)
         conclude(row, context->arena, VERDICT_INCONCLUSIVE, "%s.",
                  row->obstacle ? row->obstacle : unusable);
@@ -232,7 +226,7 @@ static void judge_finished(Row *row, const StageContext *context)
         judge_change(row, context);
 }
 
-void row_judge(Row *row, const StageContext *context)
+void row_judge(OpenRow *row, const StageContext *context)
 {
     test_cpu(row, context);
     const StageSide *treatment = &row->result.sides[SIDE_TREATMENT];
@@ -257,7 +251,7 @@ void row_judge(Row *row, const StageContext *context)
         judge_finished(row, context);
 }
 
-void row_defer_to_sum(Row *row, const StageContext *context)
+void row_defer_to_sum(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     if (!row_is_finished(row))

@@ -95,15 +95,35 @@ static Pipeline match_group(const StageContext *context, const Group *group, con
     return pipeline;
 }
 
-static void match_by_pipeline(Pipelines *pipelines, const StageContext *context,
-                              const Groups *groups)
+/* An arm that is still running, or broke off, has not dropped the pipelines that it lacks. */
+static Progress absence_in(const ExecutionRuns *runs, Side side)
 {
+    Progress absence = PROGRESS_FINISHED;
+    LIST_EACH (run, runs) {
+        Progress progress = execution_run_progress(run);
+        if (run->side != side || run->is_abandoned || progress == PROGRESS_FINISHED)
+            continue;
+        if (progress != PROGRESS_RUNNING)
+            return PROGRESS_MISSING;
+        absence = PROGRESS_RUNNING;
+    }
+    return absence;
+}
+
+static void match_by_pipeline(Pipelines *pipelines, const StageContext *context,
+                              const Groups *groups, const ExecutionRuns *runs)
+{
+    Progress absences[] = {absence_in(runs, SIDE_BASELINE), absence_in(runs, SIDE_TREATMENT)};
     size_t unnamed = 0;
     LIST_EACH (group, groups) {
         const char *label = group->name;
         if (!label[0] && groups->count > 1)
             label = arena_printf(context->arena, "pipeline %zu", ++unnamed);
         Pipeline pipeline = match_group(context, group, label);
+        EACH_SIDE (side)
+            if (group->members[side].count == 0)
+                LIST_EACH (pair, &pipeline.stages)
+                    pair->absence = absences[side];
         /* A lone pipeline's rows keep their ids while its sequence of stages is still growing. */
         if (groups->count == 1)
             pipeline.key = group->name;
@@ -157,7 +177,7 @@ int stage_match(Pipelines *pipelines, const StageContext *context, ExecutionRuns
     if (context->settings->group == GROUP_NAME)
         match_by_name(pipelines, context, runs);
     else
-        match_by_pipeline(pipelines, context, &groups);
+        match_by_pipeline(pipelines, context, &groups, runs);
     if (arena_check(context->scratch, error))
         return -1;
     if (has_common_ground(pipelines))

@@ -6,6 +6,7 @@
 /* A stage that was added or removed has no runs on one side. */
 typedef struct StagePair {
     StageRuns runs[SIDE_COUNT];
+    Progress absence; /* not FINISHED when that side's arm may have been on its way there */
 } StagePair;
 
 typedef struct Pipeline {

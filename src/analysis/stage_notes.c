@@ -12,7 +12,7 @@
 #define NOTABLE_SKEW 3
 
 /* Notes something on the row, and again, with the row's name, in one of the analysis's lists. */
-static void note_twice(Row *row, const StageContext *context, Strings *list, Side side,
+static void note_twice(OpenRow *row, const StageContext *context, Strings *list, Side side,
                        const char *text)
 {
     ROW_NOTE(row, context, "%s: %s", side_name(side), text);
@@ -20,7 +20,7 @@ static void note_twice(Row *row, const StageContext *context, Strings *list, Sid
                 row_title(context->scratch, &row->result), text);
 }
 
-static void note_rows(Row *row, const StageContext *context, const StageRuns *runs, Side side)
+static void note_rows(OpenRow *row, const StageContext *context, const StageRuns *runs, Side side)
 {
     size_t repeated = 0;
     size_t origins[ROW_LOST + 1] = {0};
@@ -46,7 +46,7 @@ static void note_rows(Row *row, const StageContext *context, const StageRuns *ru
                                 text_plural(lost)));
 }
 
-static void note_shard_rows(Row *row, const StageContext *context, Side side)
+static void note_shard_rows(OpenRow *row, const StageContext *context, Side side)
 {
     const StageSide *figures = &row->result.sides[side];
     double reported = 0;
@@ -65,15 +65,17 @@ static void note_shard_rows(Row *row, const StageContext *context, Side side)
                  side_name(side), superseded, text_plural(superseded));
 }
 
-void row_note_data(Row *row, const StageContext *context, const StagePair *pair)
+void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair)
 {
     const StageSide *a = &row->result.sides[SIDE_BASELINE];
     const StageSide *b = &row->result.sides[SIDE_TREATMENT];
     if (strcmp(a->name, b->name) != 0)
         ROW_NOTE(row, context, "renumbered: the treatment calls it %s", b->name);
-    if (row->has_unequal_shards)
+    if (fabs(a->total_shards - b->total_shards) > 0)
         ROW_NOTE(row, context, "the shard counts differ: %s in the baseline, %s in the treatment",
                  number_count(a->total_shards).text, number_count(b->total_shards).text);
+    else if (row->has_unequal_shards)
+        ROW_NOTE(row, context, "the shard counts differ between trials");
     EACH_SIDE (side) {
         note_rows(row, context, &pair->runs[side], side);
         note_shard_rows(row, context, side);
@@ -82,7 +84,7 @@ void row_note_data(Row *row, const StageContext *context, const StagePair *pair)
     }
 }
 
-static double worst_churn(const Row *row, const StageContext *context, Side side)
+static double worst_churn(const OpenRow *row, const StageContext *context, Side side)
 {
     double worst = 0;
     for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
@@ -96,7 +98,7 @@ static double worst_churn(const Row *row, const StageContext *context, Side side
     return worst;
 }
 
-static void note_attempts(Row *row, const StageContext *context, Side side)
+static void note_attempts(OpenRow *row, const StageContext *context, Side side)
 {
     const StageSide *figures = &row->result.sides[side];
     Arena *scratch = context->scratch;
@@ -127,7 +129,7 @@ static void note_attempts(Row *row, const StageContext *context, Side side)
     note_twice(row, context, &context->out->infrastructure_notes, side, text);
 }
 
-static void note_skew(Row *row, const StageContext *context, Side side, const Skew *skew,
+static void note_skew(OpenRow *row, const StageContext *context, Side side, const Skew *skew,
                       const char *figure)
 {
     if (skew->median > 0 && skew->worst >= NOTABLE_SKEW * skew->median)
@@ -135,7 +137,7 @@ static void note_skew(Row *row, const StageContext *context, Side side, const Sk
                  side_name(side), skew->worst_shard, skew->worst / skew->median, figure);
 }
 
-static void note_stragglers(Row *row, const StageContext *context, Side side)
+static void note_stragglers(OpenRow *row, const StageContext *context, Side side)
 {
     const StageSide *figures = &row->result.sides[side];
     const Shard *worst = NULL;
@@ -157,7 +159,7 @@ static void note_stragglers(Row *row, const StageContext *context, Side side)
     note_skew(row, context, side, &figures->memory_skew, "memory");
 }
 
-void row_check_churn(Row *row, const StageContext *context)
+void row_check_churn(OpenRow *row, const StageContext *context)
 {
     EACH_SIDE (side) {
         note_attempts(row, context, side);

@@ -3,7 +3,7 @@
 
 #include "analysis/stage_match.h"
 
-typedef struct Row {
+typedef struct OpenRow {
     StageResult result;
     Tally *trials[SIDE_COUNT]; /* one for each of the arm's trials */
     Progress progress[SIDE_COUNT];
@@ -16,48 +16,48 @@ typedef struct Row {
     const char *obstacle;            /* a clause on why CPU cannot be judged, or NULL */
     bool decides;                    /* whether its verdict counts towards the comparison's */
     bool is_untested;                /* the threshold alone gave its verdict */
-} Row;
+} OpenRow;
 
-typedef LIST(Row) Rows;
+typedef LIST(OpenRow) OpenRows;
 
 /* Some consecutive rows, which a sum adds up. */
-typedef struct RowSpan {
-    const Row *items;
+typedef struct OpenRowSpan {
+    const OpenRow *items;
     size_t count;
-} RowSpan;
+} OpenRowSpan;
 
 #define ROW_NOTE(row, context, ...) strings_add((context)->arena, &(row)->result.notes, __VA_ARGS__)
 
 /* stage_figures.c. Both return false when memory runs out. */
-bool row_from_pair(Row *row, const StageContext *context, const StagePair *pair);
-bool row_from_parts(Row *row, const StageContext *context, const RowSpan *parts);
-void row_set_provisional(Row *row, const ShardPairs *pairs);
+bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair);
+bool row_from_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
+void row_set_provisional(OpenRow *row, const ShardPairs *pairs);
 
 /* stage_work.c */
-void row_check_work(Row *row, const StageContext *context, const ShardPairs *pairs);
-void row_check_work_of_parts(Row *row, const StageContext *context, const RowSpan *parts);
+void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs);
+void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
 
 /* stage_notes.c */
-void row_note_data(Row *row, const StageContext *context, const StagePair *pair);
-void row_check_churn(Row *row, const StageContext *context);
+void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair);
+void row_check_churn(OpenRow *row, const StageContext *context);
 void stage_note_arms(const StageContext *context, const ExecutionRuns *runs);
 
 /* stage_judge.c */
-void row_judge(Row *row, const StageContext *context);
+void row_judge(OpenRow *row, const StageContext *context);
 /* For a stage of a pipeline whose plan changed. */
-void row_defer_to_sum(Row *row, const StageContext *context);
+void row_defer_to_sum(OpenRow *row, const StageContext *context);
 
 /* stage_finding.c */
-void stage_find(const StageContext *context, const Rows *stages, const Rows *sums,
-                const Row *total);
+void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
+                const OpenRow *total);
 
-static inline bool row_is_finished(const Row *row)
+static inline bool row_is_finished(const OpenRow *row)
 {
     return row->progress[SIDE_BASELINE] == PROGRESS_FINISHED &&
            row->progress[SIDE_TREATMENT] == PROGRESS_FINISHED;
 }
 
-static inline bool row_is_comparable(const Row *row)
+static inline bool row_is_comparable(const OpenRow *row)
 {
     return row->is_matched && row_is_finished(row);
 }

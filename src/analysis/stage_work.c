@@ -11,7 +11,7 @@
 /* CPU is counted in hundredths of a second, so a shard cheaper than this may read as nothing. */
 #define LEAST_TELLING_CPU 0.2
 
-static double mean_work_bytes(const Row *row, const StageContext *context, Side side)
+static double mean_work_bytes(const OpenRow *row, const StageContext *context, Side side)
 {
     size_t count = context->arms[side]->trials.count;
     double sum = 0;
@@ -25,14 +25,14 @@ static double change_per_unit(double cpu_change, double scale)
     return relative_change(scale, 1 + cpu_change);
 }
 
-static void judge_per_unit(Row *row, double scale)
+static void judge_per_unit(OpenRow *row, double scale)
 {
     row->work_scale = scale;
     if (scale != 1)
         row->result.judged_pct = change_per_unit(row->result.cpu_pct, scale);
 }
 
-static void normalize(Row *row, const StageContext *context, const char *unit, double change)
+static void normalize(OpenRow *row, const StageContext *context, const char *unit, double change)
 {
     if (!(change > -1)) {
         ROW_NOTE(row, context, "judged on total CPU: an arm has no count of %ss to divide by",
@@ -40,11 +40,11 @@ static void normalize(Row *row, const StageContext *context, const char *unit, d
         return;
     }
     judge_per_unit(row, 1 + change);
-    ROW_NOTE(row, context, "judged on CPU per %s (%s): the %ss differ by %s", unit,
-             number_change(row->result.judged_pct).text, unit, number_change(change).text);
+    ROW_NOTE(row, context, "judged on CPU per %s: the %ss differ by %s", unit, unit,
+             number_change(change).text);
 }
 
-static void apply_policy(Row *row, const StageContext *context)
+static void apply_policy(OpenRow *row, const StageContext *context)
 {
     const StageResult *result = &row->result;
     bool differs = result->work == WORK_DIFFERS;
@@ -76,7 +76,7 @@ static void apply_policy(Row *row, const StageContext *context)
     }
 }
 
-static void note_uneven_trials(Row *row, const StageContext *context, Side side)
+static void note_uneven_trials(OpenRow *row, const StageContext *context, Side side)
 {
     double least = NAN;
     double most = NAN;
@@ -89,7 +89,7 @@ static void note_uneven_trials(Row *row, const StageContext *context, Side side)
                  side_name(side), number_count(least).text, number_count(most).text);
 }
 
-static void compare_counts(Row *row, const StageContext *context)
+static void compare_counts(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     const StageSide *a = &result->sides[SIDE_BASELINE];
@@ -115,8 +115,8 @@ static void compare_counts(Row *row, const StageContext *context)
 }
 
 /* Says which of the arm's shards were idle while the other arm's worked, or returns NULL. */
-static const char *idle_shards(const Row *row, const StageContext *context, const ShardPairs *pairs,
-                               Side side)
+static const char *idle_shards(const OpenRow *row, const StageContext *context,
+                               const ShardPairs *pairs, Side side)
 {
     Side other = other_side(side);
     const StageSide *busy = &row->result.sides[other];
@@ -133,7 +133,7 @@ static const char *idle_shards(const Row *row, const StageContext *context, cons
     return arena_printf(context->scratch, "%zu Write shard%s", count, text_plural(count));
 }
 
-static void check_skipped_writes(Row *row, const StageContext *context, const ShardPairs *pairs)
+static void check_skipped_writes(OpenRow *row, const StageContext *context, const ShardPairs *pairs)
 {
     EACH_SIDE (side) {
         const char *idle = idle_shards(row, context, pairs, side);
@@ -147,7 +147,7 @@ static void check_skipped_writes(Row *row, const StageContext *context, const Sh
     }
 }
 
-void row_check_work(Row *row, const StageContext *context, const ShardPairs *pairs)
+void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs)
 {
     if (!row_is_comparable(row))
         return;
@@ -158,7 +158,7 @@ void row_check_work(Row *row, const StageContext *context, const ShardPairs *pai
 }
 
 /* Stages count different things, so a sum's work is their changes, weighted by baseline CPU. */
-void row_check_work_of_parts(Row *row, const StageContext *context, const RowSpan *parts)
+void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts)
 {
     if (!row_is_comparable(row))
         return;
@@ -193,7 +193,7 @@ void row_check_work_of_parts(Row *row, const StageContext *context, const RowSpa
     }
     judge_per_unit(row, 1 + allowed / cpu);
     if (row->work_scale != 1)
-        ROW_NOTE(row, context, "judged on CPU per %s (%s): the stages' work differs by %s",
+        ROW_NOTE(row, context, "judged on CPU per %s: the stages' work differs by %s",
                  context->settings->normalize == NORMALIZE_BYTE ? "byte" : "item",
-                 number_change(result->judged_pct).text, number_change(row->work_scale - 1).text);
+                 number_change(row->work_scale - 1).text);
 }

@@ -9,8 +9,8 @@ typedef struct Builder {
     const Resampling *resampling;
     const StageAnalysis *previous;
     Map previous_rows; /* by id */
-    Rows stages;
-    Rows sums;
+    OpenRows stages;
+    OpenRows sums;
 } Builder;
 
 const char *side_name(Side side)
@@ -30,7 +30,7 @@ const char *work_check_name(WorkCheck work)
     return NAMES[work];
 }
 
-static int test_shards(Builder *builder, Row *row, Arena *arena, const ShardPairs *pairs,
+static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const ShardPairs *pairs,
                        Error *error)
 {
     StageResult *result = &row->result;
@@ -54,7 +54,7 @@ static int test_shards(Builder *builder, Row *row, Arena *arena, const ShardPair
                                    builder->resampling, error);
 }
 
-static int compare_shards(Builder *builder, Row *row, Error *error)
+static int compare_shards(Builder *builder, OpenRow *row, Error *error)
 {
     Arena arena = {0};
     ShardPairs pairs = shards_pair(&arena, row->result.sides);
@@ -72,7 +72,7 @@ static int add_stage(Builder *builder, const Pipeline *pipeline, const StagePair
 {
     const StageContext *context = &builder->context;
     const char *name = stage_pair_first(pair)->name;
-    Row row = {
+    OpenRow row = {
         .result = {.id = arena_printf(context->arena, "stage/%s/%s", pipeline->key, name),
                    .kind = STAGE_SINGLE,
                    .pipeline = pipeline->label,
@@ -92,9 +92,9 @@ static int add_stage(Builder *builder, const Pipeline *pipeline, const StagePair
 }
 
 /* Of the stages from `first` on. */
-static int judge_sum(Row *sum, const Builder *builder, size_t first, Error *error)
+static int judge_sum(OpenRow *sum, const Builder *builder, size_t first, Error *error)
 {
-    RowSpan parts = {builder->stages.items + first, builder->stages.count - first};
+    OpenRowSpan parts = {builder->stages.items + first, builder->stages.count - first};
     if (!row_from_parts(sum, &builder->context, &parts))
         return error_no_memory(error);
     row_check_work_of_parts(sum, &builder->context, &parts);
@@ -112,7 +112,7 @@ static int add_pipeline(Builder *builder, const Pipeline *pipeline, bool is_alon
     if (pipeline->stages.count == 0 || (is_alone && !pipeline->has_changed_plan))
         return 0;
 
-    Row sum = {
+    OpenRow sum = {
         .result = {.id = arena_printf(context->arena, "pipeline/%s", pipeline->key),
                    .kind = STAGE_PIPELINE_SUM,
                    .pipeline = pipeline->label,
@@ -130,12 +130,31 @@ static int add_pipeline(Builder *builder, const Pipeline *pipeline, bool is_alon
 }
 
 /* Only the total can weigh a stage that one arm lacks and no pipeline's sum stands in for. */
-static bool needs_total(const Rows *stages)
+static bool needs_total(const OpenRows *stages)
 {
     LIST_EACH (row, stages)
         if (row->decides && !row->is_matched)
             return true;
     return false;
+}
+
+/* Nothing tells a pipeline that was dropped from one whose rows were lost, or are yet to come. */
+static const char *missing_pipeline(Arena *arena, const Pipelines *pipelines)
+{
+    const Pipeline *missing = NULL;
+    LIST_EACH (pipeline, pipelines) {
+        if (pipeline->is_paired || pipeline->stages.count == 0)
+            continue;
+        if (pipeline->stages.items[0].runs[SIDE_TREATMENT].count > 0)
+            return NULL;
+        missing = pipeline;
+    }
+    if (!missing)
+        return NULL;
+    return arena_printf(arena,
+                        "the treatment has no rows for %s, so it may be incomplete; if that "
+                        "pipeline was dropped, leave it out of the baseline",
+                        missing->label);
 }
 
 static int compare_results(const void *left, const void *right)
@@ -150,7 +169,7 @@ static int compare_results(const void *left, const void *right)
     return order ? order : text_compare_natural(a->stage, b->stage);
 }
 
-static void publish(const Builder *builder, const Row *total)
+static void publish(const Builder *builder, const OpenRow *total)
 {
     StageAnalysis *out = builder->context.out;
     LIST_EACH (row, &builder->stages)
@@ -173,8 +192,9 @@ static int analyze(Builder *builder, Error *error)
         if (add_pipeline(builder, pipeline, pipelines.count == 1, error))
             return -1;
 
-    Row total = {
+    OpenRow total = {
         .result = {.id = "total", .kind = STAGE_TOTAL, .pipeline = "", .stage = "total"},
+        .obstacle = missing_pipeline(context->scratch, &pipelines),
         .decides = needs_total(&builder->stages),
     };
     if (judge_sum(&total, builder, 0, error))

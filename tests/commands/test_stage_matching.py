@@ -252,7 +252,8 @@ def add_split_run(bench, run, map_factor, reduce_factor):
 
 
 @pytest.mark.parametrize(
-    ("map_factor", "total", "outcome"), [(0.25, "unchanged", "pass"), (1, "regressed", "regression")]
+    ("map_factor", "total", "outcome"),
+    [(0.25, "unchanged", "pass"), (1, "regressed", "regression")],
 )
 def test_the_sum_decides_where_the_plan_changed(bench, map_factor, total, outcome):
     bench.add_run(A)
@@ -281,6 +282,24 @@ def test_a_pipeline_of_one_arm_counts_in_the_total(bench):
     result = bench.compare(baseline=runs[0], treatment=",".join(runs[1:]))
     assert stage(result, MAP, "extra")["verdict"] == "added"
     assert (result["total"]["cpu_pct"], result["verdict"]) == (approx(1), "regression")
+
+
+@pytest.mark.parametrize(("status", "verdict"), [("END", "removed"), ("FAILED", "inconclusive")])
+def test_a_pipeline_that_the_treatment_lacks_is_no_gain(bench, status, verdict):
+    runs = [run_id(number, name) for number, name in enumerate(["first", "second", "first"])]
+    bench.add_stage_row(runs[0], MAP, 10)
+    bench.add_stage_row(runs[1], MAP, 10)
+    bench.add_stage_row(runs[2], MAP, 10, status=status)
+    result = bench.compare(baseline=",".join(runs[:2]), treatment=runs[2])
+    assert stage(result, MAP, "second")["verdict"] == verdict
+    assert result["verdict"] == "inconclusive"
+
+
+def test_a_pipeline_that_was_replaced_is_weighed_by_the_total(bench):
+    names = ["kept", "old", "kept", "new"]
+    runs = [bench.add_run(run_id(n, name), 0.2 if n == 3 else 1) for n, name in enumerate(names)]
+    result = bench.compare(baseline=",".join(runs[:2]), treatment=",".join(runs[2:]))
+    assert (result["total"]["verdict"], result["verdict"]) == ("improved", "pass")
 
 
 @pytest.mark.parametrize("arms", [(A, B), (B, A)])

@@ -115,7 +115,9 @@ def test_moved_shards_do_not_decide(bench):
 
 def test_the_repeats_advised_are_the_fewest_with_a_good_chance(bench):
     a, b = np.full((1, 4), 10.0), np.array([[9.0, 11, 12, 14]])
-    row = bench.row(baseline=add_trials(bench, 0, {MAP: a}), treatment=add_trials(bench, 1, {MAP: b}))
+    row = bench.row(
+        baseline=add_trials(bench, 0, {MAP: a}), treatment=add_trials(bench, 1, {MAP: b})
+    )
     advised = int(re.search(r"(\d+) repeats", notes(row))[1])
     variance = np.log(b / a).var(ddof=1) / 2 / 4
 

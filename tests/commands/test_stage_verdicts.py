@@ -71,7 +71,11 @@ def test_zero_cpu(bench, before, after, verdict):
     bench.add_stage(A, MAP, [before] * 4)
     bench.add_stage(B, MAP, [after] * 4)
     row = bench.row()
-    assert (row["verdict"], row["cpu_delta"], row["p_value"]) == (verdict, 4 * (after - before), None)
+    assert (row["verdict"], row["cpu_delta"], row["p_value"]) == (
+        verdict,
+        4 * (after - before),
+        None,
+    )
     assert row["cpu_pct"] == (-1 if before else None)
 
 
