@@ -4,6 +4,7 @@
 #include "runner/runner.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_RESULTS "test_results"
@@ -33,6 +34,15 @@ static int check_flags(const Invocation *invocation, Error *error)
     return problem ? error_set(error, ERROR_USAGE, "%s", problem) : 0;
 }
 
+static const char *results_folder(Invocation *invocation)
+{
+    const char *path = invocation->run.results ? invocation->run.results : DEFAULT_RESULTS;
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return path[length] ? arena_strndup(&invocation->arena, path, length) : path;
+}
+
 static void show_progress(const char *line, void *payload)
 {
     (void)payload;
@@ -60,12 +70,14 @@ int command_run(Invocation *invocation, Error *error)
     RunPlan plan = {.sides = {{flags->command_a, flags->binaries_a, flags->artifacts_a},
                               {flags->command_b, flags->binaries_b, flags->artifacts_b}},
                     .pytest_opts = flags->pytest_opts,
-                    .results = flags->results ? flags->results : DEFAULT_RESULTS,
+                    .results = results_folder(invocation),
                     .max_iterations = flags->max_iterations ? flags->max_iterations : 1,
                     .runs = flags->runs ? flags->runs : DEFAULT_RUNS,
                     .settings = &invocation->settings,
                     .source = invocation->loader.source,
                     .on_progress = show_progress};
+    if (arena_check(&invocation->arena, error))
+        return -1;
     RunOutcome outcome = {0};
     if (findings_give_way_to_report(invocation) ? run_aside(&outcome, &plan, error)
                                                 : runner_run(&outcome, &plan, error))

@@ -84,6 +84,7 @@ static int save_pair(const Costs *costs, Iteration *iteration, Error *error)
 /* Goes on from the first run of each side. */
 static int measure(Costs *costs, Iteration *iteration, Error *error)
 {
+    iteration_say(iteration, "no results were found in $ABSCOPE_OUT, so the commands are measured");
     if (save_pair(costs, iteration, error))
         return -1;
     for (size_t step = SIDE_COUNT; step / SIDE_COUNT < iteration->plan->runs; step++) {

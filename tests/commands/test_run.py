@@ -182,7 +182,7 @@ def test_commands_without_results_are_measured_interleaved(abscope, tmp_path):
     result = abscope(*commands(work("A", 1, 1), work("B", 8_000_000, 200)), "--runs=6", status=1)
     assert (tmp_path / "order").read_text() == "ABBAABBAABBA"
     assert "regressed: cpu_time" in result.stdout and "noise" not in result.stdout
-    assert "run 6 of 6" in result.stderr
+    assert "so the commands are measured" in result.stderr and "run 6 of 6" in result.stderr
 
     rows = {r["metric"]: r for r in abscope.compare("test_results/A", "test_results/B")["series"]}
     assert rows["cpu_time"]["n_baseline"] == 6 and rows["wall_time"]["verdict"] == "ignored"
