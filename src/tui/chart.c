@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WIDTH = 100, MIN_PLOT_WIDTH = 8, MIN_BINS = 12, HISTOGRAM_HEIGHT = 2, EIGHTHS = 8 };
+enum { MAX_WIDTH = 100, MIN_PLOT_WIDTH = 8, MIN_BINS = 24, HISTOGRAM_HEIGHT = 2, EIGHTHS = 8 };
 
 /* Labels, then the plot along a horizontal value axis. */
 typedef struct Plot {
@@ -22,6 +22,8 @@ int chart_cell(double value, double low, double high, int cells)
 
 const char *chart_marker_text(Canvas *canvas, const Chart *chart)
 {
+    if (chart->marker == 0 && chart->marker_label && chart->kind == CHART_INTERVAL)
+        return chart->marker_label;
     return arena_printf(&canvas->arena, "%s%s%s", chart->marker_label ? chart->marker_label : "",
                         chart->marker_label ? " " : "", chart_label(chart, chart->marker).text);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { HEIGHT = 7, MIN_PLOT_WIDTH = 8 };
+enum { HEIGHT = 7, MIN_PLOT_WIDTH = 8, JOINED_FROM_COLUMNS = 5 };
 
 typedef struct LinePlot {
     Canvas *canvas;
@@ -55,7 +55,7 @@ static Bucket *fill_buckets(const LinePlot *plot, const Trace *trace)
     return buckets;
 }
 
-/* Dots join the points, and mark the extremes of a column that holds several. */
+/* Dots join points that lie far apart, and mark the extremes of a column that holds several. */
 static void draw_dots(const LinePlot *plot, const Bucket *buckets, Style style)
 {
     const char *dot = canvas_symbol(plot->canvas, "·", ".");
@@ -63,7 +63,8 @@ static void draw_dots(const LinePlot *plot, const Bucket *buckets, Style style)
         const Bucket *bucket = &buckets[column];
         if (bucket->count == 0)
             continue;
-        for (int between = previous + 1; previous >= 0 && between < column; between++) {
+        bool is_joined = previous >= 0 && column - previous >= JOINED_FROM_COLUMNS;
+        for (int between = previous + 1; is_joined && between < column; between++) {
             double from = buckets[previous].sum / buckets[previous].count;
             double step = (bucket->sum / bucket->count - from) / (column - previous);
             put(plot, between, from + step * (between - previous), style, dot);
@@ -94,15 +95,20 @@ static void draw_traces(const LinePlot *plot)
     }
 }
 
+static ShortText x_text(double x)
+{
+    return x == floor(x) ? number_count(x) : number_short(x);
+}
+
 static void draw_x_axis(const LinePlot *plot)
 {
     Canvas *canvas = plot->canvas;
     Pen pen = canvas_pen(canvas, plot->area, HEIGHT);
     pen.x--;
     pen_write(&pen, ROLE_BORDER, canvas_symbol(canvas, "└", "+"));
-    pen_printf(&pen, MEANING_QUIET, "%s ", number_short(plot->first_x).text);
+    pen_printf(&pen, MEANING_QUIET, "%s ", x_text(plot->first_x).text);
     pen_write_right(&pen, MEANING_QUIET,
-                    arena_printf(&canvas->arena, " %s (%s)", number_short(plot->last_x).text,
+                    arena_printf(&canvas->arena, " %s (%s)", x_text(plot->last_x).text,
                                  plot->chart->x_label ? plot->chart->x_label : "x"));
     pen_repeat(&pen, ROLE_BORDER, canvas_symbol(canvas, "─", "-"), plot->area.width);
 }

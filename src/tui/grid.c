@@ -2,7 +2,11 @@
 
 #include <math.h>
 
-enum { GAP = 2, TEXT_WIDTH = 24, TIGHT_TEXT_WIDTH = 6, BAR_WIDTH = 9, WIDE_BAR_WIDTH = 21 };
+enum { GAP = 2, TEXT_WIDTH = 24, TIGHT_TEXT_WIDTH = 6, ROOMY_WIDTH = 120 };
+enum { BAR_WIDTH = 7, WIDE_BAR_WIDTH = 21 };
+
+/* Gaps narrow before a column of this priority, or a more important one, is dropped. */
+enum { WORTH_A_SQUEEZE = 3 };
 
 static const Column *column_at(const Grid *grid, size_t index)
 {
@@ -19,11 +23,11 @@ static const char *title_of(Canvas *canvas, const Table *table, size_t index)
                                           : canvas_symbol(canvas, "▴", "^"));
 }
 
-static int natural_width(Canvas *canvas, const Table *table, size_t index)
+static int natural_width(Canvas *canvas, const Table *table, size_t index, int width)
 {
     const Column *column = &table->columns.items[index];
     if (column->kind == COLUMN_BAR)
-        return BAR_WIDTH;
+        return width < ROOMY_WIDTH ? BAR_WIDTH : 2 * BAR_WIDTH - 1;
     /* The ASCII spelling of a symbol may be longer than the symbol. */
     int slack = canvas->charset == CHARSET_ASCII && column->kind == COLUMN_TEXT ? 2 : 0;
     return int_max((int)column->width + slack,
@@ -38,20 +42,26 @@ static int used_width(const Grid *grid, int gap)
     return used;
 }
 
-static bool drop_least_important(Grid *grid)
+static int priority_of(const Grid *grid, size_t index)
 {
-    size_t least = SIZE_MAX;
-    int priority = 1;
-    for (size_t i = 0; i < grid->count; i++) {
-        if (grid->width[i] && i != grid->table->sort_column &&
-            column_at(grid, i)->priority >= priority) {
-            least = i;
-            priority = column_at(grid, i)->priority;
-        }
+    return grid->width[index] && index != grid->table->sort_column
+               ? column_at(grid, index)->priority
+               : 0;
+}
+
+/* Columns of one priority, such as a figure's A and B, go together. */
+static void drop_columns(Grid *grid, int width, int gap, int kept_priority)
+{
+    while (used_width(grid, gap) > width) {
+        int highest = 0;
+        for (size_t i = 0; i < grid->count; i++)
+            highest = int_max(highest, priority_of(grid, i));
+        if (highest <= kept_priority)
+            return;
+        for (size_t i = 0; i < grid->count; i++)
+            if (priority_of(grid, i) == highest)
+                grid->width[i] = 0;
     }
-    if (least != SIZE_MAX)
-        grid->width[least] = 0;
-    return least != SIZE_MAX;
 }
 
 static void limit_text(Grid *grid, int width)
@@ -61,17 +71,21 @@ static void limit_text(Grid *grid, int width)
             grid->width[i] = int_min(grid->width[i], width);
 }
 
-/* When even the essential columns are too wide, the name and the verdict at the ends go last. */
-static void squeeze(Grid *grid, int width, int gap)
+/* When even the essential columns are too wide, the two at the ends go last. */
+static void squeeze(Grid *grid, int width)
 {
     limit_text(grid, TIGHT_TEXT_WIDTH);
-    for (size_t i = grid->count - 1; i-- > 1 && used_width(grid, gap) > width;)
+    size_t last = grid->count - 1;
+    while (last > 0 && !grid->width[last])
+        last--;
+    for (size_t i = last; i-- > 1 && used_width(grid, 1) > width;)
         grid->width[i] = 0;
-    for (size_t i = grid->count; i-- > 0 && used_width(grid, gap) > width;)
+    for (size_t i = grid->count; i-- > 0 && used_width(grid, 1) > width;)
         grid->width[i] = 0;
 }
 
-static void share_spare(Grid *grid, const int *natural, int spare)
+/* Both return what is still spare. */
+static int widen_text(Grid *grid, const int *natural, int spare)
 {
     for (int before = -1; spare != before;) {
         before = spare;
@@ -82,12 +96,30 @@ static void share_spare(Grid *grid, const int *natural, int spare)
             }
         }
     }
-    for (size_t i = 0; i < grid->count; i++) {
-        if (grid->width[i] && column_at(grid, i)->kind == COLUMN_BAR) {
-            int more = int_clamp(spare, 0, WIDE_BAR_WIDTH - BAR_WIDTH) / 2 * 2;
+    return spare;
+}
+
+static int widen_gaps(const Grid *grid, int *gaps, int spare)
+{
+    for (size_t i = grid->count; i-- > 1;) {
+        gaps[i] = grid->width[i] ? 1 + (spare > 0) : 0;
+        spare -= gaps[i] > 1;
+    }
+    return spare;
+}
+
+static void place_columns(Grid *grid, const int *natural, int width)
+{
+    int gaps[GRID_MAX_COLUMNS] = {0};
+    int spare = widen_text(grid, natural, widen_gaps(grid, gaps, width - used_width(grid, 1)));
+    for (int i = 0, x = 0; i < (int)grid->count; i++) {
+        if (grid->width[i] && column_at(grid, (size_t)i)->kind == COLUMN_BAR) {
+            int more = int_clamp(spare, 0, WIDE_BAR_WIDTH - grid->width[i]) / 2 * 2;
             grid->width[i] += more;
             spare -= more;
         }
+        grid->x[i] = x ? x + gaps[i] : 0;
+        x = grid->x[i] + grid->width[i];
     }
 }
 
@@ -95,21 +127,18 @@ Grid grid_fit(Canvas *canvas, const Table *table, int width)
 {
     Grid grid = {.table = table};
     grid.count = (size_t)int_min((int)table->columns.count, GRID_MAX_COLUMNS);
-    int natural[GRID_MAX_COLUMNS], gap = GAP;
+    int natural[GRID_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < grid.count; i++)
-        grid.width[i] = natural[i] = natural_width(canvas, table, i);
+        grid.width[i] = natural[i] = natural_width(canvas, table, i, width);
     limit_text(&grid, int_max(TEXT_WIDTH, width / 3));
-    while (used_width(&grid, gap) > width && drop_least_important(&grid))
-        continue;
-    if (used_width(&grid, gap) > width)
-        limit_text(&grid, 2 * TIGHT_TEXT_WIDTH);
-    if (used_width(&grid, gap) > width)
-        squeeze(&grid, width, gap = 1);
-    share_spare(&grid, natural, width - used_width(&grid, gap));
-    for (size_t i = 0, x = 0; i < grid.count; i++) {
-        grid.x[i] = (int)x;
-        x += grid.width[i] ? (size_t)(grid.width[i] + gap) : 0;
-    }
+    drop_columns(&grid, width, GAP, WORTH_A_SQUEEZE);
+    drop_columns(&grid, width, 1, 1);
+    if (used_width(&grid, 1) > width)
+        limit_text(&grid, TEXT_WIDTH * 2 / 3);
+    drop_columns(&grid, width, 1, 0);
+    if (grid.count && used_width(&grid, 1) > width)
+        squeeze(&grid, width);
+    place_columns(&grid, natural, width);
     return grid;
 }
 

@@ -50,6 +50,9 @@ Gutter page_mark_gutter(const Row *row, const void *payload)
     if (mark)
         snprintf(gutter.text, sizeof gutter.text, "%s%s", mark->seen ? tick : "",
                  *mark->note ? "*" : "");
+    const Arrangement *arrangement = &app->tabs[TAB_SERIES].table.arrangement;
+    if (!mark && row->kind == ROW_METRIC)
+        gutter.text[0] = strings_contain(&arrangement->unfolded, row->id) ? '-' : '+';
     return gutter;
 }
 
