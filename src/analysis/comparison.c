@@ -107,6 +107,7 @@ static int fill(Comparison *comparison, const CompareOptions *options, Error *er
         return error_no_memory(error);
     for (size_t i = 0; i + 1 < evidence->arms.count; i++) {
         Contrast *contrast = &comparison->contrasts.items[comparison->contrasts.count++];
+        contrast->settings = &comparison->settings;
         contrast->baseline = &evidence->arms.items[0];
         contrast->treatment = &evidence->arms.items[i + 1];
         if (analyze(contrast, comparison, &resampling,

@@ -8,6 +8,7 @@
 typedef struct Contrast {
     const Arm *baseline;
     const Arm *treatment;
+    const Settings *settings;
     bool has_stages;
     StageAnalysis stages;
     bool has_series;

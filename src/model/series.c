@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define IDENTITY_MARKS "\\,="
+#define USUAL_IDENTITY_BYTES 512
 
 static int compare_dimensions(const void *left, const void *right)
 {
@@ -80,16 +81,28 @@ static Series *create(SeriesSet *set, const Series *like, const Dimensions *sort
     return LIST_LAST(&set->series);
 }
 
+static Dimensions sort_dimensions(Arena *arena, const Dimensions *given, const Strings *dropped)
+{
+    bool is_ready = !dropped || dropped->count == 0;
+    for (size_t i = 1; is_ready && i < given->count; i++)
+        is_ready = compare_dimensions(&given->items[i - 1], &given->items[i]) <= 0;
+    if (is_ready)
+        return *given;
+    Dimensions sorted = {0};
+    if (LIST_RESERVE(arena, &sorted, given->count))
+        LIST_EACH (dimension, given)
+            if (!dropped || !strings_contain(dropped, dimension->key))
+                LIST_PUSH(arena, &sorted, *dimension);
+    LIST_SORT(&sorted, compare_dimensions);
+    return sorted;
+}
+
 static Series *find_or_create(SeriesSet *set, const Series *series, const Strings *dropped)
 {
     Arena scratch = {0};
-    Dimensions sorted = {0};
-    if (LIST_RESERVE(&scratch, &sorted, series->dimensions.count))
-        LIST_EACH (dimension, &series->dimensions)
-            if (!dropped || !strings_contain(dropped, dimension->key))
-                LIST_PUSH(&scratch, &sorted, *dimension);
-    LIST_SORT(&sorted, compare_dimensions);
+    Dimensions sorted = sort_dimensions(&scratch, &series->dimensions, dropped);
     Buffer identity = {0};
+    buffer_reserve(&identity, USUAL_IDENTITY_BYTES);
     write_identity(&identity, series->metric, &sorted);
 
     Series *found = NULL;
