@@ -13,7 +13,7 @@ typedef struct Counted {
     uint64_t fingerprint;
     size_t series;
     double time;
-    const char *fault; /* NULL when it was read */
+    const char *fault; /* NULL when it was read, or simply holds no results */
 } Counted;
 
 typedef struct FilesSource {
@@ -88,7 +88,8 @@ static int count_series(Counted *counted, FilesSource *files, const char *path, 
 {
     const Results *results;
     if (read_path(&results, files, path, error)) {
-        counted->fault = arena_strdup(&files->arena, error->message);
+        if (error->kind != ERROR_NOT_FOUND)
+            counted->fault = arena_strdup(&files->arena, error->message);
         return error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY ? -1 : 0;
     }
     counted->series = results->series ? results->series->series.count : 0;
@@ -285,6 +286,8 @@ int files_open(Source **out, const Strings *paths, const SourceOptions *options,
             : strcmp(label, "-") == 0 ? "standard input"
                                       : label;
     files->source = (Source){.ops = &ops, .label = label, .argument = first};
+    LIST_EACH (path, &files->paths)
+        files->source.is_live |= !isnan(input_time(*path));
     *out = &files->source;
     return 0;
 }

@@ -32,9 +32,9 @@ bool input_may_hold_results(const WalkFile *file)
 double input_time(const char *path)
 {
     struct stat status;
-    return stat(path, &status)
-               ? NAN
-               : (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || S_ISFIFO(status.st_mode))
+        return NAN;
+    return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
 }
 
 /* A link such as latest.json must not make its target count twice. */

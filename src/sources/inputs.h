@@ -30,5 +30,5 @@ const char *input_folder(Arena *arena, const char *path);
 bool input_is_metrics(const WalkFile *file);
 /* Whether the name is one that results could have, unlike that of source code or a picture. */
 bool input_may_hold_results(const WalkFile *file);
-/* When the file was last written, or NAN. */
+/* When the file was last written; NAN for a pipe. */
 double input_time(const char *path);

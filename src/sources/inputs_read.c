@@ -69,7 +69,8 @@ static int take_nothing(Pool *pool, const Job *job, Error *error)
 {
     const Reading *reading = &job->reading;
     if (reading->must_be_results && !reading->is_harmless)
-        return error_set(error, ERROR_INPUT, "%s: %s", reading->path, reading->passed_over);
+        return error_set(error, job->input->in_tree ? ERROR_INPUT : ERROR_NOT_FOUND, "%s: %s",
+                         reading->path, reading->passed_over);
     if (reading->has_scenarios && job->input->is_metrics)
         pool->empty_metrics++;
     else if (pool->passed_over++ == 0)

@@ -10,7 +10,8 @@
 
 /* Results lie close together, so the first few folders of each level show whether a tree has any.
  */
-enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24, HEAD_BYTES = 16384, LARGEST_PLAIN = 4 << 20 };
+enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24 };
+enum { HEAD_BYTES = 16384, EMPTY_METRICS_BYTES = 40, LARGEST_PLAIN = 4 << 20 };
 
 typedef enum Content { CONTENT_OTHER, CONTENT_PLAIN, CONTENT_SERIES, CONTENT_ROWS } Content;
 
@@ -75,10 +76,13 @@ static Content content_of_tree(Walk *walk)
 {
     size_t opened = 0;
     walk_sort(&walk->files);
-    LIST_EACH (file, &walk->files)
-        if ((input_is_metrics(file) || criterion_is_sample(file, &walk->arena)) &&
+    LIST_EACH (file, &walk->files) {
+        if (criterion_is_sample(file, &walk->arena))
+            return CONTENT_SERIES;
+        if (input_is_metrics(file) && size_of(file->path) > EMPTY_METRICS_BYTES &&
             opened++ < FILES_TO_OPEN && content_of(file) == CONTENT_SERIES)
             return CONTENT_SERIES;
+    }
 
     /* Any other kind of result counts only in a folder that holds little else. */
     size_t counts[CONTENT_ROWS + 1] = {0};

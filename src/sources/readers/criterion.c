@@ -86,4 +86,4 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
 }
 
 const Reader criterion_reader = {
-    .marker = "\"iters\"", .claims_record = claims, .read_record = read_record};
+    .markers = {"\"iters\"", "\"times\""}, .claims_record = claims, .read_record = read_record};

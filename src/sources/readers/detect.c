@@ -12,9 +12,11 @@ static const Reader *const readers[] = {
 
 bool reading_has_marker(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i]->marker && strstr(text, readers[i]->marker))
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        const char *const *markers = readers[i]->markers;
+        if (markers[0] && strstr(text, markers[0]) && strstr(text, markers[1]))
             return true;
+    }
     return false;
 }
 

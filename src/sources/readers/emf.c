@@ -100,6 +100,7 @@ static int read_report(Reading *reading, const cJSON *record, Error *error)
 }
 
 const Reader emf_log_reader = {
-    .marker = "\"CloudWatchMetrics\"", .claims_text = claims_log, .read_text = read_log};
-const Reader emf_report_reader = {
-    .marker = "\"exitcode\"", .claims_record = claims_report, .read_record = read_report};
+    .markers = {MARKER, "\"CloudWatchMetrics\""}, .claims_text = claims_log, .read_text = read_log};
+const Reader emf_report_reader = {.markers = {"\"exitcode\"", "\"nodeid\""},
+                                  .claims_record = claims_report,
+                                  .read_record = read_report};

@@ -275,4 +275,5 @@ static bool claims_text(const char *text)
     return false;
 }
 
-const Reader go_reader = {.marker = " ns/op", .claims_text = claims_text, .read_text = read_text};
+const Reader go_reader = {
+    .markers = {PREFIX, " ns/op"}, .claims_text = claims_text, .read_text = read_text};

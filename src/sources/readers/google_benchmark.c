@@ -149,5 +149,6 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     return 0;
 }
 
-const Reader google_benchmark_reader = {
-    .marker = "\"real_time\"", .claims_record = claims, .read_record = read_record};
+const Reader google_benchmark_reader = {.markers = {"\"benchmarks\"", "\"real_time\""},
+                                        .claims_record = claims,
+                                        .read_record = read_record};

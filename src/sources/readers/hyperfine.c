@@ -170,4 +170,4 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
 }
 
 const Reader hyperfine_reader = {
-    .marker = "\"results\"", .claims_record = claims, .read_record = read_record};
+    .markers = {"\"results\"", "\"command\""}, .claims_record = claims, .read_record = read_record};

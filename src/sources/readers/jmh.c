@@ -109,5 +109,6 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     return read_secondary(reading, &name, json_get(record, "secondaryMetrics"), error);
 }
 
-const Reader jmh_reader = {
-    .marker = "\"primaryMetric\"", .claims_record = claims, .read_record = read_record};
+const Reader jmh_reader = {.markers = {"\"benchmark\"", "\"primaryMetric\""},
+                           .claims_record = claims,
+                           .read_record = read_record};

@@ -32,4 +32,4 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
 }
 
 const Reader metrics_json_reader = {
-    .marker = "\"dimensions\"", .claims_record = claims, .read_record = read_record};
+    .markers = {"\"metrics\"", "\"values\""}, .claims_record = claims, .read_record = read_record};

@@ -50,4 +50,4 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
 }
 
 const Reader pyperf_reader = {
-    .marker = "\"warmups\"", .claims_record = claims, .read_record = read_record};
+    .markers = {"\"benchmarks\"", "\"runs\""}, .claims_record = claims, .read_record = read_record};

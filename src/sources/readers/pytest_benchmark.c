@@ -47,5 +47,6 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     return 0;
 }
 
-const Reader pytest_benchmark_reader = {
-    .marker = "\"machine_info\"", .claims_record = claims, .read_record = read_record};
+const Reader pytest_benchmark_reader = {.markers = {"\"benchmarks\"", "\"fullname\""},
+                                        .claims_record = claims,
+                                        .read_record = read_record};

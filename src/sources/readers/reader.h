@@ -32,7 +32,7 @@ typedef struct Reading {
 /* It claims a file by its first JSON record or by its text, and reads it either way. Errors name no
  * file. */
 typedef struct Reader {
-    const char *marker; /* text near the start of every such file, and of few others */
+    const char *markers[2]; /* both lie near the start of every such file, and of few others */
     bool (*claims_record)(const cJSON *record);
     int (*read_record)(Reading *reading, const cJSON *record, Error *error);
     bool (*claims_text)(const char *text);
@@ -45,7 +45,7 @@ extern const Reader criterion_reader, emf_log_reader, emf_report_reader, go_read
 
 /* Decodes `bytes` in place, tells their format and reads them. An error names the file. */
 int reading_run(Reading *reading, Buffer *bytes, Error *error);
-/* Whether the start of a file has any reader's marker. */
+/* Whether the start of a file has some reader's markers. */
 bool reading_has_marker(const char *text);
 
 /* What a series is known by. It borrows its text. */

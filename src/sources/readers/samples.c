@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "sources/readers/sample_columns.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +36,7 @@ static const char *cell_with_role(const Sheet *sheet, Role role)
     for (size_t i = 0; i < sheet->columns.count; i++)
         if (sheet->columns.items[i].role == role)
             return sheet->table->row.cells.items[i].text;
-    return "";
+    return NULL;
 }
 
 static int add_sample(Sheet *sheet, size_t index, const char *metric, const char *unit,
@@ -46,9 +47,12 @@ static int add_sample(Sheet *sheet, size_t index, const char *metric, const char
     double value;
     if (table_number(&value, sheet->table, index, false, error))
         return -1;
-    sheet->name.metric = *metric ? metric : column->name;
-    sheet->name.unit =
-        *unit && (sheet->has_one_value || strstr(column->name, "time")) ? unit : column->unit;
+    if (metric && !*metric)
+        return isnan(value) ? 0 : table_error(sheet->table, error, "the metric's name is empty");
+    sheet->name.metric = metric ? metric : column->name;
+    sheet->name.unit = unit && *unit && (sheet->has_one_value || strstr(column->name, "time"))
+                           ? unit
+                           : column->unit;
     if (reading_splits_on(reading, "column")) {
         name_set(&sheet->name, reading->arena, "column", column->name);
         sheet->name.metric = "value";
