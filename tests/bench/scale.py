@@ -73,7 +73,13 @@ def check_agreement(ours: Cost, peer: Cost) -> None:
                 raise RuntimeError(f"{stage}: {name} is {rows[stage][name]}, not {value}")
 
 
-def compare_at(shards: int, peer_runs: int) -> Cost:
+def show(name: str, cost: Cost, remark: str = "") -> None:
+    figures = f"{cost.wall:6.2f} s wall {cost.cpu:6.2f} s CPU {cost.megabytes:4.0f} MB"
+    print(f"  {name:24}{figures}  {remark}".rstrip(), flush=True)
+
+
+def compare_at(shards: int, peers: dict[str, list[str]]) -> Cost:
+    print(f"{shards:,} shards and {shards * ROWS_PER_SHARD:,} worker rows an arm", flush=True)
     with (
         tempfile.TemporaryDirectory() as store,
         FinelogServer(newest_release(), Path(store)) as server,
@@ -81,23 +87,23 @@ def compare_at(shards: int, peer_runs: int) -> Cost:
         fill(server, shards)
         arms = [server.url, BASELINE, TREATMENT]
         ours = measure([PROGRAM, "report", "--format", "json", "--source", *arms])
-        peer = measure([sys.executable, PEER, *arms], peer_runs)
-        lean = measure([sys.executable, PEER, *arms, "--without-p-shards"], 3)
-    check_agreement(ours, peer)
-    print(f"{shards:,} shards and {shards * ROWS_PER_SHARD:,} worker rows an arm")
-    for name, cost in (("abscope", ours), ("Python", peer), ("Python without p_shards", lean)):
-        print(f"  {name:24}{cost.wall:7.2f} s wall{cost.cpu:7.2f} s CPU{cost.megabytes:6.0f} MB")
-    print(f"  abscope's CPU is {ours.cpu / peer.cpu:.3f} of Python's (target: under 0.25)")
+        show("abscope", ours)
+        for name, flags in peers.items():
+            peer = measure([sys.executable, PEER, *arms, *flags], runs=3)
+            check_agreement(ours, peer)
+            show(name, peer, f"abscope takes {ours.cpu / peer.cpu:.3f} of its CPU")
     return ours
 
 
 def run(_options: argparse.Namespace) -> None:
-    print(f"against the {newest_release()} finelog server; wall time includes the server's work")
-    small = compare_at(SHARDS, peer_runs=3)
-    print(f"  abscope's peak is {small.megabytes:.0f} MB (target: under 100)")
-    large = compare_at(10 * SHARDS, peer_runs=1)
+    print(f"Against the {newest_release()} finelog server, whose work counts only in wall time.")
+    print("Targets: under 100 MB at the first size, a quarter of Python's CPU, linear growth.")
+    lean = {"Python without p_shards": ["--without-p-shards"]}
+    small = compare_at(SHARDS, {"Python": []} | lean)
+    # At this size SciPy's permutation test would take minutes a run.
+    large = compare_at(10 * SHARDS, lean)
     print(
-        f"ten times the shards take {large.wall / small.wall:.1f}x the wall time, "
+        f"Ten times the shards take {large.wall / small.wall:.1f}x the wall time, "
         f"{large.cpu / small.cpu:.1f}x the CPU and {large.megabytes / small.megabytes:.1f}x "
-        "the memory (target: at most 10)"
+        "the memory."
     )

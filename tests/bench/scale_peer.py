@@ -1,6 +1,7 @@
 """What an engineer would write in Python for the same answer: pyarrow, NumPy and SciPy.
 
-Like abscope, it lets the server reduce the worker rows. Usage: scale_peer.py URL BASELINE TREATMENT
+Like abscope, it lets the server reduce the worker rows.
+Usage: scale_peer.py URL BASELINE TREATMENT [--without-p-shards]
 """
 
 import base64
@@ -62,7 +63,7 @@ def main(url: str, baseline: str, treatment: str) -> None:
     answer = {}
     for stage in cpu_a:
         a, b = (
-            table.filter(pc.field("stage_name") == stage)["cpu"].to_numpy()
+            table["cpu"].filter(pc.equal(table["stage_name"], stage)).to_numpy()
             for table in (shards_a, shards_b)
         )
         answer[stage] = {

@@ -40,6 +40,13 @@ static void trust_named_authorities(CURL *easy)
         curl_easy_setopt(easy, CURLOPT_CAPATH, folder);
 }
 
+/* finelog takes the first that it knows, and zstd costs both ends much less than gzip. */
+static const char *accepted_encodings(void)
+{
+    int both = CURL_VERSION_ZSTD | CURL_VERSION_LIBZ;
+    return (curl_version_info(CURLVERSION_NOW)->features & both) == both ? "zstd, gzip" : "";
+}
+
 Http *http_new(void)
 {
     Http *http = calloc(1, sizeof *http);
@@ -50,7 +57,7 @@ Http *http_new(void)
     curl_easy_setopt(http->easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(http->easy, CURLOPT_ERRORBUFFER, http->detail);
     curl_easy_setopt(http->easy, CURLOPT_USERAGENT, "abscope/" ABSCOPE_RELEASE);
-    curl_easy_setopt(http->easy, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(http->easy, CURLOPT_ACCEPT_ENCODING, accepted_encodings());
     curl_easy_setopt(http->easy, CURLOPT_WRITEFUNCTION, receive);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Otherwise a cancel waits for a slow name lookup. */
