@@ -37,35 +37,35 @@ typedef struct RunFlags {
 
 typedef struct Invocation {
     Arena arena;
-    Command command;
     Strings operands;
-    bool wants_help;
-    bool wants_version;
 
     Settings settings;         /* the config's, then the flags' */
     Assignments flag_settings; /* the flags' alone, which also override a snapshot's */
     LoaderOptions loader;      /* its `cancel` is set by INT, TERM and HUP */
-    bool has_source_flag;
     size_t pages;
-    bool fail_on[OUTCOME_COUNT];
+    RunFlags run;
 
-    bool has_format;
-    Format format;
     const char *output; /* NULL is standard output */
     const char *marker;
-    ViewKind view;
     Arrangement arrangement;
 
     double refresh;
     const char *theme;
-    bool ascii;
-    bool mouse;
     const char *config_path;
     const char *config_folder;
     cJSON *keys; /* the key bindings of a config file, or NULL */
     const char *keys_path;
 
-    RunFlags run;
+    Command command;
+    Format format;
+    ViewKind view;
+    bool fail_on[OUTCOME_COUNT];
+    bool has_format;
+    bool has_source_flag;
+    bool ascii;
+    bool mouse;
+    bool wants_help;
+    bool wants_version;
 } Invocation;
 
 int invocation_parse(Invocation *invocation, int count, char **arguments, Error *error);
