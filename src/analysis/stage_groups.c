@@ -91,7 +91,7 @@ static void join_by_key(Sorter *sorter, ExecutionRun *run)
     Arena *arena = sorter->context->scratch;
     const char *key = key_of(arena, run);
     size_t index = map_get(&sorter->by_key, key);
-    if (index == MAP_MISSING) {
+    if (index >= sorter->groups.count) {
         index = sorter->groups.count;
         Group group = {.key = key, .name = run->execution->pipeline, .model = run};
         if (!LIST_PUSH(arena, &sorter->groups, group))

@@ -230,14 +230,11 @@ void row_judge(OpenRow *row, const StageContext *context)
 {
     test_cpu(row, context);
     const StageSide *treatment = &row->result.sides[SIDE_TREATMENT];
-    const char *excess = NULL;
-    if (treatment->mem_peak > context->settings->mem_limit) {
-        excess =
-            arena_printf(context->scratch, "the treatment's peak of %s is over the limit of %s",
-                         number_bytes(treatment->mem_peak).text,
-                         number_bytes(context->settings->mem_limit).text);
-        ROW_NOTE(row, context, "%s", excess);
-    }
+    bool is_over_limit = treatment->mem_peak > context->settings->mem_limit;
+    if (is_over_limit)
+        ROW_NOTE(row, context, "the treatment's peak is %s, against a memory limit of %s",
+                 number_bytes(treatment->mem_peak).text,
+                 number_bytes(context->settings->mem_limit).text);
     if (!row_is_finished(row))
         judge_unfinished(row, context);
     else if (!row->is_matched)
@@ -245,8 +242,9 @@ void row_judge(OpenRow *row, const StageContext *context)
                  "Only the %s has this %s.",
                  side_name(treatment->is_present ? SIDE_TREATMENT : SIDE_BASELINE),
                  row->result.kind == STAGE_SINGLE ? "stage" : "pipeline");
-    else if (excess)
-        conclude(row, context->arena, VERDICT_REGRESSED, "%s, whatever CPU did.", excess);
+    else if (is_over_limit)
+        conclude(row, context->arena, VERDICT_REGRESSED,
+                 "The treatment went over the memory limit, which outweighs whatever CPU did.");
     else
         judge_finished(row, context);
 }

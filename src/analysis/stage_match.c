@@ -13,7 +13,7 @@ static void pair_by_name(Arena *arena, Pipeline *pipeline, Map *by_name, const E
         return;
     LIST_EACH (stage, &run->stages) {
         size_t index = map_get(by_name, stage->name);
-        if (index != MAP_MISSING) {
+        if (index < pipeline->stages.count) {
             LIST_PUSH(arena, &pipeline->stages.items[index].runs[run->side], stage);
             continue;
         }

@@ -167,13 +167,12 @@ void row_check_churn(OpenRow *row, const StageContext *context)
         double churn = worst_churn(row, context, side);
         if (!row_is_finished(row) || !exceeds(churn, MOST_CHURN))
             continue;
-        const char *clause =
-            arena_printf(context->scratch,
-                         "%s of the %s's shards lost an attempt to preemption, so run it again",
-                         number_percent(churn).text, side_name(side));
-        ROW_NOTE(row, context, "%s", clause);
+        ROW_NOTE(row, context, "%s of the %s's shards lost an attempt, so run it again",
+                 number_percent(churn).text, side_name(side));
         if (!row->obstacle)
-            row->obstacle = clause;
+            row->obstacle = arena_printf(context->scratch,
+                                         "preemption disturbed the %s too much to trust its CPU",
+                                         side_name(side));
     }
 }
 

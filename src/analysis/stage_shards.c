@@ -160,63 +160,75 @@ void shards_diagnose(StageSide *side, Arena *arena, Arena *scratch, const StageR
     side->memory_skew = skew_of(values, shards, count, memory_of);
 }
 
-typedef struct PlacedShard {
-    uint32_t execution; /* its place in its trial */
-    int index;
+/* Walks one trial's shards, which are in order of execution and then of index. */
+typedef struct Walker {
     Side side;
-    double cpu;
-} PlacedShard;
+    const Shard *shard;
+    const Shard *end;
+    size_t execution; /* its place in the trial */
+} Walker;
 
-typedef LIST(PlacedShard) PlacedShards;
+typedef LIST(Walker) Walkers;
 
-static int compare_places(const void *left, const void *right)
+static void add_walkers(Walkers *walkers, Arena *arena, const Shards *shards, Side side)
 {
-    const PlacedShard *a = left;
-    const PlacedShard *b = right;
-    if (a->execution != b->execution)
-        return a->execution < b->execution ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    for (size_t first = 0, end = 0; first < shards->count; first = end) {
+        while (end < shards->count && shards->items[end].trial == shards->items[first].trial)
+            end++;
+        LIST_PUSH(arena, walkers, (Walker){side, shards->items + first, shards->items + end, 0});
+    }
 }
 
-static void place_shards(PlacedShards *placed, Arena *arena, const Shards *shards, Side side)
+static bool is_behind(const Walker *a, const Walker *b)
 {
-    uint32_t execution = 0;
-    const Shard *previous = NULL;
-    LIST_EACH (shard, shards) {
-        if (previous && shard->trial != previous->trial)
-            execution = 0;
-        else if (previous && shard->stage != previous->stage)
-            execution++;
-        previous = shard;
-        if (shard_has_result(shard) && !isnan(shard->result->cpu))
-            LIST_PUSH(arena, placed,
-                      (PlacedShard){execution, shard->index, side, shard->result->cpu});
+    return a->execution != b->execution ? a->execution < b->execution
+                                        : a->shard->index < b->shard->index;
+}
+
+/* False when all have reached their ends. */
+static bool find_hindmost(Walker *hindmost, const Walkers *walkers)
+{
+    bool found = false;
+    LIST_EACH (walker, walkers) {
+        if (walker->shard < walker->end && (!found || is_behind(walker, hindmost))) {
+            *hindmost = *walker;
+            found = true;
+        }
     }
+    return found;
+}
+
+/* Steps past one place. An arm in which that shard has no result gets a mean of NAN. */
+static ShardPair take_pair(Walkers *walkers, const Walker *place)
+{
+    ShardPair pair = {.least = {INFINITY, INFINITY}};
+    double counts[SIDE_COUNT] = {0};
+    LIST_EACH (walker, walkers) {
+        if (walker->shard == walker->end || is_behind(place, walker))
+            continue;
+        const Shard *shard = walker->shard++;
+        walker->execution += walker->shard < walker->end && walker->shard->stage != shard->stage;
+        if (!shard_has_result(shard))
+            continue;
+        pair.mean[walker->side] += shard->result->cpu;
+        pair.least[walker->side] = fmin(pair.least[walker->side], shard->result->cpu);
+        counts[walker->side]++;
+    }
+    EACH_SIDE (side)
+        pair.mean[side] = counts[side] > 0 ? pair.mean[side] / counts[side] : NAN;
+    return pair;
 }
 
 ShardPairs shards_pair(Arena *arena, const StageSide sides[SIDE_COUNT])
 {
-    PlacedShards placed = {0};
-    ShardPairs pairs = {0};
+    Walkers walkers = {0};
     EACH_SIDE (side)
-        place_shards(&placed, arena, &sides[side].shards, side);
-    LIST_SORT(&placed, compare_places);
-
-    for (size_t first = 0, end = 0; first < placed.count; first = end) {
-        ShardPair pair = {.least = {INFINITY, INFINITY}};
-        double counts[SIDE_COUNT] = {0};
-        for (; end < placed.count && !compare_places(&placed.items[first], &placed.items[end]);
-             end++) {
-            const PlacedShard *shard = &placed.items[end];
-            pair.mean[shard->side] += shard->cpu;
-            pair.least[shard->side] = fmin(pair.least[shard->side], shard->cpu);
-            counts[shard->side]++;
-        }
-        if (counts[SIDE_BASELINE] == 0 || counts[SIDE_TREATMENT] == 0)
-            continue;
-        EACH_SIDE (side)
-            pair.mean[side] /= counts[side];
-        LIST_PUSH(arena, &pairs, pair);
+        add_walkers(&walkers, arena, &sides[side].shards, side);
+    ShardPairs pairs = {0};
+    for (Walker place = {0}; find_hindmost(&place, &walkers);) {
+        ShardPair pair = take_pair(&walkers, &place);
+        if (isfinite(pair.mean[SIDE_BASELINE]) && isfinite(pair.mean[SIDE_TREATMENT]))
+            LIST_PUSH(arena, &pairs, pair);
     }
     return pairs;
 }

@@ -54,9 +54,9 @@ static void apply_policy(OpenRow *row, const StageContext *context)
     switch (context->settings->normalize) {
     case NORMALIZE_AUTO:
         if (differs && (isnan(result->work_pct) || exceeds(result->work_pct, MOST_WORK_CHANGE))) {
-            row->obstacle = arena_printf(context->scratch, "the work differs: %s", counts);
-            ROW_NOTE(row, context, "%s; --normalize item judges CPU per item anyway",
-                     row->obstacle);
+            row->obstacle = "the arms did different work, so their CPU does not compare";
+            ROW_NOTE(row, context,
+                     "the work differs: %s; --normalize item judges CPU per item anyway", counts);
         } else if (differs) {
             normalize(row, context, "item", result->work_pct);
         }
@@ -139,11 +139,11 @@ static void check_skipped_writes(OpenRow *row, const StageContext *context, cons
         const char *idle = idle_shards(row, context, pairs, side);
         if (!idle || row->obstacle)
             continue;
-        row->obstacle = arena_printf(
-            context->scratch,
-            "%s used almost no CPU in the %s alone, so the output may have existed already", idle,
-            side_name(side));
-        ROW_NOTE(row, context, "%s", row->obstacle);
+        row->obstacle = arena_printf(context->scratch, "the %s may have skipped some of its work",
+                                     side_name(side));
+        ROW_NOTE(row, context,
+                 "%s used almost no CPU in the %s alone, so the output may have existed already",
+                 idle, side_name(side));
     }
 }
 

@@ -42,12 +42,8 @@ static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const Shard
         return 0;
     }
     Doubles differences = {0};
-    LIST_EACH (pair, pairs) {
-        double difference = pair->mean[SIDE_TREATMENT] - pair->mean[SIDE_BASELINE];
-        if (!isfinite(difference))
-            return 0;
-        LIST_PUSH(arena, &differences, difference);
-    }
+    LIST_EACH (pair, pairs)
+        LIST_PUSH(arena, &differences, pair->mean[SIDE_TREATMENT] - pair->mean[SIDE_BASELINE]);
     if (arena_check(arena, error))
         return -1;
     return permutation_test_paired(&result->p_shards, differences.items, differences.count,
