@@ -1,14 +1,11 @@
 #include "view/notes.h"
 
-#include "base/map.h"
 #include "base/text.h"
 #include "view/banner.h"
 #include "view/layout.h"
 
 #include <math.h>
 #include <string.h>
-
-#define MOST_NAMED_ROWS 3
 
 const char *notes_title(NoteKind kind)
 {
@@ -24,7 +21,9 @@ static const char *sentence(Arena *arena, const char *note, const Contrast *cont
     bool is_name = contrast && (strcmp(first, contrast->baseline->name) == 0 ||
                                 strcmp(first, contrast->treatment->name) == 0);
     const char *stop = text_ends_with(note, ".") ? "" : ".";
-    if (word && note[word] == ' ' && !is_name)
+    bool is_side = strcmp(first, side_name(SIDE_BASELINE)) == 0 ||
+                   strcmp(first, side_name(SIDE_TREATMENT)) == 0;
+    if (is_side || (word && note[word] == ' ' && !is_name))
         return arena_printf(arena, "%c%s%s", *note - 'a' + 'A', note + 1, stop);
     return arena_printf(arena, "%s%s", note, stop);
 }
@@ -136,62 +135,6 @@ Strings notes_all(Arena *arena, const Contrast *contrast)
     strings_add_all(arena, &notes, &contrast->stages.infrastructure_notes);
     strings_add_all(arena, &notes, &contrast->series.notes);
     return notes;
-}
-
-typedef struct Remark {
-    const char *text;
-    Strings titles; /* of its first rows */
-    size_t rows;
-} Remark;
-
-/* A plain verdict is explained by its row's figures, so only the others give their reason. */
-static const char *remark_on(Arena *arena, const Row *row)
-{
-    const char *why = "";
-    Strings notes = {0};
-    if (row->kind == ROW_STAGE) {
-        const StageResult *stage = row->item;
-        why = stage->verdict == VERDICT_UNCHANGED ? "" : stage->why;
-        notes = notes_beyond(arena, why, &stage->notes);
-    } else if (row->kind == ROW_SERIES) {
-        const SeriesResult *series = row->item;
-        if (series->verdict == VERDICT_CHANGED || series->verdict == VERDICT_INCONCLUSIVE ||
-            series->verdict == VERDICT_MUTED)
-            why = series->why;
-        notes = notes_beyond(arena, why, &series->notes);
-    }
-    if (!notes.count)
-        return *why ? why : NULL;
-    return arena_printf(arena, "%s%s%s", why, *why ? " " : "", strings_join(arena, &notes, " "));
-}
-
-Strings notes_of_rows(Arena *arena, const Table *table)
-{
-    LIST(Remark) remarks = {0};
-    Map by_text = {0};
-    LIST_EACH (row, &table->rows) {
-        const char *text = remark_on(arena, row);
-        if (!text)
-            continue;
-        size_t index = map_get(&by_text, text);
-        if (index >= remarks.count) {
-            index = remarks.count;
-            if (!LIST_PUSH(arena, &remarks, (Remark){.text = text}))
-                break;
-            map_put(arena, &by_text, text, index);
-        }
-        if (++remarks.items[index].rows <= MOST_NAMED_ROWS)
-            LIST_PUSH(arena, &remarks.items[index].titles, row_title(arena, row));
-    }
-    Strings lines = {0};
-    LIST_EACH (remark, &remarks) {
-        size_t others = remark->rows - remark->titles.count;
-        LIST_PUSH(arena, &lines,
-                  arena_printf(arena, "%s%s: %s", strings_join(arena, &remark->titles, ", "),
-                               others ? short_printf(" and %zu more", others).text : "",
-                               remark->text));
-    }
-    return lines;
 }
 
 /* Rows that are not the comparison's own, such as shards, have ids that name them. */

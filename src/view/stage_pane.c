@@ -212,7 +212,9 @@ void stage_pane_fill(Pane *pane, const Settings *settings, const StageResult *st
     add_test(pane, settings, stage);
 
     Chart memory = chart_new(CHART_HISTOGRAM, UNIT_MEMORY);
-    memory.marker = settings->mem_limit;
+    /* A far limit would squeeze every shard into one bin. */
+    if (settings->mem_limit <= 2 * fmax(a->mem_peak, b->mem_peak))
+        memory.marker = settings->mem_limit;
     memory.marker_label = "limit";
     add_shard_chart(pane, "Peak memory per shard", &memory, stage, shard_peak);
     Chart order = chart_new(CHART_LINE, UNIT_CPU);

@@ -16,7 +16,7 @@ from support.documents import (
     write_series,
     write_stages,
 )
-from support.synthetic import MAP, REDUCE, Rows, write_csv
+from support.synthetic import MAP, REDUCE, Rows, write_csv, write_metrics
 
 STAGE_FIELDS = """pipeline stage verdict cpu_baseline cpu_treatment cpu_delta cpu_pct cpu_pct_low
     cpu_pct_high cpu_per_item_pct items_delta bytes_delta mem_peak_delta elapsed_pct p_value p_basis
@@ -129,6 +129,15 @@ def test_txt_leads_with_the_verdict_and_is_aligned(abscope, tmp_path):
     column = titles.index("verdict")
     assert [row[column:].split()[0] for row in rows] == ["regressed", "unchanged", "regressed"]
     assert "\x1b" not in text
+
+
+def test_rows_with_the_same_note_share_a_line(abscope, tmp_path):
+    for side, level in (("a", 1), ("b", 2)):
+        write_metrics(tmp_path / side, {f"m{i}": samples(level, 2) for i in range(5)})
+    lines = abscope("report", "a", "b", status=3).stdout.splitlines()
+    remarks = [line for line in lines if line.startswith("  - m")]
+    assert remarks
+    assert all(line.startswith("  - m0, m1, m2 and 2 more: ") for line in remarks)
 
 
 def test_ascii_txt_is_still_aligned(abscope, tmp_path):

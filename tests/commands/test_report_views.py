@@ -123,7 +123,7 @@ def test_panes_of_stages(tmp_path):
     stage = blocks(exports["stages-0.json"])
     assert {"Why", "Figures", "Work check", "Test", "Skew"} <= set(stage)
     assert [len(trace["y"]) for trace in stage["CPU per shard"]["traces"]] == [8, 8]
-    assert stage["Peak memory per shard"]["marker"] == 4 << 30
+    assert stage["Peak memory per shard"]["marker"] == 512 << 20
     assert stage["Figures"]["rows"][0]["change"] == pytest.approx(0.5)
 
     shards = exports["shards-1.json"]["table"]

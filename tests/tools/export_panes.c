@@ -72,7 +72,7 @@ int main(int count, const char **arguments)
     const Evidence *evidence;
     Settings settings;
     settings_init(&settings);
-    check(settings_set(&settings, "mem-limit", "4G", &error));
+    check(settings_set(&settings, "mem-limit", "512M", &error));
     check(loader_new(&loader, &(LoaderOptions){.sources = {arguments + 1, 1, 1}}, &error));
     check(loader_load(&evidence, loader, &(Strings){arguments + 2, 2, 2}, &error));
     check(comparison_new(&comparison, evidence, &settings, &(CompareOptions){0}, &error));
