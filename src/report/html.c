@@ -57,6 +57,12 @@ static const char *column_class(const Column *column)
     return column->kind == COLUMN_TEXT && column->width > WIDEST_UNWRAPPED ? "long" : "word";
 }
 
+/* A long scenario goes under its metric's name, in place of a column of its own. */
+static bool is_subtitle(const Column *column)
+{
+    return column->width > WIDEST_UNWRAPPED && strcmp(column->key, "scenario") == 0;
+}
+
 static void put_row(Writer *writer, const Table *table, const Indexes *columns, size_t index,
                     const Forest *forest)
 {
@@ -65,6 +71,8 @@ static void put_row(Writer *writer, const Table *table, const Indexes *columns, 
     buffer_puts(out, "<tr>");
     LIST_EACH (place, columns) {
         const Column *column = &table->columns.items[*place];
+        if (is_subtitle(column))
+            continue;
         bool is_link =
             *place == 0 && has_pane(row, index) && table != writer->outline->report->table;
         Cell cell;
@@ -75,7 +83,12 @@ static void put_row(Writer *writer, const Table *table, const Indexes *columns, 
         if (column->kind == COLUMN_BAR)
             forest_row(out, forest, row, cell.meaning);
         html_put(out, cell.text);
-        buffer_puts(out, is_link ? "</a></td>" : "</td>");
+        buffer_puts(out, is_link ? "</a>" : "");
+        if (*place + 1 < table->columns.count && is_subtitle(column + 1)) {
+            table_cell(&cell, table, index, *place + 1);
+            put_element(out, "small", "quiet", cell.text);
+        }
+        buffer_puts(out, "</td>");
     }
     buffer_puts(out, "</tr>\n");
 }
@@ -90,6 +103,8 @@ static void put_table(Writer *writer, const Table *table)
     buffer_puts(out, "<div class=\"scroll\"><table><thead><tr>");
     LIST_EACH (place, &columns) {
         const Column *column = &table->columns.items[*place];
+        if (is_subtitle(column))
+            continue;
         buffer_printf(out, "<th class=\"%s\">", column_class(column));
         if (column->kind == COLUMN_BAR) {
             forest = forest_of(table, &writer->outline->report->comparison->settings);
@@ -206,14 +221,14 @@ static void put_titled_table(Writer *writer, const char *title, const Table *tab
         put_element(out, "p", "quiet", note);
 }
 
-static void put_header(Buffer *out, const Chapter *chapter)
+static void put_header(Buffer *out, Outline *outline, const Chapter *chapter)
 {
     buffer_printf(out, "<header class=\"%s\"><h2>%s <small class=\"plain\">",
                   svg_class(chapter->banner.meaning), chapter->banner.label);
-    put_element(out, "span", "a", chapter->contrast->baseline->name);
-    buffer_puts(out, " (A) → ");
-    put_element(out, "span", "b", chapter->contrast->treatment->name);
-    buffer_puts(out, " (B)</small></h2>");
+    put_element(out, "span", "a", outline_arm_label(outline, chapter, SIDE_BASELINE));
+    buffer_puts(out, " → ");
+    put_element(out, "span", "b", outline_arm_label(outline, chapter, SIDE_TREATMENT));
+    buffer_puts(out, "</small></h2>");
     put_element(out, "p", NULL, chapter->summary);
     buffer_puts(out, "</header>\n");
 }
@@ -224,7 +239,7 @@ static void put_chapter(Writer *writer)
     const Chapter *chapter = writer->chapter;
     const Report *report = writer->outline->report;
     buffer_puts(out, "<article>");
-    put_header(out, chapter);
+    put_header(out, writer->outline, chapter);
     if (report->pane) {
         put_element(out, "h3", NULL, report->pane->title);
         buffer_puts(out, "<div class=\"pane\">");
@@ -234,11 +249,11 @@ static void put_chapter(Writer *writer)
     if (report->table)
         put_titled_table(writer, "Rows", report->table);
     for (size_t i = 0; i < VIEW_ALL; i++) {
-        const Table *table = chapter->tables[outline_views[i]];
+        const Table *table = chapter->tables[chapter->order[i]];
         if (!table)
             continue;
-        put_titled_table(writer, outline_view_title(outline_views[i]), table);
-        if (outline_views[i] == VIEW_FAILURES)
+        put_titled_table(writer, outline_view_title(chapter->order[i]), table);
+        if (chapter->order[i] == VIEW_FAILURES)
             put_row_panes(writer, table);
     }
     NoteGroups groups = outline_notes(writer->outline, chapter);

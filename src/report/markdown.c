@@ -71,10 +71,10 @@ static void put_chapter(Page *page, const Chapter *chapter)
     const Report *report = page->outline->report;
     put_verdict(page, "###", &chapter->banner);
     buffer_puts(page->out, ": ");
-    page_text(page, chapter->contrast->baseline->name);
-    buffer_puts(page->out, " (A) → ");
-    page_text(page, chapter->contrast->treatment->name);
-    buffer_puts(page->out, " (B)\n\n");
+    page_text(page, outline_arm_label(page->outline, chapter, SIDE_BASELINE));
+    buffer_puts(page->out, " → ");
+    page_text(page, outline_arm_label(page->outline, chapter, SIDE_TREATMENT));
+    buffer_puts(page->out, "\n\n");
     page_text(page, chapter->summary);
     buffer_puts(page->out, "\n\n");
     if (report->pane) {
@@ -84,7 +84,7 @@ static void put_chapter(Page *page, const Chapter *chapter)
     if (report->table)
         put_table(page, report->table);
     for (size_t i = 0; i < VIEW_ALL; i++) {
-        ViewKind view = outline_views[i];
+        ViewKind view = chapter->order[i];
         if (!chapter->tables[view])
             continue;
         put_heading(page, outline_view_title(view));

@@ -71,6 +71,17 @@ static void put_titles(Page *page, const Table *table, const Indexes *columns)
     buffer_puts(page->out, "|\n");
 }
 
+/* In a crowded table, a narrow column would wrap between a number and its unit. */
+static const char *unbroken(Page *page, const Column *column, const char *text)
+{
+    const char *space = strchr(text, ' ');
+    if (column->kind != COLUMN_NUMBER || !space || strchr(space + 1, ' ') ||
+        strlen(text) <= strcspn(column->title, " "))
+        return text;
+    return arena_printf(&page->outline->shared.arena, "%.*s\u00a0%s", (int)(space - text), text,
+                        space + 1);
+}
+
 static void put_row(Page *page, const Table *table, const Indexes *columns, size_t row)
 {
     LIST_EACH (index, columns) {
@@ -80,7 +91,7 @@ static void put_row(Page *page, const Table *table, const Indexes *columns, size
                        cell.meaning == MEANING_FAILURE || cell.meaning == MEANING_HEADING;
         const char *emphasis = is_loud && *cell.text ? "**" : "";
         buffer_printf(page->out, "| %s", emphasis);
-        page_text(page, cell.text);
+        page_text(page, unbroken(page, &table->columns.items[*index], cell.text));
         buffer_printf(page->out, "%s ", emphasis);
     }
     buffer_puts(page->out, "|\n");

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #define LINES_AFTER_ERROR 3
-
-const ViewKind outline_views[VIEW_ALL] = {VIEW_STAGES, VIEW_FAILURES, VIEW_SERIES, VIEW_METRICS};
+/* Past this many series, their summary by metric comes first. */
+#define FEW_SERIES 30
 
 const char *outline_view_title(ViewKind view)
 {
@@ -89,7 +89,11 @@ static int add_chapter(Outline *outline, size_t treatment, Error *error)
 {
     Arena *arena = &outline->shared.arena;
     const Contrast *contrast = &outline->report->comparison->contrasts.items[treatment];
-    Chapter chapter = {.treatment = treatment, .contrast = contrast};
+    bool is_long = contrast->series.rows.count > FEW_SERIES;
+    Chapter chapter = {.treatment = treatment,
+                       .contrast = contrast,
+                       .order = {VIEW_STAGES, VIEW_FAILURES, is_long ? VIEW_METRICS : VIEW_SERIES,
+                                 is_long ? VIEW_SERIES : VIEW_METRICS}};
     chapter.banner = banner_of(arena, contrast);
     chapter.summary = strings_join(arena, &chapter.banner.parts, " · ");
     if (add_tables(outline, &chapter, error) < 0)
@@ -123,6 +127,15 @@ int outline_new(Outline **out, const Report *report, Error *error)
     }
     *out = outline;
     return 0;
+}
+
+const char *outline_arm_label(Outline *outline, const Chapter *chapter, Side side)
+{
+    const Contrast *contrast = chapter->contrast;
+    const char *name = (side == SIDE_BASELINE ? contrast->baseline : contrast->treatment)->name;
+    if (strcmp(name, side_letter(side)) == 0)
+        return name;
+    return arena_printf(&outline->shared.arena, "%s (%s)", name, side_letter(side));
 }
 
 NoteGroups outline_notes(Outline *outline, const Chapter *chapter)

@@ -12,6 +12,7 @@ typedef struct Chapter {
     Banner banner;
     const char *summary;           /* the banner's parts as one line */
     const Table *tables[VIEW_ALL]; /* NULL for those that the report does not hold */
+    ViewKind order[VIEW_ALL];      /* in which people read them */
 } Chapter;
 
 typedef struct Outline {
@@ -30,11 +31,10 @@ typedef struct NoteGroup {
 
 typedef LIST(NoteGroup) NoteGroups;
 
-/* The order in which people read the tables. */
-extern const ViewKind outline_views[VIEW_ALL];
-
 int outline_new(Outline **out, const Report *report, Error *error);
 const char *outline_view_title(ViewKind view);
+/* "main (A)", which ties the name to the titles of the columns. */
+const char *outline_arm_label(Outline *outline, const Chapter *chapter, Side side);
 /* The triage notes, data check, infrastructure and interpretation; none is empty. */
 NoteGroups outline_notes(Outline *outline, const Chapter *chapter);
 /* A line for each arm, then the settings. */

@@ -87,7 +87,7 @@ static void put_chapter(Plain *plain, Outline *outline, const Chapter *chapter)
         put_table(plain, outline, report->table);
     }
     for (size_t i = 0; i < VIEW_ALL; i++) {
-        ViewKind view = outline_views[i];
+        ViewKind view = chapter->order[i];
         if (!chapter->tables[view])
             continue;
         put_heading(plain, outline_view_title(view));

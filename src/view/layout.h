@@ -109,8 +109,6 @@ int metric_table_fill(Table *table, const Contrast *contrast, const Arrangement 
 int failure_table_fill(Table *table, const Contrast *contrast, const Arrangement *arrangement,
                        Error *error);
 
-/* "A" or "B", and the look that goes with it. */
-const char *side_letter(Side side);
 Meaning side_meaning(Side side);
 bool verdict_is_problem(Verdict verdict);
 Meaning run_state_meaning(RunState state);

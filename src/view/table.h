@@ -113,4 +113,5 @@ const char *row_title(Arena *arena, const Row *row);
 bool view_sorts_by(ViewKind view, const char *sort);
 const char *view_name(ViewKind view); /* "stages" */
 bool view_parse(ViewKind *view, const char *text);
+const char *side_letter(Side side); /* "A" */
 Meaning verdict_meaning(Verdict verdict);

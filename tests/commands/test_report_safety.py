@@ -65,7 +65,9 @@ def test_names_stay_text_in_markdown(abscope, odd_names):
 def test_names_stay_text_in_html(abscope, odd_names):
     page = parse_html(abscope("report", *odd_names, "--format", "html").stdout)
     assert not page.all("script", "img")
-    assert sorted(row["metric"] for row in page.rows() if "metric" in row) == sorted(NAMES)
+    assert sorted(link.text for link in page.all("a")) == sorted(NAMES)
+    scenarios = [scenario.text for scenario in page.all("table")[0].all("small")]
+    assert sorted(scenarios) == sorted(f"size={name}" for name in NAMES)
 
 
 def test_names_are_no_formulas_in_csv_and_numbers_keep_their_sign(abscope, odd_names):
