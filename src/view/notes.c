@@ -81,7 +81,7 @@ static void add_stage_reading(Arena *arena, Strings *notes, const StageAnalysis 
         is_partial = is_partial || (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct));
     if (is_partial)
         strings_add(arena, notes,
-                    "A change marked ~ is provisional: it covers only the shards that both arms "
+                    "A change marked * is provisional: it covers only the shards that both arms "
                     "finished. CPU marked > is the amount so far.");
     if (!isnan(total->elapsed_pct))
         strings_add(arena, notes,

@@ -97,13 +97,19 @@ static void add_failed_shards(Pane *pane, const Shards *shards)
 }
 
 /* Sentences share a paragraph, which keeps the log near the top. A quoted line stands alone. */
-static void add_evidence(Pane *pane, const Strings *evidence)
+static void add_evidence(Pane *pane, const Failure *failure)
 {
+    static const char says[] = "says: ";
     Arena *arena = &pane->shared.arena;
     Strings sentences = {0};
     Strings quotes = {0};
-    LIST_EACH (text, evidence)
-        LIST_PUSH(arena, strstr(*text, "says: ") ? &quotes : &sentences, *text);
+    LIST_EACH (text, &failure->evidence) {
+        const char *quote = strstr(*text, says);
+        if (!quote)
+            LIST_PUSH(arena, &sentences, *text);
+        else if (!strstr(failure->summary, quote + strlen(says)))
+            LIST_PUSH(arena, &quotes, *text);
+    }
     if (sentences.count)
         pane_add_text(pane, NULL, MEANING_PLAIN, "%s", strings_join(arena, &sentences, " "));
     pane_add_notes(pane, NULL, &quotes);
@@ -114,7 +120,7 @@ void failure_pane_fill(Pane *pane, const Settings *settings, const Failure *fail
     Arena *arena = &pane->shared.arena;
     pane_add_text(pane, arena_printf(arena, "Likely cause: %s", cause_name(failure->cause)),
                   failure->is_abandoned ? MEANING_PLAIN : MEANING_FAILURE, "%s", failure->summary);
-    add_evidence(pane, &failure->evidence);
+    add_evidence(pane, failure);
     if (failure->is_abandoned)
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "The pipeline was run again, so this execution is in no sum.");
@@ -148,12 +154,28 @@ static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *det
         pane_add_text(pane, "Log", MEANING_QUIET, "The source has no log lines for this shard.");
 }
 
+static const char *shard_title(Arena *arena, const Evidence *evidence, const Shard *shard)
+{
+    LIST_EACH (arm, &evidence->arms) {
+        if (shard->trial >= arm->trials.count)
+            continue;
+        LIST_EACH (execution, &arm->trials.items[shard->trial].executions)
+            if (*execution == shard->execution)
+                return arena_printf(arena, "shard %d of %s%s", shard->index, arm->name,
+                                    arm->trials.count > 1
+                                        ? short_printf(", trial %zu", shard->trial + 1).text
+                                        : "");
+    }
+    return arena_printf(arena, "shard %d", shard->index);
+}
+
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
                   const ShardDetail *detail, Error *error)
 {
-    Pane *pane = pane_new(comparison, short_printf("shard %d", shard->index).text);
+    Pane *pane = pane_new(comparison, "");
     if (!pane)
         return error_no_memory(error);
+    pane->title = shard_title(&pane->shared.arena, comparison->evidence, shard);
     if (detail)
         shared_hold(pane, detail);
     bool has_failed = shard->state == SHARD_FAILED;

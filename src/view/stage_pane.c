@@ -198,6 +198,14 @@ void stage_pane_fill(Pane *pane, const Settings *settings, const StageResult *st
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
     pane_add_why(pane, stage->why, &stage->notes);
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const StageSide *half = &stage->sides[side];
+        if (half->is_present && half->state == RUN_RUNNING)
+            pane_add_text(pane, NULL, MEANING_RUNNING,
+                          "%s has %s of %s shards done, and %s of CPU so far.", side_letter(side),
+                          number_count(half->shards_done).text,
+                          number_count(half->total_shards).text, number_seconds(half->cpu).text);
+    }
     if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct))
         pane_add_text(pane, NULL, MEANING_WARNING,
                       "Provisional: CPU is %s over the %zu shard%s that both arms have finished.",

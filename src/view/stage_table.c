@@ -66,7 +66,7 @@ static void fill_cpu_pct(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     if (is_provisional(stage)) {
-        cell_printf(cell, "~%s", number_change(stage->provisional_pct).text);
+        cell_printf(cell, "%s*", number_change(stage->provisional_pct).text);
         cell->meaning = MEANING_WARNING;
         return;
     }
@@ -167,14 +167,14 @@ static const Field fields[] = {
     {"cpu_treatment", "cpu B", COLUMN_NUMBER, 4, fill_cpu_treatment, 0},
     {"cpu_delta", "cpu_delta", COLUMN_NUMBER, 8, fill_cpu_delta, FIGURE(cpu_delta)},
     {"cpu_pct", "cpu_pct", COLUMN_NUMBER, 0, fill_cpu_pct, 0},
-    {"bar", "", COLUMN_BAR, 5, fill_bar, 0},
+    {"bar", "", COLUMN_BAR, 3, fill_bar, 0},
     {"cpu_pct_low", "95% interval", COLUMN_NUMBER, 7, fill_interval, 0},
-    {"cpu_per_item_pct", "per item", COLUMN_NUMBER, 3, fill_per_item, FIGURE(cpu_per_item_pct)},
+    {"cpu_per_item_pct", "per item", COLUMN_NUMBER, 2, fill_per_item, FIGURE(cpu_per_item_pct)},
     {"mem_peak_treatment", "peak B", COLUMN_NUMBER, 11, fill_known_bytes,
      FIGURE(sides[SIDE_TREATMENT].mem_peak)},
     {"mem_peak_delta", "mem_peak_delta", COLUMN_NUMBER, 1, fill_memory_delta,
      FIGURE(mem_peak_delta)},
-    {"p_value", "p-value", COLUMN_NUMBER, 2, fill_p_value, FIGURE(p_value)},
+    {"p_value", "p-value", COLUMN_NUMBER, 1, fill_p_value, FIGURE(p_value)},
     {"verdict", "verdict", COLUMN_WORD, 0, fill_verdict, 0},
     {"work", "work", COLUMN_WORD, 6, fill_work, 0},
     {"items_delta", "items_delta", COLUMN_NUMBER, 13, fill_items_delta, FIGURE(items_delta)},

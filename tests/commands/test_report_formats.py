@@ -151,7 +151,7 @@ def test_ascii_txt_is_still_aligned(abscope, tmp_path):
 def test_an_unfinished_stage_shows_only_a_provisional_change(abscope, tmp_path):
     text = abscope("report", *write_stages(tmp_path, fails=True), "--format", "md").stdout
     row = next(row for row in parse_markdown(text).rows() if row.get("stage") == REDUCE)
-    assert row["cpu_pct"].startswith("~+")
+    assert row["cpu_pct"].endswith("%*")
     assert row["cpu B"] == ">16.5\N{NO-BREAK SPACE}s"
     assert "provisional" in text
 

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support.documents import (
+    AFTER,
     FORMATS,
     parse_csv,
     parse_html,
@@ -129,6 +130,7 @@ def test_panes_of_stages(tmp_path):
     shards = exports["shards-1.json"]["table"]
     assert len(shards) == 8 + 6
     assert (shards[0]["shard"], shards[0]["arm"], shards[0]["state"]) == (5, "B", "failed")
+    assert exports["shard-1.json"]["pane"]["title"] == f"shard 5 of {AFTER}"
     shard = blocks(exports["shard-1.json"])
     assert [row["status"] for row in shard["Attempts"]["rows"]] == ["failed"] * 3
     assert len(shard["Memory over time"]["traces"]) == 3
