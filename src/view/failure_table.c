@@ -98,6 +98,6 @@ int failure_table_fill(Table *table, const Contrast *contrast, const Arrangement
     table->when_empty = "No stage failed or stopped.";
     LIST_EACH (failure, &contrast->stages.failures)
         LIST_PUSH(&table->shared.arena, &table->rows,
-                  (Row){failure->id, ROW_FAILURE, failure, !failure->is_abandoned, failure->stage});
+                  (Row){failure->id, failure, ROW_FAILURE, !failure->is_abandoned, failure->stage});
     return table_arrange(table, arrangement, error);
 }

@@ -71,7 +71,7 @@ int metric_table_fill(Table *table, const Contrast *contrast, const Arrangement 
     table->when_empty = "These arms have no series in common.";
     LIST_EACH (metric, &contrast->series.metrics) {
         LIST_PUSH(&table->shared.arena, &table->rows,
-                  (Row){metric->id, ROW_METRIC, metric, verdict_is_problem(metric->verdict),
+                  (Row){metric->id, metric, ROW_METRIC, verdict_is_problem(metric->verdict),
                         metric->metric});
         table_fit_bar(table, metric->mean_change);
     }

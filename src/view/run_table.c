@@ -71,7 +71,7 @@ int table_of_runs(const Table **out, const RunList *runs, const Arrangement *arr
     LIST_EACH (run, &runs->runs) {
         bool is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
         LIST_PUSH(&table->shared.arena, &table->rows,
-                  (Row){run->arm, ROW_RUN, run, is_problem, run->name});
+                  (Row){run->arm, run, ROW_RUN, is_problem, run->name});
     }
     return table_finish(out, table, table_arrange(table, arrangement, error), error);
 }

@@ -147,7 +147,7 @@ static Row heading_row(Arena *arena, const Group *group, bool is_open)
         group->rows.count == summary->scenarios
             ? arena_printf(arena, "%zu", group->rows.count)
             : arena_printf(arena, "%zu of %zu", group->rows.count, summary->scenarios);
-    return (Row){summary->id, ROW_METRIC, summary, !is_open && verdict_is_problem(summary->verdict),
+    return (Row){summary->id, summary, ROW_METRIC, !is_open && verdict_is_problem(summary->verdict),
                  arena_printf(arena, "%s (%s)", summary->metric, count)};
 }
 
@@ -175,7 +175,7 @@ static void group_by_metric(Table *table, Arena *scratch, const SeriesAnalysis *
         const MetricSummary *summary = groups[index].summary;
         if (!groups[index].rows.count)
             LIST_PUSH(scratch, &headings,
-                      (Row){summary->id, ROW_METRIC, summary, false, summary->metric});
+                      (Row){summary->id, summary, ROW_METRIC, false, summary->metric});
         LIST_PUSH(scratch, &groups[index].rows, *row);
     }
     table_sort_rows(table, headings.items, headings.count);
@@ -203,7 +203,7 @@ int series_table_fill(Table *table, const Contrast *contrast, const Arrangement 
     table->when_empty = "These arms have no series in common.";
     LIST_EACH (series, &contrast->series.rows) {
         LIST_PUSH(arena, &table->rows,
-                  (Row){series->id, ROW_SERIES, series, verdict_is_problem(series->verdict),
+                  (Row){series->id, series, ROW_SERIES, verdict_is_problem(series->verdict),
                         series->metric});
         if (series->verdict != VERDICT_IGNORED)
             table_fit_bar(table, series->change);

@@ -157,7 +157,7 @@ int table_of_shards(const Table **out, const Comparison *comparison, const Stage
             const char *id = arena_printf(arena, "shard %d of %s in %s (%s%zu)", shard->index,
                                           shard->stage->name, shard->execution->id,
                                           side_letter(side), shard->trial + 1);
-            LIST_PUSH(arena, &table->rows, (Row){id, ROW_SHARD, shard, urgency(shard) > 0, id});
+            LIST_PUSH(arena, &table->rows, (Row){id, shard, ROW_SHARD, urgency(shard) > 0, id});
         }
     }
     LIST_SORT(&table->rows, compare_rows);

@@ -212,7 +212,7 @@ Row row_of_stage(Arena *arena, const StageResult *stage, bool with_pipeline)
     else if (*stage->pipeline && (with_pipeline || stage->kind == STAGE_PIPELINE_SUM))
         name = arena_printf(arena, "%s: %s", stage->pipeline, name);
     bool is_problem = verdict_is_problem(stage->verdict) && !stage->is_unproven_gain;
-    return (Row){stage->id, ROW_STAGE, stage, is_problem, name};
+    return (Row){stage->id, stage, ROW_STAGE, is_problem, name};
 }
 
 static bool has_several_pipelines(const StageAnalysis *analysis)

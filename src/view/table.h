@@ -61,8 +61,8 @@ typedef enum RowKind {
 
 typedef struct Row {
     const char *id; /* the same after a reload, a sort or a filter; marks are keyed by it */
-    RowKind kind;
     const void *item;
+    RowKind kind;
     bool is_problem;  /* a stop for "next problem" */
     const char *name; /* what its first column shows */
 } Row;
