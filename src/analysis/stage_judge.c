@@ -213,6 +213,8 @@ static const char *unusable_cpu(const StageResult *result, Arena *arena)
     EACH_SIDE (side)
         if (result->sides[side].cpu <= 0 && result->sides[other_side(side)].cpu != 0)
             return arena_printf(arena, "the %s reports no CPU at all", side_name(side));
+    if (isnan(result->judged_pct) && result->sides[SIDE_BASELINE].cpu > 0)
+        return "the change in CPU is too large to be a measurement";
     return NULL;
 }
 

@@ -3,8 +3,6 @@
 #include "analysis/stage_shards.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* Rows are written on a best effort, so a large stage may lack a few and still show its drift. */
 #define LEAST_SHARE_FOR_BLOCKS 0.99
 /* END rows add up to their stage's CPU to well within this. */

@@ -2,8 +2,6 @@
 #include "analysis/triage.h"
 #include "base/text.h"
 
-#include <string.h>
-
 typedef struct Builder {
     StageContext context;
     const Resampling *resampling;

@@ -79,6 +79,12 @@ def test_zero_cpu(bench, before, after, verdict):
     assert row["cpu_pct"] == (-1 if before else None)
 
 
+def test_a_change_that_overflows_is_not_taken_for_none(bench):
+    bench.add_stage_row(A, MAP, 1e-300)
+    bench.add_stage_row(B, MAP, 1e300)
+    assert bench.row()["verdict"] == "inconclusive"
+
+
 def test_elapsed_alone_cannot_be_judged(bench):
     bench.add_stage_row(A, MAP, 0, cpu_time_total="", elapsed=10)
     bench.add_stage_row(B, MAP, 0, cpu_time_total="", elapsed=5)
