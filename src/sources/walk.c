@@ -141,6 +141,11 @@ static void queue_folder(Walker *walker, Folders *next, const WalkFile *entry, s
 {
     Walk *walk = walker->walk;
     Arena *arena = &walk->arena;
+    if (entry->is_link && holds_root(walker, entry->path)) {
+        LIST_PUSH(arena, &walk->skipped,
+                  arena_printf(arena, "%s: a link that makes a loop", entry->path));
+        return;
+    }
     if (level == 1)
         LIST_PUSH(arena, &walk->children, entry->name);
     if (level == walk->levels)
@@ -149,9 +154,7 @@ static void queue_folder(Walker *walker, Folders *next, const WalkFile *entry, s
         LIST_PUSH(arena, &walk->unreadable,
                   arena_printf(arena, "%.200s...: folders nest past the limit of %d levels",
                                entry->path, LIMIT_FOLDER_DEPTH));
-    else if (entry->is_link && holds_root(walker, entry->path))
-        LIST_PUSH(arena, &walk->skipped,
-                  arena_printf(arena, "%s: a link that makes a loop", entry->path));
+
     else
         LIST_PUSH(arena, entry->is_link ? &walker->links : next,
                   (Folder){.path = entry->path, .level = level});

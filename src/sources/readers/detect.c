@@ -58,9 +58,8 @@ static int read_table(Reading *reading, Table *table, Error *error)
         status = zephyr_read(reading, table, error);
     else if (status == 0)
         status = samples_read(reading, table, error);
-    if (status == 0 && !reading->passed_over)
-        LIST_EACH (note, &table->notes)
-            reading_note(reading, "%s", *note);
+    LIST_EACH (note, &table->notes)
+        reading_note(reading, "%s", *note);
     table_close(table);
     return status && !is_zephyr && !is_named_as_table(reading) ? forgive_stray(reading, error)
                                                                : status;

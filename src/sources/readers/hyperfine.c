@@ -13,7 +13,8 @@ typedef struct Command {
     Reading *reading;
     SeriesName name;
     Doubles exit_codes;
-    size_t failed; /* runs to leave out */
+    size_t failed;   /* runs to leave out */
+    bool has_rivals; /* other commands ran with the same parameters */
 } Command;
 
 static bool claims(const cJSON *record)
@@ -52,12 +53,16 @@ static int name_command(Command *command, const cJSON *result, Map *seen, Error 
 
     Buffer whole = {0};
     buffer_puts(&whole, text);
+    /* Split by command, 'old {n}' and 'new {n}' make two arms, but 'sleep {n}' one for each n. */
+    bool splits = reading_splits_on(reading, "command");
     const cJSON *parameters = json_get(result, "parameters");
     for (const cJSON *item = cJSON_IsObject(parameters) ? parameters->child : NULL; item;
          item = item->next) {
         const cJSON *value = cJSON_IsObject(item) ? json_get(item, "value") : item;
-        name_set_json(&command->name, arena, item->string, value);
-        if (cJSON_IsString(value) && reading_splits_on(reading, item->string))
+        if (!splits || command->has_rivals)
+            name_set_json(&command->name, arena, item->string, value);
+        if (cJSON_IsString(value) &&
+            (splits ? command->has_rivals : reading_splits_on(reading, item->string)))
             text = restore_placeholder(arena, text, item->string, value->valuestring);
     }
     LIST_EACH (dimension, &command->name.dimensions)
@@ -156,10 +161,13 @@ static int read_measurements(Command *command, const cJSON *runs, const char *pr
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
     const char *primary = json_get_string(record, "primary_metric");
+    const cJSON *first = json_get(record, "results")->child;
+    bool has_rivals =
+        cJSON_Compare(json_get(first, "parameters"), json_get(first->next, "parameters"), true);
     Map seen = {0};
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(record, "results")) {
-        Command command = {.reading = reading};
+        Command command = {.reading = reading, .has_rivals = has_rivals};
         const cJSON *runs = json_get(result, "measurements");
         if (name_command(&command, result, &seen, error) ||
             (runs ? read_measurements(&command, runs, primary, error)

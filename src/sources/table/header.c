@@ -64,6 +64,10 @@ static bool heads_rows(Search *search, const char *line, const char *at, char se
     for (int i = 0; i < ROWS_TO_CONFIRM; i++) {
         if (!next_filled(search, &at, separator))
             return is_known;
+        const char *first = below->cells.items[0].text;
+        if (below->cells.count < 2 || *first == '{' || text_starts_with(first, "[{") ||
+            text_starts_with(first, "[["))
+            return false;
         if (has_number(below) && fits_under(header, below))
             return true;
         if (!looks_like_header(below))

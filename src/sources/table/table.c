@@ -117,7 +117,8 @@ static int step_delimited(Table *table, const char *line, Error *error)
     if (row_split_delimited(&table->row, &at, text + table->cursor.length, table->separator, error))
         return place_error(table, error);
     table->cursor.offset = (size_t)(at - text);
-    if (row_filled(&table->row) == 0 || repeats_header(table))
+    if (row_filled(&table->row) == 0 || line + strspn(line, ",; ") == line_end(line) ||
+        repeats_header(table))
         return STEP_SKIPPED;
     if (!starts_another_export(table))
         return fit_to_header(table, line, error);

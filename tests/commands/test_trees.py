@@ -1,0 +1,174 @@
+"""Walking folders: what is read, in which order, and what is listed as a run."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from support.program import environment
+from support.readers import RECORDED, SYNTHETIC, TOOL, pick, read, refusal, run
+from support.synthetic import write_metrics
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def listed(abscope, *source):
+    report = json.loads(abscope("runs", "--format", "json", *source, status=0).stdout)
+    return sorted(run["name"] for run in report["runs"]), report["notes"]
+
+
+def test_only_metrics_files_are_read_and_they_pool_in_natural_order(tmp_path):
+    for iteration in (10, 2, 1):
+        folder = tmp_path / str(iteration) / "test_a[x-1 *]"
+        write_metrics(folder, {"latency": [iteration]}, vcpus="1")
+        write(folder / "fio_bw.1.log", "1000, 2048, 0, 0\n")
+        write(folder / "iperf.json", '{"results": [{"command": "cut short')
+        write(folder / "samples.csv", "time\n1\n")
+    write_metrics(tmp_path / "1/skipped", {})
+    write_metrics(tmp_path / ".hidden", {"latency": [99]}, vcpus="1")
+    results = read(tmp_path)
+    assert [series["values"] for series in results["series"]] == [[1, 2, 10]]
+    assert results["notes"] == ["passed over 1 metrics.json file without metrics"]
+
+
+def test_gzipped_metrics_in_a_tree(tmp_path):
+    path = write_metrics(tmp_path / "a", {"latency": [1]})
+    path.with_suffix(".json.gz").write_bytes(gzip.compress(path.read_bytes()))
+    path.unlink()
+    assert pick(read(tmp_path), "latency")["values"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"metrics": {\n "a": {"values": [1, 2 3]}}}', "line 2, column 24: not valid JSON at '3"),
+        ("", "it is empty"),
+        ('{"accuracy": 0.9}', "it is JSON, but not from a benchmark tool"),
+    ],
+)
+def test_a_broken_metrics_file_is_an_error(tmp_path, text, cause):
+    write_metrics(tmp_path / "a", {"latency": [1]})
+    broken = write(tmp_path / "b/metrics.json", text)
+    assert refusal(tmp_path).startswith(f"{broken}: {cause}")
+
+
+def test_results_and_errors_do_not_depend_on_threads(tmp_path):
+    for i in range(600):
+        write_metrics(tmp_path / str(i), {f"m{i % 7}": [i, i + 0.5]}, kind=str(i % 3))
+    assert len({run("--threads", threads, tmp_path).stdout for threads in (1, 2, 9)}) == 1
+    assert pick(read(tmp_path), "m0", kind="0")["values"][:4] == [0, 0.5, 21, 21.5]
+    for i in range(299, 600, 3):
+        write(tmp_path / str(i) / "metrics.json", "{")
+    for threads in (1, 2, 9):
+        assert refusal("--threads", threads, tmp_path).startswith(f"{tmp_path}/299/")
+
+
+def test_a_tree_of_other_formats_passes_over_strays(tmp_path):
+    shutil.copy(RECORDED / "hyperfine-1.json", tmp_path)
+    write(tmp_path / "README.md", (RECORDED / "go.txt").read_text())
+    write(tmp_path / "tsconfig.json", "{ // not JSON\n}")
+    write(tmp_path / "notes.txt", "5\napples\n")
+    write(tmp_path / "report.json", '{"format": "abscope-report", "comparisons": []}')
+    write(tmp_path / "saved.json", '{"format": "abscope-snapshot"}')
+    write(tmp_path / "saved.abscope", '{"format": "abscope-snapshot"}')
+    write(tmp_path / "program", "\x7fELF\0\0\0")
+    results = read(tmp_path)
+    assert results["series"] == read(RECORDED / "hyperfine-1.json")["series"]
+    assert "passed over 5 files" in results["notes"][0]
+
+    cut = write(tmp_path / "cut.json", (RECORDED / "hyperfine-1.json").read_text()[:300])
+    assert refusal(tmp_path).startswith(f"{cut}: line ")
+
+
+def test_bare_numbers_are_named_after_their_files(tmp_path):
+    for name, value in (("latency-1.txt", 1), ("latency-2.txt", 2), ("memory.txt", 3)):
+        write(tmp_path / name, f"{value}\n")
+    values = {series["metric"]: series["values"] for series in read(tmp_path)["series"]}
+    assert values == {"latency": [1, 2], "memory": [3]}
+
+
+def test_nothing_found_is_an_error(tmp_path):
+    assert refusal(tmp_path) == f"no results in {tmp_path}"
+    assert refusal(tmp_path / "missing").endswith("missing: No such file or directory")
+
+
+def test_loops_pipes_and_links_are_noted_and_count_nothing_twice(tmp_path):
+    side = tmp_path / "A"
+    first = write_metrics(side / "run", {"latency": [1]})
+    write_metrics(tmp_path / "elsewhere", {"latency": [2]})
+    write_metrics(tmp_path / "B", {"latency": [99]})
+    (side / "z-linked").symlink_to(tmp_path / "elsewhere")
+    (side / "latest").symlink_to("run")
+    (side / "run/up").symlink_to(tmp_path)
+    (side / "self").symlink_to("self")
+    (side / "metrics.json").symlink_to(first)
+    (side / "piped").mkdir()
+    os.mkfifo(side / "piped/metrics.json")
+    results = read(side)
+    assert pick(results, "latency")["values"] == [1, 2]
+    assert sorted(note.removeprefix(f"passed over {side}/") for note in results["notes"]) == [
+        "latest: a second way to a folder that was read already",
+        "metrics.json: a link to a file that was read already",
+        "piped/metrics.json: a pipe, socket or device",
+        "run/up: a link that makes a loop",
+        "self: a link that leads nowhere",
+    ]
+
+
+def test_an_unreadable_folder_is_an_error(tmp_path):
+    write_metrics(tmp_path / "open", {"latency": [1]})
+    (tmp_path / "shut").mkdir(mode=0)
+    # Root reads any folder, unless it gives up that power.
+    powerless = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    command = [*(powerless if os.geteuid() == 0 else []), TOOL, tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True, env=environment(tmp_path))
+    (tmp_path / "shut").rmdir()
+    assert (result.returncode, result.stderr) == (2, f"{tmp_path}/shut: Permission denied\n")
+
+
+def test_a_folder_lists_its_children_and_its_executions(abscope, tmp_path):
+    write_metrics(tmp_path / "nightly/0/test/test[1]", {"latency": [1]})
+    shutil.copy(RECORDED / "go.txt", tmp_path / "go.txt")
+    (tmp_path / "export/deep").mkdir(parents=True)
+    shutil.copy(SYNTHETIC / "stage.csv", tmp_path / "export")
+    write(tmp_path / "export/deep/stage.csv", "execution_id,stage_name,items\ntoo-deep,s,1\n")
+    assert listed(abscope) == (["20260304-050040-1a2b3c4d", "go.txt", "nightly"], [])
+
+
+def test_a_home_folder_is_listed_calmly(abscope, tmp_path):
+    for side in "AB":
+        write_metrics(tmp_path / "test_results" / side / "0/test", {"latency": [1]})
+    write(tmp_path / "project/package.json", '{"name": "x", "results": 1, "command": "y"}')
+    write(tmp_path / "project/tsconfig.json", "{ // comment")
+    write(tmp_path / "model/metrics.json", '{"accuracy": 0.9, "loss": 0.1, "epochs": 12345678}')
+    write(tmp_path / "addresses.csv", 'name,street\nAda,"Main\n')
+    write(tmp_path / "todo.txt", "1\nmilk\n")
+    write(tmp_path / "jobs.csv", "execution_id,owner\n7,me\n")
+    write(tmp_path / "photo", "\0\1\2")
+    os.mkfifo(tmp_path / "pipe.json")
+    (tmp_path / "loop").symlink_to(".")
+    assert listed(abscope) == (["test_results/A", "test_results/B"], [])
+
+
+def test_a_broken_run_is_noted_and_the_rest_are_listed(abscope, tmp_path):
+    for name in ("a", "b"):
+        write_metrics(tmp_path / "runs" / name, {"latency": [1, 2, 3]})
+    write(tmp_path / "runs/b/more/metrics.json", "{")
+    write(tmp_path / "runs/stage.csv", "execution_id,stage_name,items\na,s,many\n")
+    names, notes = listed(abscope, "runs")
+    assert names == ["a"]
+    assert "runs/b/more/metrics.json: line 1" in notes[0]
+    assert "runs/stage.csv: line 2" in notes[1]
+
+
+def test_runs_are_named_in_their_source(abscope, tmp_path):
+    write_metrics(tmp_path / "runs/a", {"latency": [1]})
+    write_metrics(tmp_path / "runs/b", {"latency": [3]})
+    assert abscope.compare("--source", "runs", "a", "b")["series"][0]["delta"] == 2

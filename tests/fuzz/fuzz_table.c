@@ -1,0 +1,26 @@
+/* CSV and tables drawn in text, with every cell read as a number and as a time. */
+#include "reading.h"
+#include "sources/readers/tables.h"
+
+#include <math.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = text_of(data, size);
+    Table table;
+    Error error;
+    if (table_open(&table, text, size, zephyr_knows_column)) {
+        while (table_next(&table, &error) > 0) {
+            require(table.row.cells.count == table.names.count);
+            for (size_t i = 0; i < table.names.count; i++) {
+                double value;
+                bool is_read = table_number(&value, &table, i, i % 2, &error) == 0;
+                require(!is_read || !isinf(value));
+                table_time(&value, &table, i, i % 2 ? NAN : 1.8e9, &error);
+            }
+        }
+        table_close(&table);
+    }
+    free(text);
+    return 0;
+}

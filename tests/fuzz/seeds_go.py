@@ -1,0 +1,7 @@
+from pathlib import Path
+
+from fuzz.seeds_file import copy_fixtures
+
+
+def seeds(folder: Path) -> None:
+    copy_fixtures(folder, "go*.txt")
