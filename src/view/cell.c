@@ -35,7 +35,7 @@ void cell_interval(Cell *cell, double low, double high)
 {
     if (isnan(low) || isnan(high))
         return;
-    cell->storage = format_interval(low, high);
+    cell->storage = short_printf("%s to %s", number_change(low).text, number_change(high).text);
     cell->rank = low;
     cell_text(cell, cell->storage.text, MEANING_QUIET);
 }
@@ -99,9 +99,4 @@ ShortText format_seconds_change(double seconds)
 ShortText format_count_change(double count)
 {
     return format_signed(number_count(count), count);
-}
-
-ShortText format_interval(double low, double high)
-{
-    return short_printf("%s to %s", number_change(low).text, number_change(high).text);
 }

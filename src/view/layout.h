@@ -91,8 +91,6 @@ void fill_known_p_value(Cell *cell, const Place *at);
 ShortText format_signed(ShortText magnitude, double value);
 ShortText format_seconds_change(double seconds);
 ShortText format_count_change(double count);
-/* "+1.2% to +8.0%" */
-ShortText format_interval(double low, double high);
 
 extern const Layout stage_layout;
 extern const Layout series_layout;

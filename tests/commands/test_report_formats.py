@@ -131,6 +131,12 @@ def test_txt_leads_with_the_verdict_and_is_aligned(abscope, tmp_path):
     assert "\x1b" not in text
 
 
+def test_the_banner_gives_memory_a_figure_only_when_it_moved(abscope, tmp_path):
+    arguments = write_stages(tmp_path)
+    assert "peak memory +100 MiB" in abscope.compare(*arguments)["summary"]
+    assert "memory held" in abscope.compare(*arguments, "--mem-threshold", 0.6)["summary"]
+
+
 def test_rows_with_the_same_note_share_a_line(abscope, tmp_path):
     for side, level in (("a", 1), ("b", 2)):
         write_metrics(tmp_path / side, {f"m{i}": samples(level, 2) for i in range(5)})

@@ -83,9 +83,8 @@ TEST(series_fold_under_their_metrics)
     shared_release(open);
 }
 
-TEST(a_column_is_as_wide_as_its_widest_cell)
+static void assert_exact_widths(const Table *table)
 {
-    const Table *table = series_table(&(Arrangement){.filter = "!long"});
     for (size_t column = 0; column < table->columns.count; column++) {
         size_t widest = 0;
         for (size_t row = 0; row < table->rows.count; row++) {
@@ -95,8 +94,34 @@ TEST(a_column_is_as_wide_as_its_widest_cell)
         }
         assert_int_equal(table->columns.items[column].width, widest);
     }
+}
+
+TEST(a_column_is_as_wide_as_its_widest_cell)
+{
+    const Table *table = series_table(&(Arrangement){.filter = "!long"});
+    assert_exact_widths(table);
     assert_int_equal(table->columns.items[1].width, strlen("size=") + 6);
     shared_release(table);
+}
+
+TEST(one_wide_figure_after_many_alike_is_measured)
+{
+    Comparison *comparison = SHARED_NEW(Comparison);
+    Arena *arena = &comparison->shared.arena;
+    Contrast contrast = {.has_series = true};
+    for (int i = 0; i <= 1000; i++) {
+        SeriesResult series = {.id = "", .metric = "m", .scenario = "", .unit = "Milliseconds"};
+        series.baseline.summary.mean = i < 1000 ? 97 + i % 3 : 100;
+        series.change = i < 1000 ? 0.098 : 0.1;
+        LIST_PUSH(arena, &contrast.series.rows, series);
+    }
+    LIST_PUSH(arena, &comparison->contrasts, contrast);
+    const Table *table;
+    assert_int_equal(table_of_view(&table, comparison, 0, VIEW_SERIES, &(Arrangement){0}, &error),
+                     0);
+    assert_exact_widths(table);
+    shared_release(table);
+    shared_release(comparison);
 }
 
 TEST(long_series_are_thinned_with_their_extremes)
@@ -152,6 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(series_fold_under_their_metrics),
         cmocka_unit_test(a_column_is_as_wide_as_its_widest_cell),
+        cmocka_unit_test(one_wide_figure_after_many_alike_is_measured),
         cmocka_unit_test(long_series_are_thinned_with_their_extremes),
         cmocka_unit_test(txt_fits_a_terminal_without_cutting_a_number),
     };
