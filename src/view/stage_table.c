@@ -25,8 +25,9 @@ static const StageSide *side_in_progress(const StageResult *stage)
 {
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
-    bool only_a = a->state != RUN_FINISHED && b->state == RUN_FINISHED;
-    return a->is_present && (only_a || !b->is_present) ? a : b;
+    if (b->state != RUN_FINISHED)
+        return b;
+    return a->state != RUN_FINISHED || !b->is_present ? a : b;
 }
 
 static void fill_stage(Cell *cell, const Place *at)
@@ -119,9 +120,11 @@ static void fill_verdict(Cell *cell, const Place *at)
     const StageResult *stage = stage_at(at);
     const StageSide *side = side_in_progress(stage);
     cell_verdict(cell, stage->verdict);
-    if (stage->verdict == VERDICT_RUNNING && side->shards_done < side->total_shards)
+    if (stage->verdict != VERDICT_RUNNING || !side->is_present)
+        return;
+    if (side->shards_done < side->total_shards)
         cell_printf(cell, "running %.0f/%.0f", side->shards_done, side->total_shards);
-    else if (stage->verdict == VERDICT_RUNNING && side->shards_done > 0)
+    else if (isnan(side->total_shards) && side->shards_done > 0)
         cell_printf(cell, "running %.0f/?", side->shards_done);
 }
 
@@ -151,7 +154,7 @@ static void fill_bytes_delta(Cell *cell, const Place *at)
 static void fill_shards(Cell *cell, const Place *at)
 {
     const StageSide *side = side_in_progress(stage_at(at));
-    if (isnan(side->total_shards))
+    if (!side->is_present || isnan(side->total_shards))
         return;
     cell_number(cell, side->total_shards, number_count, MEANING_QUIET);
     if (side->state != RUN_FINISHED) {
