@@ -10,7 +10,7 @@
 
 /* Results lie close together, so the first few folders of each level show whether a tree has any.
  */
-enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24 };
+enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24, FILES_A_BENCHMARK = 30 };
 enum { HEAD_BYTES = 16384, EMPTY_METRICS_BYTES = 40, LARGEST_PLAIN = 4 << 20 };
 
 typedef enum Content { CONTENT_OTHER, CONTENT_PLAIN, CONTENT_SERIES, CONTENT_ROWS } Content;
@@ -77,14 +77,14 @@ static Content content_of_tree(Walk *walk)
     size_t opened = 0;
     walk_sort(&walk->files);
     LIST_EACH (file, &walk->files) {
-        if (criterion_is_sample(file, &walk->arena))
-            return CONTENT_SERIES;
         if (input_is_metrics(file) && size_of(file->path) > EMPTY_METRICS_BYTES &&
             opened++ < FILES_TO_OPEN && content_of(file) == CONTENT_SERIES)
             return CONTENT_SERIES;
     }
 
     /* Any other kind of result counts only in a folder that holds little else. */
+    if (criterion_samples(walk).count * FILES_A_BENCHMARK > walk->files.count)
+        return CONTENT_SERIES;
     size_t counts[CONTENT_ROWS + 1] = {0};
     off_t size = 0;
     opened = 0;
@@ -118,6 +118,11 @@ static int add_folder(Survey *survey, const char *name, const char *path,
                       const SourceOptions *options, Error *error)
 {
     Walk walk = {.options = options, .levels = LEVELS, .width = WIDTH};
+    /* The rest of cargo's folder is large, and holds no results. */
+    if (strcmp(name, "target") == 0 && file_is_folder(walk_join(&walk.arena, path, "criterion"))) {
+        name = "target/criterion";
+        path = walk_join(&walk.arena, path, "criterion");
+    }
     int status = walk_run(&walk, path, error);
     if (status == 0)
         add_candidate(survey, name, path, content_of_tree(&walk));
@@ -174,10 +179,7 @@ static int look_deeper(Survey *survey, size_t start, const SourceOptions *option
         size_t before = survey->candidates.count;
         bool has_sides = file_is_folder(walk_join(arena, child.path, "A")) &&
                          file_is_folder(walk_join(arena, child.path, "B"));
-        const char *criterion = is_criterion_folder(arena, child.path)
-                                    ? child.path
-                                    : walk_join(arena, child.path, "criterion");
-        if (survey_criterion(survey, criterion, options, error))
+        if (survey_criterion(survey, child.path, options, error))
             return -1;
         if (survey->candidates.count == before && (has_sides || end - start == 1) &&
             file_is_folder(child.path) &&

@@ -1,4 +1,4 @@
-"""Everything that `finelog query` prints from Zephyr's tables, and nothing else, is read as rows."""
+"""What `finelog query` prints from Zephyr's tables, and nothing else, is read as rows."""
 
 import csv
 import io

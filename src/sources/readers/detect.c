@@ -136,7 +136,7 @@ static int read_text(Reading *reading, const char *text, size_t length, Error *e
     /* A quoted log line in a table may look like the start of JSON. */
     Table table;
     if (json != first && table_open(&table, text, length, zephyr_knows_column)) {
-        if (!json || text + table.first.offset <= json)
+        if (!json || (text + table.first.offset <= json && table.separator != '\n'))
             return read_table(reading, &table, error);
         table_close(&table);
     }

@@ -149,7 +149,8 @@ static const char *fault_of(const Table *table)
     const Strings *names = &table->names;
     if (table->style == TABLE_JSON)
         return UNKNOWN_JSON;
-    if (table->style == TABLE_RULED && *table->rule == '-' && strchr(table->rule, '('))
+    if (table->style == TABLE_RULED &&
+        (strstr(table->cursor.text, " rows)") || strstr(table->cursor.text, " row)")))
         return "it is the output of a query, but has none of Zephyr's columns";
     if (strstr(table->cursor.text, ",vs base,"))
         return BENCHSTAT_OUTPUT;

@@ -178,7 +178,7 @@ static LogLevel take_level(Export *export)
     const Cell *cell = cell_of(export, COLUMN_LEVEL);
     double number = cell_kind(cell) == CELL_NUMBER ? take_number(export, COLUMN_LEVEL) : NAN;
     for (LogLevel level = LOG_UNKNOWN; level <= LOG_CRITICAL; level++)
-        if (number == level || strcasestr(cell->text, names[level]))
+        if (number == (double)level || strcasestr(cell->text, names[level]))
             return level;
     return LOG_UNKNOWN;
 }

@@ -20,7 +20,7 @@ static size_t group_mark_at(const char *at, char decimal_mark)
 {
     static const char *const marks[] = {",", ".", " ", "'", "_", "\u00a0", "\u202f", "\u2009", "’"};
     for (size_t i = 0; *at && *at != decimal_mark && i < COUNT_OF(marks); i++)
-        if (text_starts_with(at, marks[i]))
+        if (*at == *marks[i] && text_starts_with(at, marks[i]))
             return strlen(marks[i]);
     return 0;
 }
