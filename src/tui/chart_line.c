@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { HEIGHT = 7, MIN_PLOT_WIDTH = 8, JOINED_FROM_COLUMNS = 5 };
+enum { HEIGHT = 7, MIN_PLOT_WIDTH = 8, JOINED_FROM_COLUMNS = 6 };
 
 typedef struct LinePlot {
     Canvas *canvas;
@@ -56,14 +56,16 @@ static Bucket *fill_buckets(const LinePlot *plot, const Trace *trace)
 }
 
 /* Dots join points that lie far apart, and mark the extremes of a column that holds several. */
-static void draw_dots(const LinePlot *plot, const Bucket *buckets, Style style)
+static void draw_dots(const LinePlot *plot, const Bucket *buckets, const Trace *trace)
 {
+    Style style = trace->meaning;
+    bool is_sparse = trace->y.count * JOINED_FROM_COLUMNS <= (size_t)plot->area.width;
     const char *dot = canvas_symbol(plot->canvas, "·", ".");
     for (int column = 0, previous = -1; column < plot->area.width; column++) {
         const Bucket *bucket = &buckets[column];
         if (bucket->count == 0)
             continue;
-        bool is_joined = previous >= 0 && column - previous >= JOINED_FROM_COLUMNS;
+        bool is_joined = is_sparse && previous >= 0;
         for (int between = previous + 1; is_joined && between < column; between++) {
             double from = buckets[previous].sum / buckets[previous].count;
             double step = (bucket->sum / bucket->count - from) / (column - previous);
@@ -83,7 +85,7 @@ static void draw_traces(const LinePlot *plot)
         const Bucket *buckets = fill_buckets(plot, trace);
         if (!buckets || !LIST_PUSH(&plot->canvas->arena, &all, buckets))
             return;
-        draw_dots(plot, buckets, trace->meaning);
+        draw_dots(plot, buckets, trace);
     }
     for (size_t i = 0; i < all.count; i++) {
         for (int column = 0; column < plot->area.width; column++) {

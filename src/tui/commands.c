@@ -18,8 +18,8 @@ static void next_theme(App *app)
 static void confirm_quit(App *app, int key, const char *subject)
 {
     (void)subject;
-    app->is_quitting = key == 'y' || (key < INPUT_UP && (app->keymap.actions[key] == ACTION_CLOSE ||
-                                                         app->keymap.actions[key] == ACTION_QUIT));
+    Action action = app->keymap.actions[key];
+    app->is_quitting = key == 'y' || action == ACTION_CLOSE || action == ACTION_QUIT;
 }
 
 static void close_page(App *app)
@@ -82,6 +82,8 @@ static void swap_arms(App *app)
     arms->items[session->treatment + 1] = baseline;
     job_drop(&session->feed.job);
     session_reload(session);
+    if (current_tab(app) == TAB_RUNS)
+        step_tab(app, TAB_COUNT - 1, 1);
 }
 
 static void next_treatment(App *app)
@@ -214,7 +216,9 @@ void app_press(App *app, Input input)
     int key = input.key;
     app->runtime.last_key = app->runtime.now;
     app->runtime.message.text[0] = '\0';
-    if (key == INPUT_CLICK) {
+    if (key == INPUT_LOST) {
+        app->is_quitting = true;
+    } else if (key == INPUT_CLICK) {
         if (!app->prompt.ops)
             click(app, input);
     } else if (!app->prompt.ops) {

@@ -101,7 +101,8 @@ static Rect draw_status(App *app, Canvas *canvas, Rect *body)
     Rect caret = {0};
     Pen pen = canvas_pen(canvas, rect_inset(rect_take_bottom(body, 1), 1), 0);
     const Page *list = app->front->ops->gutter ? app->front : app->front->parent;
-    if (list && (!list->ops->gutter || app->front->ops == &help_page))
+    if (list && (!list->ops->gutter || app->front->ops == &help_page ||
+                 (list != app->front && app->is_maximized)))
         list = NULL;
     const char *status = list ? table_view_status(&list->table, canvas) : "";
     if (app->prompt.ops) {

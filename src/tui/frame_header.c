@@ -140,16 +140,20 @@ static const char *crumb_of(const App *app, const Page *page)
     return pane ? pane->title : "…";
 }
 
-/* Each page leaves some room for the `later` ones in front of it. */
-static void draw_crumbs(const App *app, const Page *page, Pen *pen, int later)
+/* The pages in front need `reserved` cells, and are the last to be shortened. */
+static void draw_crumbs(const App *app, const Page *page, Pen *pen, int reserved)
 {
+    const char *crumb = crumb_of(app, page);
     if (page->parent) {
-        draw_crumbs(app, page->parent, pen, later + 1);
-        pen_write(pen, MEANING_QUIET, canvas_symbol(pen->canvas, " › ", " > "));
+        const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
+        draw_crumbs(app, page->parent, pen,
+                    reserved + canvas_measure(pen->canvas, crumb) +
+                        canvas_measure(pen->canvas, arrow));
+        pen_write(pen, MEANING_QUIET, arrow);
     }
     Pen share = *pen;
-    share.end = int_min(pen->end, int_max(pen->end - later * CRUMB_WIDTH, pen->x + CRUMB_WIDTH));
-    pen_write(&share, later ? MEANING_PLAIN : MEANING_HEADING, crumb_of(app, page));
+    share.end = int_min(pen->end, int_max(pen->end - reserved, pen->x + CRUMB_WIDTH));
+    pen_write(&share, reserved ? MEANING_PLAIN : MEANING_HEADING, crumb);
     pen->x = share.x;
 }
 

@@ -1,6 +1,7 @@
 #include "tui/grid.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { GAP = 2, TEXT_WIDTH = 24, TIGHT_TEXT_WIDTH = 6, ROOMY_WIDTH = 120 };
 enum { BAR_WIDTH = 7, WIDE_BAR_WIDTH = 21 };
@@ -71,14 +72,19 @@ static void limit_text(Grid *grid, int width)
             grid->width[i] = int_min(grid->width[i], width);
 }
 
+static size_t last_shown(const Grid *grid)
+{
+    size_t last = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        last = grid->width[i] ? i : last;
+    return last;
+}
+
 /* When even the essential columns are too wide, the two at the ends go last. */
 static void squeeze(Grid *grid, int width)
 {
     limit_text(grid, TIGHT_TEXT_WIDTH);
-    size_t last = grid->count - 1;
-    while (last > 0 && !grid->width[last])
-        last--;
-    for (size_t i = last; i-- > 1 && used_width(grid, 1) > width;)
+    for (size_t i = last_shown(grid); i-- > 1 && used_width(grid, 1) > width;)
         grid->width[i] = 0;
     for (size_t i = grid->count; i-- > 0 && used_width(grid, 1) > width;)
         grid->width[i] = 0;
@@ -132,11 +138,11 @@ Grid grid_fit(Canvas *canvas, const Table *table, int width)
         grid.width[i] = natural[i] = natural_width(canvas, table, i, width);
     limit_text(&grid, int_max(TEXT_WIDTH, width / 3));
     drop_columns(&grid, width, GAP, WORTH_A_SQUEEZE);
-    drop_columns(&grid, width, 1, 1);
+    drop_columns(&grid, width, 1, WORTH_A_SQUEEZE - 1);
     if (used_width(&grid, 1) > width)
         limit_text(&grid, TEXT_WIDTH * 2 / 3);
     drop_columns(&grid, width, 1, 0);
-    if (grid.count && used_width(&grid, 1) > width)
+    if (used_width(&grid, 1) > width)
         squeeze(&grid, width);
     place_columns(&grid, natural, width);
     return grid;
@@ -153,7 +159,7 @@ static void write_aligned(const Grid *grid, Pen pen, size_t column, Style style,
 {
     if (column_at(grid, column)->kind == COLUMN_NUMBER)
         pen_write_right(&pen, style, text);
-    else if (column + 1 < grid->count)
+    else if (column < last_shown(grid) || column == 0)
         pen_write_name(&pen, style, text);
     else
         pen_write(&pen, style, text);
@@ -190,17 +196,38 @@ static void draw_bar(Pen pen, Style style, double value)
     }
 }
 
+/* "size=4MB input=logs" as "4MB logs", since the keys are the same in every row. */
+static const char *without_keys(Arena *arena, const char *text)
+{
+    Strings words = text_split(arena, text, ' ');
+    LIST_EACH (word, &words) {
+        const char *equals = strchr(*word, '=');
+        if (**word && !equals)
+            return text;
+        *word = equals ? equals + 1 : *word;
+    }
+    return strings_join(arena, &words, " ");
+}
+
 void grid_draw_row(const Grid *grid, Pen pen, size_t row, Style flags, uint64_t lit)
 {
+    size_t last = last_shown(grid);
     for (size_t i = 0; i < grid->count; i++) {
         if (!grid->width[i])
             continue;
         Cell cell;
         table_cell(&cell, grid->table, row, i);
-        if (column_at(grid, i)->kind == COLUMN_BAR)
-            draw_bar(cell_pen(grid, pen, i), cell.meaning | flags, cell.value);
+        const Column *column = column_at(grid, i);
+        Style style = (lit >> i & 1 ? (Style)ROLE_CHANGED : cell.meaning) | flags;
+        Pen padding = cell_pen(grid, pen, i);
+        padding.end = pen.x + grid->x[last];
+        if (style != MEANING_PLAIN && !(flags & STYLE_SELECTED))
+            pen_repeat(&padding, style | STYLE_PADDING, " ", grid->width[i] + GAP);
+        if (column->kind == COLUMN_TEXT && (int)column->width > grid->width[i])
+            cell.text = without_keys(&pen.canvas->arena, cell.text);
+        if (column->kind == COLUMN_BAR)
+            draw_bar(cell_pen(grid, pen, i), style, cell.value);
         else
-            write_aligned(grid, cell_pen(grid, pen, i), i,
-                          (lit >> i & 1 ? (Style)ROLE_CHANGED : cell.meaning) | flags, cell.text);
+            write_aligned(grid, cell_pen(grid, pen, i), i, style, cell.text);
     }
 }

@@ -5,6 +5,9 @@
 #include "tui/terminal.h"
 
 #include <math.h>
+#include <sys/resource.h>
+
+enum { WORKER_NICENESS = 10 };
 
 Job *job_new(JobWork *work, size_t input_size)
 {
@@ -59,6 +62,8 @@ static void *serve(void *payload)
 {
     Lane *lane = payload;
     bool is_dropped = false;
+    /* On Linux this holds for the thread and those it starts, so keys get a core first. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
     for (Job *job; (job = wait_for_job(lane, &is_dropped)); shared_release(job)) {
         if (!is_dropped) {
             run(job, &lane->cancel);

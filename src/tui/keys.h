@@ -24,6 +24,7 @@ enum {
     INPUT_F1,
     INPUT_F12 = INPUT_F1 + 11,
     INPUT_CLICK,
+    INPUT_LOST, /* the terminal now belongs to someone else */
     INPUT_COUNT,
 };
 

@@ -198,6 +198,8 @@ static void hint_shard(const Page *page, const App *app, Hints *hints)
     const Failure *failure = failure_with_shards(page);
     if (page->pane.top > 0)
         hints_add(hints, ACTION_TOP, "attempts");
+    if (failure)
+        hints_add(hints, ACTION_BOTTOM, "memory");
     if (failure && failure->shards.count > 1)
         hints_add(hints, ACTION_NEXT_ROW, "next shard");
     hint_pane(page, app, hints);

@@ -4,7 +4,8 @@ enum { KEYS_WIDTH = 15, COLUMN_WIDTH = 56 };
 
 static const char guide[] =
     "A is the baseline and B the treatment. A change is B against A, and the p-value is the chance "
-    "of seeing one that large from noise alone. Open any row to read why it got its verdict.";
+    "of seeing one that large from noise alone. Open any row to read why it got its verdict. "
+    "A * after a change means that it is provisional, and ? that a figure is unknown.";
 
 static Action group_end(Action first)
 {

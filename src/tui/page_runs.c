@@ -81,9 +81,11 @@ static Gutter gutter(const Row *row, const void *payload)
 void runs_draw_banner(const App *app, Pen pen)
 {
     const Picks *picks = &app->picks;
+    static const char *const steps[] = {" PICK THE BASELINE ", " PICK THE TREATMENT ",
+                                        " COMPARE OR PICK MORE "};
     size_t shown = picks->arms + (picks_marked(picks) > 0);
     pen_write(&pen, arm_style(picks->arms) | STYLE_INVERTED,
-              picks->arms ? " PICK THE TREATMENT " : " PICK THE BASELINE ");
+              steps[picks->arms < 2 ? picks->arms : 2]);
     if (shown == 0)
         pen_write(&pen, MEANING_PLAIN, "  the run from before your change");
     for (size_t arm = 0; arm < shown; arm++) {
@@ -160,6 +162,10 @@ static bool act_on_run(App *app, const Run *run, Action action)
     case ACTION_ADD_TREATMENT:
         take_arm(app, run);
         return true;
+    case ACTION_SWAP:
+        if (app->picks.arms > 1 || (app->picks.arms == 1 && take_arm(app, run)))
+            picks_swap(&app->picks);
+        return app->picks.arms > 0;
     case ACTION_MARK:
         toggle_mark(app, run, PICK_TRIAL);
         return true;
@@ -192,10 +198,12 @@ static void hint_picking(const App *app, const Run *run, Hints *hints)
 {
     const Picks *picks = &app->picks;
     bool has_marks = picks_marked(picks) > 0;
-    if (picks->arms)
-        hints_add(hints, ACTION_OPEN, has_marks ? "compare this and the marked" : "compare");
+    if (has_marks)
+        hints_add(hints, ACTION_OPEN, "take this and the marked");
+    else if (picks->arms > 1 && !picks_find(picks, run))
+        hints_add(hints, ACTION_OPEN, "add this and compare");
     else
-        hints_add(hints, ACTION_OPEN, has_marks ? "take this and the marked" : "take baseline");
+        hints_add(hints, ACTION_OPEN, picks->arms ? "compare" : "take baseline");
     hints_add(hints, ACTION_MARK, "mark trials");
     if (has_marks)
         hints_add(hints, ACTION_MARK_PART, NULL);
@@ -204,8 +212,6 @@ static void hint_picking(const App *app, const Run *run, Hints *hints)
     hints_add(hints, ACTION_SEARCH, "filter");
     if (has_older(app))
         hints_add(hints, ACTION_OLDER, NULL);
-    if (*run->job)
-        hints_add(hints, ACTION_MARK_JOB, NULL);
 }
 
 static void hint(const Page *page, const App *app, Hints *hints)
@@ -220,6 +226,10 @@ static void hint(const Page *page, const App *app, Hints *hints)
         hints_add(hints, ACTION_BACK, "undo");
     hints_add(hints, ACTION_SOURCE, NULL);
     hints_add(hints, ACTION_CLOSE, NULL);
+    if (selected_run(app) && *selected_run(app)->job)
+        hints_add(hints, ACTION_MARK_JOB, NULL);
+    if (app->picks.arms)
+        hints_add(hints, ACTION_SWAP, NULL);
 }
 
 const PageOps runs_page = {.update = update,

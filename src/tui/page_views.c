@@ -66,10 +66,13 @@ static void hint_view(const Page *page, const App *app, Hints *hints)
     hints_add(hints, ACTION_FILTER, NULL);
     hints_add(hints, ACTION_THRESHOLDS, NULL);
     hints_add(hints, ACTION_EXPORT, NULL);
+    hints_add(hints, ACTION_CLOSE, NULL);
     if (page->view == VIEW_SERIES)
         hints_add(hints, ACTION_FOLD, arrangement->grouped ? "flat list" : "by metric");
-    static const Action rest[] = {ACTION_CLOSE, ACTION_SEARCH, ACTION_SORT_NEXT, ACTION_MARK,
-                                  ACTION_NOTE,  ACTION_COPY,   ACTION_SWAP};
+    if (app->session.feed.interval > 0)
+        hints_add(hints, ACTION_PAUSE, app->is_paused ? "resume" : NULL);
+    static const Action rest[] = {ACTION_SEARCH, ACTION_SORT_NEXT, ACTION_MARK,
+                                  ACTION_NOTE,   ACTION_COPY,      ACTION_SWAP};
     for (size_t i = 0; i < COUNT_OF(rest); i++)
         hints_add(hints, rest[i], NULL);
 }

@@ -50,9 +50,20 @@ bool picks_undo(Picks *picks)
 {
     if (picks->all.count == 0)
         return false;
-    picks->arms = LIST_LAST(&picks->all)->arm;
-    picks->all.count -= picks_marked(picks);
+    if (picks_marked(picks) == 0)
+        picks->arms--;
+    for (size_t i = picks->all.count; i-- > 0;)
+        if (picks->all.items[i].arm == picks->arms)
+            picks_remove(picks, &picks->all.items[i]);
     return true;
+}
+
+void picks_swap(Picks *picks)
+{
+    size_t last = picks->arms - 1;
+    LIST_EACH (pick, &picks->all)
+        if (pick->arm == 0 || pick->arm == last)
+            pick->arm = last - pick->arm;
 }
 
 const char *picks_arm(const Picks *picks, Arena *arena, size_t arm, bool for_people)

@@ -30,6 +30,8 @@ void picks_remove(Picks *picks, const Pick *pick);
 size_t picks_marked(const Picks *picks);
 /* Forgets the marks or, with none, the last arm. False when there was nothing to forget. */
 bool picks_undo(Picks *picks);
+/* Exchanges the baseline and the last treatment. */
+void picks_swap(Picks *picks);
 /* For the loader, or with `for_people` by the runs' names. */
 const char *picks_arm(const Picks *picks, Arena *arena, size_t arm, bool for_people);
 void picks_clear(Picks *picks);

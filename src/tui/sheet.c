@@ -25,13 +25,16 @@ static int draw_table(Canvas *canvas, Rect area, const Table *table)
     return lines;
 }
 
-static Style log_style(LogLevel level)
+/* A traceback's indented lines stay plain, so that its ends stand out. */
+static Style log_style(const LogLine *line)
 {
-    if (level >= LOG_ERROR)
+    if (line->text[0] == ' ')
+        return MEANING_PLAIN;
+    if (line->level >= LOG_ERROR)
         return MEANING_WORSE;
-    if (level == LOG_WARNING)
+    if (line->level == LOG_WARNING)
         return MEANING_WARNING;
-    return level == LOG_DEBUG ? MEANING_QUIET : MEANING_PLAIN;
+    return line->level == LOG_DEBUG ? MEANING_QUIET : MEANING_PLAIN;
 }
 
 static int draw_log_text(Sheet *sheet, Rect area, Style style, const char *text)
@@ -57,10 +60,10 @@ static int draw_log(Sheet *sheet, Rect area, const Block *block)
         Pen pen = canvas_pen(canvas, area, lines);
         if (area.width >= LOG_TIME_MIN_WIDTH && !isnan(line->time))
             pen_write(&pen, MEANING_QUIET, timestamp_clock(line->time).text);
-        pen_write(&pen, MEANING_FAILURE, names_error ? canvas_symbol(canvas, "▸", ">") : " ");
+        pen_write(&pen, MEANING_HEADING, names_error ? canvas_symbol(canvas, "▸", ">") : " ");
         Rect rest = {pen.y, pen.x, 0, pen.end - pen.x};
-        lines += draw_log_text(sheet, rest, names_error ? MEANING_FAILURE : log_style(line->level),
-                               line->text);
+        lines +=
+            draw_log_text(sheet, rest, names_error ? MEANING_FAILURE : log_style(line), line->text);
         if (names_error && !sheet->error_end)
             sheet->error_end = area.y + lines;
     }

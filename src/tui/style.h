@@ -18,6 +18,8 @@ enum {
     STYLE_BOLD = 1 << 8,
     STYLE_INVERTED = 1 << 9,
     STYLE_SELECTED = 1 << 10, /* on the cursor's row */
+    /* Blanks that borrow a neighbour's look, to spare a change of style, unless it would show. */
+    STYLE_PADDING = 1 << 11,
 };
 
 /* A Meaning or a role, with any STYLE_ flags. */

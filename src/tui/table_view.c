@@ -133,6 +133,13 @@ static void show_requested(TableView *view, Runtime *runtime)
     job_drop(&view->search);
 
     const Row *row = table_view_row(&old);
+    if (row) {
+        job_drop(&view->before_empty);
+        view->before_empty = table_view_count(view) ? NULL : shared_retain(old.shown);
+        view->cursor_before_empty = old.cursor;
+    } else if (view->before_empty) {
+        row = &((const Table *)view->before_empty->result)->rows.items[view->cursor_before_empty];
+    }
     if (row && same_text(old.source.identity, view->source.identity)) {
         const TableRequest *before = old.shown->input;
         keep_selection(view, row->id,
@@ -178,6 +185,7 @@ void table_view_follow(TableView *view, Runtime *runtime, const TableSource *sou
 void table_view_clear(TableView *view)
 {
     job_drop(&view->shown);
+    job_drop(&view->before_empty);
     job_drop(&view->requested);
     job_drop(&view->search);
     *view = (TableView){.arena = view->arena, .arrangement = view->arrangement};

@@ -33,6 +33,8 @@ typedef struct TableView {
     Error error; /* why the arrangement could not be applied */
 
     Job *shown;
+    Job *before_empty; /* while there are no rows: the last that had some, and its cursor */
+    size_t cursor_before_empty;
     Job *requested; /* the latest: pending, shown or failed */
     bool is_pending;
     Job *search;

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -110,16 +111,27 @@ static void prepare_reset(bool mouse)
     buffer_free(&reset);
 }
 
+/* A failed newterm would leak, and would accept a terminal that cannot move its cursor. */
+static bool is_usable(const char *type)
+{
+    int found;
+    if (setupterm(type, STDOUT_FILENO, &found) != OK)
+        return false;
+    bool can_address = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can_address;
+}
+
 static int start_curses(TerminalInfo *info, Error *error)
 {
-    static const char *const substitutes[] = {"xterm-256color", "xterm", "vt100"};
+    const char *types[] = {getenv("TERM"), "xterm-256color", "xterm", "vt100"};
     /* An exported LINES or COLUMNS would freeze the size. */
     use_env(false);
     use_tioctl(true);
-    terminal.screen = newterm(NULL, stdout, terminal.keyboard);
-    for (size_t i = 0; !terminal.screen && i < COUNT_OF(substitutes); i++) {
-        info->substitute = substitutes[i];
-        terminal.screen = newterm(substitutes[i], stdout, terminal.keyboard);
+    for (size_t i = 0; !terminal.screen && i < COUNT_OF(types); i++) {
+        info->substitute = i > 0 ? types[i] : NULL;
+        if (types[i] && is_usable(types[i]))
+            terminal.screen = newterm(types[i], stdout, terminal.keyboard);
     }
     if (!terminal.screen)
         return error_set(error, ERROR_SYSTEM,
@@ -207,11 +219,6 @@ bool terminal_wait(double seconds, int quit_fd)
     char wakes[256];
     while (fds[WAKE].revents && read(terminal.wake_pipe[0], wakes, sizeof wakes) > 0)
         continue;
-    /* Readable with nothing to read is the end of input; so is a terminal that refuses to say. */
-    int waiting = 0;
-    if (fds[KEYBOARD].revents && (ioctl(fds[KEYBOARD].fd, FIONREAD, &waiting) ||
-                                  (waiting == 0 && tcgetpgrp(fds[KEYBOARD].fd) < 0)))
-        return false;
     if (terminal.must_suspend)
         suspend();
     if (terminal.was_continued)

@@ -1,6 +1,7 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <stdlib.h>
 
 enum { ESCAPE_DELAY_MS = 25 };
@@ -38,12 +39,13 @@ void terminal_prepare_input(bool mouse)
     nodelay(stdscr, true);
     keypad(stdscr, true);
     typeahead(-1);
+    idlok(stdscr, true);
     if (!getenv("ESCDELAY"))
         set_escdelay(ESCAPE_DELAY_MS);
     for (size_t i = 0; i < COUNT_OF(common_sequences); i++)
         define_key(common_sequences[i].sequence, common_sequences[i].code);
     if (mouse) {
-        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+        mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
         mouseinterval(0);
     }
 }
@@ -63,14 +65,17 @@ static bool skip_unknown_sequence(void)
     return true;
 }
 
+/* Curses gathers events that come together, such as a press and its release, under one key. */
 static Input read_mouse(void)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (Input){.key = INPUT_NONE};
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return (Input){.key = event.bstate & BUTTON4_PRESSED ? INPUT_UP : INPUT_DOWN};
-    return (Input){event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : INPUT_NONE, event.y, event.x};
+    Input input = {.key = INPUT_NONE};
+    for (MEVENT event; getmouse(&event) == OK;) {
+        if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+            input.key = event.bstate & BUTTON4_PRESSED ? INPUT_UP : INPUT_DOWN;
+        else if (event.bstate & BUTTON1_PRESSED)
+            input = (Input){INPUT_CLICK, event.y, event.x};
+    }
+    return input;
 }
 
 static int translate(int code)
@@ -87,10 +92,14 @@ static int translate(int code)
 
 bool terminal_read(Input *input)
 {
-    for (int code; (code = getch()) != ERR;) {
+    do {
+        errno = 0;
+        int code = getch();
+        if (code == ERR) {
+            *input = (Input){.key = INPUT_LOST};
+            return errno == EIO;
+        }
         *input = code == KEY_MOUSE ? read_mouse() : (Input){.key = translate(code)};
-        if (input->key != INPUT_NONE)
-            return true;
-    }
-    return false;
+    } while (input->key == INPUT_NONE);
+    return true;
 }

@@ -7,6 +7,7 @@
 
 /* By role: off the cursor's row, and on it. */
 static attr_t role_attributes[ROLE_COUNT][2];
+static bool role_shows_on_blanks[ROLE_COUNT];
 
 typedef struct Ink {
     int foreground;
@@ -56,6 +57,8 @@ void terminal_use_theme(const Theme *theme)
     Ink cursor = ink_of(&theme->looks[ROLE_CURSOR], plain);
     for (int role = 0; role < ROLE_COUNT; role++) {
         Ink ink = ink_of(&theme->looks[role], plain);
+        role_shows_on_blanks[role] =
+            ink.background != plain.background || ink.attributes & (A_UNDERLINE | A_REVERSE);
         role_attributes[role][0] = attributes_of(ink, 2 * role + 1);
         role_attributes[role][1] = attributes_of(under_cursor(ink, cursor, plain), 2 * role + 2);
     }
@@ -66,6 +69,8 @@ void terminal_use_theme(const Theme *theme)
 
 static attr_t style_attributes(Style style)
 {
+    if (style & STYLE_PADDING && role_shows_on_blanks[style & STYLE_ROLE_MASK])
+        style = MEANING_PLAIN;
     attr_t attributes = role_attributes[style & STYLE_ROLE_MASK][(style & STYLE_SELECTED) != 0];
     if (style & STYLE_BOLD)
         attributes = (attributes & ~A_DIM) | A_BOLD;

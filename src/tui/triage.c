@@ -158,7 +158,9 @@ void triage_toggle_seen(App *app)
     Mark mark = mark_of(app, row->id);
     mark.seen = !mark.seen;
     store(app, &mark);
-    runtime_say(&app->runtime, mark.seen ? "Marked as seen" : "No longer marked as seen");
+    Arena arena = {0};
+    runtime_say(&app->runtime, "%s: %s", mark.seen ? "Seen" : "Not seen", row_title(&arena, row));
+    arena_free(&arena);
 }
 
 static void accept_note(App *app, const char *text, const char *row)
