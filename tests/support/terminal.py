@@ -14,7 +14,6 @@ PATIENCE = 60
 CONFIG = """
 set -g status off
 set -g default-terminal tmux-256color
-set -g remain-on-exit on
 set -s escape-time 0
 set -s set-clipboard on
 """
@@ -34,7 +33,7 @@ class Screen:
         arguments: Sequence[object],
         size: tuple[int, int] = (80, 24),
         env: dict[str, str] | None = None,
-        shell: str = "exec {}",
+        shell: str = "{}",
     ) -> None:
         """`shell` is a line for sh, in which {} stands for the program and its arguments."""
         # A socket's path must be short, which pytest's folders are not.
@@ -44,6 +43,10 @@ class Screen:
         config.write_text(CONFIG)
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
         command = shell.format(shlex.join(["env", *settings, str(PROGRAM), *map(str, arguments)]))
+        # tmux can miss the end of its child, so the shell notes the status.
+        self.status_file = Path(self.private.name, "status")
+        self.is_judged = False
+        command += f"; echo $? >{shlex.quote(str(self.status_file))}; exec cat"
         geometry = ["-x", size[0], "-y", size[1]]
         self.tmux("-f", config, "new-session", "-d", "-c", folder, *geometry, "sh", "-c", command)
 
@@ -60,7 +63,7 @@ class Screen:
         return self.tmux("display-message", "-p", f"#{{{variable}}}").strip()
 
     def text(self, styled: bool = False) -> str:
-        return self.tmux("capture-pane", "-p", *(["-e"] if styled else []))
+        return self.tmux("capture-pane", "-p", *(["-e", "-N"] if styled else []))
 
     def press(self, *keys: str) -> "Screen":
         """Keys by tmux's names: "j", "Enter", "Escape", "C-u"."""
@@ -103,14 +106,18 @@ class Screen:
         self.tmux("delete-buffer")
         return copied
 
+    def has_ended(self) -> bool:
+        return self.status_file.exists() and self.status_file.read_text().endswith("\n")
+
     def exit_status(self) -> int:
-        wait_until(lambda: self.ask("pane_dead_status") or self.ask("pane_dead_signal"), self.text)
-        return int(self.ask("pane_dead_status") or -int(self.ask("pane_dead_signal")))
+        wait_until(self.has_ended, lambda: f"still running:\n{self.text()}")
+        self.is_judged = True
+        return int(self.status_file.read_text())
 
     def close(self) -> None:
-        """Quits, if that is still to do, and fails on a crash or a leak."""
+        """Quits, unless the test has seen to that, and fails on a crash or a leak."""
         try:
-            if self.ask("pane_dead") == "0":
+            if not self.is_judged:
                 self.press("Escape", "Q")
                 assert self.exit_status() == 0, self.tmux("capture-pane", "-p", "-S", "-200")
         finally:

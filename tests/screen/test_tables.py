@@ -1,0 +1,140 @@
+import re
+
+import pytest
+
+from support.synthetic import MAP, REDUCE, write_metrics
+
+
+@pytest.fixture
+def series(start, tmp_path):
+    """Latency doubles in `count` scenarios, and `steady` does not move in any."""
+
+    def compare(count=3, *arguments, **options):
+        for arm, factor in (("a", 1), ("b", 2)):
+            for size in range(1, count + 1):
+                values = [size * 100 + i for i in range(10)]
+                metrics = {"latency": [factor * value for value in values], "steady": values}
+                write_metrics(tmp_path / arm / str(size), metrics, size=f"n{size}")
+        screen = start("a", "b", *arguments, **options)
+        screen.shows("REGRESSION", "rows")
+        return screen
+
+    return compare
+
+
+def fills(text, width):
+    """Whether the frame was drawn for this width: tmux itself only cuts the old one."""
+    title = text.splitlines()[0]
+    return len(title) == width - 1 and title.endswith("ago") and "? help" in text
+
+
+def sizes(text):
+    return [int(size) for size in re.findall(r"^.{3}latency +size=n(\d+)", text, re.M)]
+
+
+def test_bars_grow_to_either_side_at_80_columns(demo):
+    screen = demo("gain", "regression")
+    assert re.search(f"{MAP}.*█│ .*improved", screen.shows("IMPROVED"))
+    assert re.search(f"{REDUCE}.* │█.*regressed", screen.press("T").shows("REGRESSION"))
+
+
+def test_sorting_puts_numbers_in_names_in_order_and_keeps_the_selection(series):
+    screen = series(12)
+    selected = screen.press("j").selects("size=n2 ").split()[2]
+    screen.send("fmetric=latency\r>>").until(lambda text: sizes(text) == list(range(1, 13)))
+    screen.press("I").until(lambda text: sizes(text) == list(range(12, 0, -1)))
+    screen.shows("sort scenario ▾")
+    screen.selects(f"{selected} ")
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [("stead", 3), ("size=n2", 2), ("verdict=regressed", 3), ("!steady size=n1", 1)],
+)
+def test_filters_by_text_dimension_and_verdict(series, words, count):
+    screen = series()
+    screen.send(f"f{words}\r").shows(f"filter {words}", f"{count} of 6 rows")
+    screen.press("Escape").shows("6 rows", without="of 6 rows")
+
+
+def test_a_bad_filter_is_explained_and_the_rows_stay(series):
+    series().send("fverdict=zzz\r").shows("zzz", "regressed", "rows")
+
+
+def test_flags_arrange_the_first_view(series):
+    screen = series(3, "--view", "series", "--filter", "latency", "--sort=-scenario")
+    assert sizes(screen.shows("3 of 6 rows")) == [3, 2, 1]
+
+
+def test_search_moves_the_cursor_and_wraps_around(series):
+    screen = series()
+    screen.send(">>/n2\r").selects("size=n2")
+    first = screen.selects("latency")
+    assert "size=n2" in screen.press("n").selects("steady")
+    assert screen.press("n").selects("latency") == first
+    screen.send("/absent\r").shows('No row contains "absent"')
+
+
+def test_a_table_too_large_to_build_between_frames(start, tmp_path):
+    for arm in "ab":
+        write_metrics(tmp_path / arm, {f"m{i}": [i + 1, i + 2] for i in range(1500)})
+    screen = start("a", "b")
+    screen.shows("1,500 rows")
+    screen.send("/m1234\r").selects("m1234")
+    screen.send("fm149\r").shows("11 of 1,500 rows")
+    screen.selects("m149")
+
+
+def test_series_fold_by_metric(series):
+    screen = series()
+    screen.press("v", "z").shows("+ latency (3)", "+ steady (3)", without="size=n1")
+    screen.press("Enter").shows("- latency (3)", "size=n1")
+    screen.press("j", "Left").shows("+ latency (3)", without="size=n1")
+
+
+def test_narrow_terminals_drop_columns_and_never_cut_a_number(demo):
+    screen = demo("tradeoff", size=(200, 16)).press("v")
+
+    def figures(text):
+        row = next(line for line in text.splitlines() if line.startswith("   total "))
+        return set(re.findall(r"[-+]?\d[^\s█▐▌│]*", row))
+
+    whole = kept = figures(screen.shows("p_shards"))
+    for width in (120, 80, 64, 50, 40, 32):
+        screen.resize(width, 16)
+        text = screen.until(lambda text, width=width: fills(text, width))
+        assert figures(text) <= kept, text
+        assert "tradeoff" in text and any("%" in figure for figure in figures(text)), text
+        kept = figures(text)
+    assert len(kept) < len(whole)
+
+
+def test_long_scenarios_lose_their_keys_before_their_values(start, tmp_path):
+    for arm in "ab":
+        for mode in ("read", "write"):
+            dimensions = {"a_long_key_name": mode, "another_long_key": mode[0]}
+            write_metrics(tmp_path / arm / mode, {"latency": range(1, 9)}, **dimensions)
+    screen = start("a", "b")
+    screen.shows(" read r ", " write w ", "p-value")
+    screen.resize(200, 24).shows("a_long_key_name=read another_long_key=r ")
+
+
+def test_thresholds_change_verdicts(demo):
+    screen = demo("regression")
+    screen.press("t", "j", "Enter").send("0.99\r").shows("< 0.99 >")
+    screen.press("Enter").send("lots\r").shows("lots", "< 0.99 >")
+    screen.press("Enter").send("50\r").shows("NO CHANGE")
+    screen.press("j", "Right").shows("< 128 MiB >", "REGRESSION")
+    screen.press("Left").shows("< none >", "NO CHANGE")
+    screen.press("j", "Right").shows("< item >")
+
+
+def test_the_mouse_is_off_unless_asked_for(demo):
+    assert demo("gain").ask("mouse_any_flag") == "0"
+    screen = demo("gain", "--mouse", env={"TERM": "xterm-256color"})
+    assert screen.ask("mouse_any_flag") == "1"
+    lines = screen.text().splitlines()
+    y = 1 + next(i for i, line in enumerate(lines) if line.startswith(f"   {MAP}"))
+    click = f"\x1b[<0;9;{y}M\x1b[<0;9;{y}m"
+    screen.send(click).selects(MAP)
+    screen.send(click).shows(f"Stages › {MAP}")
