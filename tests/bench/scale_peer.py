@@ -47,6 +47,8 @@ def block_p_value(baseline: np.ndarray, treatment: np.ndarray) -> float:
     return 2 * stats.t.sf(abs(t), BLOCKS - 1)
 
 
+# SciPy counts the possible sign flips in a float, which overflows harmlessly.
+@np.errstate(over="ignore")
 def shard_p_value(baseline: np.ndarray, treatment: np.ndarray) -> float:
     return stats.permutation_test(
         (treatment - baseline,),
