@@ -65,11 +65,18 @@ static void widths_learn(Widths *widths, const Execution *execution)
     }
 }
 
+/* Only the first stage's is known beforehand: it has a shard for each of the input's. */
+static double planned_width(const StageRun *run)
+{
+    double width = text_starts_with(run->name, "stage0-") ? run->execution->input_shards : NAN;
+    return width >= (double)seen_width(run->stage) ? width : NAN;
+}
+
 /* Without a stage row, the size of the input or the other runs of that stage vouch for a count. */
 static bool is_plausible_width(Widths *widths, const StageRun *run, size_t width)
 {
-    if (text_starts_with(run->name, "stage0-") && (double)width <= run->execution->input_shards)
-        return (double)width == run->execution->input_shards;
+    if (!isnan(planned_width(run)))
+        return (double)width == planned_width(run);
     const char *stated = width_key(widths, run->execution, run->stage, (double)width);
     return map_get(&widths->stated, stated) != MAP_MISSING ||
            width >= map_get(&widths->highest, width_key(widths, run->execution, run->stage, 0));
@@ -172,6 +179,8 @@ static void measure(StageRun *run, Widths *widths, bool is_followed, bool is_las
     tally.progress = progress;
     tally.parts = 1;
     tally.total_shards = is_whole && progress == PROGRESS_FINISHED ? width : NAN;
+    if (progress != PROGRESS_FINISHED)
+        tally.total_shards = planned_width(run);
     if (!is_whole && !(tally.shards_done >= LEAST_SHARE_FOR_BLOCKS * stated_width(stage)))
         forget_blocks(&tally);
     if (progress == PROGRESS_FINISHED ? !is_whole : run->shard_count == 0)

@@ -133,3 +133,11 @@ def test_a_recorded_retry_is_a_note(abscope):
 def test_recorded_changes(abscope, run, expected):
     found = verdicts(abscope.compare("--source", "demo", "baseline", run))
     assert {k: v for k, v in found.items() if v not in ("unchanged", "inconclusive")} == expected
+
+
+def test_an_unfinished_first_stage_has_as_many_shards_as_the_input(bench):
+    bench.add_run(A)
+    bench.add_execution(B, JOB)
+    bench.add_attempt(B, MAP, 0, 1)
+    row = stage(bench.compare(), MAP)
+    assert (row["shards_done_treatment"], row["shards_treatment"]) == (1, 8)
