@@ -21,6 +21,7 @@ STAGES = (MAP, REDUCE)
 BASELINE, TREATMENT = "20260715-050000-0000000a", "20260715-050000-0000000b"
 START_MS = 1_784_091_600_000
 PEER = Path(__file__).with_name("scale_peer.py")
+PEER_FLAGS = {"Python": [], "Python without p_shards": ["--without-p-shards"]}
 
 
 def worker_table(run: str, stage: str, cpus: np.ndarray, rng: np.random.Generator) -> pa.Table:
@@ -78,7 +79,7 @@ def show(name: str, cost: Cost, remark: str = "") -> None:
     print(f"  {name:24}{figures}  {remark}".rstrip(), flush=True)
 
 
-def compare_at(shards: int, peers: dict[str, list[str]]) -> Cost:
+def compare_at(shards: int, peer_runs: int) -> Cost:
     print(f"{shards:,} shards and {shards * ROWS_PER_SHARD:,} worker rows an arm", flush=True)
     with (
         tempfile.TemporaryDirectory() as store,
@@ -88,8 +89,8 @@ def compare_at(shards: int, peers: dict[str, list[str]]) -> Cost:
         arms = [server.url, BASELINE, TREATMENT]
         ours = measure([PROGRAM, "report", "--format", "json", "--source", *arms])
         show("abscope", ours)
-        for name, flags in peers.items():
-            peer = measure([sys.executable, PEER, *arms, *flags], runs=3)
+        for name, flags in PEER_FLAGS.items():
+            peer = measure([sys.executable, PEER, *arms, *flags], runs=peer_runs)
             check_agreement(ours, peer)
             show(name, peer, f"abscope takes {ours.cpu / peer.cpu:.3f} of its CPU")
     return ours
@@ -98,10 +99,9 @@ def compare_at(shards: int, peers: dict[str, list[str]]) -> Cost:
 def run(_options: argparse.Namespace) -> None:
     print(f"Against the {newest_release()} finelog server, whose work counts only in wall time.")
     print("Targets: under 100 MB at the first size, a quarter of Python's CPU, linear growth.")
-    lean = {"Python without p_shards": ["--without-p-shards"]}
-    small = compare_at(SHARDS, {"Python": []} | lean)
-    # At this size SciPy's permutation test would take minutes a run.
-    large = compare_at(10 * SHARDS, lean)
+    small = compare_at(SHARDS, peer_runs=3)
+    # At this size SciPy's permutation test takes minutes.
+    large = compare_at(10 * SHARDS, peer_runs=1)
     print(
         f"Ten times the shards take {large.wall / small.wall:.1f}x the wall time, "
         f"{large.cpu / small.cpu:.1f}x the CPU and {large.megabytes / small.megabytes:.1f}x "
