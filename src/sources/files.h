@@ -8,13 +8,13 @@
 
 /*
  * Reads everything at or under the paths as one whole, so that stage rows in one file meet worker
- * rows in another. Finding no results is an error.
+ * rows in another. Finding no results is ERROR_NOT_FOUND.
  */
 int files_read(const Results **out, const Strings *paths, const SourceOptions *options,
                Error *error);
 int files_read_memory(const Results **out, const MemoryFile *files, size_t count, Error *error);
 
-/* Changes whenever a file at or under the path does. It opens no file. */
+/* Changes whenever a file that could hold results does, at or under the path. It opens no file. */
 uint64_t files_fingerprint(const char *path);
 
 /*

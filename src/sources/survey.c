@@ -8,8 +8,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-/* Results lie close together, so the first few folders of each level show whether a tree has any.
- */
+/* Results lie close together, so the first few folders of each level show if a tree has any. */
 enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24, FILES_A_BENCHMARK = 30 };
 enum { HEAD_BYTES = 16384, EMPTY_METRICS_BYTES = 40, LARGEST_PLAIN = 4 << 20 };
 

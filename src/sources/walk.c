@@ -7,9 +7,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 enum { FOLDERS_WORTH_THREADS = 32 };
 
@@ -104,6 +106,16 @@ static void add_entry(const Walker *walker, Arena *arena, Folder *folder, DIR *s
                                               : "a pipe, socket or device"));
 }
 
+/* Their files look regular, but reading one may block, or consume what it holds. */
+static bool is_kernel_folder(DIR *stream, const struct stat *status)
+{
+    struct statfs system;
+    if (status->st_size != 0 || fstatfs(dirfd(stream), &system) != 0)
+        return false;
+    return system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC ||
+           system.f_type == DEBUGFS_MAGIC || system.f_type == TRACEFS_MAGIC;
+}
+
 static void open_folder(size_t index, size_t worker, void *payload)
 {
     const Walker *walker = payload;
@@ -115,10 +127,15 @@ static void open_folder(size_t index, size_t worker, void *payload)
     if (stream && fstat(dirfd(stream), &status) == 0) {
         folder->identity.device = status.st_dev;
         folder->identity.inode = status.st_ino;
+        Arena *arena = &walker->arenas[worker];
+        bool is_kernels = is_kernel_folder(stream, &status);
+        if (is_kernels)
+            LIST_PUSH(arena, &folder->skipped,
+                      arena_printf(arena, "%s: a folder of the kernel's", folder->path));
         errno = 0;
-        for (const struct dirent *entry; (entry = readdir(stream)); errno = 0)
+        for (const struct dirent *entry; !is_kernels && (entry = readdir(stream)); errno = 0)
             if (entry->d_name[0] != '.' && strcmp(entry->d_name, "lost+found") != 0)
-                add_entry(walker, &walker->arenas[worker], folder, stream, entry);
+                add_entry(walker, arena, folder, stream, entry);
     }
     folder->failure = errno;
     if (stream)

@@ -108,12 +108,14 @@ def test_loops_pipes_and_links_are_noted_and_count_nothing_twice(tmp_path):
     (side / "latest").symlink_to("run")
     (side / "run/up").symlink_to(tmp_path)
     (side / "self").symlink_to("self")
+    (side / "kernel").symlink_to("/proc/self/fdinfo")
     (side / "metrics.json").symlink_to(first)
     (side / "piped").mkdir()
     os.mkfifo(side / "piped/metrics.json")
     results = read(side)
     assert pick(results, "latency")["values"] == [1, 2]
     assert sorted(note.removeprefix(f"passed over {side}/") for note in results["notes"]) == [
+        "kernel: a folder of the kernel's",
         "latest: a second way to a folder that was read already",
         "metrics.json: a link to a file that was read already",
         "piped/metrics.json: a pipe, socket or device",
