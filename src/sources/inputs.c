@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SKIPPED_TO_NAME = 5 };
+enum { SKIPPED_TO_NAME = 10 };
 
 bool input_is_metrics(const WalkFile *file)
 {

@@ -7,12 +7,12 @@
 static const Reader *const readers[] = {
     &metrics_json_reader,     &hyperfine_reader, &pyperf_reader,    &pytest_benchmark_reader,
     &google_benchmark_reader, &jmh_reader,       &criterion_reader, &emf_report_reader,
-    &go_json_reader,          &go_reader,        &emf_log_reader,
+    &go_json_reader,          &go_reader,        &emf_log_reader,   NULL,
 };
 
 bool reading_has_marker(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+    for (size_t i = 0; readers[i]; i++) {
         const char *const *markers = readers[i]->markers;
         if (markers[0] && strstr(text, markers[0]) && strstr(text, markers[1]))
             return true;
@@ -22,7 +22,7 @@ bool reading_has_marker(const char *text)
 
 static const Reader *find_record_reader(const cJSON *record)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
+    for (size_t i = 0; readers[i]; i++)
         if (readers[i]->claims_record && readers[i]->claims_record(record))
             return readers[i];
     return NULL;
@@ -30,7 +30,7 @@ static const Reader *find_record_reader(const cJSON *record)
 
 static const Reader *find_text_reader(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
+    for (size_t i = 0; readers[i]; i++)
         if (readers[i]->claims_text && readers[i]->claims_text(text))
             return readers[i];
     return NULL;
@@ -116,7 +116,8 @@ static int read_json(Reading *reading, const JsonRecords *start, Arena *numbers,
     reading->is_harmless = is_empty;
     if (own || is_empty)
         return reading_pass_over(reading, "%s", own ? own : "it holds no rows");
-    if (reader || (reader = find_text_reader(start->text)))
+    reader = reader ? reader : find_text_reader(start->text);
+    if (reader)
         return reader->read_text(reading, start->text, error);
     if (!is_row)
         return reading_pass_over(reading, UNKNOWN_JSON);
