@@ -65,10 +65,10 @@ static void drop_columns(Grid *grid, int width, int gap, int kept_priority)
     }
 }
 
-static void limit_text(Grid *grid, int width)
+static void limit_text(Grid *grid, int from_priority, int width)
 {
     for (size_t i = 0; i < grid->count; i++)
-        if (column_at(grid, i)->kind == COLUMN_TEXT)
+        if (column_at(grid, i)->kind == COLUMN_TEXT && priority_of(grid, i) >= from_priority)
             grid->width[i] = int_min(grid->width[i], width);
 }
 
@@ -83,7 +83,7 @@ static size_t last_shown(const Grid *grid)
 /* When even the essential columns are too wide, the two at the ends go last. */
 static void squeeze(Grid *grid, int width)
 {
-    limit_text(grid, TIGHT_TEXT_WIDTH);
+    limit_text(grid, 0, TIGHT_TEXT_WIDTH);
     for (size_t i = last_shown(grid); i-- > 1 && used_width(grid, 1) > width;)
         grid->width[i] = 0;
     for (size_t i = grid->count; i-- > 0 && used_width(grid, 1) > width;)
@@ -136,11 +136,13 @@ Grid grid_fit(Canvas *canvas, const Table *table, int width)
     int natural[GRID_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < grid.count; i++)
         grid.width[i] = natural[i] = natural_width(canvas, table, i, width);
-    limit_text(&grid, int_max(TEXT_WIDTH, width / 3));
+    limit_text(&grid, 0, int_max(TEXT_WIDTH, width / 3));
     drop_columns(&grid, width, GAP, WORTH_A_SQUEEZE);
+    if (used_width(&grid, 1) > width)
+        limit_text(&grid, 2, TEXT_WIDTH / 2);
     drop_columns(&grid, width, 1, WORTH_A_SQUEEZE - 1);
     if (used_width(&grid, 1) > width)
-        limit_text(&grid, TEXT_WIDTH * 2 / 3);
+        limit_text(&grid, 0, TEXT_WIDTH * 2 / 3);
     drop_columns(&grid, width, 1, 0);
     if (used_width(&grid, 1) > width)
         squeeze(&grid, width);

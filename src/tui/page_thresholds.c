@@ -121,7 +121,8 @@ static void draw_knob(Pen pen, const Settings *settings, const Knob *knob, bool 
                value_of(&canvas->arena, settings, knob, true));
     pen_write(&pen, ROLE_KEY, is_selected ? ">" : " ");
     pen.x = int_max(pen.x + 1, left + TITLE_WIDTH + VALUE_WIDTH);
-    pen_write(&pen, MEANING_QUIET, knob->help);
+    if (pen_fits(&pen, knob->help))
+        pen_write(&pen, MEANING_QUIET, knob->help);
 }
 
 static void draw(Page *page, App *app, Canvas *canvas, Rect area)

@@ -66,6 +66,14 @@ def four_runs(folder):
     return rows.export(folder / "rows")
 
 
+def test_whole_ids_and_jobs_fit_in_80_columns(start, tmp_path):
+    rows = Rows()
+    rows.add_execution("20260715-050000-aaaaaaaa", "/someone/a-rather-long-job-name-7", [MAP])
+    rows.add_stage("20260715-050000-aaaaaaaa", MAP, [1] * 8)
+    row = start(rows.export(tmp_path / "rows")).selects("20260715-050000-aaaaaaaa")
+    assert all(part in row for part in ("2026-07-15 05:00", "/some", "me-7", "finished", "8.00 s"))
+
+
 def exported_cpu(screen, folder):
     screen.shows("cpu_pct")
     screen.send("eout.json\r").shows("Wrote out.json")

@@ -198,5 +198,5 @@ def test_both_backspaces_delete_a_whole_character(start):
     "arguments", [["demo"], ["--source", "demo", "baseline", "shard-error", "tradeoff"]]
 )
 def test_random_keys_and_resizes(tmp_path, arguments):
-    painted = press_at_random(tmp_path, PROGRAM, arguments, keys=4000, seed=len(arguments))
+    painted = press_at_random(tmp_path, PROGRAM, arguments, keys=2000, seed=len(arguments))
     assert b"Stages" in painted and b"too small" in painted

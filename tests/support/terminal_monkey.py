@@ -19,6 +19,8 @@ KEYS = [
     *[b"\r"] * 14,
     *[b"\x1b"] * 5,
     *[UP, DOWN, DOWN, b"]", b"1", b"2"] * 3,
+    # Chance alone would seldom get out of the prompts and down to the deepest pages.
+    *(b"\x1b" + path for path in (b"]\r\r", b"1\r\r\r", b"2\r", b"4\rj\r", b"tjl", b"5")),
 ]
 
 
@@ -46,7 +48,8 @@ def press_at_random(
             assert select.select([], [pty.master], [], PATIENCE)[1], "keys are no longer read"
             pty.send(b"".join(burst))
             pty.read(0.01)
-            pty.drain()
+            # Now and then, the workers get the time to deliver.
+            pty.drain(0.03 if chance.random() < 0.15 else 0)
             painted.append(pty.output)
             pty.output = b""
         # The letter ends any sequence that an Esc began, and the next Esc closes any prompt.
