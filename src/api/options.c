@@ -53,7 +53,7 @@ static int add_setting(abscope_options *options, Assignment setting, Error *erro
     return result;
 }
 
-static const char **text_option(abscope_options *options, const char *name)
+static bool set_text(abscope_options *options, const char *name, const char *value)
 {
     const struct {
         const char *name;
@@ -66,10 +66,13 @@ static const char **text_option(abscope_options *options, const char *name)
         {"sort", &options->report.arrangement.sort},
         {"marker", &options->report.marker},
     };
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (strcmp(name, texts[i].name) == 0)
-            return texts[i].field;
-    return NULL;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (strcmp(name, texts[i].name) == 0) {
+            *texts[i].field = value;
+            return true;
+        }
+    }
+    return false;
 }
 
 static int set_amount(SourceOptions *source, const char *name, const char *value, Error *error)
@@ -86,13 +89,12 @@ static int set_amount(SourceOptions *source, const char *name, const char *value
 
 static int set(abscope_options *options, const char *name, const char *value, Error *error)
 {
-    const char **text = text_option(options, name);
-    if (text)
-        *text = value;
-    else if (settings_has(name))
+    if (set_text(options, name, value))
+        return 0;
+    if (settings_has(name))
         return add_setting(options, (Assignment){arena_strdup(&options->arena, name), value},
                            error);
-    else if (strcmp(name, "source") == 0)
+    if (strcmp(name, "source") == 0)
         LIST_PUSH(&options->arena, &options->loader.sources, value);
     else if (strcmp(name, "header") == 0)
         LIST_PUSH(&options->arena, &options->loader.source.headers, value);
