@@ -34,19 +34,20 @@ static int read_all(Buffer *out, int fd, const char *name, const Cancel *cancel,
     struct stat status;
     if (fstat(fd, &status) < 0)
         return error_system(error, "%s", name);
-    bool is_regular = S_ISREG(status.st_mode);
-    size_t expected = is_regular ? (size_t)status.st_size : 0;
+    bool may_block = !S_ISREG(status.st_mode);
+    size_t expected = may_block ? 0 : (size_t)status.st_size;
     if (expected > LIMIT_FILE_BYTES)
         return too_large(name, error);
     for (size_t total = 0; total <= LIMIT_FILE_BYTES;) {
         size_t step = expected > 0 && total <= expected ? expected - total + 1 : READ_STEP;
         if (!buffer_reserve(out, step))
             return error_set(error, ERROR_MEMORY, "%s: out of memory", name);
-        if (!is_regular && wait_for_input(fd, cancel, error) < 0)
+        if (may_block && wait_for_input(fd, cancel, error) < 0)
             return -1;
         ssize_t count = read(fd, out->data + out->length, step);
         if (count < 0 && errno != EINTR && errno != EAGAIN)
             return error_system(error, "%s", name);
+        may_block |= count < 0; /* some of the kernel's files pass for regular */
         if (count < 0)
             continue;
         buffer_set_length(out, out->length + (size_t)count);
