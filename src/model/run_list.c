@@ -27,9 +27,11 @@ static RunStage summarize_stage(Arena *arena, const Execution *execution, const 
     if (stage->has_row) {
         summary.cpu = stage->row.cpu;
         summary.mem_peak = stage->row.mem_peak;
-    } else {
+    }
+    /* A failed stage's row leaves out the attempts that died, which often peaked highest. */
+    if (!stage->has_row || stage->row.status == STATUS_FAILED) {
         LIST_EACH (attempt, &stage->attempts) {
-            if (attempt->status == STATUS_END)
+            if (!stage->has_row && attempt->status == STATUS_END)
                 summary.cpu = fmax(summary.cpu, 0) + attempt->cpu;
             summary.mem_peak = fmax(summary.mem_peak, attempt->mem_peak);
         }

@@ -24,7 +24,21 @@ Results *catalog_add_run(Catalog *catalog, const char *name, const char *about)
     return results && LIST_PUSH(arena, &catalog->runs, run) ? results : NULL;
 }
 
-/* The newest execution stands for the run, but its CPU is the mean of the trials. */
+static void add_stage(Run *whole, Arena *arena, RunStage part, size_t trials)
+{
+    part.cpu /= (double)trials;
+    LIST_EACH (stage, &whole->stages) {
+        if (strcmp(stage->name, part.name) != 0)
+            continue;
+        stage->state = part.state > stage->state ? part.state : stage->state;
+        stage->cpu = isnan(part.cpu) ? stage->cpu : fmax(stage->cpu, 0) + part.cpu;
+        stage->mem_peak = fmax(stage->mem_peak, part.mem_peak);
+        return;
+    }
+    LIST_PUSH(arena, &whole->stages, part);
+}
+
+/* CPU is the mean of the trials. The newest execution gives the job and the time. */
 static void list_run(RunList *list, const NamedRun *named)
 {
     const Results *results = named->results;
@@ -35,10 +49,12 @@ static void list_run(RunList *list, const NamedRun *named)
         if (!part)
             return;
         whole.job = part->job;
-        whole.stages = part->stages;
+        LIST_EACH (stage, &part->stages)
+            add_stage(&whole, &list->shared.arena, *stage, trials);
         whole.state = part->state > whole.state ? part->state : whole.state;
         whole.time = fmax(whole.time, part->time);
-        whole.cpu = fmax(whole.cpu, 0) + part->cpu / (double)trials;
+        if (!isnan(part->cpu))
+            whole.cpu = fmax(whole.cpu, 0) + part->cpu / (double)trials;
         whole.mem_peak = fmax(whole.mem_peak, part->mem_peak);
         list->runs.count--;
     }

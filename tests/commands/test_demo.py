@@ -22,6 +22,16 @@ def test_each_set_of_trials_is_one_run_and_the_top_two_are_a_gain(abscope):
     ]
 
 
+def test_a_listed_run_agrees_with_its_stages_and_its_comparison(abscope):
+    listed = json.loads(abscope("runs", "demo", "--format=json").stdout)["runs"]
+    runs = {run["name"]: run for run in listed}
+    stages = runs["baseline"]["stages"]
+    assert sum(stage["cpu"] for stage in stages) == pytest.approx(runs["baseline"]["cpu"])
+    compared = abscope.compare("--source=demo", "baseline", "out-of-memory")["stages"]
+    peak = max(row["mem_peak_treatment"] for row in compared)
+    assert runs["out-of-memory"]["mem_peak"] == peak > 2**30
+
+
 @pytest.mark.parametrize(
     "treatment, stage, verdict, overall",
     [

@@ -22,8 +22,8 @@ def test_runs_are_summed_up_as_their_export_is(finelog, open_source, tmp_path):
     add_run(rows, "finished", "/user/finished")
     add_run(rows, "lost-row", "/user/lost-row")
     del rows.stage[-2]
-    rows.add_execution("failed", "/user/failed")
-    rows.add_attempt("failed", MAP, 0, 3, status="FAILED")
+    rows.add_execution("failed", "/user/failed", plan=[MAP])
+    rows.add_attempt("failed", MAP, 0, 3, status="FAILED", peak=2**40)
     rows.add_stage_row("failed", MAP, 2, status="FAILED")
     rows.add_stage("stopped", MAP, CPUS)
     rows.add_attempt("stopped", REDUCE, 0, 4, status="FAILED")
@@ -34,6 +34,7 @@ def test_runs_are_summed_up_as_their_export_is(finelog, open_source, tmp_path):
     finelog.write(rows)
     runs = open_source(finelog.url)("list", 1)["runs"]
     assert runs == open_source(rows.export(tmp_path / "rows"))("list", 1)["runs"]
+    assert runs["failed"]["mem_peak"] == 2**40
     assert [(name, run["state"], run["cpu"]) for name, run in runs.items()] == [
         ("only-planned", "stopped", None),
         ("only-workers", "stopped", None),

@@ -73,7 +73,7 @@ static int summarize_gaps(RowSet *rows, void *owner, Server *server, const Strin
         return -1;
     Map complete = {0};
     LIST_EACH (outline, &outlines)
-        if (has_every_stage_row(*outline))
+        if (has_every_stage_row(*outline) && execution_state(*outline) != RUN_FAILED)
             map_put(&server->scratch, &complete, (*outline)->id, 0);
     Strings with_gaps = {0};
     LIST_EACH (id, ids)
