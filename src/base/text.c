@@ -186,6 +186,15 @@ Strings text_split(Arena *arena, const char *text, char separator)
     }
 }
 
+const char *text_as_keyword(Arena *arena, const char *text)
+{
+    Buffer name = {0};
+    text += strspn(text, " -");
+    for (; text[strspn(text, " ")]; text++)
+        buffer_putc(&name, strchr("_ ", *text) ? '-' : (char)tolower((unsigned char)*text));
+    return buffer_move_to(arena, &name);
+}
+
 int text_index(const char *text, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -35,6 +35,8 @@ static inline const char *text_plural(size_t count)
 }
 
 Strings text_split(Arena *arena, const char *text, char separator);
+/* A name as our own are spelt: " Mem_Limit" and "--mem limit" give "mem-limit". */
+const char *text_as_keyword(Arena *arena, const char *text);
 /* The index of `text` among `names`, or -1. */
 int text_index(const char *text, const char *const *names, size_t count);
 /* The candidate fewest edits away, for "did you mean"; NULL when none is alike. */

@@ -3,19 +3,10 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char *option_name(Arena *arena, const char *key)
-{
-    Buffer name = {0};
-    key += strspn(key, " -");
-    for (; key[strspn(key, " ")]; key++)
-        buffer_putc(&name, *key == '_' || *key == ' ' ? '-' : (char)tolower((unsigned char)*key));
-    return buffer_move_to(arena, &name);
-}
 
 static const char *scalar_text(Arena *arena, const cJSON *item)
 {
@@ -47,7 +38,7 @@ static int gather_values(Strings *values, Arena *arena, const cJSON *entry, Erro
 static int apply_entry(Invocation *invocation, const cJSON *entry, const char *path, Error *error)
 {
     Arena *arena = &invocation->arena;
-    const char *name = option_name(arena, entry->string);
+    const char *name = text_as_keyword(arena, entry->string);
     if (strcmp(name, "keys") == 0) {
         cJSON_Delete(invocation->keys);
         invocation->keys = cJSON_Duplicate(entry, true);

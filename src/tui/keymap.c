@@ -43,11 +43,8 @@ static int find_action(Action *out, Arena *arena, const char *name, Error *error
     return error_set(error, ERROR_USAGE, "no such action; abscope(1) lists them");
 }
 
-static int bind_entry(Keymap *keymap, Arena *arena, const cJSON *entry, Error *error)
+static int bind_entry(Keymap *keymap, Arena *arena, Action action, const cJSON *entry, Error *error)
 {
-    Action action = ACTION_NONE;
-    if (find_action(&action, arena, entry->string, error))
-        return -1;
     if (!cJSON_IsArray(entry))
         return bind_configured(keymap, arena, action, entry, error);
     const cJSON *name;
@@ -63,12 +60,17 @@ int keymap_init(Keymap *keymap, Arena *arena, const cJSON *keys, Error *error)
     if (keys && !cJSON_IsObject(keys))
         return error_set(error, ERROR_USAGE, "keys: expected an object like {\"export\": \"s\"}");
     const cJSON *entry;
-    cJSON_ArrayForEach (entry, keys)
-        if (bind_entry(keymap, arena, entry, error))
+    bool is_configured[ACTION_COUNT] = {0};
+    cJSON_ArrayForEach (entry, keys) {
+        Action action = ACTION_NONE;
+        if (find_action(&action, arena, text_as_keyword(arena, entry->string), error) ||
+            bind_entry(keymap, arena, action, entry, error))
             return error_prefix(error, "keys: %s", entry->string);
+        is_configured[action] = true;
+    }
 
     for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
-        if (json_get(keys, action_table[action].name))
+        if (is_configured[action])
             continue;
         Strings names = text_split(arena, action_table[action].keys, ' ');
         if (arena_check(arena, error))

@@ -47,6 +47,6 @@ int key_parse(const char *name)
     if (strncasecmp(name, "Ctrl-", strlen("Ctrl-")) == 0)
         return parse_control(name + strlen("Ctrl-"));
     char *end = NULL;
-    long number = name[0] == 'F' ? strtol(name + 1, &end, 10) : 0;
+    long number = toupper((unsigned char)name[0]) == 'F' ? strtol(name + 1, &end, 10) : 0;
     return number >= 1 && number <= 12 && !*end ? INPUT_F1 + (int)number - 1 : INPUT_NONE;
 }

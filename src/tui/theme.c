@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -38,12 +39,13 @@ static int parse_look(Look *look, Arena *arena, const char *text, Error *error)
     Color *target = &look->foreground;
     Strings words = text_split(arena, text, ' ');
     LIST_EACH (word, &words) {
-        int attribute = text_index(*word, attribute_names, COUNT_OF(attribute_names));
+        const char *name = text_as_keyword(arena, *word);
+        int attribute = text_index(name, attribute_names, COUNT_OF(attribute_names));
         if (attribute >= 0)
             look->attributes |= 1U << attribute;
-        else if (strcmp(*word, "on") == 0)
+        else if (strcmp(name, "on") == 0)
             target = &look->background;
-        else if (**word && !color_parse(target, *word))
+        else if (**word && (**word == '-' || !color_parse(target, name)))
             return error_set(error, ERROR_INPUT,
                              "'%s' is neither a colour (red, bright-red, 0 to 255, #rrggbb) nor "
                              "bold, dim, underline, reverse or italic",
@@ -58,7 +60,7 @@ static int apply_roles(Theme *theme, Arena *arena, const cJSON *roles, Error *er
         return error_set(error, ERROR_INPUT, "a theme is an object like {\"regression\": \"red\"}");
     const cJSON *entry;
     cJSON_ArrayForEach (entry, roles) {
-        int role = text_index(entry->string, role_names, ROLE_COUNT);
+        int role = text_index(text_as_keyword(arena, entry->string), role_names, ROLE_COUNT);
         if (role < 0) {
             Strings known = {0};
             for (size_t i = 0; i < ROLE_COUNT; i++)
@@ -66,10 +68,12 @@ static int apply_roles(Theme *theme, Arena *arena, const cJSON *roles, Error *er
             return error_set(error, ERROR_INPUT, "unknown role '%s'; the roles are %s",
                              entry->string, strings_join(arena, &known, ", "));
         }
-        if (!cJSON_IsString(entry))
+        ShortText number = number_exact(entry->valuedouble);
+        const char *look = cJSON_IsNumber(entry) ? number.text : cJSON_GetStringValue(entry);
+        if (!look)
             return error_set(error, ERROR_INPUT, "%s: expected text like \"bold red\"",
                              entry->string);
-        if (parse_look(&theme->looks[role], arena, entry->valuestring, error))
+        if (parse_look(&theme->looks[role], arena, look, error))
             return error_prefix(error, "%s", entry->string);
     }
     return 0;

@@ -44,6 +44,12 @@ def test_palette_numbers_become_rgb_on_a_direct_terminal(tmp_path):
     assert "38:2::255:0:0" in colors_sent(tmp_path, "--theme", "mine", TERM="xterm-direct")
 
 
+@pytest.mark.parametrize(("look", "code"), [(" Bold  Bright_Red ", "91"), (196, "38;5;196")])
+def test_a_theme_may_be_typed_loosely(tmp_path, look, code):
+    write_config(tmp_path, "themes/mine.json", {"Regression ": look})
+    assert code in colors_sent(tmp_path, "--theme", "mine")
+
+
 @pytest.mark.parametrize("env", [{"NO_COLOR": "1"}, {"TERM": "vt100"}])
 def test_no_color_is_sent_when_it_is_unwanted_or_unknown(tmp_path, env):
     assert colors_sent(tmp_path, **env) == set()
@@ -79,7 +85,7 @@ def test_a_key_cycles_through_every_theme_and_the_users_own(demo, tmp_path):
 
 
 def test_rebound_keys_act_and_show_in_the_hints_and_the_help(demo, tmp_path):
-    write_config(tmp_path, "config.json", {"keys": {"export": ["t", "F2"], "help": "Ctrl-G"}})
+    write_config(tmp_path, "config.json", {"keys": {" Export": ["t", "F2"], "help": "Ctrl-G"}})
     screen = demo("gain")
     screen.shows("t export", "Ctrl-G help", without="thresholds")
     screen.press("e", "F2").shows("Export this view to: report.md")
