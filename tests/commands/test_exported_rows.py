@@ -89,6 +89,12 @@ def test_without_status_or_time_the_last_row_is_the_end(style):
     assert "rows without a status were taken as END" in execution["notes"]
 
 
+def test_a_title_may_name_its_unit():
+    text = "execution_id,stage_name,CPU time total (s),mem_peak_bytes_max [bytes]\na,s,1.5,7\n"
+    stage = read(data=text)["executions"]["a"]["stages"]["s"]
+    assert (stage["cpu"], stage["peak"]) == (1.5, 7)
+
+
 def test_bare_nan_is_unknown():
     text = '{"execution_id": "a", "stage_name": "s", "cpu_time_total": NaN, "items": "7"}\n'
     stage = read(data=text)["executions"]["a"]["stages"]["s"]
@@ -142,6 +148,7 @@ def test_other_queries_are_not_misread(style, columns, cause):
         (as_table([{"namespace": "log", "n": "5"}]), "none of Zephyr's columns"),
         (as_table([{"count(*)": "5"}]), "none of Zephyr's columns"),
         ("execution_id,stage_name,items,items\na,s,1,2\n", "a column appears twice"),
+        ("stage_name,items,cpu_time_total (min)\ns,1,2\n", "none of Zephyr's units"),
         ("stage_name,items\ns,1\ns,2\n", "line 3: stage_name repeats"),
         ("execution_id,stage_name,status\na,s,RUNNING\n", "line 2: status is that of a worker"),
         ("execution_id,stage_name,status\na,s,DONE\n", "line 2: status 'DONE' is not"),

@@ -1,5 +1,6 @@
 #include "sources/readers/zephyr_columns.h"
 
+#include "base/text.h"
 #include "sources/readers/tables.h"
 
 #include <string.h>
@@ -66,12 +67,44 @@ static const struct KnownColumn {
     {"mean_baseline", COLUMN_UNUSED, OURS | COMPARED},
 };
 
+/* People add a unit to a title in a spreadsheet: "cpu_time_total (s)". */
+static const char *unit_after(const char *name, const char *known)
+{
+    if (!text_starts_with(name, known))
+        return NULL;
+    const char *rest = name + strlen(known);
+    rest += rest[0] == '_' && rest[1];
+    return *rest == '(' || *rest == '[' ? rest + 1 : NULL;
+}
+
 static const struct KnownColumn *find_column(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(known_columns); i++)
-        if (strcmp(name, known_columns[i].name) == 0)
+        if (strcmp(name, known_columns[i].name) == 0 || unit_after(name, known_columns[i].name))
             return &known_columns[i];
     return NULL;
+}
+
+static bool has_foreign_unit(const char *name, const struct KnownColumn *known)
+{
+    const char *rest = unit_after(name, known->name);
+    if (!rest)
+        return false;
+    ShortText unit = short_printf("%.*s", (int)strcspn(rest, ")]"), rest);
+    switch (known->column) {
+    case COLUMN_CPU:
+    case COLUMN_ELAPSED:
+        return text_index(unit.text, (const char *[]){"s", "sec", "secs", "seconds"}, 4) < 0;
+    case COLUMN_BYTES:
+    case COLUMN_MEM_CURRENT:
+    case COLUMN_MEM_PEAK:
+    case COLUMN_MEM_PEAK_MAX:
+        return text_index(unit.text, (const char *[]){"b", "bytes"}, 2) < 0;
+    case COLUMN_TS:
+        return strcmp(unit.text, "utc") != 0;
+    default:
+        return true;
+    }
 }
 
 bool zephyr_knows_column(const char *name)
@@ -139,6 +172,9 @@ Layout zephyr_layout(const Strings *names)
         if (layout.at[known->column] != COLUMN_ABSENT)
             return unusable(
                 "a column appears twice, as in a join of two runs; export each run's own rows");
+        if (has_foreign_unit(names->items[i], known))
+            return unusable("a column's title has brackets that hold none of Zephyr's units, "
+                            "which are seconds, bytes and UTC");
         layout.at[known->column] = i;
     }
     return classify(layout, signs_of(names));
