@@ -12,14 +12,24 @@ static void copy_held(ShardDetail *detail, const Execution *execution, const Sta
         detail->logs = execution->logs;
 }
 
-static Source *server_of(const Loader *loader, const Execution *execution)
+/* As in a load, the first server that has the id answers for it. The last need not be asked. */
+static int find_server(Source **out, Arena *arena, const Loader *loader, const Execution *execution,
+                       Error *error)
 {
+    *out = NULL;
     if (isnan(execution->as_of) || execution->is_saved)
-        return NULL;
-    LIST_EACH (source, &loader->sources)
-        if (loader_is_server(*source))
-            return *source;
-    return NULL;
+        return 0;
+    LIST_EACH (source, &loader->sources) {
+        if (!loader_is_server(*source))
+            continue;
+        Strings ids = {0};
+        if (*out && (*out)->ops->find_ids(&ids, arena, *out, MATCH_ID, execution->id, error) < 0)
+            return -1;
+        if (strings_contain(&ids, execution->id))
+            break;
+        *out = *source;
+    }
+    return 0;
 }
 
 int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution *execution,
@@ -28,11 +38,11 @@ int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution 
     ShardDetail *detail = SHARED_NEW(ShardDetail);
     if (!detail)
         return error_no_memory(error);
-    Source *server = server_of(loader, execution);
-    int result = 0;
-    if (server)
+    Source *server;
+    int result = find_server(&server, &detail->shared.arena, loader, execution, error);
+    if (result == 0 && server)
         result = server->ops->fetch_shard(detail, server, execution, stage, shard, error);
-    else
+    else if (result == 0)
         copy_held(detail, execution, stage, shard);
     if (result < 0 || arena_check(&detail->shared.arena, error) < 0) {
         shared_release(detail);

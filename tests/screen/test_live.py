@@ -152,7 +152,7 @@ def test_a_half_written_file_keeps_the_data_and_recovers(watched):
     screen.shows("+200.0%", "live", without="last good data")
 
 
-def test_a_shard_fetches_its_memory_and_its_log_from_the_server(start, finelog):
+def test_a_shard_fetches_its_memory_and_its_log_from_its_own_server(start, finelog, old_finelog):
     rows = half_done()
     rows.add_attempt(NEW, MAP, 3, 5, status="RUNNING")
     rows.add_log("/u/job", f"[{NEW}] [shard 3/8] stage={MAP}, reading part-0003", level=2)
@@ -160,7 +160,7 @@ def test_a_shard_fetches_its_memory_and_its_log_from_the_server(start, finelog):
         rows.worker[-1] | {"status": "END", "ts": rows.tick(), "cpu_time_total": 99.0}
     )
     finelog.write(rows)
-    screen = start("--source", finelog.url, OLD, NEW, size=(120, 50))
+    screen = start("--source", old_finelog.url, "--source", finelog.url, OLD, NEW, size=(120, 50))
     screen.shows("running")
     screen.press("Enter", "Enter").selects("99.0 s")
     screen.press("Enter").shows("› shard 3", "Memory over time", "● attempt 1", "reading part-0003")
