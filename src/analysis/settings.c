@@ -303,18 +303,13 @@ Assignments settings_all(Arena *arena, const Settings *settings)
     return all;
 }
 
-Assignments settings_changed(Arena *arena, const Settings *settings)
+bool settings_is_default(Arena *scratch, const Assignment *assignment)
 {
-    Assignments all = settings_all(arena, settings), defaults = settings_all(arena, &DEFAULTS);
-    Assignments changed = {0};
-    LIST_EACH (given, &all) {
-        bool is_default = false;
-        LIST_EACH (usual, &defaults)
-            is_default |= usual->name == given->name && strcmp(usual->value, given->value) == 0;
-        if (!is_default)
-            LIST_PUSH(arena, &changed, *given);
-    }
-    return changed;
+    Assignments defaults = settings_all(scratch, &DEFAULTS);
+    LIST_EACH (usual, &defaults)
+        if (strcmp(usual->name, assignment->name) == 0)
+            return strcmp(usual->value, assignment->value) == 0;
+    return false;
 }
 
 int settings_apply(Settings *settings, const Assignments *assignments, Error *error)

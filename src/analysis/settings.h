@@ -71,7 +71,6 @@ int settings_apply(Settings *settings, const Assignments *assignments, Error *er
 
 /* The assignments that rebuild these settings, whatever the defaults are. */
 Assignments settings_all(Arena *arena, const Settings *settings);
-/* Only those that differ from the defaults. */
-Assignments settings_changed(Arena *arena, const Settings *settings);
+bool settings_is_default(Arena *scratch, const Assignment *assignment);
 
 double threshold_for(const Threshold *threshold, const char *metric);

@@ -260,8 +260,12 @@ static void read_document(Reading *reading, Snapshot *snapshot, const cJSON *roo
         Assignment setting = {read_text(reading, arena, item, "name"),
                               read_text(reading, arena, item, "value")};
         /* Anything else, such as a command, is never taken from a snapshot. */
-        if (settings_has(setting.name))
-            LIST_PUSH(arena, &snapshot->settings, setting);
+        if (!settings_has(setting.name))
+            continue;
+        LIST_PUSH(arena, &snapshot->settings, setting);
+        if (!settings_is_default(&reading->scratch, &setting))
+            strings_add(&reading->evidence->shared.arena, &reading->evidence->presets, "%s",
+                        setting.name);
     }
     EACH_ELEMENT (item, reading, root, "marks") {
         Mark mark = {read_text(reading, arena, item, "treatment"),

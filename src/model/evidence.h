@@ -22,5 +22,6 @@ typedef struct Evidence {
     LIST(Arm) arms;    /* the baseline, then the treatments */
     double as_of;      /* when it was loaded */
     Strings arguments; /* what follows `abscope report` to load it again; holds no secret */
+    Strings presets;   /* the settings that those arguments move from their defaults, by name */
     Strings inputs;    /* the files that it was read from */
 } Evidence;

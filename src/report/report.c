@@ -109,10 +109,14 @@ void report_command(Buffer *out, const Report *report)
 {
     Arena scratch = {0};
     buffer_puts(out, "abscope report");
-    Assignments settings = settings_changed(&scratch, &report->comparison->settings);
+    const Evidence *evidence = report->comparison->evidence;
+    Assignments settings = settings_all(&scratch, &report->comparison->settings);
     LIST_EACH (setting, &settings) {
+        bool is_default = settings_is_default(&scratch, setting);
+        if (is_default && !strings_contain(&evidence->presets, setting->name))
+            continue;
         if (strcmp(setting->name, "no-default-ignores") == 0)
-            buffer_printf(out, " --%s", setting->name);
+            buffer_printf(out, " --%s%s", setting->name, is_default ? "=false" : "");
         else
             add_flag(out, setting->name, setting->value);
     }
@@ -127,7 +131,7 @@ void report_command(Buffer *out, const Report *report)
         add_flag(out, "format", format_name(report->format));
     if (report->format == FORMAT_MD)
         add_flag(out, "marker", report->marker);
-    LIST_EACH (argument, &report->comparison->evidence->arguments) {
+    LIST_EACH (argument, &evidence->arguments) {
         buffer_putc(out, ' ');
         shell_quote(out, *argument);
     }

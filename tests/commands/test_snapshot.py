@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import shlex
 import shutil
 
 import pytest
@@ -77,6 +78,14 @@ def test_flags_override_saved_settings_and_config_does_not(abscope, tmp_path):
     (tmp_path / "lax.json").write_text('{"mem-limit": "1T"}')
     abscope("report", saved, "--config=lax.json", status=1)
     abscope("report", saved, "--mem-limit=1T", status=0)
+
+
+def test_the_command_repeats_a_flag_that_undid_a_saved_setting(abscope):
+    saved = save(
+        abscope, "--source=demo", "--mem-limit=1M", "--no-default-ignores", "baseline", "gain"
+    )
+    report = abscope.report(saved, "--mem-limit=none", "--no-default-ignores=false")
+    assert json.loads(abscope(*shlex.split(report["command"])[1:], status=0).stdout) == report
 
 
 def test_a_snapshot_is_a_source_for_a_later_run(abscope, tmp_path):
