@@ -118,6 +118,20 @@ def test_the_failures_view_names_the_error(abscope, tmp_path, format):
     assert "bad record" in text
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_value_is_scaled_with_its_unit_and_keeps_its_fraction(abscope, tmp_path, format):
+    for arm, size, time in (("a", 3e6, 1.8), ("b", 6e6, 2.2)):
+        write_metrics(tmp_path / arm / "size", {"size": [size] * 4}, unit="Bytes")
+        write_metrics(tmp_path / arm / "time", {"time": [time] * 4}, unit="Nanoseconds")
+    text = abscope("report", "a", "b", "--format", format).stdout
+    if format in ("csv", "json"):
+        rows = parse_csv(text) if format == "csv" else json.loads(text)["comparisons"][0]["series"]
+        means = {row["unit"]: float(row["mean_baseline"]) for row in rows}
+        assert means == {"Bytes": 3e6, "Nanoseconds": 1.8}
+    else:
+        assert all(part in text for part in ("3.00MB", "6.00MB", "1.80ns", "2.20ns", "+22.2%"))
+
+
 def test_txt_leads_with_the_verdict_and_is_aligned(abscope, tmp_path):
     text = abscope("report", *write_stages(tmp_path), status=1).stdout
     lines = text.splitlines()
