@@ -110,6 +110,15 @@ static int convert_to_utf8(Buffer *bytes, const char *encoding, Error *error)
     return take_result(bytes, &text, status ? status : buffer_check(&text, error));
 }
 
+/* Output copied from a terminal or a CI log keeps its colours. */
+static size_t color_code_length(const char *at)
+{
+    if (at[0] != '\033' || at[1] != '[')
+        return 0;
+    size_t length = 2 + strspn(at + 2, "0123456789;:");
+    return at[length] == 'm' ? length + 1 : 0;
+}
+
 /* Joined files have a byte order mark at the start of each part. */
 static void clean_lines(Buffer *text)
 {
@@ -119,6 +128,8 @@ static void clean_lines(Buffer *text)
         if (*at == UTF8_MARK[0] && (out == text->data || out[-1] == '\n') &&
             starts_with(at, (size_t)(end - at), UTF8_MARK)) {
             at += strlen(UTF8_MARK);
+        } else if (color_code_length(at)) {
+            at += color_code_length(at);
         } else if (*at == '\r') {
             /* Writing "\r\n" to a file in text mode gives "\r\r\n". */
             at += at[1] == '\r' && at[2] == '\n';
@@ -161,7 +172,7 @@ int encoding_decode(Buffer *bytes, Error *error)
         return 0;
     if (memchr(bytes->data, '\0', bytes->length))
         return refuse_binary(bytes, error);
-    if (memchr(bytes->data, '\r', bytes->length) ||
+    if (memchr(bytes->data, '\r', bytes->length) || memchr(bytes->data, '\033', bytes->length) ||
         memchr(bytes->data, UTF8_MARK[0], bytes->length))
         clean_lines(bytes);
     return 0;

@@ -32,6 +32,7 @@ WAYS_TO_SAVE = {
     "gzip in two parts": lambda text: b"".join(
         gzip.compress(part.encode()) for part in (text[:20], text[20:])
     ),
+    "coloured": lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()),
     "pasted": lambda text: f"{PROMPT}{text}\n[me@box ~]$ \n",
     "titled": lambda text: f"Results of the night, as measured\n\n```\n{text}```\n",
 }
