@@ -94,17 +94,30 @@ def test_an_unknown_job_is_named(finelog, abscope):
     assert "/user/never" in abscope.error("report", "--source", finelog.url, A, "job:/user/never")
 
 
-def test_every_query_is_filtered_on_an_id_a_job_or_a_time(proxy, old_finelog, abscope):
+def test_a_coordinator_outside_its_root_and_a_row_from_a_wrong_clock_are_found(finelog, abscope):
+    rows = two_runs()
+    rows.execution[1] |= {"coordinator_job_id": "/elsewhere", "ts": datetime(2020, 1, 1)}
+    finelog.write(rows)
+    assert map_change(abscope.compare("--source", finelog.url, A, "job:/elsewhere")) == -0.5
+    assert "/user/after" in abscope("runs", finelog.url, status=0).stdout
+
+
+def test_every_query_is_filtered_on_its_tables_key_or_bounded_in_time(proxy, old_finelog, abscope):
     rows = Rows()
     rows.add_attempt(C, MAP, 0, 1, status="FAILED")
     old_finelog.write(rows)
     abscope("runs", proxy.url, status=0)
-    abscope.report("--source", proxy.url, "job:/user/before", "bbbb", C)
+    abscope.report("--source", proxy.url, "job:/user/before", "job:/user/after/coord", B, C)
     scans = [
         scan
         for request in proxy.requests
-        for scan in re.findall(r'FROM (?:log|"zephyr\.\w+")(.{0,40})', request.sql)
+        for scan in re.findall(r'FROM (log|"zephyr\.\w+") ?(.*?)(?=FROM|$)', request.sql)
     ]
-    bounded = r" WHERE \(?(prefix\(|ends_with\()?(execution_id|root_job_id|key|ts >=|epoch_ms >=)"
+    keys = {"log": "key", '"zephyr.execution"': "root_job_id"}
+
+    def is_bounded(table, rest):
+        by_key = re.match(rf"WHERE \(?(prefix\()?{keys.get(table, 'execution_id')}\b", rest)
+        return by_key or re.search(r"(WHERE|AND) \(?(ts|epoch_ms) (>=|<) ", rest)
+
     assert len(scans) > 20
-    assert [scan for scan in scans if not re.match(bounded, scan)] == []
+    assert [scan for scan in scans if not is_bounded(*scan)] == []

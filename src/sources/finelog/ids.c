@@ -5,7 +5,6 @@
 #include "sources/finelog/operations.h"
 #include "sources/finelog/sql.h"
 
-#define DAY 86400.0
 #define STAMP_PATTERN "[0-9]{8}-[0-9]{6}-[0-9a-fA-F]+"
 
 enum { WINDOW_GROWTH = 8, MOST_NARROWINGS = 4, RECENT_DAYS = 7 };
@@ -83,7 +82,7 @@ int ids_matching(Strings *ids, Server *server, const char *text, Error *error)
     const char *ends = arena_printf(arena, "ends_with(execution_id, %s)", quoted);
     const char *alike = arena_printf(arena, "%s OR %s", starts, ends);
     const char *const tries[][TABLE_COUNT] = {
-        {same, same, same},
+        {[TABLE_STAGE] = same, [TABLE_WORKER] = same},
         {
             [TABLE_STAGE] = alike,
             [TABLE_WORKER] = arena_printf(arena, "%s OR (%s AND ts >= %s)", starts, ends, recently),
@@ -109,9 +108,10 @@ static int correct_names(Strings *ids, Server *server, const Strings *named, Err
         LIST_PUSH(arena, &spellings, *id);
         LIST_PUSH(arena, &spellings, execution_stamp(*id));
     }
-    const char *filter = sql_id_in(arena, spellings.items, spellings.count);
+    const char *filter = sql_in(arena, "execution_id", spellings.items, spellings.count);
+    const char *const filters[TABLE_COUNT] = {[TABLE_STAGE] = filter, [TABLE_WORKER] = filter};
     Strings stored = {0};
-    if (query_ids(&stored, NULL, server, (const char *[]){filter, filter, filter}, 0, error) < 0)
+    if (query_ids(&stored, NULL, server, filters, 0, error) < 0)
         return -1;
     strings_add_all(arena, ids, &stored);
     LIST_EACH (id, named) {
@@ -146,15 +146,27 @@ static int ids_in_log(Strings *ids, Server *server, const char *job, Error *erro
     return named.count ? correct_names(ids, server, &named, error) : 0;
 }
 
+static int ids_planned(Strings *ids, Server *server, const char *filter, Error *error)
+{
+    const char *const filters[TABLE_COUNT] = {[TABLE_EXECUTION] = filter};
+    return query_ids(ids, NULL, server, filters, 0, error);
+}
+
+/* The table's key is the root job, which is a coordinator's ancestor wherever Iris named them. */
 int ids_of_job(Strings *ids, Server *server, const char *job, Error *error)
 {
     Arena *arena = &server->scratch;
+    Strings roots = {0};
+    for (size_t end = strlen(job); end > 0; end--)
+        if (!job[end] || job[end] == '/')
+            LIST_PUSH(arena, &roots, arena_strndup(arena, job, end));
     const char *quoted = sql_text(arena, job);
-    const char *const filters[TABLE_COUNT] = {
-        [TABLE_EXECUTION] =
-            arena_printf(arena, "root_job_id = %s OR coordinator_job_id = %s", quoted, quoted),
-    };
-    if (query_ids(ids, NULL, server, filters, 0, error) < 0)
+    const char *coordinates = arena_printf(arena, "coordinator_job_id = %s", quoted);
+    const char *by_key =
+        arena_printf(arena, "%s AND (root_job_id = %s OR %s)",
+                     sql_in(arena, "root_job_id", roots.items, roots.count), quoted, coordinates);
+    if (ids_planned(ids, server, by_key, error) < 0 ||
+        (!ids->count && ids_in_log(ids, server, job, error) < 0))
         return -1;
-    return ids->count ? 0 : ids_in_log(ids, server, job, error);
+    return ids->count ? 0 : ids_planned(ids, server, coordinates, error);
 }

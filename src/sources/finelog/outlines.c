@@ -1,5 +1,13 @@
+#include "base/timestamp.h"
 #include "sources/finelog/rows.h"
 #include "sources/finelog/scan.h"
+#include "sources/finelog/sql.h"
+
+typedef struct Plans {
+    RowSet *rows;
+    Arena *arena;
+    Map found;
+} Plans;
 
 enum { PLAN_ID, PLAN_ROOT, PLAN_COORDINATOR, PLAN_TIME, PLAN_SHARDS, PLAN_STAGES, PLAN_COLUMNS };
 
@@ -11,8 +19,9 @@ static const char *plans_sql(Server *server, const char *filter)
                         server->from[TABLE_EXECUTION], filter);
 }
 
-static void take_plan(const Cell *row, void *rows)
+static void take_plan(const Cell *row, void *payload)
 {
+    Plans *plans = payload;
     ExecutionRow plan = {
         .id = cell_text(&row[PLAN_ID]),
         .root_job = row[PLAN_ROOT].text,
@@ -21,7 +30,32 @@ static void take_plan(const Cell *row, void *rows)
         .input_shards = row[PLAN_SHARDS].number,
         .stages_json = row[PLAN_STAGES].text,
     };
-    row_set_add_execution(rows, &plan);
+    row_set_add_execution(plans->rows, &plan);
+    map_put(plans->arena, &plans->found, arena_strdup(plans->arena, plan.id), 0);
+}
+
+/*
+ * This table's key is the job, so the time in the ids bounds the scan. Earlier rows are asked for
+ * only where that found none, in case a clock was wrong.
+ */
+static int fetch_plans(RowSet *rows, Server *server, const Strings *ids, Error *error)
+{
+    Arena *arena = &server->scratch;
+    double earliest = timestamp_now();
+    LIST_EACH (id, ids)
+        earliest = fmin(earliest, execution_id_time(*id));
+    const char *since = sql_time(arena, floor(earliest - DAY));
+    Plans plans = {rows, arena, {0}};
+    Scan scan = {plans_sql, take_plan, &plans, .columns = PLAN_COLUMNS,
+                 .bound = arena_printf(arena, "ts >= %s", since)};
+    if (scan_run(&scan, server, ids->items, ids->count, error) < 0)
+        return -1;
+    Strings missing = {0};
+    LIST_EACH (id, ids)
+        if (map_get(&plans.found, *id) == MAP_MISSING)
+            LIST_PUSH(arena, &missing, *id);
+    scan.bound = arena_printf(arena, "(ts < %s OR ts IS NULL)", since);
+    return scan_run(&scan, server, missing.items, missing.count, error);
 }
 
 enum {
@@ -74,10 +108,8 @@ static void take_stage(const Cell *row, void *rows)
 
 int rows_fetch_outlines(RowSet *rows, Server *server, const Strings *ids, Error *error)
 {
-    Scan plans = {plans_sql, take_plan, rows, .columns = PLAN_COLUMNS};
     Scan stages = {stages_sql, take_stage, rows, .columns = STAGE_COLUMNS};
-    if (server->from[TABLE_EXECUTION] &&
-        scan_run(&plans, server, ids->items, ids->count, error) < 0)
+    if (server->from[TABLE_EXECUTION] && fetch_plans(rows, server, ids, error) < 0)
         return -1;
     return server->from[TABLE_STAGE] ? scan_run(&stages, server, ids->items, ids->count, error) : 0;
 }

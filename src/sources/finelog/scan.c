@@ -15,7 +15,9 @@ typedef struct Part {
 
 static int run_whole(Refusal *refusal, const Scan *scan, Server *server, Part part, Error *error)
 {
-    const char *filter = sql_id_in(&server->scratch, part.ids, part.count);
+    const char *filter = sql_in(&server->scratch, "execution_id", part.ids, part.count);
+    if (scan->bound)
+        filter = arena_printf(&server->scratch, "%s AND %s", filter, scan->bound);
     if (part.modulus > 1)
         filter = arena_printf(&server->scratch, "%s AND abs(coalesce(shard_idx, 0) %% %u) = %u",
                               filter, part.modulus, part.remainder);

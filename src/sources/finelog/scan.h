@@ -9,6 +9,7 @@ typedef struct Scan {
     void (*take_row)(const Cell *row, void *payload);
     void *payload;
     size_t columns;
+    const char *bound;    /* a further condition, or NULL */
     bool splits_by_shard; /* no row of the answer depends on two shards */
 } Scan;
 

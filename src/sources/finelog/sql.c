@@ -22,13 +22,13 @@ const char *sql_text(Arena *arena, const char *text)
     return buffer_move_to(arena, &out);
 }
 
-const char *sql_id_in(Arena *arena, const char *const *ids, size_t count)
+const char *sql_in(Arena *arena, const char *column, const char *const *texts, size_t count)
 {
     Buffer out = {0};
-    buffer_puts(&out, "execution_id IN (");
+    buffer_printf(&out, "%s IN (", column);
     for (size_t i = 0; i < count; i++) {
         buffer_puts(&out, i ? ", " : "");
-        quote(&out, ids[i]);
+        quote(&out, texts[i]);
     }
     buffer_putc(&out, ')');
     return buffer_move_to(arena, &out);

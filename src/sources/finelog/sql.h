@@ -3,7 +3,9 @@
 
 #include "base/list.h"
 
+#define DAY 86400.0
+
 const char *sql_text(Arena *arena, const char *text);
-/* `execution_id IN (...)` */
-const char *sql_id_in(Arena *arena, const char *const *ids, size_t count);
+/* `column IN (...)` */
+const char *sql_in(Arena *arena, const char *column, const char *const *texts, size_t count);
 const char *sql_time(Arena *arena, double time);
