@@ -24,14 +24,6 @@ const char *verdict_name(Verdict verdict)
     return VERDICT_NAMES[verdict];
 }
 
-bool verdict_parse(Verdict *verdict, const char *text)
-{
-    int index = text_index(text, VERDICT_NAMES, VERDICT_COUNT);
-    if (index >= 0)
-        *verdict = (Verdict)index;
-    return index >= 0;
-}
-
 const char *outcome_name(Outcome outcome)
 {
     return OUTCOME_NAMES[outcome];

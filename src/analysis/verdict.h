@@ -33,7 +33,6 @@ typedef enum Outcome {
 typedef enum Gain { GAIN_NONE, GAIN_UNPROVEN, GAIN_PROVEN } Gain;
 
 const char *verdict_name(Verdict verdict);
-bool verdict_parse(Verdict *verdict, const char *text);
 const char *outcome_name(Outcome outcome);
 bool outcome_parse(Outcome *outcome, const char *text);
 /* The outcome's name, but a pass is "improved", "unproven gain" or "no change". */

@@ -89,8 +89,6 @@ void attempts_reduce(Stage *stage, Arena *arena, PendingStage *pending)
         return;
     LIST_EACH (attempt, &pending->stage.attempts)
         LIST_PUSH(arena, &stage->attempts, *attempt);
-    LIST_EACH (sample, &pending->stage.samples)
-        LIST_PUSH(arena, &stage->samples, *sample);
     LIST_SORT(&pending->workers, compare_workers);
     reduce_workers(stage, arena, pending);
     LIST_SORT(&stage->attempts, compare_attempts);

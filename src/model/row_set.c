@@ -62,13 +62,6 @@ void row_set_add_attempt(RowSet *rows, const char *id, const char *stage, const 
         LIST_PUSH(&rows->arena, &pending->stage.attempts, *attempt);
 }
 
-void row_set_add_sample(RowSet *rows, const char *id, const char *stage, const MemorySample *sample)
-{
-    PendingStage *pending = find_stage(rows, id, stage);
-    if (pending)
-        LIST_PUSH(&rows->arena, &pending->stage.samples, *sample);
-}
-
 static void take_text(Arena *arena, const char **kept, const char *text)
 {
     if (text && *text)

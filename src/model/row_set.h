@@ -44,8 +44,6 @@ void row_set_add_stage(RowSet *rows, const char *id, const char *stage, const St
 void row_set_add_worker(RowSet *rows, const char *id, const char *stage, const WorkerRow *row);
 /* For worker rows that a server has reduced already. */
 void row_set_add_attempt(RowSet *rows, const char *id, const char *stage, const Attempt *attempt);
-void row_set_add_sample(RowSet *rows, const char *id, const char *stage,
-                        const MemorySample *sample);
 void row_set_add_execution(RowSet *rows, const ExecutionRow *row);
 /* With a NULL id, the line goes to the executions that its key and time fit. */
 void row_set_add_log(RowSet *rows, const char *id, const LogLine *line);
