@@ -102,7 +102,25 @@ def test_a_coordinator_outside_its_root_and_a_row_from_a_wrong_clock_are_found(f
     assert "/user/after" in abscope("runs", finelog.url, status=0).stdout
 
 
-def test_every_query_is_filtered_on_its_tables_key_or_bounded_in_time(proxy, old_finelog, abscope):
+def test_every_query_is_filtered_on_an_id_a_job_or_a_time(proxy, old_finelog, abscope):
+    rows = Rows()
+    rows.add_attempt(C, MAP, 0, 1, status="FAILED")
+    old_finelog.write(rows)
+    abscope("runs", proxy.url, status=0)
+    abscope.report("--source", proxy.url, "job:/user/before", "bbbb", C)
+    scans = [
+        scan
+        for request in proxy.requests
+        for scan in re.findall(r'FROM (?:log|"zephyr\.\w+")(.{0,40})', request.sql)
+    ]
+    bounded = r" WHERE \(?(prefix\(|ends_with\()?(execution_id|root_job_id|key|ts >=|epoch_ms >=)"
+    assert len(scans) > 20
+    assert [scan for scan in scans if not re.match(bounded, scan)] == []
+
+
+def test_whole_ids_and_jobs_are_found_by_a_tables_key_or_in_bounded_time(
+    proxy, old_finelog, abscope
+):
     rows = Rows()
     rows.add_attempt(C, MAP, 0, 1, status="FAILED")
     old_finelog.write(rows)
