@@ -303,12 +303,16 @@ Assignments settings_all(Arena *arena, const Settings *settings)
     return all;
 }
 
-bool settings_is_default(Arena *scratch, const Assignment *assignment)
+Assignments settings_defaults(Arena *arena)
 {
-    Assignments defaults = settings_all(scratch, &DEFAULTS);
-    LIST_EACH (usual, &defaults)
-        if (strcmp(usual->name, assignment->name) == 0)
-            return strcmp(usual->value, assignment->value) == 0;
+    return settings_all(arena, &DEFAULTS);
+}
+
+bool assignments_contain(const Assignments *assignments, const Assignment *wanted)
+{
+    LIST_EACH (each, assignments)
+        if (strcmp(each->name, wanted->name) == 0 && strcmp(each->value, wanted->value) == 0)
+            return true;
     return false;
 }
 

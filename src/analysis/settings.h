@@ -71,6 +71,7 @@ int settings_apply(Settings *settings, const Assignments *assignments, Error *er
 
 /* The assignments that rebuild these settings, whatever the defaults are. */
 Assignments settings_all(Arena *arena, const Settings *settings);
-bool settings_is_default(Arena *scratch, const Assignment *assignment);
+Assignments settings_defaults(Arena *arena);
+bool assignments_contain(const Assignments *assignments, const Assignment *wanted);
 
 double threshold_for(const Threshold *threshold, const char *metric);

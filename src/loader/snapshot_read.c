@@ -256,6 +256,7 @@ static void read_document(Reading *reading, Snapshot *snapshot, const cJSON *roo
 {
     Arena *arena = &snapshot->shared.arena;
     reading->evidence->as_of = read_figure(reading, root, "as_of");
+    Assignments defaults = settings_defaults(&reading->scratch);
     EACH_ELEMENT (item, reading, root, "settings") {
         Assignment setting = {read_text(reading, arena, item, "name"),
                               read_text(reading, arena, item, "value")};
@@ -263,7 +264,7 @@ static void read_document(Reading *reading, Snapshot *snapshot, const cJSON *roo
         if (!settings_has(setting.name))
             continue;
         LIST_PUSH(arena, &snapshot->settings, setting);
-        if (!settings_is_default(&reading->scratch, &setting))
+        if (!assignments_contain(&defaults, &setting))
             strings_add(&reading->evidence->shared.arena, &reading->evidence->presets, "%s",
                         setting.name);
     }

@@ -111,8 +111,9 @@ void report_command(Buffer *out, const Report *report)
     buffer_puts(out, "abscope report");
     const Evidence *evidence = report->comparison->evidence;
     Assignments settings = settings_all(&scratch, &report->comparison->settings);
+    Assignments defaults = settings_defaults(&scratch);
     LIST_EACH (setting, &settings) {
-        bool is_default = settings_is_default(&scratch, setting);
+        bool is_default = assignments_contain(&defaults, setting);
         if (is_default && !strings_contain(&evidence->presets, setting->name))
             continue;
         if (strcmp(setting->name, "no-default-ignores") == 0)
