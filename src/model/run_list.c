@@ -3,6 +3,11 @@
 #include "model/arm_syntax.h"
 #include "model/pending.h"
 
+double run_add_cpu(double sum, double part)
+{
+    return isnan(part) ? sum : fmax(sum, 0) + part;
+}
+
 Run *run_list_add(RunList *list, const char *name, const char *arm)
 {
     Arena *arena = &list->shared.arena;
@@ -52,8 +57,7 @@ Run *run_list_add_execution(RunList *list, const Execution *execution)
     run->time = execution->started;
     LIST_EACH (stage, &execution->stages) {
         RunStage summary = summarize_stage(arena, execution, stage);
-        if (!isnan(summary.cpu))
-            run->cpu = fmax(run->cpu, 0) + summary.cpu;
+        run->cpu = run_add_cpu(run->cpu, summary.cpu);
         run->mem_peak = fmax(run->mem_peak, summary.mem_peak);
         LIST_PUSH(arena, &run->stages, summary);
     }

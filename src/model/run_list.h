@@ -32,6 +32,9 @@ typedef struct RunList {
     Strings notes;
 } RunList;
 
+/* A sum of CPU times, which is unknown only while every part is. */
+double run_add_cpu(double sum, double part);
+
 /* `arm` is a plain id or path, and is quoted here. Returns the new entry, valid until the next is
  * added, or NULL when memory runs out. */
 Run *run_list_add(RunList *list, const char *name, const char *arm);

@@ -31,7 +31,7 @@ static void add_stage(Run *whole, Arena *arena, RunStage part, size_t trials)
         if (strcmp(stage->name, part.name) != 0)
             continue;
         stage->state = part.state > stage->state ? part.state : stage->state;
-        stage->cpu = isnan(part.cpu) ? stage->cpu : fmax(stage->cpu, 0) + part.cpu;
+        stage->cpu = run_add_cpu(stage->cpu, part.cpu);
         stage->mem_peak = fmax(stage->mem_peak, part.mem_peak);
         return;
     }
@@ -53,8 +53,7 @@ static void list_run(RunList *list, const NamedRun *named)
             add_stage(&whole, &list->shared.arena, *stage, trials);
         whole.state = part->state > whole.state ? part->state : whole.state;
         whole.time = fmax(whole.time, part->time);
-        if (!isnan(part->cpu))
-            whole.cpu = fmax(whole.cpu, 0) + part->cpu / (double)trials;
+        whole.cpu = run_add_cpu(whole.cpu, part->cpu / (double)trials);
         whole.mem_peak = fmax(whole.mem_peak, part->mem_peak);
         list->runs.count--;
     }
