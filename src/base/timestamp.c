@@ -68,5 +68,5 @@ ShortText timestamp_age(double seconds)
         return short_printf("%.0fm", floor(seconds / 60));
     if (seconds < 48 * 3600)
         return short_printf("%.0fh", floor(seconds / 3600));
-    return short_printf("%.0fd", floor(seconds / 86400));
+    return short_printf("%.0fd", floor(seconds / SECONDS_A_DAY));
 }

@@ -3,6 +3,8 @@
 
 #include "base/number.h"
 
+#define SECONDS_A_DAY 86400.0
+
 double timestamp_now(void);
 /* For measuring intervals: never jumps. */
 double timestamp_monotonic(void);

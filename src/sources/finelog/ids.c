@@ -46,7 +46,7 @@ int ids_newest(Strings *ids, bool *has_older, Server *server, size_t wanted, Err
     Map seen = {0};
     double now = floor(timestamp_now());
     double until = INFINITY;
-    double span = DAY;
+    double span = SECONDS_A_DAY;
     for (int narrowings = 0; until > 0 && ids->count <= wanted;) {
         Strings found = {0};
         Refusal refusal = REFUSAL_NONE;
@@ -76,7 +76,7 @@ int ids_matching(Strings *ids, Server *server, const char *text, Error *error)
 {
     Arena *arena = &server->scratch;
     const char *quoted = sql_text(arena, text);
-    const char *recently = sql_time(arena, timestamp_now() - RECENT_DAYS * DAY);
+    const char *recently = sql_time(arena, timestamp_now() - RECENT_DAYS * SECONDS_A_DAY);
     const char *same = arena_printf(arena, "execution_id = %s", quoted);
     const char *starts = arena_printf(arena, "prefix(execution_id, %s)", quoted);
     const char *ends = arena_printf(arena, "ends_with(execution_id, %s)", quoted);

@@ -44,7 +44,7 @@ static int fetch_plans(RowSet *rows, Server *server, const Strings *ids, Error *
     double earliest = timestamp_now();
     LIST_EACH (id, ids)
         earliest = fmin(earliest, execution_id_time(*id));
-    const char *since = sql_time(arena, floor(earliest - DAY));
+    const char *since = sql_time(arena, floor(earliest - SECONDS_A_DAY));
     Plans plans = {rows, arena, {0}};
     Scan scan = {plans_sql, take_plan, &plans, .columns = PLAN_COLUMNS,
                  .bound = arena_printf(arena, "ts >= %s", since)};

@@ -3,8 +3,6 @@
 
 #include "base/list.h"
 
-#define DAY 86400.0
-
 const char *sql_text(Arena *arena, const char *text);
 /* `column IN (...)` */
 const char *sql_in(Arena *arena, const char *column, const char *const *texts, size_t count);

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "sources/table/dates.h"
 
 #include <ctype.h>
@@ -11,7 +12,7 @@
 
 enum { DECIMAL_POINT = 1, DECIMAL_COMMA = 2, DAY_FIRST = 4, MONTH_FIRST = 8 };
 enum { DECIMAL_MARKS = DECIMAL_POINT | DECIMAL_COMMA, DATE_ORDERS = DAY_FIRST | MONTH_FIRST };
-enum { LONGEST_NUMBER = 100, SECONDS_A_DAY = 86400 };
+enum { LONGEST_NUMBER = 100 };
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "−"
