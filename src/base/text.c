@@ -189,7 +189,7 @@ Strings text_split(Arena *arena, const char *text, char separator)
 const char *text_as_keyword(Arena *arena, const char *text)
 {
     Buffer name = {0};
-    text += strspn(text, " -");
+    text += strspn(text, " ");
     for (; text[strspn(text, " ")]; text++)
         buffer_putc(&name, strchr("_ ", *text) ? '-' : (char)tolower((unsigned char)*text));
     return buffer_move_to(arena, &name);

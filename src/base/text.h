@@ -35,7 +35,7 @@ static inline const char *text_plural(size_t count)
 }
 
 Strings text_split(Arena *arena, const char *text, char separator);
-/* A name as our own are spelt: " Mem_Limit" and "--mem limit" give "mem-limit". */
+/* A name as our own are spelt: " Mem_Limit" and "mem limit" give "mem-limit". */
 const char *text_as_keyword(Arena *arena, const char *text);
 /* The index of `text` among `names`, or -1. */
 int text_index(const char *text, const char *const *names, size_t count);

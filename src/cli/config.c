@@ -38,7 +38,8 @@ static int gather_values(Strings *values, Arena *arena, const cJSON *entry, Erro
 static int apply_entry(Invocation *invocation, const cJSON *entry, const char *path, Error *error)
 {
     Arena *arena = &invocation->arena;
-    const char *name = text_as_keyword(arena, entry->string);
+    /* An option may be written with its dashes. */
+    const char *name = text_as_keyword(arena, entry->string + strspn(entry->string, " -"));
     if (strcmp(name, "keys") == 0) {
         cJSON_Delete(invocation->keys);
         invocation->keys = cJSON_Duplicate(entry, true);

@@ -45,7 +45,7 @@ static int parse_look(Look *look, Arena *arena, const char *text, Error *error)
             look->attributes |= 1U << attribute;
         else if (strcmp(name, "on") == 0)
             target = &look->background;
-        else if (**word && (**word == '-' || !color_parse(target, name)))
+        else if (**word && !color_parse(target, name))
             return error_set(error, ERROR_INPUT,
                              "'%s' is neither a colour (red, bright-red, 0 to 255, #rrggbb) nor "
                              "bold, dim, underline, reverse or italic",
@@ -68,8 +68,9 @@ static int apply_roles(Theme *theme, Arena *arena, const cJSON *roles, Error *er
             return error_set(error, ERROR_INPUT, "unknown role '%s'; the roles are %s",
                              entry->string, strings_join(arena, &known, ", "));
         }
-        ShortText number = number_exact(entry->valuedouble);
-        const char *look = cJSON_IsNumber(entry) ? number.text : cJSON_GetStringValue(entry);
+        const char *look = cJSON_GetStringValue(entry);
+        if (cJSON_IsNumber(entry))
+            look = arena_strdup(arena, number_exact(entry->valuedouble).text);
         if (!look)
             return error_set(error, ERROR_INPUT, "%s: expected text like \"bold red\"",
                              entry->string);

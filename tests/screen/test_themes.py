@@ -108,3 +108,11 @@ def test_a_bad_config_gets_one_line_and_no_screen(tmp_path, config, complaint):
         assert pty.exit_status() == 2
     (line,) = pty.output.decode().splitlines()
     assert complaint in line and "\x1b" not in line
+
+
+@pytest.mark.parametrize("word", ["-bold", "-1"])
+def test_a_dash_in_a_theme_is_not_passed_over(tmp_path, word):
+    write_config(tmp_path, "themes/mine.json", {"regression": word})
+    with Pty(tmp_path, [PROGRAM, "demo", "--theme", "mine"]) as pty:
+        assert pty.exit_status() == 2
+    assert f"'{word}' is neither a colour" in pty.output.decode()
