@@ -2,7 +2,7 @@
 # FOLDER, in path order, and `const size_t NAME_count` counts them. A NUL follows each file's bytes.
 file(GLOB_RECURSE paths RELATIVE ${FOLDER} ${FOLDER}/*)
 set(count 0)
-set(source "#include \"base/file.h\"\n")
+set(source "#include \"base/os/file.h\"\n")
 foreach(path IN LISTS paths)
   file(READ ${FOLDER}/${path} hex HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")

@@ -1,8 +1,8 @@
 /* A finished, immutable comparison of a baseline with its treatments. */
 #pragma once
 
-#include "analysis/series.h"
-#include "analysis/stages.h"
+#include "analysis/series/series.h"
+#include "analysis/stages/stages.h"
 
 /* The baseline against one treatment. */
 typedef struct Contrast {

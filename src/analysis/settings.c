@@ -1,6 +1,6 @@
 #include "analysis/settings.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/list.h"
+#include "base/memory/list.h"
 #include "model/series.h"
 
 #include <stdint.h>

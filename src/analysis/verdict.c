@@ -1,6 +1,6 @@
 #include "analysis/verdict.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 static const char *const VERDICT_NAMES[VERDICT_COUNT] = {
     [VERDICT_FAILED] = "failed",       [VERDICT_STOPPED] = "stopped",

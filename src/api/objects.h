@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loader/loader.h"
-#include "loader/snapshot.h"
+#include "loader/snapshot/snapshot.h"
 #include "report/report.h"
 
 #include <abscope/abscope.h>

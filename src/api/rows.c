@@ -1,7 +1,7 @@
 /* Rows are read back from the JSON report, so that the two can never name a field differently. */
 #include "api/objects.h"
 
-#include "base/json.h"
+#include "base/json/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A config file is a JSON object whose keys are the names of long options. */
 #include "cli/options.h"
 
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/text.h"
+#include "base/os/file.h"
+#include "base/text/encoding.h"
+#include "base/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* What the command line, the environment and the config file ask for. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "loader/loader.h"
 #include "report/report.h"
 

@@ -1,6 +1,6 @@
 #include "cli/operands.h"
 
-#include "loader/snapshot.h"
+#include "loader/snapshot/snapshot.h"
 #include "sources/demo/demo.h"
 #include "sources/finelog/finelog.h"
 

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <langinfo.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "base/os/file.h"
 #include "cli/commands.h"
 #include "cli/operands.h"
 #include "cli/output.h"

@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include "base/list.h"
+#include "base/memory/list.h"
 #include "tui/tui.h"
 
 #include <errno.h>

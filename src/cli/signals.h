@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/cancel.h"
+#include "base/os/cancel.h"
 
 /* INT, TERM and HUP ask the program to wind up; a second INT, or a fault, ends it at once. */
 int signals_install(Error *error);

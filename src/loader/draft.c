@@ -1,8 +1,8 @@
 /* Turns the text of one arm into its trials and series. */
 #include "loader/state.h"
 
-#include "base/file.h"
-#include "base/text.h"
+#include "base/os/file.h"
+#include "base/text/text.h"
 #include "sources/demo/demo.h"
 #include "sources/finelog/finelog.h"
 

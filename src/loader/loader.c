@@ -1,6 +1,6 @@
 #include "loader/state.h"
 
-#include "base/timestamp.h"
+#include "base/os/timestamp.h"
 
 #include <stdlib.h>
 #include <string.h>

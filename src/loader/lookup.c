@@ -1,9 +1,9 @@
 /* Finds the executions that ids, `job:` and `log:` name. */
 #include "loader/state.h"
 
-#include "base/encoding.h"
-#include "base/file.h"
-#include "base/text.h"
+#include "base/os/file.h"
+#include "base/text/encoding.h"
+#include "base/text/text.h"
 
 #include <math.h>
 #include <string.h>

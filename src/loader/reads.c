@@ -1,7 +1,7 @@
 /* Reads the files that arms name, and again only when they change. */
 #include "loader/state.h"
 
-#include "sources/files.h"
+#include "sources/files/files.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loader/loader.h"
-#include "loader/snapshot.h"
+#include "loader/snapshot/snapshot.h"
 
 /* Files that were read, kept until they change. */
 typedef struct CachedRead {

@@ -1,8 +1,8 @@
 /* [NAME=]TRIAL+TRIAL+..., where a trial is PART,PART,... A backslash keeps = + , or \ as text. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/list.h"
+#include "base/memory/buffer.h"
+#include "base/memory/list.h"
 
 typedef struct ArmSyntax {
     const char *name;     /* NULL when none is given */

@@ -1,7 +1,7 @@
 #include "model/execution.h"
 
-#include "base/map.h"
-#include "base/text.h"
+#include "base/memory/map.h"
+#include "base/text/text.h"
 
 #include <ctype.h>
 #include <math.h>

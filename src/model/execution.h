@@ -1,7 +1,7 @@
 /* One run of one Zephyr pipeline. Unknown figures are NAN; CPU is in seconds, sizes in bytes. */
 #pragma once
 
-#include "base/shared.h"
+#include "base/memory/shared.h"
 
 typedef enum RowStatus { STATUS_START, STATUS_RUNNING, STATUS_END, STATUS_FAILED } RowStatus;
 

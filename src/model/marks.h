@@ -1,7 +1,7 @@
 /* What a person has noted on rows while triaging. Exports and snapshots carry it. */
 #pragma once
 
-#include "base/list.h"
+#include "base/memory/list.h"
 
 typedef struct Mark {
     const char *treatment; /* the arm's name */

@@ -1,7 +1,7 @@
 /* Collects Zephyr's rows in any order, drops repeats, and reduces them to executions. */
 #pragma once
 
-#include "base/map.h"
+#include "base/memory/map.h"
 #include "model/execution.h"
 
 /* A row of zephyr.worker. */

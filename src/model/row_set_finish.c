@@ -1,7 +1,7 @@
 #include "model/pending.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "base/json/json.h"
+#include "base/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

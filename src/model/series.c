@@ -1,7 +1,7 @@
 #include "model/series.h"
 
-#include "base/buffer.h"
 #include "base/limits.h"
+#include "base/memory/buffer.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Lists of samples, keyed by metric and dimensions. */
 #pragma once
 
-#include "base/map.h"
-#include "base/shared.h"
+#include "base/memory/map.h"
+#include "base/memory/shared.h"
 #include "model/unit.h"
 
 typedef struct Dimension {

@@ -1,6 +1,6 @@
 #include "model/unit.h"
 
-#include "base/list.h"
+#include "base/memory/list.h"
 
 #include <ctype.h>
 #include <math.h>

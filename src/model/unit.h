@@ -1,7 +1,7 @@
 /* Units as benchmark tools spell them: "Milliseconds", "ns/op", "MB/s". "" is no unit. */
 #pragma once
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 typedef enum Direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Direction;
 

@@ -1,6 +1,6 @@
 #include "report/markup.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* Text that stays text in HTML and in GitHub's Markdown. All of these sanitise it too. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/memory/buffer.h"
 
 /* For an element's content and for a quoted attribute. */
 void html_put(Buffer *out, const char *text);

@@ -1,6 +1,6 @@
 #include "report/record.h"
 
-#include "base/timestamp.h"
+#include "base/os/timestamp.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A row's figures by name, at full precision. JSON and CSV both write these, so they agree. */
 #pragma once
 
-#include "view/table.h"
+#include "view/tables/table.h"
 
 #define RECORD_CAPACITY 80
 

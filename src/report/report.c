@@ -1,8 +1,8 @@
 #include "report/report.h"
 
-#include "base/file.h"
-#include "base/shell.h"
-#include "loader/snapshot.h"
+#include "base/os/file.h"
+#include "base/text/shell.h"
+#include "loader/snapshot/snapshot.h"
 #include "report/outline.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Writes a view of a comparison out, for the screen's export and for `abscope report` alike. */
 #pragma once
 
-#include "base/text.h"
-#include "view/pane.h"
+#include "base/text/text.h"
+#include "view/panes/pane.h"
 
 typedef enum Format {
     FORMAT_TXT,

@@ -1,6 +1,6 @@
-#include "report/csv.h"
-#include "report/json.h"
-#include "report/plain.h"
+#include "report/csv/csv.h"
+#include "report/json/json.h"
+#include "report/txt/plain.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Runs any two commands: takes the results that they leave, or else measures them. */
-#include "base/file.h"
-#include "base/json_writer.h"
-#include "base/number.h"
+#include "base/json/writer.h"
+#include "base/os/file.h"
+#include "base/text/number.h"
 #include "runner/folders.h"
 #include "runner/iteration.h"
 

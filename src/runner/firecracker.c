@@ -1,6 +1,6 @@
 /* Drives a Firecracker checkout's own tools, with the arguments that they expect. */
-#include "base/file.h"
-#include "base/shell.h"
+#include "base/os/file.h"
+#include "base/text/shell.h"
 #include "runner/folders.h"
 #include "runner/iteration.h"
 

@@ -1,6 +1,6 @@
 #include "runner/folders.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 
 #include <dirent.h>
 #include <errno.h>

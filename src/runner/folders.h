@@ -1,7 +1,7 @@
 /* The results folder: <results>/<A|B>/<iteration>, and what was moved out of the way. */
 #pragma once
 
-#include "base/list.h"
+#include "base/memory/list.h"
 
 /* With its parents. */
 int folders_make(Arena *arena, const char *path, Error *error);

@@ -1,7 +1,7 @@
 #include "runner/iteration.h"
 
 #include "runner/folders.h"
-#include "sources/files.h"
+#include "sources/files/files.h"
 
 void iteration_say(const Iteration *iteration, const char *format, ...)
 {

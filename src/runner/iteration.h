@@ -1,7 +1,7 @@
 /* One round of the loop, and the two ways to collect it. */
 #pragma once
 
-#include "base/process.h"
+#include "base/os/process.h"
 #include "runner/runner.h"
 
 typedef struct Iteration {

@@ -1,6 +1,6 @@
 #include "runner/runner.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "loader/loader.h"
 #include "runner/folders.h"
 #include "runner/iteration.h"

@@ -1,6 +1,6 @@
 #include "sources/held.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 #include <string.h>
 

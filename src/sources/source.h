@@ -1,7 +1,7 @@
 /* Where runs come from. A source is used by one thread at a time. */
 #pragma once
 
-#include "base/cancel.h"
+#include "base/os/cancel.h"
 #include "model/row_set.h"
 #include "model/run_list.h"
 #include "model/series.h"

@@ -1,7 +1,7 @@
 #include "stats/permutation.h"
 
-#include "base/list.h"
-#include "base/threads.h"
+#include "base/memory/list.h"
+#include "base/os/threads.h"
 #include "stats/batch.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/cancel.h"
+#include "base/os/cancel.h"
 
 #include <stddef.h>
 #include <stdint.h>

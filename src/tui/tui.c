@@ -1,7 +1,7 @@
 /* Start-up, the event loop and the way out. */
-#include "tui/app.h"
+#include "tui/app/app.h"
 
-#include "base/timestamp.h"
+#include "base/os/timestamp.h"
 
 #include <math.h>
 #include <stdlib.h>

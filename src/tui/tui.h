@@ -1,9 +1,9 @@
 /* The screen. */
 #pragma once
 
-#include "base/json.h"
+#include "base/json/json.h"
 #include "loader/loader.h"
-#include "view/table.h"
+#include "view/tables/table.h"
 
 typedef struct TuiOptions {
     LoaderOptions loader; /* the screen replaces its `cancel` with one of its own */

@@ -1,7 +1,7 @@
 #include "view/banner.h"
 
-#include "base/text.h"
-#include "view/layout.h"
+#include "base/text/text.h"
+#include "view/tables/layout.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The verdict in one line, which leads the screen and every report. */
 #pragma once
 
-#include "view/table.h"
+#include "view/tables/table.h"
 
 typedef struct Banner {
     const char *label; /* "TRADEOFF", "NO CHANGE" */

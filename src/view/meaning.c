@@ -1,4 +1,4 @@
-#include "view/layout.h"
+#include "view/tables/layout.h"
 
 #include <math.h>
 

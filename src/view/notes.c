@@ -1,8 +1,8 @@
 #include "view/notes.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "view/banner.h"
-#include "view/layout.h"
+#include "view/tables/layout.h"
 
 #include <math.h>
 #include <string.h>

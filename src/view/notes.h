@@ -1,7 +1,7 @@
 /* What is said about a comparison beside its tables. */
 #pragma once
 
-#include "view/table.h"
+#include "view/tables/table.h"
 
 typedef enum NoteKind {
     NOTES_DATA,

@@ -1,7 +1,7 @@
 /* What is said under a table about its rows. */
 #include "view/notes.h"
 
-#include "base/map.h"
+#include "base/memory/map.h"
 
 #define MOST_NAMED_ROWS 3
 

@@ -1,6 +1,6 @@
-#include "view/layout.h"
+#include "view/tables/layout.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 static const char *const view_names[] = {"stages", "series", "metrics", "failures", "all"};
 

@@ -1,4 +1,4 @@
-#include "sources/finelog/arrow.h"
+#include "sources/finelog/arrow/arrow.h"
 
 #include <stdint.h>
 #include <stdlib.h>

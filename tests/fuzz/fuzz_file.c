@@ -1,6 +1,6 @@
 /* A whole file of any format and encoding: it gives results, or one line that says why not. */
 #include "reading.h"
-#include "sources/files.h"
+#include "sources/files/files.h"
 
 #include <math.h>
 #include <string.h>

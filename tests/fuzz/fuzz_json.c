@@ -1,5 +1,5 @@
 /* The JSON pre-pass: packing must change no number, and each number must equal strtod's. */
-#include "base/json.h"
+#include "base/json/json.h"
 #include "reading.h"
 
 #include <math.h>

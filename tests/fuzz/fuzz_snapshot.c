@@ -1,5 +1,5 @@
 /* Whatever opens as a snapshot must also survive the analysis, every report, and being saved. */
-#include "loader/snapshot.h"
+#include "loader/snapshot/snapshot.h"
 #include "report/report.h"
 
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* What the targets for file formats share. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/memory/buffer.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -12,7 +12,7 @@ SYSTEM_HEADERS = {
     r"n?curses|term\.h": {"tui"},
     r"curl/": {"sources", "cli"},
 }
-INPUT_AND_OUTPUT = r"base/(file|process)\.h|unistd\.h|fcntl\.h|dirent\.h"
+INPUT_AND_OUTPUT = r"base/os/(file|process)\.h|unistd\.h|fcntl\.h|dirent\.h"
 
 
 def includes():

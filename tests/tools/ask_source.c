@@ -2,9 +2,9 @@
  * Keeps one source open, a server or a folder, and answers each line of standard input with a line
  * of JSON. Words are separated by tabs:  list PAGES | fetch ID... | shard ID STAGE INDEX
  */
-#include "base/json_writer.h"
-#include "base/text.h"
-#include "sources/files.h"
+#include "base/json/writer.h"
+#include "base/text/text.h"
+#include "sources/files/files.h"
 #include "sources/finelog/finelog.h"
 
 #include <curl/curl.h>

@@ -1,7 +1,7 @@
 /* Prints a line of JSON for each Arrow stream that is named: its rows, or why it was refused. */
-#include "base/file.h"
-#include "base/json_writer.h"
-#include "sources/finelog/arrow.h"
+#include "base/json/writer.h"
+#include "base/os/file.h"
+#include "sources/finelog/arrow/arrow.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Prints what the readers find in files, as JSON: read_results [--split KEY] [--threads N] PATH...
  */
-#include "base/json_writer.h"
-#include "sources/files.h"
+#include "base/json/writer.h"
+#include "sources/files/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

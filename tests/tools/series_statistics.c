@@ -6,7 +6,7 @@
  * Each line of standard input is a list of numbers. Two lines make a case, or one when paired, and
  * each case gets a line of output.
  */
-#include "base/list.h"
+#include "base/memory/list.h"
 #include "stats/permutation.h"
 #include "stats/welch.h"
 

@@ -2,7 +2,7 @@
  * How often the stage rules raise a false alarm, and how often they find a real change, on
  * synthetic runs. Prints CSV. Usage: simulate_stages ROUNDS SHARDS...
  */
-#include "analysis/stages.h"
+#include "analysis/stages/stages.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

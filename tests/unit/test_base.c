@@ -1,13 +1,13 @@
 #include "check.h"
 
-#include "base/json.h"
-#include "base/json_writer.h"
-#include "base/map.h"
-#include "base/number.h"
-#include "base/process.h"
-#include "base/shell.h"
-#include "base/text.h"
-#include "base/timestamp.h"
+#include "base/json/json.h"
+#include "base/json/writer.h"
+#include "base/memory/map.h"
+#include "base/os/process.h"
+#include "base/os/timestamp.h"
+#include "base/text/number.h"
+#include "base/text/shell.h"
+#include "base/text/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "check.h"
 
-#include "base/decimal.h"
-#include "base/json.h"
+#include "base/json/json.h"
+#include "base/text/decimal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

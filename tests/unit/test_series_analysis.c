@@ -1,5 +1,5 @@
 /* What a metrics.json cannot express: summaries, exact figures, and an analysis that is reused. */
-#include "analysis/series.h"
+#include "analysis/series/series.h"
 #include "check.h"
 
 typedef struct Fixture {

@@ -1,7 +1,7 @@
 /* What depends on a server's as-of time, and what only the screen reads. Rows are synthetic. */
 #include "check.h"
 
-#include "analysis/stages.h"
+#include "analysis/stages/stages.h"
 #include "stats/trial_test.h"
 
 #define MAP "stage0-Map → Scatter"

@@ -1,9 +1,9 @@
 #include "sources/demo/demo.h"
 
-#include "base/json.h"
-#include "base/text.h"
+#include "base/json/json.h"
+#include "base/text/text.h"
 #include "sources/catalog.h"
-#include "sources/files.h"
+#include "sources/files/files.h"
 #include "sources/held.h"
 
 extern const MemoryFile demo_files[];

@@ -1,7 +1,7 @@
 /* The rows that one query returned, however they travelled. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/memory/arena.h"
 
 #include <math.h>
 #include <string.h>

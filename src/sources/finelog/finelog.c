@@ -1,7 +1,7 @@
 #include "sources/finelog/finelog.h"
 
-#include "base/text.h"
-#include "sources/finelog/operations.h"
+#include "base/text/text.h"
+#include "sources/finelog/queries/operations.h"
 
 #include <stdlib.h>
 

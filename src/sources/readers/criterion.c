@@ -1,7 +1,7 @@
 /* criterion's <benchmark>/<baseline>/sample.json. A sample is a batch's time over its iterations.
  */
-#include "base/encoding.h"
-#include "base/file.h"
+#include "base/os/file.h"
+#include "base/text/encoding.h"
 #include "sources/readers/reader.h"
 
 #include <math.h>

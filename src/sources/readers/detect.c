@@ -1,8 +1,8 @@
 /* Tells a file's format from its content, and hands it to that format's reader. */
-#include "base/encoding.h"
-#include "base/text.h"
+#include "base/text/encoding.h"
+#include "base/text/text.h"
+#include "sources/readers/table/lines.h"
 #include "sources/readers/tables.h"
-#include "sources/table/lines.h"
 
 static const Reader *const readers[] = {
     &metrics_json_reader,     &hyperfine_reader, &pyperf_reader,    &pytest_benchmark_reader,

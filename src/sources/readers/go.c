@@ -1,9 +1,9 @@
 /* Go's benchmark text. Each result line is one sample for each of its units. */
-#include "base/decimal.h"
 #include "base/limits.h"
-#include "base/text.h"
+#include "base/text/decimal.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
-#include "sources/table/lines.h"
+#include "sources/readers/table/lines.h"
 
 #include <ctype.h>
 #include <math.h>

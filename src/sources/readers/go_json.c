@@ -1,6 +1,6 @@
 /* The events of `go test -json`, which carry the benchmark text in pieces. */
 #include "sources/readers/reader.h"
-#include "sources/table/json_records.h"
+#include "sources/readers/table/json_records.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Google Benchmark's JSON. Each repetition is a sample; aggregates stand in only when there are
  * none. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* hyperfine's --export-json, versions 1 and 2. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
 
 #include <ctype.h>

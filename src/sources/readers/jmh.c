@@ -1,5 +1,5 @@
 /* JMH's JSON, a list with a record for each benchmark. Each measured iteration is a sample. */
-#include "base/text.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
 
 #include <gsl/gsl_cdf.h>

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/json.h"
+#include "base/json/json.h"
+#include "base/memory/buffer.h"
 #include "model/row_set.h"
 #include "model/series.h"
 

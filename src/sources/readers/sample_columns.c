@@ -1,7 +1,7 @@
 #include "sources/readers/sample_columns.h"
 
-#include "base/text.h"
-#include "sources/table/dates.h"
+#include "base/text/text.h"
+#include "sources/readers/table/dates.h"
 
 #include <math.h>
 #include <string.h>

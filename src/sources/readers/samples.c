@@ -1,6 +1,6 @@
 /* Plain tables of samples: long, wide, or one number a line. */
-#include "base/file.h"
-#include "base/text.h"
+#include "base/os/file.h"
+#include "base/text/text.h"
 #include "sources/readers/sample_columns.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sources/readers/reader.h"
-#include "sources/table/cells.h"
+#include "sources/readers/table/cells.h"
 
 #define UNKNOWN_JSON                                                                               \
     "it is JSON, but not from a benchmark tool that abscope knows, and not Zephyr's rows"

@@ -1,6 +1,6 @@
 #include "sources/readers/zephyr_columns.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "sources/readers/tables.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Which of Zephyr's tables a header comes from, and where its columns are. */
 #pragma once
 
-#include "base/list.h"
+#include "base/memory/list.h"
 
 #include <stdint.h>
 

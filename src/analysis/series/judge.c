@@ -1,0 +1,228 @@
+#include "analysis/series/steps.h"
+
+#include <math.h>
+
+typedef struct Mean {
+    double sum;
+    size_t count;
+} Mean;
+
+/* What the rows of one metric are judged by. */
+typedef struct Judge {
+    Arena *arena;
+    SeriesRule rule;
+    size_t resamples;
+    double significance;
+    double strength;
+    double noise;
+    MetricSummary metric;
+} Judge;
+
+static void mean_add(Mean *mean, double value)
+{
+    if (isnan(value))
+        return;
+    mean->sum += value;
+    mean->count++;
+}
+
+static double mean_value(Mean mean)
+{
+    return mean.count > 0 ? mean.sum / (double)mean.count : NAN;
+}
+
+static bool has_zero_baseline(const SeriesResult *row)
+{
+    return row->baseline.summary.mean == 0;
+}
+
+static bool is_large(const SeriesResult *row, const Judge *judge)
+{
+    return fabs(row->delta) > judge->strength &&
+           (has_zero_baseline(row) || fabs(row->change) > judge->noise);
+}
+
+static bool follows_scenarios(const SeriesResult *row, const Judge *judge)
+{
+    return judge->rule == RULE_SCENARIO && !has_zero_baseline(row);
+}
+
+static bool is_flagged(const SeriesResult *row, const Judge *judge)
+{
+    if (!follows_scenarios(row, judge))
+        return row->is_significant && is_large(row, judge);
+    return row->is_significant && fabs(judge->metric.mean_change) > judge->noise &&
+           fabs(judge->metric.significant_mean_change) > judge->noise;
+}
+
+static bool could_be_significant(const SeriesResult *row, const Judge *judge)
+{
+    if (row->is_exact)
+        return true;
+    if (!series_has_samples(row))
+        return !isnan(row->p_value);
+    return permutation_lowest_p(row->baseline.values.count, row->treatment.values.count,
+                                judge->resamples) < judge->significance;
+}
+
+/* 0 when no number of samples is enough, for want of resamples. */
+static size_t samples_needed(const Judge *judge)
+{
+    for (size_t count = 1; count <= 64; count++) {
+        if (permutation_lowest_p(count, count, judge->resamples) < judge->significance)
+            return count;
+    }
+    return 0;
+}
+
+static const char *describe_change(const SeriesResult *row, const Judge *judge)
+{
+    const char *size = has_zero_baseline(row)
+                           ? arena_printf(judge->arena, "from zero to %s",
+                                          unit_format(row->treatment.summary.mean, row->unit).text)
+                           : arena_printf(judge->arena, "by %s", number_change(row->change).text);
+    if (row->is_exact)
+        return arena_printf(judge->arena, "This exact figure changed %s", size);
+    if (!row->is_significant)
+        return arena_printf(judge->arena, "It changed %s", size);
+    return arena_printf(judge->arena, "It changed %s (p = %s)", size,
+                        number_p_value(row->p_value).text);
+}
+
+/* For a significant row: what the noise threshold was held against. */
+static const char *explain_threshold(const SeriesResult *row, const Judge *judge)
+{
+    const char *change = describe_change(row, judge);
+    const MetricSummary *metric = &judge->metric;
+    if (has_zero_baseline(row))
+        return arena_printf(judge->arena, "%s.", change);
+    if (!follows_scenarios(row, judge) || metric->scenarios == 1)
+        return arena_printf(judge->arena, "%s, %s the %s noise threshold.", change,
+                            row->is_flagged ? "past" : "within", number_percent(judge->noise).text);
+    return arena_printf(judge->arena,
+                        "%s. The metric moved %s over all its scenarios and %s over the "
+                        "significant ones; both %s the %s noise threshold.",
+                        change, number_change(metric->mean_change).text,
+                        number_change(metric->significant_mean_change).text,
+                        row->is_flagged ? "are past" : "would have to pass",
+                        number_percent(judge->noise).text);
+}
+
+static const char *say_what_is_needed(const SeriesResult *row, const Judge *judge)
+{
+    ShortText level = number_exact(judge->significance);
+    size_t needed = samples_needed(judge);
+    if (!series_has_samples(row))
+        return "a test needs samples, or their number and standard deviation";
+    if (needed == 0)
+        return arena_printf(judge->arena, "more than %zu resamples are needed for p < %s",
+                            judge->resamples, level.text);
+    return arena_printf(judge->arena, "at least %zu samples a side are needed for p < %s", needed,
+                        level.text);
+}
+
+static const char *explain_inconclusive(SeriesResult *row, const Judge *judge)
+{
+    const char *need = say_what_is_needed(row, judge);
+    LIST_PUSH(judge->arena, &row->notes, need);
+    return arena_printf(judge->arena, "%s, but %s.", describe_change(row, judge), need);
+}
+
+static const char *explain_insignificant(const SeriesResult *row, const Judge *judge)
+{
+    if (row->delta == 0)
+        return "The means are equal.";
+    if (fabs(row->delta) <= judge->strength)
+        return "The change is within the absolute strength.";
+    if (!could_be_significant(row, judge))
+        return "The change is within the noise threshold.";
+    return "The change is not significant.";
+}
+
+static void decide(SeriesResult *row, Verdict verdict, const char *why)
+{
+    row->verdict = verdict;
+    row->why = why;
+}
+
+static Verdict flagged_verdict(const SeriesResult *row)
+{
+    if (row->better == BETTER_UNKNOWN)
+        return VERDICT_CHANGED;
+    return series_is_gain(row) ? VERDICT_IMPROVED : VERDICT_REGRESSED;
+}
+
+static void judge_row(SeriesResult *row, const Judge *judge)
+{
+    row->is_flagged = is_flagged(row, judge);
+    if (series_is_comparable(row) && has_zero_baseline(row) && row->delta != 0)
+        strings_add(judge->arena, &row->notes,
+                    "the baseline is zero, so there is no relative change");
+
+    if (row->ignored_because) {
+        decide(row, VERDICT_IGNORED, row->ignored_because);
+    } else if (!row->baseline.is_present) {
+        decide(row, VERDICT_ADDED, "Only the treatment has it.");
+    } else if (!row->treatment.is_present) {
+        decide(row, VERDICT_REMOVED, "Only the baseline has it.");
+    } else if (row->obstacle) {
+        strings_add(judge->arena, &row->notes, "cannot compare: %s", row->obstacle);
+        decide(row, VERDICT_INCONCLUSIVE,
+               arena_printf(judge->arena, "Cannot compare: %s.", row->obstacle));
+    } else if (row->is_flagged) {
+        decide(row, flagged_verdict(row), explain_threshold(row, judge));
+    } else if (row->is_significant) {
+        decide(row, is_large(row, judge) ? VERDICT_MUTED : VERDICT_UNCHANGED,
+               explain_threshold(row, judge));
+    } else if (is_large(row, judge) && !could_be_significant(row, judge)) {
+        decide(row, VERDICT_INCONCLUSIVE, explain_inconclusive(row, judge));
+    } else {
+        decide(row, VERDICT_UNCHANGED, explain_insignificant(row, judge));
+    }
+}
+
+static void weigh_scenarios(Judge *judge, SeriesResult *rows, size_t count)
+{
+    Mean all = {0};
+    Mean significant = {0};
+    Mean log_ratio = {0};
+    for (SeriesResult *row = rows; row < rows + count; row++) {
+        if (row->ignored_because || !series_is_comparable(row))
+            continue;
+        row->is_significant = (row->is_exact || row->p_value < judge->significance) &&
+                              fabs(row->delta) > judge->strength;
+        mean_add(&all, row->change);
+        mean_add(&significant, row->is_significant ? row->change : NAN);
+        mean_add(&log_ratio, series_log_ratio(row));
+        judge->metric.significant += row->is_significant;
+    }
+    judge->metric.mean_change = mean_value(all);
+    judge->metric.significant_mean_change = mean_value(significant);
+    judge->metric.geomean_change = expm1(mean_value(log_ratio));
+}
+
+void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settings)
+{
+    for (size_t first = 0, count; first < analysis->rows.count; first += count) {
+        count = series_rows_of_metric(analysis, first);
+        SeriesResult *rows = analysis->rows.items + first;
+        Judge judge = {.arena = arena,
+                       .rule = analysis->rule,
+                       .resamples = settings->resamples,
+                       .significance = threshold_for(&settings->significance, rows->metric),
+                       .strength = threshold_for(&settings->absolute_strength, rows->metric),
+                       .noise = threshold_for(&settings->noise, rows->metric),
+                       .metric = {.id = arena_printf(arena, "metric:%s", rows->metric),
+                                  .metric = rows->metric,
+                                  .scenarios = count,
+                                  .verdict = VERDICT_IGNORED}};
+        weigh_scenarios(&judge, rows, count);
+        for (SeriesResult *row = rows; row < rows + count; row++) {
+            judge_row(row, &judge);
+            judge.metric.flagged += row->is_flagged;
+            if (row->verdict < judge.metric.verdict)
+                judge.metric.verdict = row->verdict;
+        }
+        LIST_PUSH(arena, &analysis->metrics, judge.metric);
+    }
+}

@@ -1,0 +1,189 @@
+#include "analysis/series/steps.h"
+#include "base/text/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool has_dimension(const SeriesSet *set, const char *key)
+{
+    for (size_t i = 0; set && i < set->series.count; i++) {
+        if (series_dimension(&set->series.items[i], key))
+            return true;
+    }
+    return false;
+}
+
+/* An arm's series without the dropped dimensions, valid as long as the arena and the arm. */
+static int series_of(SeriesSet *out, Arena *arena, const Arm *arm, const Strings *dropped,
+                     Error *error)
+{
+    const SeriesSet *set = arm->series;
+    if (!set)
+        return 0;
+    SeriesSet *merged = NULL;
+    if (dropped->count > 0) {
+        set = merged = SHARED_NEW(SeriesSet);
+        if (!merged)
+            return error_no_memory(error);
+        if (series_set_merge(merged, arm->series, dropped, error)) {
+            shared_release(merged);
+            return error_prefix(error, "%s, with --drop-dimension", arm->name);
+        }
+        arena_adopt(arena, &merged->shared.arena);
+    }
+    out->series = set->series;
+    out->by_identity = set->by_identity;
+    shared_release(merged);
+    return 0;
+}
+
+static void take_side(SeriesSide *side, SeriesResult *row, Arena *arena, const Series *series,
+                      const char *side_name)
+{
+    side->is_present = true;
+    side->values = series->values;
+    side->non_finite = series->non_finite;
+    if (series->values.count == 0 && series->moments.count >= 1) {
+        side->summary.count = (size_t)fmin(series->moments.count, 0x1p53);
+        side->summary.mean = series->moments.mean;
+        side->summary.deviation = series->moments.deviation;
+    }
+    strings_add_all(arena, &row->notes, &series->notes);
+    if (series->non_finite > 0)
+        strings_add(arena, &row->notes, "%zu NaN or infinite value%s of the %s left out",
+                    series->non_finite, text_plural(series->non_finite), side_name);
+    if (series->is_context)
+        row->ignored_because = "Shown as context; it never decides a verdict.";
+    if (row->better == BETTER_UNKNOWN)
+        row->better = series->better;
+}
+
+static void clear_figures(SeriesSide *side)
+{
+    side->values = (Doubles){0};
+    side->summary = summary_of_sorted(NULL, 0);
+}
+
+/* False when a value would be too large. */
+static bool scale_side(SeriesSide *side, Arena *arena, double factor)
+{
+    Doubles scaled = {0};
+    if (!LIST_RESERVE(arena, &scaled, side->values.count))
+        return false;
+    LIST_EACH (value, &side->values) {
+        if (!isfinite(*value * factor))
+            return false;
+        scaled.items[scaled.count++] = *value * factor;
+    }
+    side->values = scaled;
+    side->summary.mean *= factor;
+    side->summary.deviation *= factor;
+    return true;
+}
+
+static const char *unit_label(const char *unit)
+{
+    return *unit ? unit : "no unit";
+}
+
+static void convert_treatment(SeriesResult *row, Arena *arena, const char *unit)
+{
+    double factor = strcmp(unit, row->unit) == 0 ? 1 : unit_factor(unit, row->unit);
+    if (factor == 1)
+        return;
+    if (!isnan(factor) && scale_side(&row->treatment, arena, factor)) {
+        strings_add(arena, &row->notes, "the treatment was converted from %s to %s", unit,
+                    row->unit);
+        return;
+    }
+    size_t count = row->treatment.values.count + row->treatment.summary.count;
+    clear_figures(&row->treatment);
+    row->treatment.summary.count = count;
+    row->obstacle =
+        arena_printf(arena, "the treatment's unit (%s) does not convert to the baseline's (%s)",
+                     unit_label(unit), unit_label(row->unit));
+}
+
+static SeriesResult make_row(Arena *arena, const Series *a, const Series *b,
+                             const Settings *settings)
+{
+    const Series *first = a ? a : b;
+    SeriesResult row = {.id = first->identity,
+                        .metric = first->metric,
+                        .dimensions = first->dimensions,
+                        .unit = first->unit,
+                        .is_exact = a && b && (a->is_exact || b->is_exact)};
+    clear_figures(&row.baseline);
+    clear_figures(&row.treatment);
+    if (a)
+        take_side(&row.baseline, &row, arena, a, "baseline");
+    if (b)
+        take_side(&row.treatment, &row, arena, b, "treatment");
+    if (a && b)
+        convert_treatment(&row, arena, b->unit);
+
+    if (row.better == BETTER_UNKNOWN)
+        row.better = unit_direction(row.unit);
+    LIST_EACH (direction, &settings->directions) {
+        if (strcmp(direction->metric, row.metric) == 0)
+            row.better = direction->better;
+    }
+    return row;
+}
+
+static void note_pooling(SeriesAnalysis *analysis, Arena *arena, const SeriesSet *set,
+                         const char *side_name)
+{
+    size_t pooled = 0;
+    size_t most = 0;
+    LIST_EACH (series, &set->series) {
+        pooled += series->parts > 1;
+        most = series->parts > most ? series->parts : most;
+    }
+    if (pooled > 0)
+        strings_add(arena, &analysis->notes,
+                    "%zu series of the %s pooled from up to %zu results each", pooled, side_name,
+                    most);
+}
+
+static int compare_identities(const void *a, const void *b)
+{
+    const SeriesResult *x = a;
+    const SeriesResult *y = b;
+    if (strcmp(x->metric, y->metric) == 0)
+        return strcmp(x->id, y->id);
+    int order = text_compare_natural(x->metric, y->metric);
+    return order ? order : strcmp(x->metric, y->metric);
+}
+
+int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, const Arm *treatment,
+                 const Settings *settings, Error *error)
+{
+    SeriesSet a = {0};
+    SeriesSet b = {0};
+    if (series_of(&a, arena, baseline, &settings->dropped_dimensions, error) ||
+        series_of(&b, arena, treatment, &settings->dropped_dimensions, error))
+        return -1;
+    LIST_EACH (key, &settings->dropped_dimensions) {
+        if (!has_dimension(baseline->series, *key) && !has_dimension(treatment->series, *key))
+            strings_add(arena, &analysis->notes, "--drop-dimension %s: no series has it", *key);
+    }
+    note_pooling(analysis, arena, &a, "baseline");
+    note_pooling(analysis, arena, &b, "treatment");
+
+    bool *is_taken = ARENA_NEW(arena, bool, b.series.count + 1);
+    if (!is_taken || !LIST_RESERVE(arena, &analysis->rows, a.series.count))
+        return error_no_memory(error);
+    LIST_EACH (series, &a.series) {
+        const Series *other = series_set_find(&b, series->identity);
+        if (other)
+            is_taken[other - b.series.items] = true;
+        LIST_PUSH(arena, &analysis->rows, make_row(arena, series, other, settings));
+    }
+    LIST_EACH (series, &b.series) {
+        if (!is_taken[series - b.series.items])
+            LIST_PUSH(arena, &analysis->rows, make_row(arena, NULL, series, settings));
+    }
+    LIST_SORT(&analysis->rows, compare_identities);
+    return arena_check(arena, error);
+}

@@ -1,0 +1,202 @@
+/* Adds a row's stages up, trial by trial, and takes the differences between the arms. */
+#include "analysis/stages/row.h"
+
+static const Skew NO_SKEW = {.median = NAN, .worst = NAN, .worst_shard = -1};
+
+static bool row_begin(OpenRow *row, const StageContext *context)
+{
+    StageResult *result = &row->result;
+    result->cpu_delta = result->cpu_pct = result->cpu_pct_low = result->cpu_pct_high = NAN;
+    result->cpu_per_item_pct = result->judged_pct = result->provisional_pct = NAN;
+    result->items_delta = result->bytes_delta = result->elapsed_pct = result->work_pct = NAN;
+    result->mem_peak_delta = result->mem_peak_pct = NAN;
+    result->p_value = result->p_shards = result->detectable_pct = result->repeats_needed = NAN;
+    row->work_scale = 1;
+    EACH_SIDE (side) {
+        StageSide *figures = &result->sides[side];
+        figures->name = result->stage;
+        figures->wasted_cpu = NAN;
+        figures->cpu_skew = figures->items_skew = figures->memory_skew = NO_SKEW;
+        size_t count = context->arms[side]->trials.count;
+        row->trials[side] = ARENA_NEW(context->scratch, Tally, count);
+        if (!row->trials[side])
+            return false;
+        for (size_t trial = 0; trial < count; trial++)
+            row->trials[side][trial] = EMPTY_TALLY;
+    }
+    return true;
+}
+
+static RunState state_of(Progress progress)
+{
+    static const RunState STATES[] = {[PROGRESS_FINISHED] = RUN_FINISHED,
+                                      [PROGRESS_MISSING] = RUN_STOPPED,
+                                      [PROGRESS_RUNNING] = RUN_RUNNING,
+                                      [PROGRESS_STOPPED] = RUN_STOPPED,
+                                      [PROGRESS_FAILED] = RUN_FAILED};
+    return STATES[progress];
+}
+
+static void average_trials(OpenRow *row, const StageContext *context, Side side)
+{
+    StageSide *figures = &row->result.sides[side];
+    Tally sum = EMPTY_TALLY;
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+        const Tally *tally = &row->trials[side][trial];
+        tally_add(&sum, tally);
+        if (tally->parts > 0)
+            LIST_PUSH(context->arena, &figures->trial_cpu, tally->cpu.total);
+    }
+    double count = sum.parts > 0 ? (double)figures->trial_cpu.count : NAN;
+    row->progress[side] = sum.progress;
+    figures->is_present = sum.parts > 0;
+    figures->state = state_of(sum.progress);
+    figures->cpu = sum.cpu.total / count;
+    figures->items = sum.items / count;
+    figures->bytes = sum.bytes / count;
+    figures->work = sum.work_items / count;
+    figures->mem_peak = sum.mem_peak;
+    figures->elapsed = sum.elapsed / count;
+    figures->total_shards = sum.total_shards / count;
+    figures->shards_done = sum.shards_done / count;
+}
+
+/* An unfinished stage's figures are partial, and would look like a gain. */
+static void take_differences(OpenRow *row)
+{
+    if (!row_is_comparable(row))
+        return;
+    StageResult *result = &row->result;
+    const StageSide *a = &result->sides[SIDE_BASELINE];
+    const StageSide *b = &result->sides[SIDE_TREATMENT];
+    result->cpu_delta = b->cpu - a->cpu;
+    result->cpu_pct = result->judged_pct = relative_change(a->cpu, b->cpu);
+    result->items_delta = b->items - a->items;
+    result->bytes_delta = b->bytes - a->bytes;
+    result->elapsed_pct = relative_change(a->elapsed, b->elapsed);
+    if (!row->has_one_sided_memory) {
+        result->mem_peak_delta = b->mem_peak - a->mem_peak;
+        result->mem_peak_pct = relative_change(a->mem_peak, b->mem_peak);
+    }
+}
+
+static bool has_unequal_shards(const OpenRow *row, const StageContext *context)
+{
+    double first = NAN;
+    EACH_SIDE (side) {
+        for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+            const Tally *tally = &row->trials[side][trial];
+            if (tally->parts == 0 || isnan(tally->total_shards))
+                continue;
+            if (!isnan(first) && tally->total_shards != first)
+                return true;
+            first = tally->total_shards;
+        }
+    }
+    return false;
+}
+
+static void add_runs(OpenRow *row, const StageContext *context, const StagePair *pair, Side side)
+{
+    const StageRuns *runs = &pair->runs[side];
+    LIST_EACH (run, runs) {
+        tally_add(&row->trials[side][(*run)->trial], &(*run)->tally);
+        row->result.sides[side].name = (*run)->name;
+        row->ends_in_write |= (*run)->ends_in_write;
+    }
+    /* What one trial of an arm ran, the others should have. */
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+        Tally *tally = &row->trials[side][trial];
+        if (tally->parts == 0 && tally->progress == PROGRESS_FINISHED)
+            tally->progress = runs->count > 0 ? PROGRESS_MISSING : pair->absence;
+    }
+}
+
+bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair)
+{
+    if (!row_begin(row, context))
+        return false;
+    StageSide *sides = row->result.sides;
+    EACH_SIDE (side) {
+        add_runs(row, context, pair, side);
+        average_trials(row, context, side);
+        shards_diagnose(&sides[side], context->arena, context->scratch, &pair->runs[side]);
+    }
+    row->is_matched = stage_pair_is_matched(pair) || pair->absence != PROGRESS_FINISHED;
+    row->has_unequal_shards = has_unequal_shards(row, context);
+    row->has_one_sided_memory = row->is_matched && !isnan(sides[SIDE_BASELINE].mem_peak) !=
+                                                       !isnan(sides[SIDE_TREATMENT].mem_peak);
+    take_differences(row);
+    return true;
+}
+
+static void set_provisional_change(OpenRow *row)
+{
+    if (row_is_finished(row))
+        return;
+    row->result.provisional_pct =
+        relative_change(row->finished_cpu[SIDE_BASELINE], row->finished_cpu[SIDE_TREATMENT]);
+}
+
+void row_set_provisional(OpenRow *row, const ShardPairs *pairs)
+{
+    StageResult *result = &row->result;
+    if (row_is_comparable(row)) {
+        EACH_SIDE (side)
+            row->finished_cpu[side] = result->sides[side].cpu;
+        return;
+    }
+    if (row->has_unequal_shards)
+        return;
+    LIST_EACH (pair, pairs)
+        EACH_SIDE (side)
+            row->finished_cpu[side] += pair->mean[side];
+    result->provisional_shards = pairs->count;
+    set_provisional_change(row);
+}
+
+static void add_part(OpenRow *row, const StageContext *context, const OpenRow *part, Side side)
+{
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++)
+        tally_add(&row->trials[side][trial], &part->trials[side][trial]);
+    row->finished_cpu[side] += part->finished_cpu[side];
+
+    StageSide *sum = &row->result.sides[side];
+    const StageSide *figures = &part->result.sides[side];
+    sum->lost_attempts += figures->lost_attempts;
+    sum->failed_attempts += figures->failed_attempts;
+    sum->stragglers += figures->stragglers;
+    if (figures->shards.count > 0)
+        sum->wasted_cpu = figures->wasted_cpu + (isnan(sum->wasted_cpu) ? 0 : sum->wasted_cpu);
+}
+
+static size_t shards_in_both(const OpenRow *part)
+{
+    const StageSide *baseline = &part->result.sides[SIDE_BASELINE];
+    if (!row_is_comparable(part))
+        return part->result.provisional_shards;
+    return baseline->trial_cpu.count ? baseline->shards.count / baseline->trial_cpu.count : 0;
+}
+
+bool row_from_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts)
+{
+    if (!row_begin(row, context))
+        return false;
+    size_t shards = 0;
+    LIST_EACH (part, parts) {
+        EACH_SIDE (side)
+            add_part(row, context, part, side);
+        row->has_unequal_shards |= part->has_unequal_shards;
+        row->has_one_sided_memory |= part->has_one_sided_memory;
+        shards += shards_in_both(part);
+    }
+    row->is_matched = true;
+    EACH_SIDE (side) {
+        average_trials(row, context, side);
+        row->is_matched &= row->result.sides[side].is_present || row->progress[side];
+    }
+    take_differences(row);
+    set_provisional_change(row);
+    row->result.provisional_shards = row_is_finished(row) ? 0 : shards;
+    return true;
+}

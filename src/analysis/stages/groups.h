@@ -1,0 +1,22 @@
+/* Sorts the executions of both arms into pipelines. */
+#pragma once
+
+#include "analysis/stages/runs.h"
+
+typedef LIST(ExecutionRun *) Members;
+
+/* The executions of one pipeline. */
+typedef struct Group {
+    const char *key;           /* its name, or else its sequence of stages */
+    const char *name;          /* "" when it has none */
+    const ExecutionRun *model; /* the member with the most stages */
+    Members members[SIDE_COUNT];
+} Group;
+
+typedef LIST(Group) Groups;
+
+/* Also marks abandoned executions, and gives the others the stages that they never reached. */
+Groups stage_groups_find(const StageContext *context, ExecutionRuns *runs);
+
+/* A stage's name without its number: "Map → Scatter". */
+const char *stage_operations(const char *name);

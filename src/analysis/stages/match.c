@@ -1,0 +1,190 @@
+#include "analysis/stages/match.h"
+
+#include "analysis/stages/groups.h"
+#include "base/text/text.h"
+
+#include <string.h>
+
+#define MOST_NAMES_IN_ERROR 4
+
+static void pair_by_name(Arena *arena, Pipeline *pipeline, Map *by_name, const ExecutionRun *run)
+{
+    if (run->is_abandoned)
+        return;
+    LIST_EACH (stage, &run->stages) {
+        size_t index = map_get(by_name, stage->name);
+        if (index < pipeline->stages.count) {
+            LIST_PUSH(arena, &pipeline->stages.items[index].runs[run->side], stage);
+            continue;
+        }
+        StagePair pair = {0};
+        if (LIST_PUSH(arena, &pair.runs[run->side], stage) &&
+            LIST_PUSH(arena, &pipeline->stages, pair))
+            map_put(arena, by_name, stage->name, pipeline->stages.count - 1);
+    }
+}
+
+static bool is_renumbered(const StagePair *baseline, const StagePair *treatment)
+{
+    return baseline->runs[SIDE_TREATMENT].count == 0 && treatment->runs[SIDE_BASELINE].count == 0 &&
+           !strcmp(stage_operations(stage_pair_first(baseline)->name),
+                   stage_operations(stage_pair_first(treatment)->name));
+}
+
+/* The baseline's stages come first in the list, so each of the treatment's looks back. */
+static void pair_by_operations(Pipeline *pipeline)
+{
+    StagePair *pairs = pipeline->stages.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < pipeline->stages.count; i++) {
+        size_t partner = 0;
+        while (partner < kept && !is_renumbered(&pairs[partner], &pairs[i]))
+            partner++;
+        if (partner < kept)
+            pairs[partner].runs[SIDE_TREATMENT] = pairs[i].runs[SIDE_TREATMENT];
+        else
+            pairs[kept++] = pairs[i];
+    }
+    pipeline->stages.count = kept;
+}
+
+static void note_membership(const StageContext *context, const Group *group, const char *label)
+{
+    Strings *notes = &context->out->data_notes;
+    const char *subject = label[0] ? label : "the pipeline";
+    double counts[SIDE_COUNT] = {0};
+    const char *names[SIDE_COUNT] = {"", ""};
+    EACH_SIDE (side) {
+        LIST_EACH (member, &group->members[side]) {
+            counts[side] += !(*member)->is_abandoned;
+            names[side] = (*member)->execution->pipeline;
+        }
+        counts[side] /= (double)context->arms[side]->trials.count;
+    }
+    EACH_SIDE (side)
+        if (counts[other_side(side)] == 0)
+            strings_add(context->arena, notes, "%s ran only in the %s", subject, side_name(side));
+    if (counts[SIDE_BASELINE] == 0 || counts[SIDE_TREATMENT] == 0)
+        return;
+    if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT])
+        strings_add(context->arena, notes,
+                    "executions of %s in a trial: %g in the baseline, %g in the treatment", subject,
+                    counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
+    if (*names[SIDE_BASELINE] && *names[SIDE_TREATMENT] &&
+        strcmp(names[SIDE_BASELINE], names[SIDE_TREATMENT]) != 0)
+        strings_add(context->arena, notes,
+                    "the baseline's pipeline is %s and the treatment's is %s", names[SIDE_BASELINE],
+                    names[SIDE_TREATMENT]);
+}
+
+static Pipeline match_group(const StageContext *context, const Group *group, const char *label)
+{
+    Pipeline pipeline = {
+        .key = group->key,
+        .label = label,
+        .is_paired = group->members[SIDE_BASELINE].count && group->members[SIDE_TREATMENT].count,
+    };
+    Map by_name = {0};
+    EACH_SIDE (side)
+        LIST_EACH (member, &group->members[side])
+            pair_by_name(context->scratch, &pipeline, &by_name, *member);
+    pair_by_operations(&pipeline);
+    LIST_EACH (pair, &pipeline.stages)
+        pipeline.has_changed_plan |= pipeline.is_paired && !stage_pair_is_matched(pair);
+    note_membership(context, group, label);
+    return pipeline;
+}
+
+/* An arm that is still running, or broke off, has not dropped the pipelines that it lacks. */
+static Progress absence_in(const ExecutionRuns *runs, Side side)
+{
+    Progress absence = PROGRESS_FINISHED;
+    LIST_EACH (run, runs) {
+        Progress progress = execution_run_progress(run);
+        if (run->side != side || run->is_abandoned || progress == PROGRESS_FINISHED)
+            continue;
+        if (progress != PROGRESS_RUNNING)
+            return PROGRESS_MISSING;
+        absence = PROGRESS_RUNNING;
+    }
+    return absence;
+}
+
+static void match_by_pipeline(Pipelines *pipelines, const StageContext *context,
+                              const Groups *groups, const ExecutionRuns *runs)
+{
+    Progress absences[] = {absence_in(runs, SIDE_BASELINE), absence_in(runs, SIDE_TREATMENT)};
+    size_t unnamed = 0;
+    LIST_EACH (group, groups) {
+        const char *label = group->name;
+        if (!label[0] && groups->count > 1)
+            label = arena_printf(context->arena, "pipeline %zu", ++unnamed);
+        Pipeline pipeline = match_group(context, group, label);
+        EACH_SIDE (side)
+            if (group->members[side].count == 0)
+                LIST_EACH (pair, &pipeline.stages)
+                    pair->absence = absences[side];
+        /* A lone pipeline's rows keep their ids while its sequence of stages is still growing. */
+        if (groups->count == 1)
+            pipeline.key = group->name;
+        LIST_PUSH(context->scratch, pipelines, pipeline);
+    }
+}
+
+static void match_by_name(Pipelines *pipelines, const StageContext *context,
+                          const ExecutionRuns *runs)
+{
+    Pipeline pipeline = {.key = "", .label = "", .is_paired = true};
+    Map by_name = {0};
+    LIST_EACH (run, runs)
+        pair_by_name(context->scratch, &pipeline, &by_name, run);
+    LIST_PUSH(context->scratch, pipelines, pipeline);
+}
+
+static const char *describe_stages(Arena *arena, const Pipelines *pipelines, Side side)
+{
+    Strings names = {0};
+    size_t count = 0;
+    LIST_EACH (pipeline, pipelines) {
+        LIST_EACH (pair, &pipeline->stages) {
+            if (pair->runs[side].count > 0 && ++count <= MOST_NAMES_IN_ERROR)
+                strings_add(arena, &names, "\"%s%s%s\"", pipeline->label,
+                            pipeline->label[0] ? ": " : "", pair->runs[side].items[0]->name);
+        }
+    }
+    if (count > MOST_NAMES_IN_ERROR)
+        strings_add(arena, &names, "and %zu more", count - MOST_NAMES_IN_ERROR);
+    return count > 0 ? strings_join(arena, &names, ", ") : "none";
+}
+
+/* A pipeline that has not finished may yet reach a shared stage, or has a failure to report. */
+static bool has_common_ground(const Pipelines *pipelines)
+{
+    LIST_EACH (pipeline, pipelines) {
+        LIST_EACH (pair, &pipeline->stages) {
+            Progress progress = stage_pair_first(pair)->tally.progress;
+            if (stage_pair_is_matched(pair) || (pipeline->is_paired && progress > PROGRESS_MISSING))
+                return true;
+        }
+    }
+    return false;
+}
+
+int stage_match(Pipelines *pipelines, const StageContext *context, ExecutionRuns *runs,
+                Error *error)
+{
+    Groups groups = stage_groups_find(context, runs);
+    if (context->settings->group == GROUP_NAME)
+        match_by_name(pipelines, context, runs);
+    else
+        match_by_pipeline(pipelines, context, &groups, runs);
+    if (arena_check(context->scratch, error))
+        return -1;
+    if (has_common_ground(pipelines))
+        return 0;
+    return error_set(error, ERROR_INPUT, "the arms have no stage in common: %s has %s; %s has %s",
+                     context->arms[SIDE_BASELINE]->name,
+                     describe_stages(context->scratch, pipelines, SIDE_BASELINE),
+                     context->arms[SIDE_TREATMENT]->name,
+                     describe_stages(context->scratch, pipelines, SIDE_TREATMENT));
+}

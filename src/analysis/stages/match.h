@@ -1,0 +1,35 @@
+/* Pairs the stages of the two arms, pipeline by pipeline. */
+#pragma once
+
+#include "analysis/stages/shards.h"
+
+/* A stage that was added or removed has no runs on one side. */
+typedef struct StagePair {
+    StageRuns runs[SIDE_COUNT];
+    Progress absence; /* not FINISHED when that side's arm may have been on its way there */
+} StagePair;
+
+typedef struct Pipeline {
+    const char *key;
+    const char *label;
+    LIST(StagePair) stages;
+    bool is_paired;        /* false when one arm alone ran it */
+    bool has_changed_plan; /* so that its sum decides, and not its stages */
+} Pipeline;
+
+typedef LIST(Pipeline) Pipelines;
+
+/* Leaves abandoned executions out. Fails when the arms have no stage in common. */
+int stage_match(Pipelines *pipelines, const StageContext *context, ExecutionRuns *runs,
+                Error *error);
+
+static inline bool stage_pair_is_matched(const StagePair *pair)
+{
+    return pair->runs[SIDE_BASELINE].count > 0 && pair->runs[SIDE_TREATMENT].count > 0;
+}
+
+/* The baseline's first run of the stage, or else the treatment's. */
+static inline const StageRun *stage_pair_first(const StagePair *pair)
+{
+    return pair->runs[pair->runs[SIDE_BASELINE].count ? SIDE_BASELINE : SIDE_TREATMENT].items[0];
+}

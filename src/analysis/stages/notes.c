@@ -1,0 +1,199 @@
+/* What a reader should know about the data and the infrastructure behind the figures. */
+#include "analysis/stages/row.h"
+
+#include "base/text/number.h"
+#include "base/text/text.h"
+
+#include <string.h>
+
+/* Lost attempts on more than this share of a trial's shards spoil a stage. */
+#define MOST_CHURN 0.01
+/* The worst shard is worth a note at this many times the median. */
+#define NOTABLE_SKEW 3
+
+/* Notes something on the row, and again, with the row's name, in one of the analysis's lists. */
+static void note_twice(OpenRow *row, const StageContext *context, Strings *list, Side side,
+                       const char *text)
+{
+    ROW_NOTE(row, context, "%s: %s", side_name(side), text);
+    strings_add(context->arena, list, "%s, %s: %s", side_name(side),
+                row_title(context->scratch, &row->result), text);
+}
+
+static void note_rows(OpenRow *row, const StageContext *context, const StageRuns *runs, Side side)
+{
+    size_t repeated = 0;
+    size_t origins[ROW_LOST + 1] = {0};
+    LIST_EACH (run, runs) {
+        repeated += (*run)->stage ? (*run)->stage->repeated_rows : 0;
+        origins[(*run)->origin]++;
+    }
+    Strings *list = &context->out->data_notes;
+    Arena *scratch = context->scratch;
+    size_t rebuilt = origins[ROW_REBUILT];
+    size_t lost = origins[ROW_LOST];
+    if (repeated > 0)
+        note_twice(row, context, list, side,
+                   arena_printf(scratch, "dropped %zu repeated stage row%s", repeated,
+                                text_plural(repeated)));
+    if (rebuilt > 0)
+        note_twice(row, context, list, side,
+                   arena_printf(scratch, "rebuilt %zu lost stage row%s from the shards' END rows",
+                                rebuilt, text_plural(rebuilt)));
+    if (lost > 0)
+        note_twice(row, context, list, side,
+                   arena_printf(scratch, "%zu lost stage row%s could not be rebuilt", lost,
+                                text_plural(lost)));
+}
+
+static void note_shard_rows(OpenRow *row, const StageContext *context, Side side)
+{
+    const StageSide *figures = &row->result.sides[side];
+    double reported = 0;
+    size_t superseded = 0;
+    LIST_EACH (shard, &figures->shards) {
+        reported += shard_has_result(shard);
+        if (shard_has_result(shard))
+            superseded += shard->attempt_count > 1 + shard->lost_attempts + shard->failed_attempts;
+    }
+    double absent = round(figures->total_shards * (double)figures->trial_cpu.count) - reported;
+    if (row->progress[side] == PROGRESS_FINISHED && figures->shards.count > 0 && absent > 0)
+        ROW_NOTE(row, context, "%s: no END row for %s of its shards", side_name(side),
+                 number_count(absent).text);
+    if (superseded > 0)
+        ROW_NOTE(row, context, "%s: %zu shard%s ended more than once, and the last END counts",
+                 side_name(side), superseded, text_plural(superseded));
+}
+
+void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair)
+{
+    const StageSide *a = &row->result.sides[SIDE_BASELINE];
+    const StageSide *b = &row->result.sides[SIDE_TREATMENT];
+    if (strcmp(a->name, b->name) != 0)
+        ROW_NOTE(row, context, "renumbered: the treatment calls it %s", b->name);
+    if (fabs(a->total_shards - b->total_shards) > 0)
+        ROW_NOTE(row, context, "the shard counts differ: %s in the baseline, %s in the treatment",
+                 number_count(a->total_shards).text, number_count(b->total_shards).text);
+    else if (row->has_unequal_shards)
+        ROW_NOTE(row, context, "the shard counts differ between trials");
+    EACH_SIDE (side) {
+        note_rows(row, context, &pair->runs[side], side);
+        note_shard_rows(row, context, side);
+        if (row_is_comparable(row) && isnan(row->result.sides[side].mem_peak))
+            ROW_NOTE(row, context, "%s: memory was not measured", side_name(side));
+    }
+}
+
+static double worst_churn(const OpenRow *row, const StageContext *context, Side side)
+{
+    double worst = 0;
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+        const Tally *tally = &row->trials[side][trial];
+        double shards = tally->total_shards;
+        if (isnan(shards))
+            shards = (double)row->result.sides[side].shards.count /
+                     (double)context->arms[side]->trials.count;
+        worst = fmax(worst, tally->shards_preempted / shards);
+    }
+    return worst;
+}
+
+static void note_attempts(OpenRow *row, const StageContext *context, Side side)
+{
+    const StageSide *figures = &row->result.sides[side];
+    Arena *scratch = context->scratch;
+    Strings parts = {0};
+    size_t retried = 0;
+    size_t lost = 0;
+    double wasted = 0;
+    int example = 0;
+    /* The shards that never finished are the failure's to report. */
+    LIST_EACH (shard, &figures->shards) {
+        if (shard->state != SHARD_DONE && row->progress[side] != PROGRESS_RUNNING)
+            continue;
+        retried += shard->failed_attempts;
+        lost += shard->lost_attempts;
+        wasted += shard->wasted_cpu;
+        example = shard->failed_attempts ? shard->index : example;
+    }
+    if (lost > 0)
+        strings_add(scratch, &parts, "%zu lost attempt%s (preemption)", lost, text_plural(lost));
+    if (retried > 0)
+        strings_add(scratch, &parts, "%zu retried error%s (%s %d)", retried, text_plural(retried),
+                    retried == 1 ? "shard" : "the last in shard", example);
+    if (parts.count == 0)
+        return;
+    const char *text = strings_join(scratch, &parts, " and ");
+    if (wasted > 0)
+        text = arena_printf(scratch, "%s, wasting %s of CPU", text, number_seconds(wasted).text);
+    note_twice(row, context, &context->out->infrastructure_notes, side, text);
+}
+
+static void note_skew(OpenRow *row, const StageContext *context, Side side, const Skew *skew,
+                      const char *figure)
+{
+    if (skew->median > 0 && skew->worst >= NOTABLE_SKEW * skew->median)
+        ROW_NOTE(row, context, "%s: skew: shard %d has %.1f times the median shard's %s",
+                 side_name(side), skew->worst_shard, skew->worst / skew->median, figure);
+}
+
+static void note_stragglers(OpenRow *row, const StageContext *context, Side side)
+{
+    const StageSide *figures = &row->result.sides[side];
+    const Shard *worst = NULL;
+    double longest = NAN;
+    LIST_EACH (shard, &figures->shards) {
+        double seconds = fmax(shard->result->updated - shard->result->started, shard->result->cpu);
+        if (shard->is_straggler && !(seconds <= longest)) {
+            worst = shard;
+            longest = seconds;
+        }
+    }
+    if (worst)
+        note_twice(row, context, &context->out->infrastructure_notes, side,
+                   arena_printf(context->scratch, "%zu straggler%s; shard %d took %s",
+                                figures->stragglers, text_plural(figures->stragglers), worst->index,
+                                number_seconds(longest).text));
+    note_skew(row, context, side, &figures->cpu_skew, "CPU");
+    note_skew(row, context, side, &figures->items_skew, "items");
+    note_skew(row, context, side, &figures->memory_skew, "memory");
+}
+
+void row_check_churn(OpenRow *row, const StageContext *context)
+{
+    EACH_SIDE (side) {
+        note_attempts(row, context, side);
+        note_stragglers(row, context, side);
+        double churn = worst_churn(row, context, side);
+        if (!row_is_finished(row) || !exceeds(churn, MOST_CHURN))
+            continue;
+        ROW_NOTE(row, context, "%s of the %s's shards lost an attempt, so run it again",
+                 number_percent(churn).text, side_name(side));
+        if (!row->obstacle)
+            row->obstacle = arena_printf(context->scratch,
+                                         "preemption disturbed the %s too much to trust its CPU",
+                                         side_name(side));
+    }
+}
+
+void stage_note_arms(const StageContext *context, const ExecutionRuns *runs)
+{
+    Strings *notes = &context->out->data_notes;
+    LIST_EACH (run, runs)
+        if (run->is_abandoned)
+            strings_add(context->arena, notes,
+                        "%s: %s stopped early and was run again; it is abandoned, and in no sum",
+                        side_name(run->side), run->execution->id);
+
+    bool is_single[SIDE_COUNT];
+    EACH_SIDE (side)
+        is_single[side] = context->arms[side]->trials.count == 1;
+    if (!is_single[SIDE_BASELINE] && !is_single[SIDE_TREATMENT])
+        return;
+    strings_add(context->arena, notes,
+                "%s has one run: a host that is slow from start to end looks just like a change "
+                "in the code, and only repeated trials (A1+A2+A3) tell them apart",
+                !is_single[SIDE_TREATMENT]  ? "the baseline"
+                : !is_single[SIDE_BASELINE] ? "the treatment"
+                                            : "each arm");
+}

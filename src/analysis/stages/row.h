@@ -1,0 +1,83 @@
+/* A row of the result while it is worked out, and the steps that it goes through. */
+#pragma once
+
+#include "analysis/stages/match.h"
+
+typedef struct OpenRow {
+    StageResult result;
+    Tally *trials[SIDE_COUNT]; /* one for each of the arm's trials */
+    Progress progress[SIDE_COUNT];
+    bool is_matched;           /* both arms have it, or should have */
+    bool has_unequal_shards;   /* so that blocks do not compare */
+    bool has_one_sided_memory; /* so that peaks do not compare */
+    bool ends_in_write;
+    double finished_cpu[SIDE_COUNT]; /* of the shards that finished in both arms */
+    double work_scale;               /* how many times the baseline's work the verdict allows for */
+    const char *obstacle;            /* a clause on why CPU cannot be judged, or NULL */
+    bool decides;                    /* whether its verdict counts towards the comparison's */
+    bool is_untested;                /* the threshold alone gave its verdict */
+} OpenRow;
+
+typedef LIST(OpenRow) OpenRows;
+
+/* Some consecutive rows, which a sum adds up. */
+typedef struct OpenRowSpan {
+    const OpenRow *items;
+    size_t count;
+} OpenRowSpan;
+
+#define ROW_NOTE(row, context, ...) strings_add((context)->arena, &(row)->result.notes, __VA_ARGS__)
+
+/* stage_figures.c. Both return false when memory runs out. */
+bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair);
+bool row_from_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
+void row_set_provisional(OpenRow *row, const ShardPairs *pairs);
+
+/* stage_work.c */
+void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs);
+void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
+
+/* stage_notes.c */
+void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair);
+void row_check_churn(OpenRow *row, const StageContext *context);
+void stage_note_arms(const StageContext *context, const ExecutionRuns *runs);
+
+/* stage_judge.c */
+void row_judge(OpenRow *row, const StageContext *context);
+/* For a stage of a pipeline whose plan changed. */
+void row_defer_to_sum(OpenRow *row, const StageContext *context);
+
+/* stage_finding.c */
+void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
+                const OpenRow *total);
+
+static inline bool row_is_finished(const OpenRow *row)
+{
+    return row->progress[SIDE_BASELINE] == PROGRESS_FINISHED &&
+           row->progress[SIDE_TREATMENT] == PROGRESS_FINISHED;
+}
+
+static inline bool row_is_comparable(const OpenRow *row)
+{
+    return row->is_matched && row_is_finished(row);
+}
+
+/* "stage0-Map", or "dedup: stage0-Map" when the pipeline has a label. */
+static inline const char *row_title(Arena *arena, const StageResult *result)
+{
+    return arena_printf(arena, "%s%s%s", result->pipeline, result->pipeline[0] ? ": " : "",
+                        result->stage);
+}
+
+/* NAN when there is nothing to be relative to. */
+static inline double relative_change(double baseline, double treatment)
+{
+    double change = (treatment - baseline) / baseline;
+    return baseline > 0 && isfinite(change) ? change : NAN;
+}
+
+/* A change that equals the limit, up to rounding, is within it. */
+static inline bool exceeds(double change, double limit)
+{
+    return fabs(change) > limit + 1e-12;
+}

@@ -1,0 +1,234 @@
+#include "analysis/stages/shards.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+/* A straggler takes this many times the median shard's time or CPU, and noticeably more of it. */
+#define STRAGGLER_FACTOR 3
+#define STRAGGLER_SECONDS 5
+
+typedef double (*ShardFigure)(const Shard *shard);
+
+/* END is written before a result is accepted, so a shard can have several. The last one stands. */
+static const Attempt *last_end(const Shard *shard)
+{
+    const Attempt *found = NULL;
+    for (size_t i = 0; i < shard->attempt_count; i++) {
+        const Attempt *attempt = &shard->attempts[i];
+        if (attempt->status == STATUS_END && !(found && attempt->updated < found->updated))
+            found = attempt;
+    }
+    return found;
+}
+
+static ShardState state_of(const Attempt *last, const StageRun *run)
+{
+    if (run->tally.progress == PROGRESS_FINISHED || last->status == STATUS_END)
+        return SHARD_DONE;
+    if (last->status == STATUS_FAILED)
+        return SHARD_FAILED;
+    bool is_silent = run->execution->as_of - last->updated >= SILENCE_SECONDS;
+    return run->tally.progress == PROGRESS_RUNNING && !is_silent ? SHARD_RUNNING : SHARD_LOST;
+}
+
+static void count_attempts(Shard *shard)
+{
+    bool is_alive = shard->state == SHARD_DONE || shard->state == SHARD_RUNNING;
+    for (size_t i = 0; i < shard->attempt_count; i++) {
+        const Attempt *attempt = &shard->attempts[i];
+        bool is_result = attempt == shard->result;
+        if (attempt->mem_peak > 0 && (is_result || shard->state != SHARD_DONE))
+            shard->mem_peak = fmax(shard->mem_peak, attempt->mem_peak);
+        if (is_result && is_alive && attempt->status != STATUS_FAILED)
+            continue;
+        shard->failed_attempts += attempt->status == STATUS_FAILED;
+        shard->lost_attempts +=
+            attempt->status == STATUS_START || attempt->status == STATUS_RUNNING;
+        shard->wasted_cpu += attempt->cpu;
+    }
+}
+
+bool shard_next(Shard *shard, const StageRun *run, size_t *cursor)
+{
+    if (!run->stage || *cursor >= run->stage->attempts.count)
+        return false;
+    const Attempt *attempts = run->stage->attempts.items;
+    size_t first = *cursor;
+    while (*cursor < run->stage->attempts.count && attempts[*cursor].shard == attempts[first].shard)
+        ++*cursor;
+    const Attempt *last = &attempts[*cursor - 1];
+    *shard = (Shard){
+        .execution = run->execution,
+        .stage = run->stage,
+        .index = last->shard,
+        .trial = run->trial,
+        .state = state_of(last, run),
+        .attempts = &attempts[first],
+        .attempt_count = *cursor - first,
+        .mem_peak = NAN,
+    };
+    const Attempt *end = shard->state == SHARD_DONE ? last_end(shard) : NULL;
+    shard->result = end ? end : last;
+    count_attempts(shard);
+    return true;
+}
+
+static double cpu_of(const Shard *shard)
+{
+    return shard->result->cpu;
+}
+
+static double items_of(const Shard *shard)
+{
+    return shard->result->items;
+}
+
+static double memory_of(const Shard *shard)
+{
+    return shard->mem_peak;
+}
+
+static double duration_of(const Shard *shard)
+{
+    return shard->result->updated - shard->result->started;
+}
+
+/* `values` has room for every shard. */
+static Skew skew_of(double *values, const Shard *shards, size_t count, ShardFigure figure)
+{
+    Skew skew = {.median = NAN, .worst = NAN, .worst_shard = -1};
+    size_t known = 0;
+    for (size_t i = 0; values && i < count; i++) {
+        double value = figure(&shards[i]);
+        if (!shard_has_result(&shards[i]) || isnan(value))
+            continue;
+        if (known == 0 || value > skew.worst) {
+            skew.worst = value;
+            skew.worst_shard = shards[i].index;
+        }
+        values[known++] = value;
+    }
+    if (known > 0)
+        skew.median = gsl_stats_median(values, 1, known);
+    return skew;
+}
+
+Skew shards_memory_skew(Arena *scratch, const Shards *shards)
+{
+    double *values = ARENA_NEW(scratch, double, shards->count + 1);
+    return skew_of(values, shards->items, shards->count, memory_of);
+}
+
+static void mark_stragglers(double *values, Shard *shards, size_t count, ShardFigure figure)
+{
+    double median = skew_of(values, shards, count, figure).median;
+    for (size_t i = 0; i < count; i++) {
+        double value = figure(&shards[i]);
+        bool counts = shard_has_result(&shards[i]) || shards[i].state == SHARD_RUNNING;
+        if (counts && value >= STRAGGLER_FACTOR * median && value >= median + STRAGGLER_SECONDS)
+            shards[i].is_straggler = true;
+    }
+}
+
+void shards_diagnose(StageSide *side, Arena *arena, Arena *scratch, const StageRuns *runs)
+{
+    size_t count = 0;
+    LIST_EACH (run, runs)
+        count += (*run)->shard_count;
+    Shard *shards = ARENA_NEW(arena, Shard, count + 1);
+    double *values = ARENA_NEW(scratch, double, count + 1);
+    if (!shards)
+        return;
+
+    size_t filled = 0;
+    LIST_EACH (run, runs) {
+        size_t first = filled;
+        for (size_t cursor = 0; shard_next(&shards[filled], *run, &cursor);)
+            filled++;
+        mark_stragglers(values, shards + first, filled - first, duration_of);
+        mark_stragglers(values, shards + first, filled - first, cpu_of);
+    }
+    side->shards = (Shards){shards, count, count};
+    side->wasted_cpu = count > 0 ? 0 : NAN;
+    LIST_EACH (shard, &side->shards) {
+        side->lost_attempts += shard->lost_attempts;
+        side->failed_attempts += shard->failed_attempts;
+        side->stragglers += shard->is_straggler;
+        side->wasted_cpu += shard->wasted_cpu;
+    }
+    side->cpu_skew = skew_of(values, shards, count, cpu_of);
+    side->items_skew = skew_of(values, shards, count, items_of);
+    side->memory_skew = skew_of(values, shards, count, memory_of);
+}
+
+/* Walks one trial's shards, which are in order of execution and then of index. */
+typedef struct Walker {
+    Side side;
+    const Shard *shard;
+    const Shard *end;
+    size_t execution; /* its place in the trial */
+} Walker;
+
+typedef LIST(Walker) Walkers;
+
+static void add_walkers(Walkers *walkers, Arena *arena, const Shards *shards, Side side)
+{
+    for (size_t first = 0, end = 0; first < shards->count; first = end) {
+        while (end < shards->count && shards->items[end].trial == shards->items[first].trial)
+            end++;
+        LIST_PUSH(arena, walkers, (Walker){side, shards->items + first, shards->items + end, 0});
+    }
+}
+
+static bool is_behind(const Walker *a, const Walker *b)
+{
+    return a->execution != b->execution ? a->execution < b->execution
+                                        : a->shard->index < b->shard->index;
+}
+
+/* False when all have reached their ends. */
+static bool find_hindmost(Walker *hindmost, const Walkers *walkers)
+{
+    bool found = false;
+    LIST_EACH (walker, walkers) {
+        if (walker->shard < walker->end && (!found || is_behind(walker, hindmost))) {
+            *hindmost = *walker;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* Steps past one place. An arm in which that shard has no result gets a mean of NAN. */
+static ShardPair take_pair(Walkers *walkers, const Walker *place)
+{
+    ShardPair pair = {.least = {INFINITY, INFINITY}};
+    double counts[SIDE_COUNT] = {0};
+    LIST_EACH (walker, walkers) {
+        if (walker->shard == walker->end || is_behind(place, walker))
+            continue;
+        const Shard *shard = walker->shard++;
+        walker->execution += walker->shard < walker->end && walker->shard->stage != shard->stage;
+        if (!shard_has_result(shard))
+            continue;
+        pair.mean[walker->side] += shard->result->cpu;
+        pair.least[walker->side] = fmin(pair.least[walker->side], shard->result->cpu);
+        counts[walker->side]++;
+    }
+    EACH_SIDE (side)
+        pair.mean[side] = counts[side] > 0 ? pair.mean[side] / counts[side] : NAN;
+    return pair;
+}
+
+ShardPairs shards_pair(Arena *arena, const StageSide sides[SIDE_COUNT])
+{
+    Walkers walkers = {0};
+    EACH_SIDE (side)
+        add_walkers(&walkers, arena, &sides[side].shards, side);
+    ShardPairs pairs = {0};
+    for (Walker place = {0}; find_hindmost(&place, &walkers);) {
+        ShardPair pair = take_pair(&walkers, &place);
+        if (isfinite(pair.mean[SIDE_BASELINE]) && isfinite(pair.mean[SIDE_TREATMENT]))
+            LIST_PUSH(arena, &pairs, pair);
+    }
+    return pairs;
+}

@@ -1,0 +1,199 @@
+/* CPU compares only where the arms did the same work. */
+#include "analysis/stages/row.h"
+
+#include "base/text/number.h"
+#include "base/text/text.h"
+
+/* Past this, CPU per item no longer stands in for CPU. */
+#define MOST_WORK_CHANGE 0.10
+/* A shard that uses less than this share of what is usual may have found its output written. */
+#define IDLE_SHARE 0.05
+/* CPU is counted in hundredths of a second, so a shard cheaper than this may read as nothing. */
+#define LEAST_TELLING_CPU 0.2
+
+static double mean_work_bytes(const OpenRow *row, const StageContext *context, Side side)
+{
+    size_t count = context->arms[side]->trials.count;
+    double sum = 0;
+    for (size_t trial = 0; trial < count; trial++)
+        sum += row->trials[side][trial].work_bytes;
+    return sum / (double)count;
+}
+
+static double change_per_unit(double cpu_change, double scale)
+{
+    return relative_change(scale, 1 + cpu_change);
+}
+
+static void judge_per_unit(OpenRow *row, double scale)
+{
+    row->work_scale = scale;
+    if (scale != 1)
+        row->result.judged_pct = change_per_unit(row->result.cpu_pct, scale);
+}
+
+static void normalize(OpenRow *row, const StageContext *context, const char *unit, double change)
+{
+    if (!(change > -1)) {
+        ROW_NOTE(row, context, "judged on total CPU: an arm has no count of %ss to divide by",
+                 unit);
+        return;
+    }
+    judge_per_unit(row, 1 + change);
+    ROW_NOTE(row, context, "judged on CPU per %s: the %ss differ by %s", unit, unit,
+             number_change(change).text);
+}
+
+static void apply_policy(OpenRow *row, const StageContext *context)
+{
+    const StageResult *result = &row->result;
+    bool differs = result->work == WORK_DIFFERS;
+    const char *counts = arena_printf(context->scratch, "%s items against the baseline's %s",
+                                      number_count(result->sides[SIDE_TREATMENT].work).text,
+                                      number_count(result->sides[SIDE_BASELINE].work).text);
+    switch (context->settings->normalize) {
+    case NORMALIZE_AUTO:
+        if (differs && (isnan(result->work_pct) || exceeds(result->work_pct, MOST_WORK_CHANGE))) {
+            row->obstacle = "the arms did different work, so their CPU does not compare";
+            ROW_NOTE(row, context,
+                     "the work differs: %s; --normalize item judges CPU per item anyway", counts);
+        } else if (differs) {
+            normalize(row, context, "item", result->work_pct);
+        }
+        break;
+    case NORMALIZE_ITEM:
+        normalize(row, context, "item", result->work_pct);
+        break;
+    case NORMALIZE_BYTE:
+        normalize(row, context, "byte",
+                  relative_change(mean_work_bytes(row, context, SIDE_BASELINE),
+                                  mean_work_bytes(row, context, SIDE_TREATMENT)));
+        break;
+    case NORMALIZE_NONE:
+        if (differs)
+            ROW_NOTE(row, context, "judged on total CPU, though the work differs: %s", counts);
+        break;
+    }
+}
+
+static void note_uneven_trials(OpenRow *row, const StageContext *context, Side side)
+{
+    double least = NAN;
+    double most = NAN;
+    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+        least = fmin(least, row->trials[side][trial].work_items);
+        most = fmax(most, row->trials[side][trial].work_items);
+    }
+    if (exceeds(relative_change(least, most), context->settings->work_tolerance))
+        ROW_NOTE(row, context, "the %s's trials did different work: from %s to %s items",
+                 side_name(side), number_count(least).text, number_count(most).text);
+}
+
+static void compare_counts(OpenRow *row, const StageContext *context)
+{
+    StageResult *result = &row->result;
+    const StageSide *a = &result->sides[SIDE_BASELINE];
+    const StageSide *b = &result->sides[SIDE_TREATMENT];
+    double tolerance = context->settings->work_tolerance;
+    /* Zephyr stores a counter that it lacks as 0. */
+    if (!(a->work + b->work > 0)) {
+        ROW_NOTE(row, context, "the work is unchecked: %s",
+                 row->ends_in_write ? "a Write counts shards, and no stage before it counts items"
+                                    : "there is no count of items");
+    } else {
+        result->work_pct = relative_change(a->work, b->work);
+        bool differs = isnan(result->work_pct) || exceeds(result->work_pct, tolerance);
+        result->work = differs ? WORK_DIFFERS : WORK_MATCHES;
+        result->cpu_per_item_pct = change_per_unit(result->cpu_pct, 1 + result->work_pct);
+    }
+    double bytes_change = relative_change(a->bytes, b->bytes);
+    if (result->work != WORK_DIFFERS && exceeds(bytes_change, tolerance))
+        ROW_NOTE(row, context, "bytes differ by %s, but Zephyr's count of bytes is shallow",
+                 number_change(bytes_change).text);
+    EACH_SIDE (side)
+        note_uneven_trials(row, context, side);
+}
+
+/* Says which of the arm's shards were idle while the other arm's worked, or returns NULL. */
+static const char *idle_shards(const OpenRow *row, const StageContext *context,
+                               const ShardPairs *pairs, Side side)
+{
+    Side other = other_side(side);
+    const StageSide *busy = &row->result.sides[other];
+    LIST_EACH (cpu, &row->result.sides[side].trial_cpu)
+        if (busy->cpu >= LEAST_TELLING_CPU && *cpu <= IDLE_SHARE * busy->cpu)
+            return "the Write shards";
+
+    double usual = busy->cpu_skew.median;
+    size_t count = 0;
+    LIST_EACH (pair, pairs)
+        count += pair->least[side] <= IDLE_SHARE * usual && pair->mean[other] >= usual / 2;
+    if (count == 0 || !(usual >= LEAST_TELLING_CPU))
+        return NULL;
+    return arena_printf(context->scratch, "%zu Write shard%s", count, text_plural(count));
+}
+
+static void check_skipped_writes(OpenRow *row, const StageContext *context, const ShardPairs *pairs)
+{
+    EACH_SIDE (side) {
+        const char *idle = idle_shards(row, context, pairs, side);
+        if (!idle || row->obstacle)
+            continue;
+        row->obstacle = arena_printf(context->scratch, "the %s may have skipped some of its work",
+                                     side_name(side));
+        ROW_NOTE(row, context,
+                 "%s used almost no CPU in the %s alone, so the output may have existed already",
+                 idle, side_name(side));
+    }
+}
+
+void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs)
+{
+    if (!row_is_comparable(row))
+        return;
+    compare_counts(row, context);
+    apply_policy(row, context);
+    if (row->ends_in_write)
+        check_skipped_writes(row, context, pairs);
+}
+
+/* Stages count different things, so a sum's work is their changes, weighted by baseline CPU. */
+void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts)
+{
+    if (!row_is_comparable(row))
+        return;
+    size_t checks[WORK_DIFFERS + 1] = {0};
+    double cpu = 0;
+    double work = 0;
+    double allowed = 0;
+    LIST_EACH (part, parts) {
+        if (part->obstacle && !row->obstacle)
+            row->obstacle =
+                arena_printf(context->scratch, "in %s, %s",
+                             row_title(context->scratch, &part->result), part->obstacle);
+        if (!part->is_matched)
+            continue;
+        double weight = part->result.sides[SIDE_BASELINE].cpu;
+        checks[part->result.work]++;
+        cpu += weight;
+        work += part->result.work == WORK_UNCHECKED ? 0 : weight * part->result.work_pct;
+        allowed += weight * (part->work_scale - 1);
+    }
+
+    StageResult *result = &row->result;
+    if (checks[WORK_DIFFERS] > 0)
+        result->work = WORK_DIFFERS;
+    else if (checks[WORK_MATCHES] > 0 && checks[WORK_UNCHECKED] == 0)
+        result->work = WORK_MATCHES;
+    if (!(cpu > 0))
+        return;
+    if (result->work != WORK_UNCHECKED) {
+        result->work_pct = work / cpu;
+        result->cpu_per_item_pct = change_per_unit(result->cpu_pct, 1 + result->work_pct);
+    }
+    judge_per_unit(row, 1 + allowed / cpu);
+    if (row->work_scale != 1)
+        ROW_NOTE(row, context, "judged on CPU per %s: the stages' work differs by %s",
+                 context->settings->normalize == NORMALIZE_BYTE ? "byte" : "item",
+                 number_change(row->work_scale - 1).text);
+}

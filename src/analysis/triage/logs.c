@@ -1,0 +1,344 @@
+/*
+ * Finds the lines that matter in a job's log. A log is read as records: a line together with the
+ * traceback that follows it, which other tasks' lines may interrupt.
+ */
+#include "analysis/triage/triage.h"
+
+#include "base/text/text.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_SHARD (-1)
+/* Logs and rows come from different clocks, and a failure is logged after its row. */
+#define SECONDS_BEFORE 2
+#define SECONDS_AFTER 60
+#define MOST_INTERRUPTING_LINES 50
+#define MOST_FAILURE_LINES 500
+/* Shown when nothing in the log stands out, or when it just ends. */
+#define LAST_LINES 20
+
+/* How well a line names the error. The last of the best is chosen. */
+typedef enum Rank {
+    RANK_UNSEEN,
+    RANK_SKIPPED,
+    RANK_CONTEXT,
+    RANK_TROUBLE,
+    RANK_EXCEPTION,
+    RANK_MEMORY,
+    RANK_OWN_EXCEPTION,
+} Rank;
+
+typedef struct Record {
+    LIST(size_t) lines;
+    int shard; /* the one that it is about */
+    bool is_trouble;
+} Record;
+
+typedef struct Reader {
+    Arena scratch;
+    const LogLines *log;
+    const char *execution;
+    double from;
+    double until;
+    size_t next;
+    Rank *ranks; /* one a line */
+    Record record;
+} Reader;
+
+static bool contains_any(const char *text, const char *const *markers)
+{
+    for (; *markers; markers++)
+        if (strcasestr(text, *markers))
+            return true;
+    return false;
+}
+
+static bool is_indented(const char *text)
+{
+    return text[0] == ' ' || text[0] == '\t';
+}
+
+static bool names_memory(const char *text)
+{
+    static const char *const MARKERS[] = {"SIGKILL",     "OOMKilled",     "out of memory",
+                                          "MemoryError", "exit code 137", "with code 137",
+                                          NULL};
+    for (const char *at = text; (at = strcasestr(at, "oom")); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[3]) &&
+            (at[0] == 'O' || !strncmp(at + 3, "-kill", 5)))
+            return true;
+    return contains_any(text, MARKERS);
+}
+
+static bool names_giving_up(const char *text)
+{
+    return strcasestr(text, "shard ") && strstr(text, " failed ") && strstr(text, " times") &&
+           !strstr(text, "infra");
+}
+
+static bool names_lost_workers(const char *text)
+{
+    static const char *const MARKERS[] = {"due to infra failure",
+                                          "failed to heartbeat",
+                                          "deterministic crasher",
+                                          "No alive workers",
+                                          "Worker job terminated permanently",
+                                          NULL};
+    return contains_any(text, MARKERS);
+}
+
+/* "ValueError: ...", "zephyr.stage_io.ZephyrWorkerError: ..." or a bare "KeyboardInterrupt". */
+static bool is_exception(const char *text, bool follows_frame)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '.' || text[length] == '_')
+        length++;
+    if (!isalpha((unsigned char)text[0]) || (text[length] != ':' && text[length] != '\0'))
+        return false;
+    return follows_frame || (length >= 5 && !strncmp(text + length - 5, "Error", 5)) ||
+           (length >= 9 && !strncmp(text + length - 9, "Exception", 9));
+}
+
+static bool continues_record(const char *text, bool follows_frame)
+{
+    static const char *const OPENINGS[] = {"Traceback (", "Last error:", "--- ", "During handling",
+                                           "The above exception"};
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
+        if (text_starts_with(text, OPENINGS[i]))
+            return true;
+    return !text[0] || is_indented(text) || is_exception(text, follows_frame);
+}
+
+/* The number in "shard 7", "Shard 7", "[shard 7/16]" or "shard=7". */
+static int shard_named_in(const char *text)
+{
+    for (const char *at = text; (at = strcasestr(at, "shard")); at++) {
+        if ((at[5] != ' ' && at[5] != '=') || !isdigit((unsigned char)at[6]))
+            continue;
+        long index = strtol(at + 6, NULL, 10);
+        return index <= INT_MAX ? (int)index : NO_SHARD;
+    }
+    return NO_SHARD;
+}
+
+static bool is_trouble(const LogLine *line)
+{
+    /* The coordinator repeats this warning every few seconds. */
+    if (strstr(line->text, "Shards retried"))
+        return false;
+    return line->level >= LOG_WARNING || text_starts_with(line->text, "Traceback (") ||
+           is_exception(line->text, false) || names_memory(line->text) ||
+           names_giving_up(line->text) || names_lost_workers(line->text);
+}
+
+static bool is_of_other_execution(Reader *reader, const char *text)
+{
+    if (strstr(text, reader->execution))
+        return false;
+    for (const char *at = text; *at; at++)
+        if (isdigit((unsigned char)*at) && execution_stamp_length(at) > 0)
+            return true;
+    return false;
+}
+
+static void take_line(Reader *reader, size_t index)
+{
+    const LogLine *line = &reader->log->items[index];
+    Record *record = &reader->record;
+    reader->ranks[index] = RANK_SKIPPED;
+    LIST_PUSH(&reader->scratch, &record->lines, index);
+    record->is_trouble |= is_trouble(line);
+    if (record->shard == NO_SHARD && !is_indented(line->text))
+        record->shard = shard_named_in(line->text);
+}
+
+static void read_record(Reader *reader, size_t first)
+{
+    const LogLine *lines = reader->log->items;
+    reader->record.lines.count = 0;
+    reader->record.shard = NO_SHARD;
+    reader->record.is_trouble = false;
+    take_line(reader, first);
+    /* A routine line has no traceback, though one may happen to follow it. */
+    if (lines[first].level == LOG_INFO || lines[first].level == LOG_DEBUG)
+        return;
+    size_t last = first;
+    for (size_t i = first + 1; i < reader->log->count && i - last <= MOST_INTERRUPTING_LINES; i++) {
+        if (reader->ranks[i] != RANK_UNSEEN || strcmp(lines[i].key, lines[first].key) != 0)
+            continue;
+        bool follows_frame = is_indented(lines[last].text);
+        if (continues_record(lines[i].text, follows_frame))
+            take_line(reader, last = i);
+        else if (!follows_frame)
+            break;
+    }
+}
+
+static bool is_in_window(const Reader *reader, const LogLine *line)
+{
+    return !(line->time < reader->from - SECONDS_BEFORE) &&
+           !(line->time > reader->until + SECONDS_AFTER);
+}
+
+/* Moves to the execution's next record within the window. False after the last. */
+static bool next_record(Reader *reader)
+{
+    for (; reader->ranks && reader->next < reader->log->count; reader->next++) {
+        const LogLine *line = &reader->log->items[reader->next];
+        if (reader->ranks[reader->next] != RANK_UNSEEN || !is_in_window(reader, line))
+            continue;
+        read_record(reader, reader->next);
+        if (!is_of_other_execution(reader, line->text))
+            return true;
+    }
+    return false;
+}
+
+static Reader reader_open(const LogLines *log, const Execution *execution, const Attempt *attempts,
+                          size_t count)
+{
+    Reader reader = {.log = log, .execution = execution->id, .from = NAN, .until = NAN};
+    for (size_t i = 0; i < count; i++) {
+        reader.from = fmin(reader.from, attempts[i].started);
+        reader.until = fmax(reader.until, attempts[i].updated);
+    }
+    reader.ranks = ARENA_NEW(&reader.scratch, Rank, log->count + 1);
+    return reader;
+}
+
+static void keep_record(Reader *reader, bool is_own)
+{
+    bool follows_frame = false;
+    LIST_EACH (index, &reader->record.lines) {
+        const LogLine *line = &reader->log->items[*index];
+        Rank rank = is_trouble(line) && !is_indented(line->text) && line->text[0] ? RANK_TROUBLE
+                                                                                  : RANK_CONTEXT;
+        /* Zephyr's own exception only wraps the shard's. */
+        if (is_exception(line->text, follows_frame))
+            rank = is_own && !names_giving_up(line->text) ? RANK_OWN_EXCEPTION : RANK_EXCEPTION;
+        if (rank != RANK_CONTEXT && rank < RANK_MEMORY && names_memory(line->text))
+            rank = RANK_MEMORY;
+        reader->ranks[*index] = rank;
+        follows_frame = is_indented(line->text);
+    }
+}
+
+/* Copies the lines that were kept, and returns the place of the best among them. */
+static size_t reader_close(LogLines *out, Arena *arena, Reader *reader)
+{
+    size_t best = 0;
+    Rank highest = RANK_TROUBLE;
+    for (size_t i = 0; reader->ranks && i < reader->log->count; i++) {
+        if (reader->ranks[i] < RANK_CONTEXT || !LIST_PUSH(arena, out, reader->log->items[i]))
+            continue;
+        if (reader->ranks[i] >= highest) {
+            highest = reader->ranks[i];
+            best = out->count - 1;
+        }
+    }
+    arena->failed |= reader->scratch.failed;
+    arena_free(&reader->scratch);
+    return best;
+}
+
+size_t triage_shard_logs(LogLines *out, Arena *arena, const LogLines *logs, const Shard *shard)
+{
+    *out = (LogLines){0};
+    Reader reader = reader_open(logs, shard->execution, shard->attempts, shard->attempt_count);
+    if (shard->state == SHARD_DONE)
+        reader.until -= SECONDS_AFTER - SECONDS_BEFORE;
+    while (next_record(&reader))
+        if (reader.record.shard == shard->index)
+            keep_record(&reader, true);
+    return reader_close(out, arena, &reader);
+}
+
+/* A shard that went on to finish did not bring the stage down, whatever it logged. */
+static bool is_suspect(const Failure *failure, int shard)
+{
+    LIST_EACH (suspect, &failure->shards)
+        if (suspect->index == shard)
+            return true;
+    return failure->shards.count == 0;
+}
+
+static void collect_clues(LogClues *clues, Rank *exception_rank, const Reader *reader)
+{
+    LIST_EACH (index, &reader->record.lines) {
+        const char *text = reader->log->items[*index].text;
+        Rank rank = reader->ranks[*index];
+        if (rank < RANK_TROUBLE)
+            continue;
+        if (names_memory(text))
+            clues->memory = text;
+        if (names_lost_workers(text))
+            clues->lost_workers = text;
+        else if (names_giving_up(text) && !clues->gave_up)
+            clues->gave_up = text;
+        if ((rank == RANK_EXCEPTION || rank == RANK_OWN_EXCEPTION) && rank >= *exception_rank) {
+            *exception_rank = rank;
+            clues->exception = text;
+        }
+    }
+}
+
+static void keep_last_lines(Reader *reader)
+{
+    size_t kept = 0;
+    for (size_t i = reader->log->count; reader->ranks && i-- > 0 && kept < LAST_LINES;) {
+        if (reader->ranks[i] == RANK_UNSEEN ||
+            is_of_other_execution(reader, reader->log->items[i].text))
+            continue;
+        if (reader->ranks[i] < RANK_CONTEXT)
+            reader->ranks[i] = kept == 0 ? RANK_TROUBLE : RANK_CONTEXT;
+        kept++;
+    }
+}
+
+/* Keeps the error line, and mostly what leads up to it. Returns how many lines went. */
+static size_t trim(Failure *failure)
+{
+    size_t count = failure->logs.count;
+    if (count <= MOST_FAILURE_LINES)
+        return 0;
+    size_t end = failure->error_line + LAST_LINES;
+    end = end > count ? count : end < MOST_FAILURE_LINES ? MOST_FAILURE_LINES : end;
+    size_t first = end - MOST_FAILURE_LINES;
+    memmove(failure->logs.items, failure->logs.items + first, MOST_FAILURE_LINES * sizeof(LogLine));
+    failure->logs.count = MOST_FAILURE_LINES;
+    failure->error_line -= first;
+    return count - MOST_FAILURE_LINES;
+}
+
+LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
+{
+    Reader reader = reader_open(&failure->execution->logs, failure->execution,
+                                stage->attempts.items, stage->attempts.count);
+    if (stage->has_row) {
+        reader.from = fmin(reader.from, stage->row.time - stage->row.elapsed);
+        reader.until = fmax(reader.until, stage->row.time);
+    }
+    int culprit = failure->shards.count > 0 ? failure->shards.items[0].index : NO_SHARD;
+    LogClues clues = {0};
+    Rank exception_rank = RANK_UNSEEN;
+    bool found_trouble = false;
+    while (next_record(&reader)) {
+        const Record *record = &reader.record;
+        bool has_shard = record->shard != NO_SHARD;
+        bool is_own = has_shard && (record->shard == culprit || culprit == NO_SHARD);
+        bool is_relevant = record->is_trouble && (!has_shard || is_suspect(failure, record->shard));
+        if (!is_relevant && !(has_shard && record->shard == culprit))
+            continue;
+        keep_record(&reader, is_own);
+        collect_clues(&clues, &exception_rank, &reader);
+        found_trouble |= record->is_trouble;
+    }
+    if (!found_trouble || failure->verdict == VERDICT_STOPPED)
+        keep_last_lines(&reader);
+    failure->error_line = reader_close(&failure->logs, arena, &reader);
+    clues.lines_left_out = trim(failure);
+    return clues;
+}

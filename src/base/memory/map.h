@@ -1,0 +1,21 @@
+/* A hash table from text to an index, in an arena. A zeroed Map is empty. */
+#pragma once
+
+#include "base/memory/arena.h"
+
+#include <stdint.h>
+
+#define MAP_MISSING SIZE_MAX
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+typedef struct Map {
+    struct MapSlot *slots;
+    size_t count;
+    size_t capacity;
+} Map;
+
+size_t map_get(const Map *map, const char *key);
+/* `key` is borrowed, and must live as long as the map. False when memory runs out. */
+bool map_put(Arena *arena, Map *map, const char *key, size_t value);
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

@@ -1,0 +1,111 @@
+/* A chart as a line of text for each trace, followed by the figures that matter most. */
+#include "report/txt/plain.h"
+
+#include <math.h>
+
+#define CELLS 32
+#define LEVELS 8
+
+static const char *level_glyph(const Plain *plain, double height)
+{
+    static const char *const blocks[LEVELS] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const letters[LEVELS] = {"_", ".", ":", "-", "=", "+", "*", "#"};
+    size_t level = (size_t)lround(height * (LEVELS - 1));
+    return (plain->charset == CHARSET_ASCII ? letters : blocks)[level];
+}
+
+static size_t cell_of(const Chart *chart, double value)
+{
+    return (size_t)fmin(CELLS - 1, chart_position(chart, value) * CELLS);
+}
+
+static void draw_histogram(const char **cells, const Plain *plain, const Chart *chart,
+                           const Trace *trace)
+{
+    double shares[CELLS];
+    double tallest = 0;
+    chart_bins(shares, CELLS, chart, trace);
+    for (size_t i = 0; i < CELLS; i++)
+        tallest = fmax(tallest, shares[i]);
+    for (size_t i = 0; i < CELLS; i++)
+        if (shares[i] > 0)
+            cells[i] = level_glyph(plain, shares[i] / tallest);
+}
+
+/* Each cell shows the highest of its points. */
+static void draw_line(const char **cells, const Plain *plain, const Chart *chart,
+                      const Trace *trace)
+{
+    size_t count = trace->y.count < CELLS ? trace->y.count : CELLS;
+    for (size_t cell = 0; cell < count; cell++) {
+        double highest = chart->low;
+        for (size_t i = cell * trace->y.count / count; i < (cell + 1) * trace->y.count / count; i++)
+            highest = fmax(highest, trace->y.items[i]);
+        cells[cell] = level_glyph(plain, chart_position(chart, highest));
+    }
+}
+
+static void draw_span(const char **cells, const Chart *chart, double from, double to,
+                      const char *glyph)
+{
+    for (size_t i = cell_of(chart, from); i <= cell_of(chart, to); i++)
+        cells[i] = glyph;
+}
+
+static void draw(const char **cells, const Plain *plain, const Chart *chart, const Trace *trace)
+{
+    const Summary *summary = &trace->summary;
+    if (chart->kind == CHART_HISTOGRAM) {
+        draw_histogram(cells, plain, chart, trace);
+    } else if (chart->kind == CHART_LINE) {
+        draw_line(cells, plain, chart, trace);
+    } else {
+        draw_span(cells, chart, summary->min, summary->max, "-");
+        if (chart->kind == CHART_BOX)
+            draw_span(cells, chart, summary->p25, summary->p75, "=");
+        draw_span(cells, chart, summary->median, summary->median, "o");
+    }
+    if (!isnan(chart->marker) && chart->kind != CHART_LINE)
+        draw_span(cells, chart, chart->marker, chart->marker, "|");
+}
+
+static void put_figures(Plain *plain, const Chart *chart, const Trace *trace)
+{
+    const Summary *summary = &trace->summary;
+    Buffer text = {0};
+    if (chart->kind == CHART_LINE)
+        buffer_printf(&text, "  highest %s, last %s", chart_label(chart, summary->max).text,
+                      chart_label(chart, *LIST_LAST(&trace->y)).text);
+    else
+        buffer_printf(&text, "  %s %s, %s to %s",
+                      chart->kind == CHART_INTERVAL ? "estimate" : "median",
+                      chart_label(chart, summary->median).text,
+                      chart_label(chart, summary->min).text, chart_label(chart, summary->max).text);
+    plain_put(plain, buffer_text(&text), MEANING_PLAIN);
+    buffer_free(&text);
+}
+
+void plain_chart(Plain *plain, const Chart *chart)
+{
+    size_t label_width = 0;
+    LIST_EACH (trace, &chart->traces)
+        if (text_width(trace->label) > label_width)
+            label_width = text_width(trace->label);
+    LIST_EACH (trace, &chart->traces) {
+        const char *cells[CELLS] = {0};
+        draw(cells, plain, chart, trace);
+        buffer_puts(plain->out, "  ");
+        plain_put(plain, trace->label, trace->meaning);
+        buffer_repeat(plain->out, " ", 1 + label_width - text_width(trace->label));
+        for (size_t i = 0; i < CELLS; i++)
+            plain_put(plain, cells[i] ? cells[i] : " ", cells[i] ? trace->meaning : MEANING_PLAIN);
+        put_figures(plain, chart, trace);
+        buffer_putc(plain->out, '\n');
+    }
+    if (isnan(chart->marker))
+        return;
+    buffer_printf(plain->out, "  %s%s: ", chart->kind == CHART_LINE ? "" : "| is ",
+                  chart->marker_label);
+    plain_put(plain, chart_label(chart, chart->marker).text, MEANING_PLAIN);
+    buffer_putc(plain->out, '\n');
+}

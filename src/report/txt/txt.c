@@ -1,0 +1,123 @@
+#include "report/txt/plain.h"
+
+/* Of each failure's log, unless the failures are the report's subject. */
+#define EXCERPT_LINES 16
+
+static void put_heading(Plain *plain, const char *title)
+{
+    buffer_putc(plain->out, '\n');
+    plain_paragraph(plain, "", title, MEANING_HEADING);
+}
+
+static void put_list(Plain *plain, const Strings *lines)
+{
+    LIST_EACH (line, lines)
+        plain_paragraph(plain, "  - ", *line, MEANING_PLAIN);
+}
+
+static void put_log(Plain *plain, const Block *block, size_t most_lines)
+{
+    size_t first;
+    size_t count = outline_log_excerpt(&first, block, most_lines);
+    for (size_t i = first; i < first + count; i++)
+        plain_log_line(plain, &block->logs.items[i],
+                       i && i == block->error_line ? MEANING_FAILURE : MEANING_PLAIN);
+    if (count < block->logs.count)
+        buffer_printf(plain->out, "  (%zu of %zu lines; --view failures shows them all)\n", count,
+                      block->logs.count);
+}
+
+static void put_pane(Plain *plain, const Pane *pane, size_t most_log_lines)
+{
+    put_heading(plain, pane->title);
+    LIST_EACH (block, &pane->blocks) {
+        if (block->title) {
+            if (block > pane->blocks.items)
+                buffer_putc(plain->out, '\n');
+            plain_paragraph(plain, " ", block->title, MEANING_HEADING);
+        }
+        if (block->kind == BLOCK_TEXT)
+            plain_paragraph(plain, "  ", block->text, block->meaning);
+        else if (block->kind == BLOCK_TABLE)
+            plain_table(plain, block->table);
+        else if (block->kind == BLOCK_CHART)
+            plain_chart(plain, &block->chart);
+        else
+            put_log(plain, block, most_log_lines);
+    }
+}
+
+static void put_table(Plain *plain, Outline *outline, const Table *table)
+{
+    plain_table(plain, table);
+    const char *note = outline_filter_note(outline, table);
+    if (note)
+        plain_paragraph(plain, "  ", note, MEANING_QUIET);
+    Strings remarks = notes_of_rows(&outline->shared.arena, table);
+    if (remarks.count)
+        buffer_putc(plain->out, '\n');
+    put_list(plain, &remarks);
+}
+
+static void put_failures(Plain *plain, Outline *outline, const Chapter *chapter)
+{
+    bool is_subject = outline->report->view == VIEW_FAILURES;
+    LIST_EACH (row, &chapter->tables[VIEW_FAILURES]->rows) {
+        const Pane *pane =
+            row->is_problem || is_subject ? outline_failure(outline, chapter, row) : NULL;
+        if (pane)
+            put_pane(plain, pane, is_subject ? SIZE_MAX : EXCERPT_LINES);
+    }
+}
+
+static void put_chapter(Plain *plain, Outline *outline, const Chapter *chapter)
+{
+    const Report *report = outline->report;
+    plain_put(plain, chapter->banner.label, chapter->banner.meaning);
+    plain_put(plain, "  ", MEANING_PLAIN);
+    plain_put(plain, chapter->contrast->baseline->name, MEANING_BASELINE);
+    plain_put(plain, " → ", MEANING_PLAIN);
+    plain_put(plain, chapter->contrast->treatment->name, MEANING_TREATMENT);
+    buffer_putc(plain->out, '\n');
+    plain_paragraph(plain, "", chapter->summary, MEANING_PLAIN);
+    if (report->pane)
+        put_pane(plain, report->pane, SIZE_MAX);
+    if (report->table) {
+        buffer_putc(plain->out, '\n');
+        put_table(plain, outline, report->table);
+    }
+    for (size_t i = 0; i < VIEW_ALL; i++) {
+        ViewKind view = chapter->order[i];
+        if (!chapter->tables[view])
+            continue;
+        put_heading(plain, outline_view_title(view));
+        put_table(plain, outline, chapter->tables[view]);
+        if (view == VIEW_FAILURES)
+            put_failures(plain, outline, chapter);
+    }
+    NoteGroups groups = outline_notes(outline, chapter);
+    LIST_EACH (group, &groups) {
+        put_heading(plain, group->title);
+        put_list(plain, &group->lines);
+    }
+    buffer_putc(plain->out, '\n');
+}
+
+void write_txt(Buffer *out, Outline *outline)
+{
+    const Report *report = outline->report;
+    Plain plain = {out, report->charset, report->color, report->width};
+    if (outline->chapters.count > 1) {
+        Banner banner = banner_of_finding(&outline->shared.arena, &outline->overall);
+        plain_put(&plain, banner.label, banner.meaning);
+        buffer_printf(out, "  over %zu treatments\n\n", outline->chapters.count);
+    }
+    LIST_EACH (chapter, &outline->chapters)
+        put_chapter(&plain, outline, chapter);
+    Strings record = outline_record(outline);
+    LIST_EACH (line, &record)
+        plain_paragraph(&plain, "", *line, MEANING_QUIET);
+    /* Never wrapped, so that it can be pasted. */
+    plain.width = 0;
+    plain_paragraph(&plain, "Command: ", outline->command, MEANING_PLAIN);
+}

@@ -1,0 +1,106 @@
+#include "sources/files/criterion_tree.h"
+
+#include "base/os/file.h"
+#include "base/text/text.h"
+#include "sources/files/inputs.h"
+
+#include <string.h>
+
+typedef struct Baseline {
+    const char *name;
+    double time;
+} Baseline;
+
+static const char *folder_of(const WalkFile *file, Arena *arena)
+{
+    return file->name == file->path
+               ? "."
+               : arena_strndup(arena, file->path, (size_t)(file->name - file->path));
+}
+
+static const char *baseline_of(const WalkFile *file, Arena *arena)
+{
+    return file_base_name(arena, folder_of(file, arena));
+}
+
+static bool is_automatic(const char *baseline)
+{
+    return strcmp(baseline, "new") == 0 || strcmp(baseline, "base") == 0;
+}
+
+bool criterion_is_sample(const WalkFile *file, Arena *arena)
+{
+    if (strcmp(file->name, "sample.json") != 0)
+        return false;
+    const char *folder = folder_of(file, arena);
+    return is_automatic(baseline_of(file, arena)) ||
+           file_exists(walk_join(arena, folder, "benchmark.json")) ||
+           file_exists(walk_join(arena, folder, "estimates.json"));
+}
+
+bool criterion_is_extra(const WalkFile *file)
+{
+    static const char *const names[] = {"benchmark.json", "estimates.json", "tukey.json", "raw.csv",
+                                        "sample.json"};
+    return text_index(file->name, names, COUNT_OF(names)) >= 0;
+}
+
+static int compare_baselines(const void *left, const void *right)
+{
+    const Baseline *a = left;
+    const Baseline *b = right;
+    int newer = (strcmp(a->name, "new") == 0) - (strcmp(b->name, "new") == 0);
+    int later = (a->time > b->time) - (a->time < b->time);
+    return newer ? newer : later ? later : text_compare_natural(a->name, b->name);
+}
+
+static Strings all_baselines(Arena *arena, const WalkFiles *samples)
+{
+    LIST(Baseline) found = {0};
+    Map seen = {0};
+    LIST_EACH (sample, samples) {
+        const char *name = baseline_of(sample, arena);
+        if (map_get(&seen, name) == MAP_MISSING && map_put(arena, &seen, name, 0))
+            LIST_PUSH(arena, &found, (Baseline){name, input_time(sample->path)});
+    }
+    LIST_SORT(&found, compare_baselines);
+    Strings names = {0};
+    LIST_EACH (baseline, &found)
+        LIST_PUSH(arena, &names, baseline->name);
+    return names;
+}
+
+Strings criterion_baselines(Arena *arena, const WalkFiles *samples)
+{
+    Strings all = all_baselines(arena, samples);
+    size_t named = 0;
+    LIST_EACH (name, &all)
+        named += !is_automatic(*name);
+    Strings kept = {0};
+    LIST_EACH (name, &all)
+        if (!is_automatic(*name) || named == 0 || (named == 1 && strcmp(*name, "new") == 0))
+            LIST_PUSH(arena, &kept, *name);
+    return kept;
+}
+
+int criterion_choose(WalkFiles *chosen, Arena *arena, const WalkFiles *samples, const char *root,
+                     const char *wanted, Error *error)
+{
+    size_t before = chosen->count;
+    LIST_EACH (sample, samples)
+        if (strcmp(baseline_of(sample, arena), wanted ? wanted : "new") == 0)
+            LIST_PUSH(arena, chosen, *sample);
+    if (chosen->count > before)
+        return 0;
+
+    Strings all = all_baselines(arena, samples);
+    if (!wanted && all.count == 1)
+        return criterion_choose(chosen, arena, samples, root, all.items[0], error);
+    const char *names = all.count ? strings_join(arena, &all, ", ") : "none";
+    if (wanted)
+        return error_set(error, ERROR_NOT_FOUND, "%s has no criterion baseline named %s; it has %s",
+                         root, wanted, names);
+    return error_set(error, ERROR_USAGE,
+                     "%s holds the criterion baselines %s; name one, as in %s@NAME", root, names,
+                     root);
+}

@@ -1,0 +1,293 @@
+/* Files and folders as a source of runs. */
+#include "base/text/text.h"
+#include "sources/files/files.h"
+#include "sources/files/survey.h"
+#include "sources/held.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a listing needs of a run that has been read. */
+typedef struct Counted {
+    uint64_t fingerprint;
+    size_t series;
+    double time;
+    const char *fault; /* NULL when it was read, or simply holds no results */
+} Counted;
+
+typedef struct FilesSource {
+    Source source;
+    const SourceOptions *options;
+    Arena arena;
+    Strings paths;
+    const Results
+        *held; /* the named files, and the rows in the folders; NULL when there are none */
+    uint64_t held_fingerprint;
+    bool has_read;
+    Error held_error; /* why nothing is held */
+    LIST(Counted) counted;
+    Map counted_by_path;
+} FilesSource;
+
+static bool is_folder(const char *path)
+{
+    return strcmp(path, "-") != 0 && file_is_folder(path);
+}
+
+static bool has_only_files(const FilesSource *files)
+{
+    LIST_EACH (path, &files->paths)
+        if (is_folder(*path))
+            return false;
+    return true;
+}
+
+static void read_held(FilesSource *files, const Inputs *inputs)
+{
+    uint64_t fingerprint = 0;
+    LIST_EACH (input, &inputs->all)
+        fingerprint += files_fingerprint(input->path);
+    if (files->has_read && fingerprint == files->held_fingerprint)
+        return;
+    shared_release(files->held);
+    files->held_error.kind = ERROR_NONE;
+    inputs_read(&files->held, inputs, files->source.label, files->options, &files->held_error);
+    files->held_fingerprint = fingerprint;
+    files->has_read =
+        files->held_error.kind != ERROR_CANCELLED && files->held_error.kind != ERROR_MEMORY;
+}
+
+/* A folder without rows is no error, but a named file without results is. */
+static int refresh(FilesSource *files, Error *error)
+{
+    Inputs inputs = {0};
+    int status = 0;
+    bool has_named_file = false;
+    LIST_EACH (path, &files->paths) {
+        has_named_file |= !is_folder(*path);
+        if (status == 0)
+            status = (is_folder(*path) ? survey_rows : inputs_add)(&inputs, *path, files->options,
+                                                                   error);
+    }
+    if (status == 0)
+        read_held(files, &inputs);
+    arena_free(&inputs.arena);
+    if (status || files->held || (files->held_error.kind == ERROR_NOT_FOUND && !has_named_file))
+        return status;
+    *error = files->held_error;
+    return -1;
+}
+
+static int read_path(const Results **out, const FilesSource *files, const char *path, Error *error)
+{
+    return files_read(out, &(Strings){&path, 1, 1}, files->options, error);
+}
+
+static int count_series(Counted *counted, FilesSource *files, const char *path, Error *error)
+{
+    const Results *results;
+    if (read_path(&results, files, path, error)) {
+        if (error->kind != ERROR_NOT_FOUND)
+            counted->fault = arena_strdup(&files->arena, error->message);
+        return error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY ? -1 : 0;
+    }
+    counted->series = results->series ? results->series->series.count : 0;
+    LIST_EACH (file, &results->files)
+        counted->time = fmin(counted->time, input_time(*file));
+    shared_release(results);
+    return 0;
+}
+
+static int add_run(RunList *list, FilesSource *files, const Candidate *candidate, Error *error)
+{
+    Arena *arena = &files->arena;
+    Counted counted = {.fingerprint = files_fingerprint(candidate->path), .time = NAN};
+    size_t index = map_get(&files->counted_by_path, candidate->path);
+    if (index != MAP_MISSING && files->counted.items[index].fingerprint == counted.fingerprint)
+        counted = files->counted.items[index];
+    else if (count_series(&counted, files, candidate->path, error))
+        return -1;
+    if (index != MAP_MISSING)
+        files->counted.items[index] = counted;
+    else if (LIST_PUSH(arena, &files->counted, counted))
+        map_put(arena, &files->counted_by_path, arena_strdup(arena, candidate->path),
+                files->counted.count - 1);
+
+    if (counted.fault && candidate->is_sure)
+        strings_add(&list->shared.arena, &list->notes, "passed over %s", counted.fault);
+    Run *run = counted.series ? run_list_add(list, candidate->name, candidate->path) : NULL;
+    if (run) {
+        run->series = counted.series;
+        run->time = counted.time;
+    }
+    return arena_check(arena, error);
+}
+
+static int survey_paths(Survey *survey, const FilesSource *files, Error *error)
+{
+    LIST_EACH (path, &files->paths) {
+        if (is_folder(*path) && survey_runs(survey, *path, files->options, error))
+            return -1;
+        if (!is_folder(*path) && files->paths.count > 1 && files->held && files->held->series)
+            LIST_PUSH(&survey->arena, &survey->candidates, (Candidate){*path, *path, false});
+    }
+    return 0;
+}
+
+/* A pipe cannot be read again, so a lone file's run is the one that is held. */
+static bool is_one_run(const FilesSource *files)
+{
+    return files->paths.count == 1 && has_only_files(files) && files->held && files->held->series;
+}
+
+static void list_held(RunList *list, const FilesSource *files)
+{
+    held_list_runs(list, &files->held->executions);
+    if (has_only_files(files))
+        strings_add_all(&list->shared.arena, &list->notes, &files->held->notes);
+    const char *path = files->paths.items[0];
+    Run *run = is_one_run(files) ? run_list_add(list, path, path) : NULL;
+    if (run) {
+        run->series = files->held->series->series.count;
+        run->time = input_time(path);
+    }
+}
+
+static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
+{
+    (void)pages;
+    FilesSource *files = (FilesSource *)source;
+    Error rows_error;
+    bool rows_failed = refresh(files, &rows_error);
+    if (files->held && !rows_failed)
+        list_held(list, files);
+
+    Survey survey = {0};
+    int status = survey_paths(&survey, files, error);
+    LIST_EACH (candidate, &survey.candidates)
+        status = status ? status : add_run(list, files, candidate, error);
+    strings_add_all(&list->shared.arena, &list->notes, &survey.notes);
+    arena_free(&survey.arena);
+    if (status == 0 && rows_failed &&
+        (list->runs.count == 0 || rows_error.kind == ERROR_CANCELLED)) {
+        *error = rows_error;
+        return -1;
+    }
+    if (rows_failed)
+        strings_add(&list->shared.arena, &list->notes, "no executions are listed: %s",
+                    rows_error.message);
+    return status;
+}
+
+static int find_ids(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
+                    Error *error)
+{
+    FilesSource *files = (FilesSource *)source;
+    if (refresh(files, error))
+        return -1;
+    if (files->held)
+        held_find_ids(ids, arena, &files->held->executions, match, text);
+    return 0;
+}
+
+static int fetch(Results *results, Source *source, const Strings *ids, Error *error)
+{
+    FilesSource *files = (FilesSource *)source;
+    if (refresh(files, error))
+        return -1;
+    if (!files->held)
+        return 0;
+    Arena *arena = &results->shared.arena;
+    held_fetch(results, &files->held->executions, ids);
+    strings_add_all(arena, &results->files, &files->held->files);
+    /* Of a folder's files, only those that were read bear on these executions. */
+    LIST_EACH (note, &files->held->notes)
+        if (!text_starts_with(*note, "passed over"))
+            strings_add(arena, &results->notes, "%s", *note);
+    return arena_check(arena, error);
+}
+
+static bool has_baseline(const FilesSource *files, const char *folder, const char *name)
+{
+    Survey survey = {0};
+    Error ignored;
+    bool found = false;
+    if (survey_criterion(&survey, folder, files->options, &ignored) == 0)
+        LIST_EACH (candidate, &survey.candidates)
+            found |= strcmp(candidate->name, name) == 0;
+    arena_free(&survey.arena);
+    return found;
+}
+
+static const char *find_named(Arena *arena, const FilesSource *files, const char *name)
+{
+    if (strchr(name, '@') && input_folder(arena, name))
+        return name;
+    LIST_EACH (path, &files->paths) {
+        if (!is_folder(*path))
+            continue;
+        const char *child = walk_join(arena, *path, name);
+        if (*name && file_exists(child))
+            return child;
+        const char *places[] = {*path, walk_join(arena, *path, "target/criterion")};
+        for (size_t i = 0; i < COUNT_OF(places); i++)
+            if (has_baseline(files, places[i], name))
+                return arena_printf(arena, "%s@%s", places[i], name);
+    }
+    return NULL;
+}
+
+static int fetch_named(const Results **out, Source *source, const char *name, Error *error)
+{
+    FilesSource *files = (FilesSource *)source;
+    *out = NULL;
+    if (is_one_run(files) && strcmp(name, files->paths.items[0]) == 0) {
+        *out = shared_retain(files->held);
+        return 0;
+    }
+    Arena scratch = {0};
+    const char *path = find_named(&scratch, files, name);
+    int status = path ? read_path(out, files, path, error) : 0;
+    arena_free(&scratch);
+    return status;
+}
+
+static void free_source(Source *source)
+{
+    FilesSource *files = (FilesSource *)source;
+    shared_release(files->held);
+    arena_free(&files->arena);
+    free(files);
+}
+
+int files_open(Source **out, const Strings *paths, const SourceOptions *options, Error *error)
+{
+    static const SourceOps ops = {.list_runs = list_runs,
+                                  .find_ids = find_ids,
+                                  .fetch = fetch,
+                                  .fetch_named = fetch_named,
+                                  .free = free_source};
+    FilesSource *files = calloc(1, sizeof *files);
+    if (!files)
+        return error_no_memory(error);
+    Arena *arena = &files->arena;
+    files->options = options;
+    strings_add_all(arena, &files->paths, paths);
+    if (files->paths.count == 0)
+        strings_add(arena, &files->paths, ".");
+    if (arena_check(arena, error)) {
+        free_source(&files->source);
+        return -1;
+    }
+    const char *first = files->paths.items[0];
+    const char *label = strings_join(arena, &files->paths, ", ");
+    label = strcmp(label, ".") == 0   ? "the current folder"
+            : strcmp(label, "-") == 0 ? "standard input"
+                                      : label;
+    files->source = (Source){.ops = &ops, .label = label, .argument = first};
+    LIST_EACH (path, &files->paths)
+        files->source.is_live |= !isnan(input_time(*path));
+    *out = &files->source;
+    return 0;
+}

@@ -1,0 +1,223 @@
+#include "sources/files/survey.h"
+
+#include "base/text/text.h"
+#include "sources/files/criterion_tree.h"
+#include "sources/readers/reader.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+/* Results lie close together, so the first few folders of each level show if a tree has any. */
+enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24, FILES_A_BENCHMARK = 30 };
+enum { HEAD_BYTES = 16384, EMPTY_METRICS_BYTES = 40, LARGEST_PLAIN = 4 << 20 };
+
+typedef enum Content { CONTENT_OTHER, CONTENT_PLAIN, CONTENT_SERIES, CONTENT_ROWS } Content;
+
+/* Leaving out the zeros makes UTF-16 readable enough. */
+static void read_head(char head[HEAD_BYTES], const char *path)
+{
+    gzFile file = gzopen(path, "rbe");
+    int count = file ? gzread(file, head, HEAD_BYTES - 1) : 0;
+    char *out = head;
+    for (int i = 0; i < count; i++)
+        if (head[i])
+            *out++ = head[i];
+    *out = '\0';
+    if (file)
+        gzclose(file);
+}
+
+static bool mentions_rows(const char *head)
+{
+    static const char *const columns[] = {"execution_id", "execution id", "epoch_ms", "epoch ms"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        for (const char *at = head; (at = strcasestr(at, columns[i])); at++)
+            if (at[strlen(columns[i])] != '=')
+                return !strstr(head, "\"abscope-");
+    return false;
+}
+
+static Content content_of(const WalkFile *file)
+{
+    char head[HEAD_BYTES];
+    if (!input_may_hold_results(file))
+        return CONTENT_OTHER;
+    read_head(head, file->path);
+    if (mentions_rows(head))
+        return CONTENT_ROWS;
+    if (reading_has_marker(head))
+        return strstr(head, "\"abscope-") ? CONTENT_OTHER : CONTENT_SERIES;
+    bool is_numbers =
+        strchr(head, '\n') != strrchr(head, '\n') && !head[strspn(head, "0123456789.,eE+- \r\n")];
+    return is_numbers || strcasestr(file->name, ".csv") || strcasestr(file->name, ".tsv")
+               ? CONTENT_PLAIN
+               : CONTENT_OTHER;
+}
+
+static off_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+static WalkFiles criterion_samples(Walk *walk)
+{
+    WalkFiles samples = {0};
+    LIST_EACH (file, &walk->files)
+        if (criterion_is_sample(file, &walk->arena))
+            LIST_PUSH(&walk->arena, &samples, *file);
+    walk_sort(&samples);
+    return samples;
+}
+
+static Content content_of_tree(Walk *walk)
+{
+    size_t opened = 0;
+    walk_sort(&walk->files);
+    LIST_EACH (file, &walk->files) {
+        if (input_is_metrics(file) && size_of(file->path) > EMPTY_METRICS_BYTES &&
+            opened++ < FILES_TO_OPEN && content_of(file) == CONTENT_SERIES)
+            return CONTENT_SERIES;
+    }
+
+    /* Any other kind of result counts only in a folder that holds little else. */
+    if (criterion_samples(walk).count * FILES_A_BENCHMARK > walk->files.count)
+        return CONTENT_SERIES;
+    size_t counts[CONTENT_ROWS + 1] = {0};
+    off_t size = 0;
+    opened = 0;
+    LIST_EACH (file, &walk->files) {
+        if (!walk->is_partial && opened++ < FILES_TO_OPEN)
+            counts[content_of(file)]++;
+        size += counts[CONTENT_PLAIN] && input_may_hold_results(file) ? size_of(file->path) : 0;
+    }
+    if (counts[CONTENT_SERIES] > 0)
+        return CONTENT_SERIES;
+    return counts[CONTENT_PLAIN] > counts[CONTENT_OTHER] && size <= LARGEST_PLAIN ? CONTENT_PLAIN
+                                                                                  : CONTENT_OTHER;
+}
+
+static void add_candidate(Survey *survey, const char *name, const char *path, Content content)
+{
+    Arena *arena = &survey->arena;
+    if (content == CONTENT_SERIES || content == CONTENT_PLAIN)
+        LIST_PUSH(arena, &survey->candidates,
+                  (Candidate){arena_strdup(arena, name), arena_strdup(arena, path),
+                              content == CONTENT_SERIES});
+}
+
+static bool is_criterion_folder(Arena *arena, const char *folder)
+{
+    return strcmp(file_base_name(arena, folder), "criterion") == 0 ||
+           file_exists(walk_join(arena, folder, "report/index.html"));
+}
+
+static int add_folder(Survey *survey, const char *name, const char *path,
+                      const SourceOptions *options, Error *error)
+{
+    Walk walk = {.options = options, .levels = LEVELS, .width = WIDTH};
+    /* The rest of cargo's folder is large, and holds no results. */
+    if (strcmp(name, "target") == 0 && file_is_folder(walk_join(&walk.arena, path, "criterion"))) {
+        name = "target/criterion";
+        path = walk_join(&walk.arena, path, "criterion");
+    }
+    int status = walk_run(&walk, path, error);
+    if (status == 0)
+        add_candidate(survey, name, path, content_of_tree(&walk));
+    if (walk.unreadable.count > 0 && walk.files.count + walk.children.count == 0)
+        strings_add(&survey->arena, &survey->notes, "passed over %s", walk.unreadable.items[0]);
+    walk_free(&walk);
+    return status;
+}
+
+static int add_children(Survey *survey, const char *folder, const char *prefix,
+                        const SourceOptions *options, Error *error)
+{
+    Walk walk = {.options = options, .levels = 1};
+    Arena *arena = &walk.arena;
+    int status = walk_run(&walk, folder, error);
+    if (status == 0 && walk.unreadable.count > 0)
+        status = error_set(error, ERROR_SYSTEM, "%s", walk.unreadable.items[0]);
+    walk_sort(&walk.files);
+    LIST_SORT(&walk.children, text_compare_natural_items);
+    LIST_EACH (file, &walk.files) {
+        Content content = status ? CONTENT_OTHER : content_of(file);
+        if (content != CONTENT_PLAIN || size_of(file->path) <= LARGEST_PLAIN)
+            add_candidate(survey, walk_join(arena, prefix, file->name), file->path, content);
+    }
+    LIST_EACH (child, &walk.children)
+        status = status ? status
+                        : add_folder(survey, walk_join(arena, prefix, *child),
+                                     walk_join(arena, folder, *child), options, error);
+    walk_free(&walk);
+    return status;
+}
+
+int survey_criterion(Survey *survey, const char *folder, const SourceOptions *options, Error *error)
+{
+    Walk walk = {.options = options, .levels = LEVELS};
+    int status = is_criterion_folder(&walk.arena, folder) ? walk_run(&walk, folder, error) : 0;
+    WalkFiles samples = criterion_samples(&walk);
+    Strings names = criterion_baselines(&walk.arena, &samples);
+    LIST_EACH (name, &names)
+        add_candidate(survey, *name, arena_printf(&walk.arena, "%s@%s", folder, *name),
+                      CONTENT_SERIES);
+    walk_free(&walk);
+    return status;
+}
+
+/* In a project's folder, the runs lie one level further down: test_results/A and test_results/B. */
+static int look_deeper(Survey *survey, size_t start, const SourceOptions *options, Error *error)
+{
+    Arena *arena = &survey->arena;
+    size_t end = survey->candidates.count;
+    size_t kept = start;
+    for (size_t i = start; i < end; i++) {
+        Candidate child = survey->candidates.items[i];
+        size_t before = survey->candidates.count;
+        bool has_sides = file_is_folder(walk_join(arena, child.path, "A")) &&
+                         file_is_folder(walk_join(arena, child.path, "B"));
+        if (survey_criterion(survey, child.path, options, error))
+            return -1;
+        if (survey->candidates.count == before && (has_sides || end - start == 1) &&
+            file_is_folder(child.path) &&
+            add_children(survey, child.path, child.name, options, error))
+            return -1;
+        if (survey->candidates.count - before < 2) {
+            survey->candidates.count = before;
+            survey->candidates.items[kept++] = child;
+        }
+    }
+    for (size_t i = end; i < survey->candidates.count; i++)
+        survey->candidates.items[kept++] = survey->candidates.items[i];
+    survey->candidates.count = kept;
+    return 0;
+}
+
+int survey_runs(Survey *survey, const char *folder, const SourceOptions *options, Error *error)
+{
+    size_t start = survey->candidates.count;
+    if (survey_criterion(survey, folder, options, error))
+        return -1;
+    if (survey->candidates.count == start &&
+        (add_children(survey, folder, ".", options, error) ||
+         (strcmp(folder, ".") == 0 && look_deeper(survey, start, options, error))))
+        return -1;
+    return arena_check(&survey->arena, error);
+}
+
+int survey_rows(Inputs *inputs, const char *folder, const SourceOptions *options, Error *error)
+{
+    Walk walk = {.options = options, .levels = 2};
+    int status = walk_run(&walk, folder, error);
+    walk_sort(&walk.files);
+    LIST_EACH (file, &walk.files) {
+        status = status ? status : cancel_check(options->cancel, error);
+        if (status == 0 && content_of(file) == CONTENT_ROWS)
+            LIST_PUSH(&inputs->arena, &inputs->all,
+                      (Input){.path = file->path, .in_tree = file->in_tree});
+    }
+    arena_adopt(&inputs->arena, &walk.arena);
+    return status ? -1 : arena_check(&inputs->arena, error);
+}

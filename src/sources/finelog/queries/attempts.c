@@ -1,0 +1,174 @@
+/*
+ * The server groups worker rows by shard and attempt_id. Nearly every group is plain: a START,
+ * samples, and at most one final row, in that order. Those come back as one row each. The others,
+ * such as a shard retried without an attempt_id, are fetched raw, so that the RowSet's rules for
+ * them exist only once.
+ */
+#include "sources/finelog/queries/rows.h"
+#include "sources/finelog/queries/scan.h"
+
+#define GROUP "execution_id, stage_name, shard_idx, attempt"
+#define WITH_ATTEMPT                                                                               \
+    "(SELECT execution_id, stage_name, shard_idx, coalesce(attempt_id, '') AS attempt, status, "   \
+    "ts, seq, cpu_time_total, items, bytes_processed, mem_current_bytes, mem_peak_bytes, "         \
+    "CASE status WHEN 'START' THEN 0 WHEN 'RUNNING' THEN 1 WHEN 'END' THEN 2 "                     \
+    "WHEN 'FAILED' THEN 3 END AS step FROM %s WHERE %s)"
+#define LAST(column) "last_value(" column " ORDER BY ts, seq)"
+
+/* Forwarded copies repeat a row's time, and leave a group plain. More rows never make it plain. */
+#define IS_TANGLED                                                                                 \
+    "coalesce(count(*) > count(step) OR count(*) > count(ts) "                                     \
+    "OR max(ts) FILTER (WHERE step = 0) > min(ts) "                                                \
+    "OR max(ts) FILTER (WHERE step = 0) >= min(ts) FILTER (WHERE step > 0) "                       \
+    "OR min(ts) FILTER (WHERE step > 1) < max(ts) "                                                \
+    "OR min(ts) FILTER (WHERE step > 1) <= max(ts) FILTER (WHERE step < 2) "                       \
+    "OR min(step) FILTER (WHERE step > 1) < max(step), false)"
+
+/* Both queries give these columns. */
+enum {
+    ROW_ID,
+    ROW_STAGE,
+    ROW_SHARD,
+    ROW_ATTEMPT, /* of a group, only when it is tangled */
+    ROW_STEP,
+    ROW_TIME,
+    ROW_CPU,
+    ROW_ITEMS,
+    ROW_BYTES,
+    ROW_MEMORY,
+    ROW_PEAK,
+    GROUP_STARTED,
+    ROW_SEQ = GROUP_STARTED,
+    ROW_COLUMNS,
+};
+
+typedef struct Reduction {
+    RowSet *rows;
+    Arena arena;
+    Map tangled_groups;
+    Strings tangled_ids;
+} Reduction;
+
+static const char *groups_sql(Server *server, const char *filter)
+{
+    return arena_printf(
+        &server->scratch,
+        "SELECT execution_id, stage_name, shard_idx, "
+        "CASE WHEN " IS_TANGLED " THEN attempt END AS tangled, "
+        "max(step) AS last_step, max(ts) AS updated, "
+        /* clang-format off */
+        LAST("cpu_time_total") " AS last_cpu, "
+        LAST("items") " AS last_items, "
+        LAST("bytes_processed") " AS last_bytes, "
+        LAST("mem_current_bytes") " FILTER (WHERE mem_current_bytes > 0) AS last_memory, "
+                                                                            /* clang-format on */
+                                                                            "max(mem_peak_bytes) "
+                                                                            "AS peak, min(ts) AS "
+                                                                            "started "
+                                                                            "FROM " WITH_ATTEMPT
+                                                                            " GROUP BY " GROUP,
+        server->from[TABLE_WORKER], filter);
+}
+
+static const char *tangled_rows_sql(Server *server, const char *filter)
+{
+    const char *from = server->from[TABLE_WORKER];
+    return arena_printf(&server->scratch,
+                        "SELECT " GROUP ", step, ts, cpu_time_total, items, bytes_processed, "
+                        "mem_current_bytes, mem_peak_bytes, seq "
+                        "FROM (SELECT " GROUP " FROM " WITH_ATTEMPT " GROUP BY " GROUP
+                        " HAVING " IS_TANGLED ") AS tangled "
+                        "JOIN " WITH_ATTEMPT " AS samples USING (" GROUP ")",
+                        from, filter, from, filter);
+}
+
+static const char *group_key(Arena *arena, const Cell *row)
+{
+    return arena_printf(arena, "%s\x1f%s\x1f%.0f\x1f%s", cell_text(&row[ROW_ID]),
+                        cell_text(&row[ROW_STAGE]), row[ROW_SHARD].number,
+                        cell_text(&row[ROW_ATTEMPT]));
+}
+
+static bool read_status(RowStatus *status, const Cell *row)
+{
+    static const RowStatus steps[] = {STATUS_START, STATUS_RUNNING, STATUS_END, STATUS_FAILED};
+    double step = row[ROW_STEP].number;
+    if (!(step >= 0 && step < (int)COUNT_OF(steps)))
+        return false;
+    *status = steps[(size_t)step];
+    return true;
+}
+
+static void note_unreadable(RowSet *rows, const Cell *row)
+{
+    row_set_add_note(rows, cell_text(&row[ROW_ID]),
+                     "worker rows without a stage, a shard or a known status were left out");
+}
+
+static void take_group(const Cell *row, void *payload)
+{
+    Reduction *reduction = payload;
+    Arena *arena = &reduction->arena;
+    const char *id = cell_text(&row[ROW_ID]);
+    Attempt attempt = {
+        .started = row[GROUP_STARTED].number,
+        .updated = row[ROW_TIME].number,
+        .cpu = row[ROW_CPU].number,
+        .items = row[ROW_ITEMS].number,
+        .bytes = row[ROW_BYTES].number,
+        .mem_last = row[ROW_MEMORY].number,
+        .mem_peak = row[ROW_PEAK].number,
+    };
+    if (!row[ROW_STAGE].text || !cell_shard(&attempt.shard, &row[ROW_SHARD]) ||
+        !read_status(&attempt.status, row)) {
+        note_unreadable(reduction->rows, row);
+    } else if (row[ROW_ATTEMPT].text) {
+        map_put(arena, &reduction->tangled_groups, group_key(arena, row), 0);
+        if (!strings_contain(&reduction->tangled_ids, id))
+            LIST_PUSH(arena, &reduction->tangled_ids, arena_strdup(arena, id));
+    } else {
+        row_set_add_attempt(reduction->rows, id, row[ROW_STAGE].text, &attempt);
+    }
+}
+
+static void take_tangled_row(const Cell *row, void *payload)
+{
+    Reduction *reduction = payload;
+    /* One that became tangled since the first query is in the RowSet already. */
+    if (map_get(&reduction->tangled_groups, group_key(&reduction->arena, row)) == MAP_MISSING)
+        return;
+    WorkerRow worker = {
+        .attempt_id = row[ROW_ATTEMPT].text,
+        .time = row[ROW_TIME].number,
+        .seq = row[ROW_SEQ].number,
+        .cpu = row[ROW_CPU].number,
+        .items = row[ROW_ITEMS].number,
+        .bytes = row[ROW_BYTES].number,
+        .mem_current = row[ROW_MEMORY].number,
+        .mem_peak = row[ROW_PEAK].number,
+    };
+    if (cell_shard(&worker.shard, &row[ROW_SHARD]) && read_status(&worker.status, row))
+        row_set_add_worker(reduction->rows, cell_text(&row[ROW_ID]), cell_text(&row[ROW_STAGE]),
+                           &worker);
+    else
+        note_unreadable(reduction->rows, row);
+}
+
+int rows_fetch_attempts(RowSet *rows, Server *server, const char *const *ids, size_t count,
+                        Error *error)
+{
+    if (!server->from[TABLE_WORKER])
+        return 0;
+    Reduction reduction = {.rows = rows};
+    Scan groups = {groups_sql, take_group, &reduction, ROW_COLUMNS, .splits_by_shard = true};
+    Scan raw = {tangled_rows_sql, take_tangled_row, &reduction, ROW_COLUMNS,
+                .splits_by_shard = true};
+    int status = scan_run(&groups, server, ids, count, error);
+    if (status == 0)
+        status =
+            scan_run(&raw, server, reduction.tangled_ids.items, reduction.tangled_ids.count, error);
+    if (status == 0)
+        status = arena_check(&reduction.arena, error);
+    arena_free(&reduction.arena);
+    return status;
+}

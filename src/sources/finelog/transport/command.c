@@ -1,0 +1,157 @@
+/* Queries through the user's `finelog query NAME`, which brings its own login and tunnel. */
+#include "base/json/json.h"
+#include "sources/finelog/transport/child.h"
+#include "sources/finelog/transport/transport.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* Each query may first wait a minute for a tunnel. */
+enum { DEFAULT_TIMEOUT = 120, DESCRIBE_INTERVAL = 60, COMFORTABLE_ROWS = 20000 };
+
+typedef struct QueryCommand {
+    Transport transport;
+    Arena arena;
+    Process process; /* all but its last argument and its output */
+} QueryCommand;
+
+/* Python prints "2026-06-01 12:34:56.789000", without the fraction when it is zero. */
+static double read_time(const char *text)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &parts);
+    if (!rest)
+        return NAN;
+    double microseconds = (double)timegm(&parts) * 1e6;
+    if (*rest == '.')
+        for (int place = 100000; *++rest >= '0' && *rest <= '9'; place /= 10)
+            microseconds += (*rest - '0') * place;
+    return microseconds / 1e6;
+}
+
+static Cell read_cell(Arena *arena, const cJSON *value)
+{
+    if (cJSON_IsString(value))
+        return (Cell){read_time(value->valuestring), arena_strdup(arena, value->valuestring)};
+    return (Cell){.number = json_number(value)};
+}
+
+static int read_rows(Answer *answer, const cJSON *rows, Error *error)
+{
+    answer->rows = (size_t)cJSON_GetArraySize(rows);
+    answer->columns = (size_t)cJSON_GetArraySize(rows->child);
+    const cJSON *row;
+    cJSON_ArrayForEach (row, rows)
+        if (!cJSON_IsObject(row) || (size_t)cJSON_GetArraySize(row) != answer->columns)
+            return error_set(error, ERROR_INPUT, "the command's output is not a list of rows");
+    Cell *next = ARENA_NEW(&answer->arena, Cell, answer->rows * answer->columns + 1);
+    if (!(answer->cells = next))
+        return error_no_memory(error);
+    cJSON_ArrayForEach (row, rows)
+        for (const cJSON *value = row->child; value; value = value->next)
+            *next++ = read_cell(&answer->arena, value);
+    return arena_check(&answer->arena, error);
+}
+
+/* A wrapper such as `uv run` may print lines of its own first. */
+static const char *find_rows(const char *output)
+{
+    for (const char *line = output; line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (line[0] == '[' && line[1] && strchr("\r\n]{", line[1]))
+            return line;
+    }
+    return NULL;
+}
+
+static int read_output(Answer *answer, const char *output, Error *error)
+{
+    const char *text = find_rows(output);
+    cJSON *rows;
+    if (!text)
+        return error_set(error, ERROR_UNAVAILABLE, "the command printed no JSON rows");
+    if (json_parse(&rows, text, strlen(text), error) < 0)
+        return error_prefix(error, "the command's output was cut short or damaged");
+    int status = read_rows(answer, rows, error);
+    cJSON_Delete(rows);
+    return status;
+}
+
+/* The command passes on the server's words, but not its codes. */
+static Refusal refusal_in(const char *complaint)
+{
+    if (message_says_no_table(complaint))
+        return REFUSAL_NO_TABLE;
+    if (strstr(complaint, "exceeds max_rows") || strstr(complaint, "message limit") ||
+        strstr(complaint, "Resources exhausted"))
+        return REFUSAL_TOO_LARGE;
+    return strcasestr(complaint, "deadline") ? REFUSAL_TOO_SLOW : REFUSAL_NONE;
+}
+
+static int run(Answer *answer, const Process *process, const Secrets *secrets, Error *error)
+{
+    ProcessResult result;
+    if (arena_check(&answer->arena, error) < 0 || process_run(&result, process, error) < 0)
+        return -1;
+    if (child_check(&result, process, secrets, error) < 0) {
+        answer->refusal = refusal_in(error->message);
+        return -1;
+    }
+    return read_output(answer, buffer_text(process->output), error);
+}
+
+static int command_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+{
+    const QueryCommand *command = (QueryCommand *)transport;
+    Buffer output = {0};
+    Buffer errors = {0};
+    Process process = command->process;
+    process.output = &output;
+    process.errors = &errors;
+    process.arguments = (Strings){0};
+    LIST_EACH (word, &command->process.arguments)
+        LIST_PUSH(&answer->arena, &process.arguments, *word);
+    LIST_PUSH(&answer->arena, &process.arguments, sql);
+    int status = run(answer, &process, &transport->secrets, error);
+    buffer_free(&output);
+    buffer_free(&errors);
+    return status;
+}
+
+static void command_free(Transport *transport)
+{
+    QueryCommand *command = (QueryCommand *)transport;
+    arena_free(&command->arena);
+    free(command);
+}
+
+int command_open(Transport **out, const char *name, const SourceOptions *options, Error *error)
+{
+    if (!*name || *name == '-')
+        return error_set(error, ERROR_USAGE, "finelog:NAME needs a deployment's name");
+    QueryCommand *command = calloc(1, sizeof *command);
+    if (!command)
+        return error_no_memory(error);
+    *out = &command->transport;
+    Arena *arena = &command->arena;
+    command->transport = (Transport){
+        .query = command_query,
+        .free = command_free,
+        .label = arena_printf(arena, "finelog %s", name),
+        .argument = arena_printf(arena, "finelog:%s", name),
+        .comfortable_rows = COMFORTABLE_ROWS,
+        .describe_interval = DESCRIBE_INTERVAL,
+    };
+    command->process = (Process){
+        .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
+        .cancel = options->cancel,
+    };
+    Strings *words = &command->process.arguments;
+    const char *line = options->finelog_command ? options->finelog_command : "finelog";
+    if (child_split(words, arena, line, "--finelog-command", error) < 0)
+        return -1;
+    const char *more[] = {"query", arena_strdup(arena, name), "--format", "json"};
+    for (size_t i = 0; i < COUNT_OF(more); i++)
+        LIST_PUSH(arena, words, more[i]);
+    return arena_check(arena, error);
+}

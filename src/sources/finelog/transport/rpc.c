@@ -1,0 +1,135 @@
+/* finelog's Query call: Connect RPC with JSON, and the credentials that go with it. */
+#include "base/json/writer.h"
+#include "sources/finelog/transport/child.h"
+#include "sources/finelog/transport/rpc_response.h"
+#include "sources/finelog/transport/token.h"
+#include "sources/finelog/transport/transport.h"
+#include "sources/finelog/transport/url.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT = 30, COMFORTABLE_ROWS = 50000 };
+
+typedef struct Rpc {
+    Transport transport;
+    Arena arena;
+    Http *http;
+    HttpRequest request; /* all but its body and token */
+    Strings token_command;
+    Buffer token_header;
+} Rpc;
+
+static int post(HttpResponse *response, Rpc *rpc, Arena *scratch, const char *body, Error *error)
+{
+    HttpRequest request = rpc->request;
+    request.body = body;
+    request.headers = (Strings){0};
+    strings_add_all(scratch, &request.headers, &rpc->request.headers);
+    if (rpc->token_command.count) {
+        if (!rpc->token_header.length &&
+            token_fetch_header(&rpc->token_header, &rpc->transport.secrets, &rpc->token_command,
+                               request.cancel, error) < 0)
+            return -1;
+        LIST_PUSH(scratch, &request.headers, buffer_text(&rpc->token_header));
+    }
+    if (arena_check(scratch, error) < 0 || http_post(response, rpc->http, &request, error) < 0)
+        return -1;
+    if (rpc_response_wants_login(response))
+        buffer_free(&rpc->token_header);
+    return 0;
+}
+
+static const char *query_body(Arena *arena, const char *sql)
+{
+    Buffer body = {0};
+    JsonWriter writer = {.out = &body};
+    json_begin_object(&writer, NULL);
+    json_write_string(&writer, "sql", sql);
+    json_end_object(&writer);
+    return buffer_move_to(arena, &body);
+}
+
+static int rpc_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+{
+    Rpc *rpc = (Rpc *)transport;
+    const char *body = query_body(&answer->arena, sql);
+    HttpResponse response = {0};
+    int status = post(&response, rpc, &answer->arena, body, error);
+    if (status == 0 && rpc->token_command.count && rpc_response_wants_login(&response)) {
+        buffer_free(&response.body);
+        status = post(&response, rpc, &answer->arena, body, error);
+    }
+    if (status == 0)
+        status = rpc_response_read(answer, &response, &transport->secrets, error);
+    buffer_free(&response.body);
+    return status;
+}
+
+static void rpc_free(Transport *transport)
+{
+    Rpc *rpc = (Rpc *)transport;
+    http_free(rpc->http);
+    buffer_free(&rpc->token_header);
+    arena_free(&transport->secrets.arena);
+    arena_free(&rpc->arena);
+    free(rpc);
+}
+
+static int add_header(Rpc *rpc, const char *header, Error *error)
+{
+    size_t name = 0;
+    while (isalnum((unsigned char)header[name]) || (header[name] && strchr("-_.", header[name])))
+        name++;
+    const char *value = header[name] == ':' ? header + name + 1 : "";
+    value += strspn(value, " \t");
+    if (!name || !*value || strpbrk(value, "\r\n"))
+        return error_set(error, ERROR_USAGE, "--header must be one line, as in 'Name: value'");
+    secrets_add(&rpc->transport.secrets, value);
+    if (strchr(value, ' '))
+        secrets_add(&rpc->transport.secrets, strrchr(value, ' ') + 1);
+    LIST_PUSH(&rpc->arena, &rpc->request.headers, header);
+    return 0;
+}
+
+static int prepare(Rpc *rpc, const char *address, const SourceOptions *options, Error *error)
+{
+    Arena *arena = &rpc->arena;
+    Url url;
+    if (url_parse(&url, arena, &rpc->transport.secrets, address, error) < 0)
+        return -1;
+    rpc->transport.label = arena_printf(arena, "finelog %s", url.place);
+    rpc->transport.argument = url.base;
+    rpc->request = (HttpRequest){
+        .url = arena_printf(arena, "%s/finelog.stats.StatsService/Query", url.base),
+        .skips_proxy = url.is_loopback,
+        .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
+        .cancel = options->cancel,
+    };
+    LIST_PUSH(arena, &rpc->request.headers, "Content-Type: application/json");
+    if (url.login)
+        LIST_PUSH(arena, &rpc->request.headers, url.login);
+    LIST_EACH (header, &options->headers)
+        if (add_header(rpc, *header, error) < 0)
+            return -1;
+    if (options->token_command && child_split(&rpc->token_command, arena, options->token_command,
+                                              "--token-command", error) < 0)
+        return -1;
+    rpc->http = http_new();
+    return rpc->http ? arena_check(arena, error) : error_no_memory(error);
+}
+
+int rpc_open(Transport **out, const char *url, const SourceOptions *options, Error *error)
+{
+    Rpc *rpc = calloc(1, sizeof *rpc);
+    if (!rpc)
+        return error_no_memory(error);
+    rpc->transport = (Transport){
+        .query = rpc_query,
+        .free = rpc_free,
+        .comfortable_rows = COMFORTABLE_ROWS,
+    };
+    *out = &rpc->transport;
+    return prepare(rpc, url, options, error);
+}

@@ -1,0 +1,14 @@
+/* A server's base URL, taken apart so that its credentials are never shown. */
+#pragma once
+
+#include "sources/finelog/transport/secrets.h"
+
+typedef struct Url {
+    const char *base;  /* without credentials or a final slash */
+    const char *place; /* the same without its scheme */
+    const char *login; /* the Authorization header for its user and password, or NULL */
+    bool is_loopback;
+} Url;
+
+/* An error never quotes the text. */
+int url_parse(Url *url, Arena *arena, Secrets *secrets, const char *text, Error *error);

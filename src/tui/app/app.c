@@ -1,0 +1,221 @@
+#include "tui/app/app.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CANCEL_PATIENCE_SECONDS 0.3
+#define EXPORT_PATIENCE_SECONDS 30.0
+
+/* A worker that is slow to cancel may outlive the caller's options. */
+static LoaderOptions copy_loader_options(Arena *arena, const LoaderOptions *options)
+{
+    LoaderOptions copy = *options;
+    copy.source.split = arena_strdup(arena, options->source.split);
+    copy.source.token_command = arena_strdup(arena, options->source.token_command);
+    copy.source.finelog_command = arena_strdup(arena, options->source.finelog_command);
+    copy.source.headers = (Strings){0};
+    strings_add_all(arena, &copy.source.headers, &options->source.headers);
+    return copy;
+}
+
+static bool reads_stdin(const TuiOptions *options)
+{
+    LIST_EACH (arm, &options->arms)
+        if (strcmp(*arm, "-") == 0 || text_ends_with(*arm, "log:-") || text_ends_with(*arm, "=-"))
+            return true;
+    return strings_contain(&options->loader.sources, "-");
+}
+
+static void init_tabs(App *app)
+{
+    static const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
+    for (Tab tab = TAB_STAGES; tab <= TAB_FAILURES; tab++)
+        app->tabs[tab] = (Page){.ops = &view_page, .view = views[tab]};
+    app->tabs[TAB_RUNS].ops = &runs_page;
+    app->tabs[TAB_NOTES].ops = &notes_page;
+    app->loading.ops = &loading_page;
+    app->front = &app->tabs[TAB_RUNS];
+}
+
+int app_init(App *app, const TuiOptions *options, Error *error)
+{
+    *app = (App){.options = options, .session.threads = options->loader.source.threads};
+    for (LaneName lane = 0; lane < LANE_COUNT; lane++)
+        lane_init(&app->runtime.lanes[lane]);
+    init_tabs(app);
+    app->loader_options = copy_loader_options(&app->arena, &options->loader);
+    if (reads_stdin(options) && isatty(STDIN_FILENO))
+        return error_set(error, ERROR_USAGE, "'-' reads standard input, but nothing is piped in");
+    if (keymap_init(&app->keymap, &app->arena, options->keys, error))
+        return error_prefix(error, "%s", options->config_path ? options->config_path : "config");
+    Connection *connection;
+    if (settings_copy(&app->session.settings, options->settings, error) ||
+        (options->marks && marks_copy(&app->marks, options->marks, error)) ||
+        connection_open(&connection, &app->runtime, &app->loader_options, error))
+        return -1;
+    connection->reads_stdin = reads_stdin(options);
+    feed_open(&app->runs, connection, NULL, options->refresh);
+    connection_close(connection);
+    if (options->arms.count)
+        app_compare(app, &options->arms);
+    return 0;
+}
+
+static void close_pages(App *app)
+{
+    while (app->front->parent)
+        app_pop(app);
+}
+
+static void finish_exports(App *app, Error *error)
+{
+    lane_close(&app->runtime.lanes[LANE_EXPORT], EXPORT_PATIENCE_SECONDS);
+    LIST_EACH (job, &app->exports) {
+        if (!job_is_done(*job))
+            error_set(error, ERROR_SYSTEM, "an export did not finish");
+        else if ((*job)->status)
+            *error = (*job)->error;
+        job_drop(job);
+    }
+}
+
+void app_free(App *app, Error *export_error)
+{
+    close_pages(app);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        page_release(&app->tabs[tab]);
+    session_close(&app->session);
+    feed_close(&app->runs);
+    feed_close(&app->new_source);
+    finish_exports(app, export_error);
+    settings_free(&app->session.settings);
+    picks_clear(&app->picks);
+    marks_free(&app->marks);
+    prompt_close(&app->prompt);
+    buffer_free(&app->search);
+    bool is_idle = true;
+    for (LaneName lane = 0; lane < LANE_EXPORT; lane++)
+        is_idle &= lane_close(&app->runtime.lanes[lane], CANCEL_PATIENCE_SECONDS);
+    if (is_idle)
+        arena_free(&app->arena);
+}
+
+Page *app_push(App *app, const PageOps *ops)
+{
+    Page *page = calloc(1, sizeof *page);
+    if (page) {
+        page->ops = ops;
+        page->parent = app->front;
+        app->front = page;
+    }
+    return page;
+}
+
+void app_pop(App *app)
+{
+    Page *page = app->front;
+    if (!page->parent)
+        return;
+    app->front = page->parent;
+    page_release(page);
+    free(page);
+}
+
+Page *app_root(const App *app)
+{
+    Page *page = app->front;
+    while (page->parent)
+        page = page->parent;
+    return page;
+}
+
+bool app_has_tab(const App *app, Tab tab)
+{
+    const Contrast *contrast = session_contrast(&app->session);
+    if (tab == TAB_RUNS)
+        return true;
+    if (!contrast || tab == TAB_NOTES)
+        return contrast != NULL;
+    return tab == TAB_SERIES ? contrast->has_series : contrast->has_stages;
+}
+
+void app_show_tab(App *app, Tab tab)
+{
+    close_pages(app);
+    app->front = tab == TAB_RUNS || app->session.comparison ? &app->tabs[tab] : &app->loading;
+}
+
+void app_compare(App *app, const Strings *arms)
+{
+    close_pages(app);
+    session_close(&app->session);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
+        if (tab != TAB_RUNS) {
+            table_view_clear(&app->tabs[tab].table);
+            pane_view_free(&app->tabs[tab].pane);
+        }
+    }
+    feed_open(&app->session.feed, app->runs.connection, arms, app->options->refresh);
+    app->has_begun_triage = false;
+    app->front = &app->loading;
+}
+
+static Tab first_tab(const App *app)
+{
+    switch (app->options->view) {
+    case VIEW_STAGES:
+        return TAB_STAGES;
+    case VIEW_SERIES:
+    case VIEW_METRICS:
+        return TAB_SERIES;
+    case VIEW_FAILURES:
+        return TAB_FAILURES;
+    default:
+        return app_has_tab(app, TAB_STAGES) ? TAB_STAGES : TAB_SERIES;
+    }
+}
+
+/* The flags arrange the first view that opens. */
+static void open_first_tab(App *app)
+{
+    Page *tab = &app->tabs[first_tab(app)];
+    if (!app->has_compared) {
+        Arrangement arrangement = app->options->arrangement;
+        arrangement.grouped |= app->options->view == VIEW_METRICS;
+        table_view_arrange(&tab->table, &arrangement);
+        app->has_compared = true;
+    }
+    for (Page **link = &app->front; *link; link = &(*link)->parent)
+        if (*link == &app->loading)
+            *link = tab;
+}
+
+static void update_chain(Page *page, App *app)
+{
+    if (!page->parent)
+        return;
+    update_chain(page->parent, app);
+    if (page->ops->update)
+        page->ops->update(page, app);
+}
+
+void app_update(App *app)
+{
+    bool was_empty = !app->session.comparison;
+    session_update(&app->session, &app->runtime, app->is_paused);
+    if (was_empty && app->session.comparison)
+        open_first_tab(app);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        if (app->tabs[tab].ops->update)
+            app->tabs[tab].ops->update(&app->tabs[tab], app);
+    update_chain(app->front, app);
+    export_update(app);
+}
+
+const char *app_expand_path(Arena *arena, const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && text_starts_with(path, "~/") ? arena_printf(arena, "%s%s", home, path + 1)
+                                                : path;
+}

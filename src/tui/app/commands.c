@@ -1,0 +1,230 @@
+/* What keys do when the page in front leaves them to the application. */
+#include "tui/app/app.h"
+
+static void next_theme(App *app)
+{
+    app->theme = (app->theme + 1) % app->themes.count;
+    const char *name = app->themes.items[app->theme];
+    Theme theme;
+    Error error;
+    if (theme_load(&theme, name, app->options->config_folder, &error)) {
+        runtime_complain(&app->runtime, "%s", error.message);
+        return;
+    }
+    terminal_use_theme(&theme);
+    runtime_say(&app->runtime, "Theme: %s", name);
+}
+
+static void confirm_quit(App *app, int key, const char *subject)
+{
+    (void)subject;
+    Action action = app->keymap.actions[key];
+    app->is_quitting = key == 'y' || action == ACTION_CLOSE || action == ACTION_QUIT;
+}
+
+static void close_page(App *app)
+{
+    static const PromptOps ops = {.hints = "y|quit|n|stay", .choose = confirm_quit};
+    if (app->front->parent)
+        app_pop(app);
+    else if (app->has_unsaved_notes && app->exports.count == 0)
+        prompt_open(&app->prompt, &ops, "Your notes are in no export. Quit anyway?", "", "");
+    else
+        app->is_quitting = true;
+}
+
+static void step_tab(App *app, Tab from, int direction)
+{
+    Tab tab = from;
+    do
+        tab = (Tab)(((int)tab + TAB_COUNT + direction) % TAB_COUNT);
+    while (!app_has_tab(app, tab));
+    app_show_tab(app, tab);
+}
+
+static Tab current_tab(const App *app)
+{
+    const Page *root = app_root(app);
+    return root == &app->loading ? TAB_STAGES : (Tab)(root - app->tabs);
+}
+
+static void go_back(App *app)
+{
+    if (app->front->parent) {
+        buffer_free(&app->search);
+        app_pop(app);
+    } else if (current_tab(app) != TAB_RUNS) {
+        app_show_tab(app, TAB_RUNS);
+    } else if (app->session.comparison) {
+        step_tab(app, TAB_COUNT - 1, 1);
+    }
+}
+
+static void toggle_overlay(App *app, const PageOps *ops)
+{
+    bool was_open = app->front->ops == ops;
+    if (was_open || app->front->ops == &help_page)
+        app_pop(app);
+    if (!was_open && app->front->ops != ops)
+        app_push(app, ops);
+}
+
+static void swap_arms(App *app)
+{
+    Session *session = &app->session;
+    Strings *arms = &session->feed.arms;
+    if (arms->count != session->comparison->contrasts.count + 1) {
+        runtime_say(&app->runtime, "These arms come from one file, which fixes their order");
+        return;
+    }
+    const char *baseline = arms->items[0];
+    arms->items[0] = arms->items[session->treatment + 1];
+    arms->items[session->treatment + 1] = baseline;
+    job_drop(&session->feed.job);
+    session_reload(session);
+    if (current_tab(app) == TAB_RUNS)
+        step_tab(app, TAB_COUNT - 1, 1);
+}
+
+static void next_treatment(App *app)
+{
+    size_t count = app->session.comparison->contrasts.count;
+    app->session.treatment = (app->session.treatment + 1) % count;
+    if (count == 1)
+        runtime_say(&app->runtime, "There is only one treatment");
+}
+
+static void act_on_comparison(App *app, Action action)
+{
+    if (action == ACTION_NEXT_PROBLEM || action == ACTION_PREVIOUS_PROBLEM)
+        triage_step(app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
+    else if (action == ACTION_MARK)
+        triage_toggle_seen(app);
+    else if (action == ACTION_NOTE)
+        triage_ask_for_note(app);
+    else if (action == ACTION_NEXT_TREATMENT)
+        next_treatment(app);
+    else if (action == ACTION_SWAP)
+        swap_arms(app);
+}
+
+static void reload(App *app)
+{
+    if (current_tab(app) == TAB_RUNS)
+        feed_reload(&app->runs);
+    else
+        session_reload(&app->session);
+}
+
+static void choose_tab(App *app, Tab tab)
+{
+    if (tab == TAB_RUNS || app->session.feed.connection)
+        app_show_tab(app, tab);
+    else
+        runtime_say(&app->runtime, "Pick a baseline and a treatment first");
+}
+
+static void act(App *app, Action action)
+{
+    if (action == ACTION_NONE || app->front->ops->act(app->front, app, action))
+        return;
+    switch (action) {
+    case ACTION_QUIT:
+        app->is_quitting = true;
+        break;
+    case ACTION_CLOSE:
+        close_page(app);
+        break;
+    case ACTION_BACK:
+        go_back(app);
+        break;
+    case ACTION_LEFT:
+        app_pop(app);
+        break;
+    case ACTION_STAGES:
+    case ACTION_SERIES:
+    case ACTION_FAILURES:
+    case ACTION_RUNS:
+    case ACTION_NOTES:
+        choose_tab(app, (Tab)(action - ACTION_STAGES));
+        break;
+    case ACTION_NEXT_VIEW:
+    case ACTION_PREVIOUS_VIEW:
+        step_tab(app, current_tab(app), action == ACTION_NEXT_VIEW ? 1 : -1);
+        break;
+    case ACTION_HELP:
+    case ACTION_THRESHOLDS:
+        toggle_overlay(app, action == ACTION_HELP ? &help_page : &thresholds_page);
+        break;
+    case ACTION_MAXIMIZE:
+        app->is_maximized = !app->is_maximized;
+        break;
+    case ACTION_PREVIEW:
+        app->hides_preview = !app->hides_preview;
+        break;
+    case ACTION_PAUSE:
+        app->is_paused = !app->is_paused;
+        break;
+    case ACTION_RELOAD:
+        reload(app);
+        break;
+    case ACTION_SOURCE:
+        runs_ask_for_source(app);
+        break;
+    case ACTION_EXPORT:
+        export_ask(app);
+        break;
+    case ACTION_COPY:
+        export_ask_to_copy(app);
+        break;
+    case ACTION_THEME:
+        next_theme(app);
+        break;
+    case ACTION_REPAINT:
+        terminal_forget_frame();
+        break;
+    default:
+        if (app->session.comparison)
+            act_on_comparison(app, action);
+    }
+}
+
+static bool contains(Rect area, Input click)
+{
+    return click.y >= area.y && click.y < area.y + area.height && click.x >= area.x &&
+           click.x < area.x + area.width;
+}
+
+/* A click selects a row, and a click on the selected row opens it. */
+static void click(App *app, Input input)
+{
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        if (contains(app->tab_areas[tab], input))
+            choose_tab(app, tab);
+    TableView *view = &app->front->table;
+    size_t row = view->top + (size_t)(input.y - view->rows_area.y);
+    if (!contains(view->rows_area, input) || row >= table_view_count(view))
+        return;
+    if (row == view->cursor)
+        act(app, ACTION_OPEN);
+    else
+        table_view_step(view, (long)row - (long)view->cursor);
+}
+
+void app_press(App *app, Input input)
+{
+    int key = input.key;
+    app->runtime.last_key = app->runtime.now;
+    app->runtime.message.text[0] = '\0';
+    if (key == INPUT_LOST) {
+        app->is_quitting = true;
+    } else if (key == INPUT_CLICK) {
+        if (!app->prompt.ops)
+            click(app, input);
+    } else if (!app->prompt.ops) {
+        act(app, app->keymap.actions[key]);
+    } else if (!prompt_press(&app->prompt, app, key) && app->prompt.ops->change &&
+               (key == INPUT_UP || key == INPUT_DOWN)) {
+        act(app, key == INPUT_UP ? ACTION_UP : ACTION_DOWN);
+    }
+}

@@ -1,0 +1,302 @@
+/* Writing what is on screen to a file or the clipboard, on a worker. */
+#include "tui/app/app.h"
+
+#include "base/os/file.h"
+#include "report/report.h"
+
+#include <string.h>
+
+/* Terminals drop longer requests, most of them silently. */
+enum { CLIPBOARD_BYTES = 74000 };
+
+typedef struct Export {
+    Report report;
+    Marks marks;
+    PaneSource pane;
+    const RunList *runs;
+    const char *path; /* NULL for the clipboard */
+    const char *text; /* for the clipboard */
+} Export;
+
+/* The page whose content is meant: help and thresholds only cover it. */
+static const Page *content_page(const App *app)
+{
+    const Page *page = app->front;
+    while (page->ops->is_overlay)
+        page = page->parent;
+    return page;
+}
+
+static bool is_picking(const App *app)
+{
+    return app_root(app)->ops == &runs_page;
+}
+
+static bool has_scope(const App *app, Scope scope)
+{
+    const Page *page = content_page(app);
+    if (is_picking(app))
+        return scope == SCOPE_VIEW && app->runs.data;
+    if (!app->session.comparison)
+        return false;
+    if (scope == SCOPE_PANE)
+        return !page->ops->gutter && page->ops->subject(page, app).owner;
+    return scope == SCOPE_ALL || (page_with_table(page) && page_with_table(page)->table.table);
+}
+
+static Export describe(const App *app, Scope scope)
+{
+    const Page *page = content_page(app), *list = page_with_table(page);
+    Export export = {.report = {.comparison = app->session.comparison,
+                                .treatment = app->session.treatment,
+                                .view = VIEW_ALL,
+                                .marker = app->options->marker}};
+    if (scope == SCOPE_ALL) {
+        export.report.treatment = ALL_TREATMENTS;
+    } else if (scope == SCOPE_PANE) {
+        export.pane = page->ops->subject(page, app);
+        export.report.comparison = export.pane.comparison;
+        export.report.treatment = export.pane.treatment;
+    } else {
+        const TableView *view = &list->table;
+        export.runs = view->source.runs;
+        export.report.view = view->source.view;
+        export.report.arrangement = view->arrangement;
+        export.report.table = view->source.stage ? view->table : NULL;
+    }
+    return export;
+}
+
+static int write_runs(Buffer *out, const Export *export, Error *error)
+{
+    Format format = export->report.format;
+    if (format != FORMAT_TXT && format != FORMAT_CSV && format != FORMAT_JSON)
+        return error_set(error, ERROR_USAGE, "A list of runs can be .txt, .csv or .json");
+    if (report_runs(out, export->runs, format, &export->report.arrangement, CHARSET_UTF8, error))
+        return -1;
+    return export->path ? file_write(export->path, buffer_text(out), out->length, error) : 0;
+}
+
+static int write_export(Job *job, const Cancel *cancel)
+{
+    (void)cancel;
+    Export *export = job->input;
+    Report *report = &export->report;
+    if (export->pane.owner && pane_source_build(&report->pane, &export->pane, &job->error))
+        return -1;
+    Buffer text = {0};
+    int status;
+    if (export->runs)
+        status = write_runs(&text, export, &job->error);
+    else if (export->path)
+        status = report_save(export->path, report, &job->error);
+    else
+        status = report_write(&text, report, &job->error);
+    export->text = buffer_move_to(&job->shared.arena, &text);
+    shared_release(report->pane);
+    return status;
+}
+
+static void start(App *app, Scope scope, Format format, const char *path)
+{
+    Error error;
+    Job *job = job_new(write_export, sizeof(Export));
+    Export *export = job ? job->input : NULL;
+    if (export)
+        *export = describe(app, scope);
+    if (!export || marks_copy(&export->marks, &app->marks, &error) ||
+        !LIST_PUSH(&app->arena, &app->exports, job)) {
+        runtime_complain(&app->runtime, "Not exported: out of memory");
+        shared_release(job);
+        return;
+    }
+    Arena *arena = &job->shared.arena;
+    Report *report = &export->report;
+    arena_adopt(arena, &export->marks.arena);
+    export->path = arena_strdup(arena, path);
+    report->format = format;
+    report->marks = &export->marks;
+    report->marker = arena_strdup(arena, report->marker);
+    report->arrangement = arrangement_copy(arena, &report->arrangement);
+    const void *held[] = {report->comparison, report->table, export->runs, export->pane.owner,
+                          export->pane.detail};
+    for (size_t i = 0; i < COUNT_OF(held); i++)
+        if (held[i])
+            shared_hold(job, held[i]);
+    job_start(job, &app->runtime.lanes[LANE_EXPORT]);
+    runtime_say(&app->runtime, "Writing…");
+}
+
+static void copy(App *app, const char *text)
+{
+    size_t length = strlen(text);
+    if (length > CLIPBOARD_BYTES) {
+        runtime_complain(
+            &app->runtime, "%s is too much for a terminal's clipboard; export it with %s",
+            number_bytes((double)length).text, keymap_key(&app->keymap, ACTION_EXPORT));
+        return;
+    }
+    terminal_copy(text);
+    runtime_say(&app->runtime,
+                "Sent to the clipboard (tmux needs set-clipboard on). %s saves a file.",
+                keymap_key(&app->keymap, ACTION_EXPORT));
+}
+
+void export_update(App *app)
+{
+    while (app->exports.count && job_is_done(app->exports.items[0])) {
+        Job *job = app->exports.items[0];
+        const Export *export = job->input;
+        if (job->status) {
+            runtime_complain(&app->runtime, "%s", job->error.message);
+        } else if (export->path) {
+            runtime_say(&app->runtime, "Wrote %s", export->path);
+            if (!export->runs)
+                app->has_unsaved_notes = false;
+        } else {
+            copy(app, export->text);
+        }
+        shared_release(job);
+        memmove(app->exports.items, app->exports.items + 1,
+                --app->exports.count * LIST_ITEM_SIZE(&app->exports));
+    }
+}
+
+static void save(App *app, const char *path)
+{
+    Format format;
+    if (has_scope(app, app->export_scope) && format_of_path(&format, path))
+        start(app, format == FORMAT_SNAPSHOT && !is_picking(app) ? SCOPE_ALL : app->export_scope,
+              format, path);
+}
+
+static void ask_for_path(App *app, const char *suggestion);
+
+static void confirm_overwrite(App *app, int key, const char *path)
+{
+    if (key == 'y' || key == 'Y')
+        save(app, path);
+    else
+        ask_for_path(app, path);
+}
+
+static void accept_path(App *app, const char *text, const char *subject)
+{
+    static const PromptOps overwrite = {.hints = "y|overwrite|n|another name|Esc|cancel",
+                                        .choose = confirm_overwrite};
+    (void)subject;
+    Arena arena = {0};
+    const char *path = app_expand_path(&arena, text);
+    Format format;
+    if (!format_of_path(&format, path)) {
+        runtime_complain(&app->runtime, "End the name with %s",
+                         is_picking(app)
+                             ? ".txt, .csv or .json"
+                             : ".md, .txt, .csv, .json, .html or .abscope (a snapshot)");
+        ask_for_path(app, text);
+        app->prompt.is_suggestion = false;
+    } else if (file_exists(path)) {
+        prompt_open(&app->prompt, &overwrite, arena_printf(&arena, "%s exists. Overwrite?", path),
+                    "", path);
+    } else {
+        save(app, path);
+    }
+    arena_free(&arena);
+}
+
+static void next_scope(App *app)
+{
+    for (int i = 0; i < SCOPE_COUNT; i++) {
+        app->export_scope = (app->export_scope + 1) % SCOPE_COUNT;
+        if (has_scope(app, app->export_scope))
+            return;
+    }
+}
+
+static void change_scope(App *app)
+{
+    Prompt old = app->prompt;
+    app->prompt = (Prompt){0};
+    next_scope(app);
+    ask_for_path(app, buffer_text(&old.text));
+    app->prompt.is_suggestion = old.is_suggestion;
+    prompt_close(&old);
+}
+
+static void ask_for_path(App *app, const char *suggestion)
+{
+    static const PromptOps runs = {.hints = "Enter|write|Esc|cancel||.txt .csv .json",
+                                   .accept = accept_path};
+    static const PromptOps comparison = {
+        .hints = "Enter|write|Tab|scope|Esc|cancel||.md .txt .csv .json .html .abscope",
+        .accept = accept_path,
+        .tab = change_scope};
+    static const char *const labels[] = {[SCOPE_PANE] = "Export this pane to:",
+                                         [SCOPE_VIEW] = "Export this view to:",
+                                         [SCOPE_ALL] = "Export everything to:"};
+    prompt_open(&app->prompt, is_picking(app) ? &runs : &comparison, labels[app->export_scope],
+                suggestion, "");
+}
+
+/* The narrowest scope that there is; false when there is none. */
+static bool choose_scope(App *app)
+{
+    app->export_scope = SCOPE_COUNT - 1;
+    next_scope(app);
+    if (!has_scope(app, app->export_scope))
+        runtime_say(&app->runtime, "Nothing has loaded yet");
+    return has_scope(app, app->export_scope);
+}
+
+void export_ask(App *app)
+{
+    if (choose_scope(app))
+        ask_for_path(app, is_picking(app) ? "runs.csv" : "report.md");
+}
+
+static void append_row(Buffer *out, const TableView *view)
+{
+    for (size_t i = 0; i < view->table->columns.count; i++) {
+        if (view->table->columns.items[i].kind == COLUMN_BAR)
+            continue;
+        Cell cell;
+        table_cell(&cell, view->table, view->cursor, i);
+        buffer_puts(out, i ? "\t" : "");
+        text_sanitize(out, cell.text + strspn(cell.text, " "), CHARSET_UTF8);
+    }
+}
+
+static void choose_copy(App *app, int key, const char *subject)
+{
+    (void)subject;
+    const Page *list = page_with_table(content_page(app));
+    Buffer text = {0};
+    if ((key == 'r' || key == 'y' || key == INPUT_ENTER) && list && table_view_row(&list->table)) {
+        append_row(&text, &list->table);
+    } else if (key == 'm' && !is_picking(app) && choose_scope(app)) {
+        start(app, app->export_scope, FORMAT_MD, NULL);
+    } else if (key == 'c' && !is_picking(app)) {
+        const Page *root = app_root(app);
+        Report report = describe(app, SCOPE_ALL).report;
+        if (root->ops == &view_page) {
+            report.treatment = app->session.treatment;
+            report.view = root->view;
+            report.arrangement = root->table.arrangement;
+        }
+        report_command(&text, &report);
+    }
+    if (text.length)
+        copy(app, text.data);
+    buffer_free(&text);
+}
+
+void export_ask_to_copy(App *app)
+{
+    static const PromptOps ops = {
+        .hints = "r|the row|m|Markdown|c|the abscope report command|Esc|cancel",
+        .choose = choose_copy};
+    if (is_picking(app))
+        choose_copy(app, 'r', "");
+    else if (choose_scope(app))
+        prompt_open(&app->prompt, &ops, "Copy what?", "", "");
+}

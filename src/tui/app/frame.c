@@ -1,0 +1,140 @@
+/* The whole screen, and its bottom lines: messages, the status or a prompt, and the hints. */
+#include "tui/app/app.h"
+
+#include <string.h>
+
+enum { MIN_WIDTH = 24, MIN_HEIGHT = 8, MAX_NOTICE_LINES = 4, HINT_GAP = 2 };
+
+typedef struct Notice {
+    const char *text;
+    Style style;
+} Notice;
+
+/* What keeps the screen from showing what it should. Without data, the page says so itself. */
+static const char *standing_problem(const App *app, Arena *arena)
+{
+    const Page *page = app->front;
+    bool is_picking = app_root(app) == &app->tabs[TAB_RUNS];
+    const Error *error = is_picking ? &app->runs.error : session_error(&app->session);
+    if (error && error->kind && (is_picking ? app->runs.data : app->session.comparison))
+        return arena_printf(arena, "Showing the last good data: %s", error->message);
+    if (job_is_done(page->fetch.job) && page->fetch.job->status)
+        return page->fetch.job->error.message;
+    return page->table.error.kind ? page->table.error.message : NULL;
+}
+
+static Notice current_notice(App *app, Arena *arena)
+{
+    const Message *message = &app->runtime.message;
+    if (*message->text && !runtime_reached(&app->runtime, message->until))
+        return (Notice){message->text, message->style};
+    const char *problem = standing_problem(app, arena);
+    if (problem)
+        return (Notice){problem, MEANING_FAILURE};
+    const Page *root = app_root(app);
+    const Row *row = root->ops == &view_page ? table_view_row(&root->table) : NULL;
+    const Mark *mark = row && !app->prompt.ops ? triage_mark(app, row) : NULL;
+    if (mark && *mark->note)
+        return (Notice){arena_printf(arena, "* %s", mark->note), ROLE_KEY};
+    const RunList *runs = root->table.source.runs;
+    if (runs && runs->notes.count && !app->prompt.ops)
+        return (Notice){strings_join(arena, &runs->notes, " "), MEANING_QUIET};
+    return (Notice){"", MEANING_PLAIN};
+}
+
+/* A notice that does not fit beside the status gets lines of its own, taken from `body`. */
+static void draw_notice(Canvas *canvas, Rect *body, Pen beside, Notice notice)
+{
+    if (!*notice.text || pen_fits(&beside, notice.text)) {
+        pen_write(&beside, notice.style, notice.text);
+        return;
+    }
+    Strings lines = canvas_wrap(canvas, notice.text, body->width - 2);
+    int height = int_min((int)lines.count, int_min(MAX_NOTICE_LINES, body->height / 2));
+    Rect area = rect_inset(rect_take_bottom(body, height), 1);
+    for (int i = 0; i < area.height; i++) {
+        Pen pen = canvas_pen(canvas, area, i);
+        pen_write(&pen, notice.style, lines.items[i]);
+    }
+}
+
+static void draw_hint(Pen *pen, const char *key, const char *label)
+{
+    if (!pen_fits(pen, arena_printf(&pen->canvas->arena, "%s %s", key, label)))
+        return;
+    pen_write(pen, ROLE_KEY, key);
+    pen->x += *key && *label;
+    pen_write(pen, *key ? MEANING_PLAIN : MEANING_QUIET, label);
+    pen->x += HINT_GAP;
+}
+
+static void draw_action_hint(const App *app, Pen *pen, Hint hint)
+{
+    const char *key = keymap_key(&app->keymap, hint.action);
+    if (*key)
+        draw_hint(pen, key, hint.label ? hint.label : action_table[hint.action].hint);
+}
+
+static void draw_hints(const App *app, Pen pen)
+{
+    if (app->prompt.ops) {
+        Strings words = text_split(&pen.canvas->arena, app->prompt.ops->hints, '|');
+        for (size_t i = 0; i + 1 < words.count; i += 2)
+            draw_hint(&pen, words.items[i], words.items[i + 1]);
+        return;
+    }
+    Hints hints = {0};
+    app->front->ops->hints(app->front, app, &hints);
+    int reserved = (int)(strlen(keymap_key(&app->keymap, ACTION_HELP)) +
+                         strlen(action_table[ACTION_HELP].hint) + 1 + HINT_GAP);
+    pen.end -= reserved;
+    for (size_t i = 0; i < hints.count; i++)
+        draw_action_hint(app, &pen, hints.items[i]);
+    pen.end += reserved;
+    if (app->front->ops != &help_page)
+        draw_action_hint(app, &pen, (Hint){ACTION_HELP, NULL});
+}
+
+/* Returns the caret. */
+static Rect draw_status(App *app, Canvas *canvas, Rect *body)
+{
+    Rect caret = {0};
+    Pen pen = canvas_pen(canvas, rect_inset(rect_take_bottom(body, 1), 1), 0);
+    const Page *list = app->front->ops->gutter ? app->front : app->front->parent;
+    if (list && (!list->ops->gutter || app->front->ops == &help_page ||
+                 (list != app->front && app->is_maximized)))
+        list = NULL;
+    const char *status = list ? table_view_status(&list->table, canvas) : "";
+    if (app->prompt.ops) {
+        int typed = (int)(app->prompt.label.length + app->prompt.text.length);
+        if (pen.x + typed + 2 * HINT_GAP + canvas_measure(canvas, status) < pen.end)
+            pen_write_right(&pen, MEANING_QUIET, status);
+        caret = prompt_draw(&app->prompt, pen);
+        pen.x = pen.end;
+    } else if (pen_fits(&pen, status)) {
+        pen_write_right(&pen, MEANING_QUIET, status);
+        pen.end -= HINT_GAP;
+    } else {
+        pen_write_name(&pen, MEANING_QUIET, status);
+    }
+    draw_notice(canvas, body, pen, current_notice(app, &canvas->arena));
+    return caret;
+}
+
+Rect app_draw(App *app, Canvas *canvas, Rect area)
+{
+    canvas_clear(canvas, app->terminal.charset);
+    if (area.width < MIN_WIDTH || area.height < MIN_HEIGHT) {
+        canvas_paragraph(canvas, area, MEANING_PLAIN, "Terminal too small");
+        return (Rect){0};
+    }
+    Rect navigation = app_draw_header(app, canvas, &area);
+    Rect hints = rect_take_bottom(&area, 1);
+    Rect caret = draw_status(app, canvas, &area);
+    canvas->bottom = area.y + area.height;
+    app->front->ops->draw(app->front, app, canvas, area);
+    canvas->bottom = 0;
+    app_draw_navigation(app, canvas, navigation);
+    draw_hints(app, canvas_pen(canvas, rect_inset(hints, 1), 0));
+    return caret;
+}

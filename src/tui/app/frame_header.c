@@ -1,0 +1,187 @@
+/* The top of the screen: the arms and the data's age, the verdict, and the tabs or breadcrumb. */
+#include "tui/app/app.h"
+
+#include "base/os/timestamp.h"
+#include "view/banner.h"
+
+#include <math.h>
+
+enum { ROOMY_HEIGHT = 18, CRUMB_WIDTH = 14 };
+
+static const char *age_since(Canvas *canvas, Runtime *runtime, double time)
+{
+    double age = fmax(0, timestamp_now() - time), tick = age < 120 ? 1 : 60;
+    runtime_reached(runtime, runtime->now + tick - fmod(age, tick));
+    return arena_printf(&canvas->arena, "%s ago", timestamp_age(age).text);
+}
+
+static void draw_freshness(App *app, Pen *pen, bool is_picking)
+{
+    const Feed *feed = is_picking ? &app->runs : &app->session.feed;
+    double fresh_at = is_picking ? feed->fresh_at : app->session.fresh_at;
+    bool has_data = is_picking ? feed->data != NULL : app->session.comparison != NULL;
+    bool has_failed = is_picking ? feed->error.kind != ERROR_NONE : !!session_error(&app->session);
+    bool is_live = feed->interval > 0;
+    if (has_data && !isnan(fresh_at))
+        pen_write_right(pen, MEANING_QUIET,
+                        arena_printf(&pen->canvas->arena, " %s %s",
+                                     is_live ? "· updated" : "loaded",
+                                     age_since(pen->canvas, &app->runtime, fresh_at)));
+    if (feed->is_asked || app->new_source.connection || (!is_picking && app->session.is_asked))
+        pen_write_right(pen, MEANING_RUNNING, "  loading");
+    else if (app->is_paused)
+        pen_write_right(pen, MEANING_WARNING | STYLE_BOLD, "  paused");
+    else if (has_failed)
+        pen_write_right(pen, MEANING_FAILURE, isinf(feed->due) ? "  failed" : "  retrying");
+    else if (is_live)
+        pen_write_right(pen, MEANING_RUNNING, "  live");
+    pen->end -= 2;
+}
+
+static void draw_arms(const App *app, Pen *pen)
+{
+    const Session *session = &app->session;
+    const Contrast *contrast = session_contrast(session);
+    Canvas *canvas = pen->canvas;
+    size_t count = session->comparison->contrasts.count;
+    const char *place =
+        count > 1 ? arena_printf(&canvas->arena, " (%zu of %zu)", session->treatment + 1, count)
+                  : "";
+    Pen names = *pen;
+    names.end -= canvas_measure(canvas, place);
+    Pen first = names;
+    int room = names.end - names.x - canvas_measure(canvas, "A  → B ");
+    first.end =
+        first.x + 2 + int_max(room / 2, room - canvas_measure(canvas, contrast->treatment->name));
+    pen_write(&first, MEANING_QUIET, "A ");
+    pen_write_name(&first, MEANING_BASELINE | STYLE_BOLD, contrast->baseline->name);
+    names.x = first.x;
+    pen_write(&names, MEANING_QUIET, " → B ");
+    pen_write_name(&names, MEANING_TREATMENT | STYLE_BOLD, contrast->treatment->name);
+    pen->x = names.x;
+    pen_write(pen, MEANING_PLAIN, place);
+    pen->x += 3;
+}
+
+static void draw_title(App *app, Pen pen, bool is_picking)
+{
+    pen_write(&pen, MEANING_HEADING, "abscope  ");
+    draw_freshness(app, &pen, is_picking);
+    if (!is_picking && app->session.comparison)
+        draw_arms(app, &pen);
+    const char *label = is_picking ? app->runs.label : app->session.feed.label;
+    if (label && (is_picking || pen_fits(&pen, label)))
+        pen_write_name(&pen, is_picking ? MEANING_PLAIN : MEANING_QUIET, label);
+}
+
+/* Takes a second line when it needs one and may. Parts that do not fit are on the Notes tab. */
+static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
+{
+    int lines = area->height >= ROOMY_HEIGHT ? 2 : 1;
+    Banner banner = banner_of(&canvas->arena, session_contrast(&app->session));
+    Pen pen = canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
+    pen_printf(&pen, banner.meaning | STYLE_BOLD | STYLE_INVERTED, " %s ", banner.label);
+    int indent = ++pen.x;
+    for (size_t i = 0; i < banner.parts.count; i++) {
+        const char *part = banner.parts.items[i];
+        const char *joined = arena_printf(&canvas->arena, "%s%s", i ? " · " : "", part);
+        if (pen_fits(&pen, joined)) {
+            pen_write(&pen, MEANING_PLAIN, joined);
+        } else if (--lines > 0) {
+            if (i == 0) {
+                Strings rest = canvas_wrap(canvas, part, pen.end - pen.x);
+                pen_write(&pen, MEANING_PLAIN, rest.count ? *rest.items : "");
+                rest.items++;
+                rest.count -= rest.count > 0;
+                part = strings_join(&canvas->arena, &rest, " ");
+            }
+            pen = (Pen){canvas, rect_take_top(area, 1).y, indent, pen.end};
+            pen_write(&pen, MEANING_PLAIN, part);
+        } else {
+            pen_write(&pen, MEANING_PLAIN, i ? "" : part);
+            break;
+        }
+    }
+}
+
+static const char *tab_name(Tab tab)
+{
+    return action_table[ACTION_STAGES + tab].hint;
+}
+
+static void draw_tabs(App *app, Pen pen)
+{
+    const Contrast *contrast = session_contrast(&app->session);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
+        bool is_current = app->front == &app->tabs[tab];
+        size_t failures = contrast && tab == TAB_FAILURES ? contrast->stages.failures.count : 0;
+        if (!app_has_tab(app, tab) && !is_current)
+            continue;
+        Style style = failures ? MEANING_FAILURE : MEANING_PLAIN;
+        Style flags = is_current ? STYLE_BOLD | STYLE_INVERTED : 0;
+        int x = pen.x;
+        pen_printf(&pen, is_current ? style | flags : ROLE_KEY, " %s ",
+                   keymap_key(&app->keymap, (Action)(ACTION_STAGES + tab)));
+        pen_printf(&pen, style | flags, "%s ", tab_name(tab));
+        if (failures)
+            pen_printf(&pen, style | flags, "(%zu) ", failures);
+        app->tab_areas[tab] = (Rect){pen.y, x, 1, pen.x - x};
+        pen.x++;
+    }
+}
+
+static const char *crumb_of(const App *app, const Page *page)
+{
+    const Pane *pane = page->pane.shown ? page->pane.shown->result : NULL;
+    if (page->ops->name)
+        return page->ops->name;
+    if (!page->parent)
+        return tab_name((Tab)(page - app->tabs));
+    return pane ? pane->title : "…";
+}
+
+/* The pages in front need `reserved` cells, and are the last to be shortened. */
+static void draw_crumbs(const App *app, const Page *page, Pen *pen, int reserved)
+{
+    const char *crumb = crumb_of(app, page);
+    if (page->parent) {
+        const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
+        draw_crumbs(app, page->parent, pen,
+                    reserved + canvas_measure(pen->canvas, crumb) +
+                        canvas_measure(pen->canvas, arrow));
+        pen_write(pen, MEANING_QUIET, arrow);
+    }
+    Pen share = *pen;
+    share.end = int_min(pen->end, int_max(pen->end - reserved, pen->x + CRUMB_WIDTH));
+    pen_write(&share, reserved ? MEANING_PLAIN : MEANING_HEADING, crumb);
+    pen->x = share.x;
+}
+
+static Pen take_line(Canvas *canvas, Rect *area)
+{
+    return canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
+}
+
+Rect app_draw_header(App *app, Canvas *canvas, Rect *area)
+{
+    bool is_picking = app_root(app) == &app->tabs[TAB_RUNS];
+    draw_title(app, take_line(canvas, area), is_picking);
+    if (is_picking)
+        runs_draw_banner(app, take_line(canvas, area));
+    else if (app->session.comparison)
+        draw_verdict(app, canvas, area);
+    return rect_take_top(area, app->front->parent || app->session.comparison);
+}
+
+void app_draw_navigation(App *app, Canvas *canvas, Rect line)
+{
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        app->tab_areas[tab] = (Rect){0};
+    if (line.height == 0)
+        return;
+    Pen pen = take_line(canvas, &line);
+    if (app->front->parent)
+        draw_crumbs(app, app->front, &pen, 0);
+    else
+        draw_tabs(app, pen);
+}

@@ -1,0 +1,256 @@
+#include "tui/terminal/terminal.h"
+
+#include "tui/tui.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <langinfo.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <term.h>
+#include <termios.h>
+#include <unistd.h>
+
+static const int own_signals[] = {SIGWINCH, SIGTSTP, SIGCONT};
+
+static struct {
+    SCREEN *screen;
+    FILE *keyboard;
+    /* Never closed: a worker that outlives the screen may still write to it. */
+    int wake_pipe[2];
+    struct termios shell_modes;
+    char reset[256];
+    struct sigaction old_handlers[COUNT_OF(own_signals)];
+    volatile sig_atomic_t is_drawn_on;
+    volatile sig_atomic_t must_suspend;
+    volatile sig_atomic_t was_continued;
+} terminal;
+
+static void write_all(int fd, const char *bytes, size_t length)
+{
+    while (length > 0) {
+        ssize_t written = write(fd, bytes, length);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return;
+        bytes += written;
+        length -= (size_t)written;
+    }
+}
+
+void terminal_wake(void)
+{
+    write_all(terminal.wake_pipe[1], "", 1);
+}
+
+static void note_signal(int number)
+{
+    int saved = errno;
+    if (number == SIGTSTP)
+        terminal.must_suspend = true;
+    if (number == SIGCONT)
+        terminal.was_continued = true;
+    terminal_wake();
+    errno = saved;
+}
+
+static void catch_signal(int number, struct sigaction *old)
+{
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    sigaction(number, &action, old);
+}
+
+/* Standard input may be carrying data, so it is only the fallback. */
+static int open_keyboard(void)
+{
+    int fd = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    return fd < 0 && isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : fd;
+}
+
+bool tui_is_available(void)
+{
+    const char *type = getenv("TERM");
+    if (!isatty(STDOUT_FILENO) || (type && strcmp(type, "dumb") == 0))
+        return false;
+    int fd = open_keyboard();
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0;
+}
+
+void tui_restore_terminal(void)
+{
+    if (!terminal.is_drawn_on)
+        return;
+    terminal.is_drawn_on = false;
+    write_all(STDOUT_FILENO, terminal.reset, strlen(terminal.reset));
+    tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.shell_modes);
+}
+
+/* Curses cannot be called from a signal handler, so what undoes it is prepared beforehand. */
+static void prepare_reset(bool mouse)
+{
+    static const char *const capabilities[] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    Buffer reset = {0};
+    if (mouse)
+        buffer_puts(&reset, "\033[?1006;1000l");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
+        const char *code = tigetstr(capabilities[i]);
+        if (code) {
+            const char *padding = strstr(code, "$<");
+            buffer_append(&reset, code, padding ? (size_t)(padding - code) : strlen(code));
+        }
+    }
+    snprintf(terminal.reset, sizeof terminal.reset, "%s", buffer_text(&reset));
+    buffer_free(&reset);
+}
+
+/* A failed newterm would leak, and would accept a terminal that cannot move its cursor. */
+static bool is_usable(const char *type)
+{
+    int found;
+    if (setupterm(type, STDOUT_FILENO, &found) != OK)
+        return false;
+    bool can_address = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can_address;
+}
+
+static int start_curses(TerminalInfo *info, Error *error)
+{
+    const char *types[] = {getenv("TERM"), "xterm-256color", "xterm", "vt100"};
+    /* An exported LINES or COLUMNS would freeze the size. */
+    use_env(false);
+    use_tioctl(true);
+    for (size_t i = 0; !terminal.screen && i < COUNT_OF(types); i++) {
+        info->substitute = i > 0 ? types[i] : NULL;
+        if (types[i] && is_usable(types[i]))
+            terminal.screen = newterm(types[i], stdout, terminal.keyboard);
+    }
+    if (!terminal.screen)
+        return error_set(error, ERROR_SYSTEM,
+                         "no terminfo entry for TERM or for xterm; `abscope report` needs none");
+    return 0;
+}
+
+int terminal_open(TerminalInfo *info, bool mouse, Error *error)
+{
+    *info = (TerminalInfo){0};
+    if (pipe2(terminal.wake_pipe, O_NONBLOCK | O_CLOEXEC) ||
+        tcgetattr(STDOUT_FILENO, &terminal.shell_modes) ||
+        !(terminal.keyboard = fdopen(open_keyboard(), "r")))
+        return error_system(error, "cannot open the terminal");
+    /* Curses leaves a signal alone if it has a handler already. */
+    for (size_t i = 0; i < COUNT_OF(own_signals); i++)
+        catch_signal(own_signals[i], &terminal.old_handlers[i]);
+    if (start_curses(info, error)) {
+        terminal_close();
+        return -1;
+    }
+    prepare_reset(mouse);
+    terminal.is_drawn_on = true;
+    terminal_prepare_input(mouse);
+    info->has_colors = has_colors() && start_color() == OK && use_default_colors() == OK;
+    info->charset = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 ? CHARSET_UTF8 : CHARSET_ASCII;
+    return 0;
+}
+
+void terminal_close(void)
+{
+    if (terminal.screen) {
+        if (!isendwin())
+            endwin();
+        terminal.is_drawn_on = false;
+        delscreen(terminal.screen);
+        terminal.screen = NULL;
+    }
+    for (size_t i = 0; i < COUNT_OF(own_signals); i++)
+        sigaction(own_signals[i], &terminal.old_handlers[i], NULL);
+    fclose(terminal.keyboard);
+}
+
+static void suspend(void)
+{
+    terminal.must_suspend = false;
+    endwin();
+    terminal.is_drawn_on = false;
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    catch_signal(SIGTSTP, NULL);
+    terminal.was_continued = true;
+}
+
+/* The shell has had the terminal, also after a SIGSTOP, which gives no warning. */
+static void resume(void)
+{
+    terminal.was_continued = false;
+    if (!isendwin())
+        endwin();
+    terminal.is_drawn_on = true;
+    doupdate();
+    terminal_forget_frame();
+}
+
+static void follow_size(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
+        is_term_resized(size.ws_row, size.ws_col)) {
+        resize_term(size.ws_row, size.ws_col);
+        terminal_forget_frame();
+    }
+}
+
+bool terminal_wait(double seconds, int quit_fd)
+{
+    enum { KEYBOARD, WAKE, QUIT };
+    struct pollfd fds[] = {[KEYBOARD] = {fileno(terminal.keyboard), POLLIN, 0},
+                           [WAKE] = {terminal.wake_pipe[0], POLLIN, 0},
+                           [QUIT] = {quit_fd, POLLIN, 0}};
+    poll(fds, COUNT_OF(fds), (int)ceil(fmax(0, fmin(seconds, 3600)) * 1000));
+    if (fds[QUIT].revents || fds[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
+        return false;
+    char wakes[256];
+    while (fds[WAKE].revents && read(terminal.wake_pipe[0], wakes, sizeof wakes) > 0)
+        continue;
+    if (terminal.must_suspend)
+        suspend();
+    if (terminal.was_continued)
+        resume();
+    follow_size();
+    return true;
+}
+
+Rect terminal_area(void)
+{
+    return (Rect){0, 0, LINES, COLS};
+}
+
+static void append_base64(Buffer *out, const unsigned char *bytes, size_t length)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < length; at += 3) {
+        unsigned group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < length ? bytes[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_append(out, at + i <= length ? &digits[group >> (18 - 6 * i) & 63] : "=", 1);
+    }
+}
+
+void terminal_copy(const char *text)
+{
+    Buffer code = {0};
+    buffer_puts(&code, "\033]52;c;");
+    append_base64(&code, (const unsigned char *)text, strlen(text));
+    buffer_putc(&code, '\a');
+    if (!code.failed)
+        write_all(STDOUT_FILENO, code.data, code.length);
+    buffer_free(&code);
+}

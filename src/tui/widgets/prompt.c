@@ -1,0 +1,164 @@
+#include "tui/widgets/prompt.h"
+
+#include <string.h>
+
+enum { MAX_TEXT_BYTES = 4096 };
+
+void prompt_open(Prompt *prompt, const PromptOps *ops, const char *label, const char *suggestion,
+                 const char *subject)
+{
+    Prompt opened = {.ops = ops, .is_suggestion = *suggestion != '\0'};
+    buffer_puts(&opened.label, label);
+    buffer_puts(&opened.text, suggestion);
+    buffer_puts(&opened.subject, subject);
+    opened.caret = opened.text.length;
+    prompt_close(prompt);
+    *prompt = opened;
+}
+
+void prompt_close(Prompt *prompt)
+{
+    buffer_free(&prompt->label);
+    buffer_free(&prompt->text);
+    buffer_free(&prompt->subject);
+    *prompt = (Prompt){0};
+}
+
+static bool continues_character(const Prompt *prompt, size_t at)
+{
+    return at < prompt->text.length && (prompt->text.data[at] & 0xc0) == 0x80;
+}
+
+static size_t character_before(const Prompt *prompt)
+{
+    size_t at = prompt->caret;
+    while (at > 0 && continues_character(prompt, --at))
+        continue;
+    return at;
+}
+
+static size_t character_after(const Prompt *prompt)
+{
+    size_t at = prompt->caret;
+    while (at < prompt->text.length && continues_character(prompt, ++at))
+        continue;
+    return at;
+}
+
+static size_t word_before(const Prompt *prompt)
+{
+    size_t at = character_before(prompt);
+    while (at > 0 && !strchr(" /", prompt->text.data[at - 1]))
+        at--;
+    return at;
+}
+
+static void replace(Prompt *prompt, size_t from, size_t to, const char *inserted)
+{
+    const char *old = buffer_text(&prompt->text);
+    Buffer text = {0};
+    buffer_append(&text, old, from);
+    buffer_puts(&text, inserted);
+    buffer_puts(&text, old + to);
+    if (text.failed || text.length > MAX_TEXT_BYTES) {
+        buffer_free(&text);
+        return;
+    }
+    buffer_free(&prompt->text);
+    prompt->text = text;
+    prompt->caret = from + strlen(inserted);
+}
+
+static bool move_caret(Prompt *prompt, int key)
+{
+    if (key == INPUT_LEFT)
+        prompt->caret = character_before(prompt);
+    else if (key == INPUT_RIGHT)
+        prompt->caret = character_after(prompt);
+    else if (key == INPUT_HOME || key == INPUT_CTRL('A'))
+        prompt->caret = 0;
+    else if (key == INPUT_END || key == INPUT_CTRL('E'))
+        prompt->caret = prompt->text.length;
+    else
+        return false;
+    return true;
+}
+
+static bool edit(Prompt *prompt, int key)
+{
+    size_t caret = prompt->caret, length = prompt->text.length;
+    if (key == INPUT_BACKSPACE)
+        replace(prompt, character_before(prompt), caret, "");
+    else if (key == INPUT_DELETE || key == INPUT_CTRL('D'))
+        replace(prompt, caret, character_after(prompt), "");
+    else if (key == INPUT_CTRL('W'))
+        replace(prompt, word_before(prompt), caret, "");
+    else if (key == INPUT_CTRL('K'))
+        replace(prompt, caret, length, "");
+    else if (key == INPUT_CTRL('U'))
+        replace(prompt, 0, length, "");
+    else if (key >= ' ' && key <= 0xff)
+        replace(prompt, prompt->is_suggestion ? 0 : caret, caret, (const char[]){(char)key, '\0'});
+    else
+        return false;
+    return true;
+}
+
+/* The callback may open the next prompt. */
+static void finish(Prompt *prompt, App *app, int key)
+{
+    Prompt done = *prompt;
+    *prompt = (Prompt){0};
+    const char *subject = buffer_text(&done.subject);
+    if (key == INPUT_ESCAPE) {
+        if (done.ops->cancel)
+            done.ops->cancel(app, subject);
+    } else if (done.ops->choose) {
+        done.ops->choose(app, key, subject);
+    } else if (done.ops->accept) {
+        done.ops->accept(app, buffer_text(&done.text), subject);
+    }
+    prompt_close(&done);
+}
+
+bool prompt_press(Prompt *prompt, App *app, int key)
+{
+    if (key == INPUT_ESCAPE || key == INPUT_ENTER || prompt->ops->choose) {
+        finish(prompt, app, key);
+    } else if (key == INPUT_TAB && prompt->ops->tab) {
+        prompt->ops->tab(app);
+    } else if (move_caret(prompt, key)) {
+        prompt->is_suggestion = false;
+    } else if (edit(prompt, key)) {
+        prompt->is_suggestion = false;
+        if (prompt->ops->change)
+            prompt->ops->change(app, buffer_text(&prompt->text));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+Rect prompt_draw(const Prompt *prompt, Pen pen)
+{
+    Pen label = pen;
+    if (!prompt->ops->choose)
+        label.end = pen.x + (pen.end - pen.x) * 2 / 3;
+    pen_write_name(&label, MEANING_HEADING, buffer_text(&prompt->label));
+    pen.x = label.x + 1;
+
+    Buffer start = {0};
+    const char *text = buffer_text(&prompt->text);
+    text_sanitize(&start, arena_strndup(&pen.canvas->arena, text, prompt->caret),
+                  pen.canvas->charset);
+    const char *visible = buffer_text(&start);
+    int excess = (int)text_width(visible) - int_max(1, pen.end - pen.x - 2);
+    if (excess > 0)
+        visible += text_fit(visible, (size_t)excess + 1);
+    Style style = prompt->is_suggestion ? MEANING_PLAIN | STYLE_INVERTED : MEANING_PLAIN;
+    pen_write(&pen, style, visible);
+    Rect caret = {pen.y, int_min(pen.x, pen.end - 1), 1, 1};
+    pen_write(&pen, style, text + prompt->caret);
+    buffer_free(&start);
+    return caret;
+}

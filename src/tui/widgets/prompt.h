@@ -1,0 +1,35 @@
+/* A question on the status line: a line of text to edit, or one key to choose with. */
+#pragma once
+
+#include "tui/terminal/canvas.h"
+#include "tui/terminal/keys.h"
+
+typedef struct App App;
+
+/* Only `hints` is required. The prompt is closed before `accept`, `cancel` or `choose` runs. */
+typedef struct PromptOps {
+    const char *hints; /* pairs of a key and what it does, all between '|' */
+    void (*change)(App *app, const char *text);
+    void (*accept)(App *app, const char *text, const char *subject);
+    void (*cancel)(App *app, const char *subject);
+    void (*tab)(App *app);
+    /* Makes it a choice: this gets the next key, unless that is Esc. */
+    void (*choose)(App *app, int key, const char *subject);
+} PromptOps;
+
+typedef struct Prompt {
+    const PromptOps *ops; /* NULL while closed */
+    Buffer label;
+    Buffer text;
+    Buffer subject; /* what the question is about, for the callbacks */
+    size_t caret;
+    bool is_suggestion; /* typing replaces the text */
+} Prompt;
+
+void prompt_open(Prompt *prompt, const PromptOps *ops, const char *label, const char *suggestion,
+                 const char *subject);
+void prompt_close(Prompt *prompt);
+/* False for a key that means nothing here. */
+bool prompt_press(Prompt *prompt, App *app, int key);
+/* Returns where the caret is. */
+Rect prompt_draw(const Prompt *prompt, Pen pen);

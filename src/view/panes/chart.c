@@ -1,0 +1,138 @@
+#include "view/panes/blocks.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#define MOST_POINTS 2000
+
+Chart chart_new(ChartKind kind, const char *unit)
+{
+    return (Chart){.kind = kind, .unit = unit, .marker = NAN};
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Evenly spaced ranks, which keep both the shape of the distribution and its extremes. */
+static void thin_distribution(Arena *arena, Trace *trace, Doubles *y)
+{
+    size_t kept = y->count < MOST_POINTS ? y->count : MOST_POINTS;
+    if (kept < y->count)
+        LIST_SORT(y, compare_doubles);
+    for (size_t i = 0; i < kept; i++)
+        LIST_PUSH(arena, &trace->y,
+                  y->items[kept < y->count ? i * (y->count - 1) / (kept - 1) : i]);
+}
+
+/* The lowest and the highest point of each stretch, in their order. */
+static void thin_line(Arena *arena, Trace *trace, const Doubles *x, const Doubles *y)
+{
+    size_t stretch = y->count <= MOST_POINTS ? 1 : y->count / (MOST_POINTS / 2) + 1;
+    for (size_t start = 0; start < y->count; start += stretch) {
+        size_t end = start + stretch < y->count ? start + stretch : y->count;
+        size_t lowest = start;
+        size_t highest = start;
+        for (size_t i = start; i < end; i++) {
+            lowest = y->items[i] < y->items[lowest] ? i : lowest;
+            highest = y->items[i] > y->items[highest] ? i : highest;
+        }
+        for (size_t i = start; i < end; i++) {
+            if (i == lowest || i == highest) {
+                LIST_PUSH(arena, &trace->x, x->items[i]);
+                LIST_PUSH(arena, &trace->y, y->items[i]);
+            }
+        }
+    }
+}
+
+void chart_add_trace(Pane *pane, Chart *chart, const char *label, Meaning meaning, const double *x,
+                     const double *y, size_t count)
+{
+    Arena *arena = &pane->shared.arena;
+    Arena scratch = {0};
+    Doubles known_x = {0};
+    Doubles known_y = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(y[i]) || (x && !isfinite(x[i])))
+            continue;
+        LIST_PUSH(&scratch, &known_y, y[i]);
+        if (chart->kind == CHART_LINE)
+            LIST_PUSH(&scratch, &known_x, x ? x[i] : (double)(i + 1));
+    }
+    Trace trace = {.label = label, .meaning = meaning};
+    Error error;
+    if (scratch.failed ||
+        (known_y.count && summary_of(&trace.summary, known_y.items, known_y.count, &error) < 0)) {
+        arena->failed = true;
+    } else if (known_y.count) {
+        if (chart->kind == CHART_LINE)
+            thin_line(arena, &trace, &known_x, &known_y);
+        else
+            thin_distribution(arena, &trace, &known_y);
+        LIST_PUSH(arena, &chart->traces, trace);
+    }
+    arena_free(&scratch);
+}
+
+void pane_add_chart(Pane *pane, const char *title, Chart *chart)
+{
+    if (!chart->traces.count)
+        return;
+    chart->low = chart->high = chart->marker;
+    LIST_EACH (trace, &chart->traces) {
+        chart->low = fmin(chart->low, trace->summary.min);
+        chart->high = fmax(chart->high, trace->summary.max);
+    }
+    if (chart->low == chart->high) {
+        double margin = fabs(chart->low) > 1e-300 ? fabs(chart->low) / 20 : 1;
+        chart->low = fmax(chart->low - margin, -DBL_MAX);
+        chart->high = fmin(chart->high + margin, DBL_MAX);
+    }
+    LIST_PUSH(&pane->shared.arena, &pane->blocks,
+              (Block){.kind = BLOCK_CHART, .title = title, .chart = *chart});
+}
+
+void pane_add_interval(Pane *pane, const char *title, Meaning meaning, double low, double estimate,
+                       double high)
+{
+    if (!isfinite(low) || !isfinite(estimate) || !isfinite(high))
+        return;
+    Chart chart = chart_new(CHART_INTERVAL, UNIT_CHANGE);
+    chart.marker = 0;
+    chart.marker_label = "no change";
+    chart_add_trace(pane, &chart, "95%", meaning, NULL, (double[]){low, estimate, high}, 3);
+    pane_add_chart(pane, title, &chart);
+}
+
+double chart_position(const Chart *chart, double value)
+{
+    /* Halved, so that an axis across the whole range of doubles does not overflow. */
+    return fmin(1, fmax(0, (value / 2 - chart->low / 2) / (chart->high / 2 - chart->low / 2)));
+}
+
+void chart_bins(double *shares, size_t count, const Chart *chart, const Trace *trace)
+{
+    if (!count)
+        return;
+    memset(shares, 0, count * sizeof *shares);
+    LIST_EACH (value, &trace->y) {
+        size_t bin = (size_t)(chart_position(chart, *value) * (double)count);
+        shares[bin < count ? bin : count - 1] += 1 / (double)trace->y.count;
+    }
+}
+
+ShortText chart_label(const Chart *chart, double value)
+{
+    if (strcmp(chart->unit, UNIT_CHANGE) == 0)
+        return number_change(value);
+    if (strcmp(chart->unit, UNIT_CPU) == 0)
+        return number_seconds(value);
+    if (strcmp(chart->unit, UNIT_MEMORY) == 0)
+        return number_bytes(value);
+    return unit_format(value, chart->unit);
+}

@@ -1,0 +1,187 @@
+#include "view/panes/blocks.h"
+
+#include "view/notes.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_SCENARIOS 200
+#define PLOTTED_RESAMPLES 2000
+#define FEWEST_PLOTTED_RESAMPLES 100
+/* Resamples times samples: keeps the pane of a very long series quick. */
+#define RESAMPLING_BUDGET 20000000
+
+static void add_samples(Pane *pane, const char *title, ChartKind kind, const SeriesResult *series)
+{
+    Chart chart = chart_new(kind, series->unit);
+    chart.x_label = "sample";
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        const SeriesSide *half = side == SIDE_BASELINE ? &series->baseline : &series->treatment;
+        chart_add_trace(pane, &chart, side_letter(side), side_meaning(side), NULL,
+                        half->values.items, half->values.count);
+    }
+    pane_add_chart(pane, title, &chart);
+}
+
+static void grid_value(Table *table, double value, const char *unit)
+{
+    grid_figure(table, value, unit_format(value, unit).text,
+                isnan(value) ? MEANING_QUIET : MEANING_PLAIN);
+}
+
+static void add_statistic(Table *table, const char *name, double a, double b, const char *unit,
+                          Meaning meaning)
+{
+    if (isnan(a) && isnan(b))
+        return;
+    double change = (b - a) / fabs(a);
+    grid_text(table, name, MEANING_PLAIN);
+    grid_value(table, a, unit);
+    grid_value(table, b, unit);
+    grid_figure(table, isfinite(change) ? change : NAN,
+                isfinite(change) ? number_change(change).text : "", meaning);
+}
+
+static void add_figures(Pane *pane, const SeriesResult *series)
+{
+    const Summary *a = &series->baseline.summary;
+    const Summary *b = &series->treatment.summary;
+    const char *unit = series->unit;
+    Table *table = pane_add_grid(pane, "Figures", "|>A|>B|>change");
+    add_statistic(table, "mean", a->mean, b->mean, unit, verdict_meaning(series->verdict));
+    add_statistic(table, "deviation", a->deviation, b->deviation, unit, MEANING_QUIET);
+    add_statistic(table, "min", a->min, b->min, unit, MEANING_QUIET);
+    add_statistic(table, "p25", a->p25, b->p25, unit, MEANING_QUIET);
+    add_statistic(table, "median", a->median, b->median, unit, MEANING_QUIET);
+    add_statistic(table, "p75", a->p75, b->p75, unit, MEANING_QUIET);
+    add_statistic(table, "p90", a->p90, b->p90, unit, MEANING_QUIET);
+    add_statistic(table, "p99", a->p99, b->p99, unit, MEANING_QUIET);
+    add_statistic(table, "max", a->max, b->max, unit, MEANING_QUIET);
+    grid_text(table, "samples", MEANING_PLAIN);
+    grid_number(table, (double)a->count, number_count);
+    grid_number(table, (double)b->count, number_count);
+    grid_text(table, "", MEANING_QUIET);
+}
+
+static const char *test_phrase(const char *test)
+{
+    if (strcmp(test, "welch") == 0)
+        return "Welch's test on the summaries, since there are no samples";
+    return strcmp(test, "exact") == 0 ? "a permutation test over every split"
+                                      : "a permutation test over random splits";
+}
+
+static void add_test(Pane *pane, const SeriesResult *series)
+{
+    if (!series->test)
+        return;
+    pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
+                  number_p_value(series->p_value).text, test_phrase(series->test));
+    if (!isnan(series->q_value))
+        pane_add_text(pane, NULL, MEANING_QUIET,
+                      "Allowing for the number of series tested, the q-value is %s.",
+                      number_p_value(series->q_value).text);
+    pane_add_interval(pane, NULL, verdict_meaning(series->verdict), series->change_low,
+                      series->change, series->change_high);
+}
+
+void series_pane_fill_brief(Pane *pane, const SeriesResult *series)
+{
+    pane_add_why(pane, series->why, &series->notes);
+    add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
+    add_samples(pane, "Samples in order", CHART_LINE, series);
+    add_figures(pane, series);
+}
+
+static int add_permutations(Pane *pane, const Comparison *comparison, const SeriesResult *series,
+                            Error *error)
+{
+    const Doubles *a = &series->baseline.values;
+    const Doubles *b = &series->treatment.values;
+    if (!series->test || !a->count || !b->count)
+        return 0;
+    size_t count = RESAMPLING_BUDGET / (a->count + b->count);
+    count = count < FEWEST_PLOTTED_RESAMPLES ? FEWEST_PLOTTED_RESAMPLES : count;
+    count = count > PLOTTED_RESAMPLES ? PLOTTED_RESAMPLES : count;
+    double statistics[PLOTTED_RESAMPLES];
+    PermutationTest test = {.a = a->items, .a_count = a->count, .b = b->items, .b_count = b->count};
+    Resampling resampling = comparison_resampling(comparison);
+    resampling.threads = 1;
+    if (permutation_distribution(statistics, &count, &test, &resampling, error) < 0)
+        return -1;
+    Chart chart = chart_new(CHART_HISTOGRAM, series->unit);
+    chart.marker = isfinite(series->delta) ? series->delta : NAN;
+    chart.marker_label = "observed";
+    chart_add_trace(pane, &chart, "shuffled", MEANING_QUIET, NULL, statistics, count);
+    pane_add_chart(pane, "Differences that chance alone gives", &chart);
+    return 0;
+}
+
+static void add_scenario_row(Table *table, const SeriesResult *series)
+{
+    Meaning meaning = verdict_meaning(series->verdict);
+    grid_text(table, *series->scenario ? series->scenario : series->metric, MEANING_PLAIN);
+    grid_figure(table, series->change, number_change(series->change).text, meaning);
+    grid_text(table, verdict_name(series->verdict), meaning);
+    grid_number(table, series->p_value, number_p_value);
+    grid_value(table, series->baseline.summary.mean, series->unit);
+    grid_value(table, series->treatment.summary.mean, series->unit);
+}
+
+/* `except` may be NULL. */
+static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *analysis,
+                          const char *metric, const SeriesResult *except)
+{
+    Table *table = NULL;
+    size_t count = 0;
+    LIST_EACH (series, &analysis->rows) {
+        if (series == except || strcmp(series->metric, metric) != 0 || ++count > MOST_SCENARIOS)
+            continue;
+        if (count == 1)
+            table = pane_add_grid(pane, title, "scenario|>change|verdict|>p-value|>mean A|>mean B");
+        add_scenario_row(table, series);
+    }
+    if (count > MOST_SCENARIOS)
+        pane_add_text(pane, NULL, MEANING_QUIET, "%zu more are in the table of series.",
+                      count - MOST_SCENARIOS);
+}
+
+int series_pane_fill(Pane *pane, const Comparison *comparison, const Contrast *contrast,
+                     const SeriesResult *series, Error *error)
+{
+    pane_add_why(pane, series->why, &series->notes);
+    add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
+    add_samples(pane, "Quartiles", CHART_BOX, series);
+    add_samples(pane, "Samples in order", CHART_LINE, series);
+    add_figures(pane, series);
+    add_test(pane, series);
+    if (add_permutations(pane, comparison, series, error) < 0)
+        return -1;
+    add_scenarios(pane, "Other scenarios", &contrast->series, series->metric, series);
+    const char *better = direction_name(series->better);
+    if (better)
+        pane_add_text(pane, "About", MEANING_QUIET, "For this metric, %s is better.", better);
+    else
+        pane_add_text(pane, "About", MEANING_QUIET,
+                      "Which way is better is unknown. Say so with --better %s=lower or higher.",
+                      series->metric);
+    if (series->dimensions.count)
+        pane_add_text(pane, NULL, MEANING_QUIET, "%s",
+                      dimensions_line(&pane->shared.arena, &series->dimensions));
+    return 0;
+}
+
+void metric_pane_fill(Pane *pane, const Contrast *contrast, const MetricSummary *metric)
+{
+    pane_add_text(pane, "Summary", MEANING_PLAIN,
+                  "Scenarios: %zu, with %zu significant and %zu flagged.", metric->scenarios,
+                  metric->significant, metric->flagged);
+    if (!isnan(metric->mean_change))
+        pane_add_text(
+            pane, NULL, MEANING_PLAIN, "The mean change is %s, and the geometric mean %s.",
+            number_change(metric->mean_change).text, number_change(metric->geomean_change).text);
+    if (!isnan(metric->significant_mean_change))
+        pane_add_text(pane, NULL, MEANING_PLAIN, "Over the significant ones it is %s.",
+                      number_change(metric->significant_mean_change).text);
+    add_scenarios(pane, "Scenarios", &contrast->series, metric->metric, NULL);
+}
