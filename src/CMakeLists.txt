@@ -1,4 +1,4 @@
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson libcurl gsl zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libcjson libcurl>=7.80 gsl zlib libarchive uchardet nettle)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 set(CORE_LIBRARIES PkgConfig::LIBRARIES ${UNISTRING_LIBRARY} Threads::Threads m)
 
