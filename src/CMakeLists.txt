@@ -19,7 +19,7 @@ endfunction()
 
 # The whole library with its private symbols, for the program and the tests.
 add_library(abscope_core STATIC)
-add_folders(abscope_core base model stats sources analysis loader runner view report api)
+add_folders(abscope_core options base model stats sources analysis loader runner view report api)
 embed_folder(abscope_core demo_files ${CMAKE_CURRENT_SOURCE_DIR}/sources/demo/recorded)
 target_include_directories(abscope_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(abscope_core PUBLIC ABSCOPE_RELEASE="${PROJECT_VERSION}")
