@@ -17,6 +17,15 @@ def results(report):
     return {key: value for key, value in report.items() if key != "command"}
 
 
+def keeps(new, old):
+    """Whether all of `old` is in `new`, whose objects may have gained members."""
+    if isinstance(old, dict):
+        return all(key in new and keeps(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(keeps, new, old))
+    return new == old
+
+
 def save(abscope, *arguments):
     assert abscope("report", *arguments, "-o", "saved.abscope").returncode != 2
     return abscope.folder / "saved.abscope"
@@ -69,7 +78,7 @@ def test_version_1_still_opens_whole(abscope):
     assert len(kept["marks"]) == 3 and all(mark["note"] in text for mark in kept["marks"])
 
     again = json.loads(save(abscope, KEPT / "version-1.abscope").read_text())
-    assert again["arms"] == kept["arms"] and again["marks"] == kept["marks"]
+    assert keeps(again["arms"], kept["arms"]) and again["marks"] == kept["marks"]
     assert all(setting in again["settings"] for setting in kept["settings"])
 
 
@@ -118,7 +127,7 @@ def first_stage(snapshot):
 @pytest.mark.parametrize(
     "change, message",
     [
-        (lambda s: s.update(version=2), "version 2"),
+        (lambda s: s.update(version=3), "version 3"),
         (lambda s: s.update(format="other"), "not an abscope snapshot"),
         (lambda s: s["arms"].pop(), '"arms"'),
         (lambda s: first_stage(s)["attempts"][0].pop(), '"attempts"'),

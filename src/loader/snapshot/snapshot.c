@@ -1,4 +1,3 @@
-/* Opens a snapshot, as a comparison or as a source. */
 #include "loader/snapshot/snapshot.h"
 
 #include "base/os/file.h"
