@@ -18,10 +18,13 @@ def results(report):
 
 
 def keeps(new, old):
-    """Whether all of `old` is in `new`, whose objects may have gained members."""
+    """Whether all of `old` is in `new`, whose objects may gain members and whose lists of
+    numbers are flat."""
     if isinstance(old, dict):
         return all(key in new and keeps(new[key], value) for key, value in old.items())
     if isinstance(old, list):
+        if old and isinstance(old[0], list) and not isinstance(old[0][0], dict):
+            old = [number for record in old for number in record]
         return len(new) == len(old) and all(map(keeps, new, old))
     return new == old
 

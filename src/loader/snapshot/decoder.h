@@ -10,6 +10,7 @@
 typedef struct Decoder {
     Arena scratch;
     Evidence *evidence; /* holds what is decoded */
+    int version;
     const char *place;
     Error *error;
     bool failed;

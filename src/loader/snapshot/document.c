@@ -59,6 +59,18 @@ static void write_marks(JsonWriter *json, const Marks *marks)
     json_end_array(json);
 }
 
+/* Reading the text back holds it to every limit of the reader, whichever those are. */
+static int check_reopens(const Buffer *text, Error *error)
+{
+    if (text->length > LIMIT_FILE_BYTES)
+        return error_set(error, ERROR_TOO_LARGE, "it passes the limit of %zu MiB",
+                         LIMIT_FILE_BYTES / MEBIBYTE);
+    const Snapshot *snapshot = NULL;
+    int result = snapshot_parse(&snapshot, "its text", text->data, text->length, error);
+    shared_release(snapshot);
+    return result;
+}
+
 int snapshot_write(Buffer *out, const Evidence *evidence, const Settings *settings,
                    const Marks *marks, Error *error)
 {
@@ -75,11 +87,11 @@ int snapshot_write(Buffer *out, const Evidence *evidence, const Settings *settin
     json_end_array(&json);
     json_end_object(&json);
     buffer_putc(out, '\n');
-    if (out->length > LIMIT_FILE_BYTES)
-        return error_set(error, ERROR_TOO_LARGE,
-                         "the snapshot would pass the limit of %zu MiB, and could not be opened",
-                         LIMIT_FILE_BYTES / MEBIBYTE);
-    return buffer_check(out, error);
+    if (buffer_check(out, error) < 0)
+        return -1;
+    if (check_reopens(out, error) < 0)
+        return error_prefix(error, "the snapshot was not written, since it could not be opened");
+    return 0;
 }
 
 static void read_arm(Decoder *decoder, const cJSON *object)
@@ -129,7 +141,7 @@ static void read_document(Decoder *decoder, Snapshot *snapshot, const cJSON *roo
     decoder_expect(decoder, decoder->evidence->arms.count >= 2, "arms");
 }
 
-static int check_version(const cJSON *root, Error *error)
+static int read_version(int *out, const cJSON *root, Error *error)
 {
     const char *format = json_get_string(root, "format");
     double version = json_get_number(root, "version");
@@ -142,6 +154,7 @@ static int check_version(const cJSON *root, Error *error)
                          version, SNAPSHOT_VERSION);
     if (!(version >= 1) || version != floor(version))
         return error_set(error, ERROR_INPUT, "damaged snapshot: \"version\" is missing or wrong");
+    *out = (int)version;
     return 0;
 }
 
@@ -159,7 +172,7 @@ static int fill(Snapshot *snapshot, const char *path, const char *text, size_t l
     size_t offset = 0;
     decoder.failed =
         json_parse_packed(&root, &decoder.scratch, text, length, &offset, true, error) < 0 ||
-        check_version(root, error) < 0;
+        read_version(&decoder.version, root, error) < 0;
     if (!decoder.failed)
         read_document(&decoder, snapshot, root);
     if (decoder.scratch.failed || evidence->shared.arena.failed || snapshot->shared.arena.failed)

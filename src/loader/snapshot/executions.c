@@ -6,9 +6,11 @@
 
 enum { ATTEMPT_FIELDS = 9, SAMPLE_FIELDS = 3 };
 
-static void write_numbers(JsonWriter *json, double *numbers, size_t count)
+/* Records follow one another in one flat list, which reads back far smaller than a list of each. */
+static void write_record(JsonWriter *json, const double *fields, size_t count)
 {
-    json_write_doubles(json, NULL, &(Doubles){.items = numbers, .count = count});
+    for (size_t i = 0; i < count; i++)
+        json_write_number(json, NULL, fields[i]);
 }
 
 static void write_stage_row(JsonWriter *json, const StageRow *row)
@@ -36,13 +38,13 @@ static void write_stage(JsonWriter *json, const Stage *stage)
     LIST_EACH (a, &stage->attempts) {
         double fields[] = {a->shard, a->status, a->started,  a->updated, a->cpu,
                            a->items, a->bytes,  a->mem_last, a->mem_peak};
-        write_numbers(json, fields, COUNT_OF(fields));
+        write_record(json, fields, COUNT_OF(fields));
     }
     json_end_array(json);
     json_begin_array(json, "memory");
     LIST_EACH (sample, &stage->samples) {
         double fields[] = {sample->shard, sample->time, sample->bytes};
-        write_numbers(json, fields, COUNT_OF(fields));
+        write_record(json, fields, COUNT_OF(fields));
     }
     json_end_array(json);
     json_end_object(json);
@@ -82,37 +84,45 @@ void snapshot_write_execution(JsonWriter *json, const Execution *execution)
     json_end_object(json);
 }
 
-/* A row of numbers whose first is a shard; shards come in order. */
-static const double *read_fields(Decoder *decoder, const cJSON *item, size_t count, int *shard,
-                                 const char *key)
+/* Records of `width` numbers each. The first number is a shard, and shards come in order. */
+static Doubles read_records(Decoder *decoder, const cJSON *object, const char *key, size_t width)
 {
-    Doubles fields = {0};
-    bool is_whole = json_numbers(&fields, &decoder->scratch, item) && fields.count == count;
-    decoder_expect(decoder, is_whole && fields.items[0] >= *shard, key);
-    if (!is_whole)
-        return NULL;
-    *shard = (int)decoder_to_count(decoder, fields.items[0], LIMIT_SHARD_INDEX, key);
-    for (size_t i = 0; i < count; i++)
-        decoder_expect(decoder, !isinf(fields.items[i]), key);
-    return decoder->failed ? NULL : fields.items;
+    Doubles numbers = {0};
+    if (decoder->version == 1) {
+        EACH_ELEMENT (item, decoder, object, key) {
+            Doubles record = {0};
+            bool is_list = json_numbers(&record, &decoder->scratch, item);
+            decoder_expect(decoder, is_list && record.count == width, key);
+            LIST_EACH (number, &record)
+                LIST_PUSH(&decoder->scratch, &numbers, *number);
+        }
+    } else {
+        const cJSON *list = json_get(object, key);
+        decoder_expect(decoder, json_numbers(&numbers, &decoder->scratch, list), key);
+    }
+    decoder_expect(decoder, numbers.count % width == 0, key);
+    LIST_EACH (number, &numbers)
+        decoder_expect(decoder, !isinf(*number), key);
+    for (size_t i = 0; i < numbers.count; i += width) {
+        decoder_to_count(decoder, numbers.items[i], LIMIT_SHARD_INDEX, key);
+        decoder_expect(decoder, i == 0 || numbers.items[i] >= numbers.items[i - width], key);
+    }
+    return decoder->failed ? (Doubles){0} : numbers;
 }
 
 static void read_shards(Decoder *decoder, Arena *arena, Stage *stage, const cJSON *object)
 {
-    int shard = 0;
-    EACH_ELEMENT (item, decoder, object, "attempts") {
-        const double *f = read_fields(decoder, item, ATTEMPT_FIELDS, &shard, "attempts");
-        if (!f)
-            return;
+    Doubles attempts = read_records(decoder, object, "attempts", ATTEMPT_FIELDS);
+    for (size_t i = 0; i < attempts.count; i += ATTEMPT_FIELDS) {
+        const double *f = &attempts.items[i];
         RowStatus status = (RowStatus)decoder_to_count(decoder, f[1], STATUS_FAILED, "attempts");
         LIST_PUSH(arena, &stage->attempts,
-                  (Attempt){shard, status, f[2], f[3], f[4], f[5], f[6], f[7], f[8]});
+                  (Attempt){(int)f[0], status, f[2], f[3], f[4], f[5], f[6], f[7], f[8]});
     }
-    shard = 0;
-    EACH_ELEMENT (item, decoder, object, "memory") {
-        const double *f = read_fields(decoder, item, SAMPLE_FIELDS, &shard, "memory");
-        if (f)
-            LIST_PUSH(arena, &stage->samples, (MemorySample){shard, f[1], f[2]});
+    Doubles samples = read_records(decoder, object, "memory", SAMPLE_FIELDS);
+    for (size_t i = 0; i < samples.count; i += SAMPLE_FIELDS) {
+        const double *f = &samples.items[i];
+        LIST_PUSH(arena, &stage->samples, (MemorySample){(int)f[0], f[1], f[2]});
     }
 }
 
