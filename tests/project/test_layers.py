@@ -1,6 +1,8 @@
-"""Includes run one way, as the table in src/README.md says."""
+"""Includes run one way, between folders and between files, as src/README.md says."""
 
 import re
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 from support.program import ROOT
 
@@ -50,3 +52,48 @@ def test_curses_and_libcurl_stay_in_their_folders():
 def test_the_analysis_does_no_input_or_output():
     users = {path.parts[0] for path, _, header in includes() if re.match(INPUT_AND_OUTPUT, header)}
     assert users and not users & {"analysis", "stats", "model", "view"}
+
+
+def module(path):
+    """A source file and its header are one module."""
+    return str(path).rpartition(".")[0]
+
+
+def test_files_form_no_circles():
+    uses = defaultdict(set)
+    for path, is_ours, header in includes():
+        if is_ours and module(header) != module(path):
+            uses[module(path)].add(module(header))
+    assert len(list(TopologicalSorter(uses).static_order())) > 100
+
+
+def test_what_a_file_offers_is_declared_in_its_own_header():
+    """Otherwise a shared header would hide a circle of calls from the test above."""
+    strays = []
+    for path in sorted(SOURCE.rglob("*.c")):
+        header = path.with_suffix(".h")
+        declared = header.read_text() if header.exists() else ""
+        definitions = r"^(?!static|typedef)\w[^(=;{\n]*?(\w+)\([^;{]*\)\n\{"
+        for name in re.findall(definitions, path.read_text(), re.M):
+            is_public = name == "main" or name.startswith("abscope_")
+            if not is_public and not re.search(rf"\b{name}\b", declared):
+                strays.append(f"{path.relative_to(SOURCE)}: {name}")
+    assert strays == []
+
+
+def test_each_header_says_what_it_is_for():
+    headers = list(SOURCE.rglob("*.h"))
+    silent = [str(path) for path in headers if not path.read_text().startswith("/*")]
+    assert headers and silent == []
+
+
+def test_a_type_name_has_one_meaning():
+    """A name from a header is used for no other type anywhere. Private types may share a name."""
+    homes = defaultdict(list)
+    for path in sorted(SOURCE.rglob("*.[ch]")):
+        pattern = r"^(?:typedef )?(?:struct|enum|union) (\w+) \{|^typedef LIST\(.*\) (\w+);"
+        for tag, alias in re.findall(pattern, path.read_text(), re.M):
+            homes[tag or alias].append(str(path.relative_to(SOURCE)))
+    shared = {name: files for name, files in homes.items() if any(f.endswith(".h") for f in files)}
+    assert "Table" in shared
+    assert {name: files for name, files in shared.items() if len(files) > 1} == {}
