@@ -1,3 +1,4 @@
+/* The words for what became of one row, and of a whole comparison. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* Series of two arms, matched and judged. Changes are fractions; unknown is NAN. */
 #pragma once
 
+#include "analysis/estimate.h"
 #include "analysis/settings.h"
-#include "analysis/verdict.h"
 #include "model/evidence.h"
 #include "stats/permutation.h"
 #include "stats/summary.h"
@@ -28,6 +28,7 @@ typedef struct SeriesResult {
     bool is_exact;               /* does not vary between runs, so it needs no test */
 
     double delta;
+    Estimate estimate; /* what the verdict rests on */
     double change;     /* delta / |baseline mean|; NAN when that is zero */
     double change_low; /* the 95% interval */
     double change_high;

@@ -1,0 +1,52 @@
+/*
+ * What is known of one change, and the one rule that turns it into a verdict. Stages and series
+ * share both.
+ *
+ * A model of noise is a function that fills in an Estimate and names itself as its basis. Nothing
+ * after it needs to know which model it was.
+ */
+#pragma once
+
+#include "analysis/verdict.h"
+#include "model/unit.h"
+
+/* Changes are fractions of the baseline. What is unknown is NAN. */
+typedef struct Estimate {
+    double change; /* infinite for a change from zero */
+    double low;    /* the 95% interval of the change */
+    double high;
+    double p_value;
+    /* What the noise was learned from: "samples", "trials+blocks". NULL when there is no test. */
+    const char *basis;
+    double detectable; /* the smallest change that the test could have found */
+} Estimate;
+
+/* What an estimate is held against. */
+typedef struct Criteria {
+    double noise;        /* a change up to this size does not matter */
+    double significance; /* a p-value below this is proof */
+    Direction better;    /* where it is unknown, any change counts as a loss */
+} Criteria;
+
+/* From best to worst. */
+typedef enum Shift {
+    SHIFT_GAIN,
+    SHIFT_UNPROVEN_GAIN,
+    SHIFT_NONE,
+    SHIFT_UNPROVEN_LOSS,
+    SHIFT_LOSS,
+    SHIFT_COUNT,
+} Shift;
+
+/* A change that no model of noise has seen yet. */
+Estimate estimate_untested(double change);
+
+/* A change counts when it is past the noise threshold. Without a test, that alone proves it. */
+Shift estimate_classify(const Estimate *estimate, const Criteria *criteria);
+
+/* The verdict of a row that has no other figure to weigh against this one. */
+Verdict shift_verdict(Shift shift, Direction better);
+bool shift_is_unproven(Shift shift);
+
+/* A change that equals the limit, up to rounding, is within it. So is an unknown one. */
+bool change_exceeds(double change, double limit);
