@@ -14,6 +14,7 @@ typedef struct Contrast {
     bool has_series;
     SeriesAnalysis series;
     Finding finding; /* of stages and series together */
+    size_t removed;  /* series and stages that only the baseline has */
     Strings notes;   /* from loading; the analyses have their own */
 } Contrast;
 

@@ -1,15 +1,26 @@
 /* Series of two arms, matched and judged. Changes are fractions; unknown is NAN. */
 #pragma once
 
-#include "analysis/estimate.h"
 #include "analysis/settings.h"
+#include "analysis/verdict.h"
 #include "model/evidence.h"
 #include "stats/permutation.h"
 #include "stats/summary.h"
 
+/* A benchmark, command or package that failed in one arm, by its harness's own word. */
+typedef struct SeriesFailure {
+    const char *id; /* unique in a comparison, and the same after a reload */
+    bool in_treatment;
+    Verdict verdict;     /* failed, or stopped when the output merely ends in the middle of it */
+    const char *name;    /* "benchmark=Compact pkg=example.com/ledger" */
+    const char *summary; /* the line of the text that best names the cause */
+    const char *text;    /* what the harness said, in one line or many */
+} SeriesFailure;
+
 typedef struct SeriesSide {
-    bool is_present;
-    Doubles values; /* in the row's unit; empty when the format kept only a summary */
+    bool is_present;              /* a row that only stands for a failure has neither side */
+    const SeriesFailure *failure; /* NULL unless it failed in this arm */
+    Doubles values;               /* in the row's unit; empty when the format kept only a summary */
     Summary summary;
     size_t non_finite; /* NaN and infinite values, left out */
 } SeriesSide;
@@ -28,7 +39,6 @@ typedef struct SeriesResult {
     bool is_exact;               /* does not vary between runs, so it needs no test */
 
     double delta;
-    Estimate estimate; /* what the verdict rests on */
     double change;     /* delta / |baseline mean|; NAN when that is zero */
     double change_low; /* the 95% interval */
     double change_high;
@@ -59,13 +69,15 @@ typedef struct MetricSummary {
 typedef struct SeriesAnalysis {
     LIST(SeriesResult) rows;     /* most urgent verdict first, then by the size of the change */
     LIST(MetricSummary) metrics; /* by name */
-    SeriesRule rule;             /* the one used; never RULE_AUTO */
+    LIST(const SeriesFailure *) failures; /* the treatment's first; without the ignored */
+    SeriesRule rule;                      /* the one used; never RULE_AUTO */
     Dimensions constant_dimensions;
     double geomean_change; /* over matched rows, turned so that above zero is worse */
     size_t geomean_rows;
     size_t geomean_left_out;
-    size_t flagged;
-    size_t one_sided; /* added or removed, and not ignored */
+    size_t removed;   /* rows that only the baseline has, and that are not ignored */
+    size_t flagged;   /* by ab_test.py's rules, which give `analyze` its status */
+    size_t one_sided; /* rows that one arm lacks, and that are not ignored */
     Finding finding;
     Strings notes;
 } SeriesAnalysis;
