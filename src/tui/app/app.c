@@ -29,7 +29,7 @@ static bool reads_stdin(const TuiOptions *options)
 
 static void init_tabs(App *app)
 {
-    static const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
+    const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
     for (Tab tab = TAB_STAGES; tab <= TAB_FAILURES; tab++)
         app->tabs[tab] = (Page){.ops = &view_page, .view = views[tab]};
     app->tabs[TAB_RUNS].ops = &runs_page;
@@ -163,17 +163,13 @@ void app_compare(App *app, const Strings *arms)
 
 static Tab first_tab(const App *app)
 {
-    switch (app->options->view) {
-    case VIEW_STAGES:
+    if (app->options->view == VIEW_STAGES)
         return TAB_STAGES;
-    case VIEW_SERIES:
-    case VIEW_METRICS:
-        return TAB_SERIES;
-    case VIEW_FAILURES:
+    if (app->options->view == VIEW_FAILURES)
         return TAB_FAILURES;
-    default:
-        return app_has_tab(app, TAB_STAGES) ? TAB_STAGES : TAB_SERIES;
-    }
+    if (app->options->view == VIEW_ALL && app_has_tab(app, TAB_STAGES))
+        return TAB_STAGES;
+    return TAB_SERIES;
 }
 
 /* The flags arrange the first view that opens. */
