@@ -9,6 +9,9 @@
 #define IDENTITY_MARKS "\\,="
 #define USUAL_IDENTITY_BYTES 512
 
+/* Parts of this many values each, with this factor between them, are no repeats of one thing. */
+enum { MIXED_VALUES = 3, MIXED_FACTOR = 3 };
+
 static int compare_dimensions(const void *left, const void *right)
 {
     const Dimension *a = left, *b = right;
@@ -69,12 +72,16 @@ static Series *create(SeriesSet *set, const Series *like, const Dimensions *sort
                       const char *identity)
 {
     Arena *arena = &set->shared.arena;
-    Series series = {.metric = arena_strdup(arena, like->metric),
-                     .dimensions = keep_dimensions(set, sorted),
-                     .identity = arena_strdup(arena, identity),
-                     .unit = arena_strdup(arena, like->unit ? like->unit : ""),
-                     .is_context = like->is_context,
-                     .is_exact = like->is_exact};
+    Series series = {
+        .metric = arena_strdup(arena, like->metric),
+        .dimensions = keep_dimensions(set, sorted),
+        .identity = arena_strdup(arena, identity),
+        .unit = arena_strdup(arena, like->unit ? like->unit : ""),
+        .is_context = like->is_context,
+        .is_exact = like->is_exact,
+        .origin = {arena_strdup(arena, like->origin.key), arena_strdup(arena, like->origin.value)},
+        .lowest = INFINITY,
+        .highest = -INFINITY};
     if (!LIST_PUSH(arena, &set->series, series))
         return NULL;
     map_put(arena, &set->by_identity, series.identity, set->series.count - 1);
@@ -104,6 +111,8 @@ static Series *find_or_create(SeriesSet *set, const Series *series, const String
     Buffer identity = {0};
     buffer_reserve(&identity, USUAL_IDENTITY_BYTES);
     write_identity(&identity, series->metric, &sorted);
+    if (series->origin.key)
+        buffer_printf(&identity, ",,%s", series->origin.value);
 
     Series *found = NULL;
     if (!scratch.failed && !identity.failed) {
@@ -140,6 +149,36 @@ static void reduce_to_moments(Series *series, Arena *arena)
     strings_add(arena, &series->notes, "samples were pooled with summaries, as one summary");
 }
 
+/* Takes the values from `first` on, which are a new part's, into the series' range. */
+static void widen_range(Series *series, size_t first)
+{
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (size_t i = first; i < series->values.count; i++) {
+        if (series->values.items[i] < lowest)
+            lowest = series->values.items[i];
+        if (series->values.items[i] > highest)
+            highest = series->values.items[i];
+    }
+    double top_of_lower = fmin(highest, series->highest);
+    double bottom_of_upper = fmax(lowest, series->lowest);
+    if (first >= MIXED_VALUES && series->values.count - first >= MIXED_VALUES && top_of_lower > 0)
+        series->is_mixed |= bottom_of_upper > MIXED_FACTOR * top_of_lower;
+    series->lowest = fmin(lowest, series->lowest);
+    series->highest = fmax(highest, series->highest);
+}
+
+void series_end(Series *series, Arena *arena, Ending ending, const char *text)
+{
+    if (ending == ENDING_STEADY && series->ending == ENDING_STEADY &&
+        strcmp(text, series->failure) != 0) {
+        series->ending = ENDING_FAILED;
+    } else if (ending > series->ending) {
+        series->ending = ending;
+        series->failure = arena_strdup(arena, text);
+    }
+}
+
 static int pool(Series *into, Arena *arena, const Series *part, Error *error)
 {
     const char *unit = part->unit ? part->unit : "";
@@ -152,12 +191,14 @@ static int pool(Series *into, Arena *arena, const Series *part, Error *error)
                          into->metric, LIMIT_SAMPLES_PER_SERIES);
     if (!LIST_RESERVE(arena, &into->values, part->values.count))
         return error_no_memory(error);
+    size_t first = into->values.count;
     LIST_EACH (value, &part->values) {
         if (isfinite(*value * factor))
             into->values.items[into->values.count++] = *value * factor;
         else
             into->non_finite++;
     }
+    widen_range(into, first);
     Moments moments = {part->moments.count, part->moments.mean * factor,
                        part->moments.deviation * factor};
     if (part->values.count == 0 && moments.count > 0 && isfinite(moments.mean))
@@ -167,6 +208,8 @@ static int pool(Series *into, Arena *arena, const Series *part, Error *error)
     if (into->moments.count > 0 && into->values.count > 0)
         reduce_to_moments(into, arena);
 
+    series_end(into, arena, part->ending, part->failure);
+    into->is_mixed |= part->is_mixed;
     into->non_finite += part->non_finite;
     into->parts += part->parts ? part->parts : 1;
     if (into->better == BETTER_UNKNOWN)

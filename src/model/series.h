@@ -19,6 +19,20 @@ typedef struct Moments {
     double deviation; /* sample standard deviation, or NAN */
 } Moments;
 
+/* How a benchmark ended, by its harness's word. Of two, the greater is the graver. */
+typedef enum Ending {
+    ENDING_NORMAL,
+    ENDING_STEADY,  /* every run gave one non-zero status, as grep and diff may be meant to */
+    ENDING_STOPPED, /* the output ends in the middle of it */
+    ENDING_FAILED,
+} Ending;
+
+/*
+ * A failure is a series too, so that it is pooled, split and saved with the others. It has this
+ * metric, no values, and the dimensions of whatever failed.
+ */
+#define FAILURE_METRIC "outcome"
+
 typedef struct Series {
     const char *metric;
     Dimensions dimensions; /* by key, once in a set */
@@ -32,6 +46,14 @@ typedef struct Series {
     bool is_context;   /* shown, but never decides a verdict */
     bool is_exact;     /* does not vary between runs, so one sample is enough */
     Strings notes;
+
+    Ending ending;
+    const char *failure; /* the harness's text; NULL when the ending is normal */
+    /* The program that measured it. A set never pools two origins. Its key is NULL when unknown. */
+    Dimension origin;
+    bool is_mixed; /* its parts lie so far apart that they may be different benchmarks */
+    double lowest; /* of the values; given by the set */
+    double highest;
 } Series;
 
 typedef struct SeriesSet {
@@ -50,6 +72,9 @@ int series_set_add(SeriesSet *set, const Series *series, Error *error);
 /* Pools every series and note of `more`, leaving out the dimensions in `dropped` (may be NULL). */
 int series_set_merge(SeriesSet *set, const SeriesSet *more, const Strings *dropped, Error *error);
 const Series *series_set_find(const SeriesSet *set, const char *identity);
+
+/* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */
+void series_end(Series *series, Arena *arena, Ending ending, const char *text);
 
 /* NULL when absent. */
 const char *series_dimension(const Series *series, const char *key);

@@ -1,6 +1,10 @@
 #include "loader/snapshot/series.h"
 
+#include "base/text/text.h"
+
 #include <string.h>
+
+static const char *const ENDINGS[] = {"normal", "steady", "stopped", "failed"};
 
 static void write_series(JsonWriter *json, const Series *series)
 {
@@ -17,6 +21,15 @@ static void write_series(JsonWriter *json, const Series *series)
     json_write_number(json, "parts", (double)series->parts);
     json_write_number(json, "non_finite", (double)series->non_finite);
     json_write_strings(json, "notes", &series->notes);
+    json_write_bool(json, "mixed", series->is_mixed);
+    if (series->failure) {
+        json_write_string(json, "ending", ENDINGS[series->ending]);
+        json_write_string(json, "failure", series->failure);
+    }
+    if (series->origin.key) {
+        json_write_string(json, "origin_key", series->origin.key);
+        json_write_string(json, "origin", series->origin.value);
+    }
     if (series->moments.count > 0) {
         json_begin_object(json, "summary");
         json_write_number(json, "count", series->moments.count);
@@ -63,6 +76,17 @@ static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
     series.parts = decode_count(decoder, object, "parts", LARGEST_COUNT);
     series.non_finite = decode_count(decoder, object, "non_finite", LARGEST_COUNT);
     series.notes = decode_texts(decoder, scratch, object, "notes");
+    series.is_mixed = cJSON_IsTrue(json_get(object, "mixed"));
+    if (json_get(object, "ending")) {
+        const char *name = decode_text(decoder, scratch, object, "ending");
+        int ending = text_index(name, ENDINGS, COUNT_OF(ENDINGS));
+        decoder_expect(decoder, ending > ENDING_NORMAL, "ending");
+        series.ending = (Ending)ending;
+        series.failure = decode_text(decoder, scratch, object, "failure");
+    }
+    if (json_get(object, "origin"))
+        series.origin = (Dimension){decode_text(decoder, scratch, object, "origin_key"),
+                                    decode_text(decoder, scratch, object, "origin")};
 
     const char *better = json_get_string(object, "better");
     for (Direction direction = BETTER_LOWER; better && direction <= BETTER_HIGHER; direction++)

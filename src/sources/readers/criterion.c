@@ -46,8 +46,15 @@ static int name_series(SeriesName *name, Reading *reading, Error *error)
     const char *folder =
         slash ? arena_strndup(arena, reading->path, (size_t)(slash - reading->path)) : ".";
     const char *id = NULL;
-    if (reading->is_on_disk && read_full_id(&id, arena, folder, error))
+    if (reading->benchmark_json) {
+        cJSON *about;
+        if (json_parse(&about, reading->benchmark_json, strlen(reading->benchmark_json), error))
+            return error_prefix(error, "benchmark.json beside it");
+        id = arena_strdup(arena, json_get_string(about, "full_id"));
+        cJSON_Delete(about);
+    } else if (reading->is_on_disk && read_full_id(&id, arena, folder, error)) {
         return -1;
+    }
     if (!id && reading->path_in_tree) {
         const char *end = strrchr(reading->path_in_tree, '/');
         end =

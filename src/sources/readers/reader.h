@@ -14,7 +14,8 @@ typedef struct Reading {
         *path_in_tree;    /* below the folder that it was found in; NULL when the user named it */
     bool must_be_results; /* by its name, or because the user named it */
     bool is_on_disk;      /* so it may have neighbours */
-    const char *split;    /* see SourceOptions */
+    const char *benchmark_json; /* the text of criterion's benchmark.json beside it, or NULL */
+    const char *split;          /* see SourceOptions */
     Arena *arena;
     RowSet *rows; /* takes Zephyr's rows; when NULL they are passed over */
 
@@ -53,6 +54,7 @@ typedef struct SeriesName {
     const char *metric;
     const char *unit;
     Dimensions dimensions;
+    Dimension origin; /* see Series; unknown when its value is NULL */
 } SeriesName;
 
 /* Adds or replaces a dimension. */
@@ -69,6 +71,9 @@ int reading_add_list(Reading *reading, Series *series, const cJSON *list, const 
                      Error *error);
 /* For a series whose samples were not kept. */
 int reading_add_summary(Series *series, const Moments *summary, Error *error);
+/* Records that whatever has the name's dimensions did not end normally. `text` is copied. */
+int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending, const char *text,
+                        Error *error);
 
 void reading_note(Reading *reading, const char *format, ...) PRINTF_LIKE(2);
 /* Says why the file holds no results. Returns 0. */

@@ -20,23 +20,51 @@ void name_set(SeriesName *name, Arena *arena, const char *key, const char *value
         LIST_PUSH(arena, &name->dimensions, (Dimension){key, value});
 }
 
+/* cJSON cannot print a packed list, so each is turned back into an ordinary one in this copy. */
+static cJSON *unpack(Arena *arena, const cJSON *value)
+{
+    Doubles numbers;
+    if (cJSON_IsArray(value) && !value->child && json_numbers(&numbers, arena, value) &&
+        numbers.count > 0)
+        return cJSON_CreateDoubleArray(numbers.items, (int)numbers.count);
+    cJSON *copy = cJSON_Duplicate(value, false);
+    for (const cJSON *item = value->child; copy && item; item = item->next) {
+        cJSON *part = unpack(arena, item);
+        if (item->string ? !cJSON_AddItemToObject(copy, item->string, part)
+                         : !cJSON_AddItemToArray(copy, part)) {
+            cJSON_Delete(part);
+            arena->failed = true;
+        }
+    }
+    return copy;
+}
+
+static const char *json_as_text(Arena *arena, const cJSON *value)
+{
+    if (cJSON_IsString(value))
+        return value->valuestring;
+    if (cJSON_IsBool(value))
+        return cJSON_IsTrue(value) ? "True" : "False";
+    Doubles numbers;
+    Buffer text = {0};
+    if (json_numbers(&numbers, arena, value)) {
+        for (size_t i = 0; i < numbers.count; i++)
+            buffer_printf(&text, "%s%s", i ? "," : "", number_exact(numbers.items[i]).text);
+    } else {
+        cJSON *whole = unpack(arena, value);
+        char *printed = cJSON_PrintUnformatted(whole);
+        arena->failed |= !printed;
+        buffer_puts(&text, printed ? printed : "");
+        cJSON_free(printed);
+        cJSON_Delete(whole);
+    }
+    return buffer_move_to(arena, &text);
+}
+
 void name_set_json(SeriesName *name, Arena *arena, const char *key, const cJSON *value)
 {
-    if (cJSON_IsString(value)) {
-        name_set(name, arena, key, value->valuestring);
-    } else if (cJSON_IsBool(value)) {
-        name_set(name, arena, key, cJSON_IsTrue(value) ? "True" : "False");
-    } else if (value && !cJSON_IsNull(value)) {
-        Doubles numbers;
-        Buffer text = {0};
-        char *printed = json_numbers(&numbers, arena, value) ? NULL : cJSON_PrintUnformatted(value);
-        if (printed)
-            buffer_puts(&text, printed);
-        for (size_t i = 0; !printed && i < numbers.count; i++)
-            buffer_printf(&text, "%s%s", i ? "," : "", number_exact(numbers.items[i]).text);
-        cJSON_free(printed);
-        name_set(name, arena, key, buffer_move_to(arena, &text));
-    }
+    if (value && !cJSON_IsNull(value))
+        name_set(name, arena, key, json_as_text(arena, value));
 }
 
 void name_set_all(SeriesName *name, Arena *arena, const cJSON *object)
@@ -62,6 +90,7 @@ static int build_key(Buffer *key, const SeriesName *name, Error *error)
         buffer_set_length(key, 0);
     append_part(key, name->metric);
     append_part(key, name->unit);
+    append_part(key, name->origin.value ? name->origin.value : "");
     LIST_EACH (dimension, &name->dimensions) {
         append_part(key, dimension->key);
         append_part(key, dimension->value);
@@ -84,6 +113,8 @@ static Series *add_series(Reading *reading, const SeriesName *name, Error *error
     Series series = {.metric = arena_strdup(arena, name->metric),
                      .unit = arena_strdup(arena, name->unit),
                      .dimensions = {ARENA_NEW(arena, Dimension, count + 1), count, count}};
+    if (name->origin.value)
+        series.origin = (Dimension){name->origin.key, arena_strdup(arena, name->origin.value)};
     for (size_t i = 0; series.dimensions.items && i < count; i++) {
         const Dimension *given = &name->dimensions.items[i];
         series.dimensions.items[i] =
@@ -149,6 +180,17 @@ int reading_add_summary(Series *series, const Moments *summary, Error *error)
     series->moments = (Moments){floor(summary->count), summary->mean, summary->deviation};
     if (summary->count < 2 || !(summary->deviation >= 0) || isinf(summary->deviation))
         series->moments.deviation = NAN;
+    return 0;
+}
+
+int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending, const char *text,
+                        Error *error)
+{
+    SeriesName failed = {FAILURE_METRIC, "", name->dimensions, name->origin};
+    Series *series = reading_series(reading, &failed, error);
+    if (!series)
+        return -1;
+    series_end(series, reading->arena, ending, text);
     return 0;
 }
 
