@@ -10,6 +10,7 @@ static int open_screen(const Invocation *invocation, const Marks *marks, Error *
     TuiOptions options = {.loader = invocation->loader,
                           .arms = invocation->operands,
                           .settings = &invocation->settings,
+                          .flag_settings = invocation->flag_settings,
                           .marks = marks,
                           .view = invocation->view,
                           .arrangement = invocation->arrangement,

@@ -2,6 +2,8 @@
 #include "tui/app/app.h"
 
 #include "base/os/timestamp.h"
+#include "tui/app/bookmark.h"
+#include "tui/app/typeahead.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,9 +56,13 @@ static int open_screen(App *app, Error *error)
 static bool handle_keys(App *app)
 {
     int count = 0;
-    for (Input input; !app->is_quitting && count < KEYS_PER_FRAME && terminal_read(&input);
-         count++) {
-        app_press(app, input);
+    app_update(app);
+    for (Input input; !app->is_quitting && count < KEYS_PER_FRAME; count++) {
+        if (!typeahead_replay(app)) {
+            if (!terminal_read(&input))
+                break;
+            typeahead_press(app, input);
+        }
         app_update(app);
     }
     /* Curses may hold more of them, where no poll can see. */
@@ -74,10 +80,11 @@ static void run_loop(App *app)
         runtime->now = timestamp_monotonic();
         runtime->wake_at = INFINITY;
         bool had_keys = handle_keys(app);
+        /* What a frame shows has been saved, so that even a kill loses nothing that was seen. */
+        bookmark_save(app);
+        notebook_sync(&app->notebook);
         if (app->is_quitting)
             break;
-        if (!had_keys)
-            app_update(app);
         if (had_keys || runtime_reached(runtime, next_frame)) {
             Rect caret = app_draw(app, &frame, terminal_area());
             terminal_paint(&frame, caret.width ? &caret : NULL);

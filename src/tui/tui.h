@@ -9,6 +9,7 @@ typedef struct TuiOptions {
     LoaderOptions loader; /* the screen replaces its `cancel` with one of its own */
     Strings arms;         /* when empty, the picker opens */
     const Settings *settings;
+    Assignments flag_settings; /* those of `settings` that flags gave */
     const Marks *marks;
     ViewKind view; /* VIEW_ALL leaves the choice to the screen */
     Arrangement arrangement;

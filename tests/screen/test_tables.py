@@ -138,3 +138,11 @@ def test_the_mouse_is_off_unless_asked_for(demo):
     click = f"\x1b[<0;9;{y}M\x1b[<0;9;{y}m"
     screen.send(click).selects(MAP)
     screen.send(click).shows(f"Stages › {MAP}")
+
+
+def test_the_header_does_not_repeat_an_arm_s_letter(start, tmp_path):
+    for arm in ("A", "B"):
+        write_metrics(tmp_path / arm, {"latency": range(1, 9)})
+    screen = start("A", "B")
+    screen.shows("abscope  A → B ", without="B B")
+    screen.press("x").shows("abscope  A B → B A ")

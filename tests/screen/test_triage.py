@@ -72,9 +72,9 @@ def test_problems_are_walked_both_ways_and_seen_ones_are_skipped(demo):
 def test_exports_and_snapshots_carry_marks(demo, start, tmp_path):
     screen = demo("regression")
     screen.send(" cask the café\r").shows("✓*", "* ask the café")
-    screen.press("q").shows("Quit anyway?")
-    screen.send("neout.md\r").shows("Wrote out.md")
+    screen.send("eout.md\r").shows("Wrote out.md")
     assert "ask the café" in (tmp_path / "out.md").read_text()
     screen.send("eall.abscope\r").shows("Wrote all.abscope")
     assert screen.press("q").exit_status() == 0
-    start("all.abscope").shows("REGRESSION", "✓*", "* ask the café")
+    elsewhere = {"XDG_STATE_HOME": str(tmp_path / "elsewhere")}
+    start("all.abscope", env=elsewhere).shows("REGRESSION", "✓*", "* ask the café")

@@ -22,6 +22,7 @@ typedef enum Action {
     ACTION_MARK,
     ACTION_NOTE,
     ACTION_THRESHOLDS,
+    ACTION_RESET_THRESHOLDS,
     ACTION_STAGES,
     ACTION_SERIES,
     ACTION_FAILURES,
@@ -57,11 +58,19 @@ typedef enum Action {
     ACTION_COUNT,
 } Action;
 
+/* What becomes of a key while the first data loads. With none of these, it waits for the data. */
+enum {
+    NEEDS_NO_DATA = 1,
+    LEAVES = 2,
+    ASKS = 4, /* the keys after it answer a question */
+};
+
 typedef struct ActionInfo {
     const char *name; /* in the config's "keys" */
     const char *keys; /* the defaults, between spaces; hints show the first */
     const char *hint;
     const char *help;
+    unsigned traits;
 } ActionInfo;
 
 extern const ActionInfo action_table[ACTION_COUNT];

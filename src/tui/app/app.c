@@ -1,5 +1,7 @@
 #include "tui/app/app.h"
 
+#include "tui/app/bookmark.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,9 +33,9 @@ static void init_tabs(App *app)
 {
     const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
     for (Tab tab = TAB_STAGES; tab <= TAB_FAILURES; tab++)
-        app->tabs[tab] = (Page){.ops = &view_page, .view = views[tab]};
+        app->tabs[tab] = (Page){.ops = &view_page, .id = view_name(views[tab]), .view = views[tab]};
     app->tabs[TAB_RUNS].ops = &runs_page;
-    app->tabs[TAB_NOTES].ops = &notes_page;
+    app->tabs[TAB_NOTES] = (Page){.ops = &notes_page, .id = "notes"};
     app->loading.ops = &loading_page;
     app->front = &app->tabs[TAB_RUNS];
 }
@@ -44,6 +46,10 @@ int app_init(App *app, const TuiOptions *options, Error *error)
     for (LaneName lane = 0; lane < LANE_COUNT; lane++)
         lane_init(&app->runtime.lanes[lane]);
     init_tabs(app);
+    app->notebook = (Notebook){.session = &app->session,
+                               .runtime = &app->runtime,
+                               .given = options->settings,
+                               .flags = &options->flag_settings};
     app->loader_options = copy_loader_options(&app->arena, &options->loader);
     if (reads_stdin(options) && isatty(STDIN_FILENO))
         return error_set(error, ERROR_USAGE, "'-' reads standard input, but nothing is piped in");
@@ -51,7 +57,7 @@ int app_init(App *app, const TuiOptions *options, Error *error)
         return error_prefix(error, "%s", options->config_path ? options->config_path : "config");
     Connection *connection;
     if (settings_copy(&app->session.settings, options->settings, error) ||
-        (options->marks && marks_copy(&app->marks, options->marks, error)) ||
+        (options->marks && marks_copy(&app->notebook.marks, options->marks, error)) ||
         connection_open(&connection, &app->runtime, &app->loader_options, error))
         return -1;
     connection->reads_stdin = reads_stdin(options);
@@ -85,13 +91,13 @@ void app_free(App *app, Error *export_error)
     close_pages(app);
     for (Tab tab = 0; tab < TAB_COUNT; tab++)
         page_release(&app->tabs[tab]);
+    notebook_free(&app->notebook);
     session_close(&app->session);
     feed_close(&app->runs);
     feed_close(&app->new_source);
     finish_exports(app, export_error);
     settings_free(&app->session.settings);
     picks_clear(&app->picks);
-    marks_free(&app->marks);
     prompt_close(&app->prompt);
     buffer_free(&app->search);
     bool is_idle = true;
@@ -106,6 +112,7 @@ Page *app_push(App *app, const PageOps *ops)
     Page *page = calloc(1, sizeof *page);
     if (page) {
         page->ops = ops;
+        page->id = ops->id;
         page->parent = app->front;
         app->front = page;
     }
@@ -149,6 +156,7 @@ void app_show_tab(App *app, Tab tab)
 void app_compare(App *app, const Strings *arms)
 {
     close_pages(app);
+    notebook_close(&app->notebook);
     session_close(&app->session);
     for (Tab tab = 0; tab < TAB_COUNT; tab++) {
         if (tab != TAB_RUNS) {
@@ -172,15 +180,19 @@ static Tab first_tab(const App *app)
     return TAB_SERIES;
 }
 
-/* The flags arrange the first view that opens. */
+/* The flags arrange the first view that opens, and win over the remembered place. */
 static void open_first_tab(App *app)
 {
+    const TuiOptions *options = app->options;
+    Arrangement flags = options->arrangement;
+    bool has_flags =
+        !app->has_compared && (options->view != VIEW_ALL || flags.filter || flags.sort);
+    app->has_compared = true;
+    bookmark_restore(app, !has_flags && app->front == &app->loading);
     Page *tab = &app->tabs[first_tab(app)];
-    if (!app->has_compared) {
-        Arrangement arrangement = app->options->arrangement;
-        arrangement.grouped |= app->options->view == VIEW_METRICS;
-        table_view_arrange(&tab->table, &arrangement);
-        app->has_compared = true;
+    if (has_flags) {
+        flags.grouped |= options->view == VIEW_METRICS;
+        table_view_arrange(&tab->table, &flags);
     }
     for (Page **link = &app->front; *link; link = &(*link)->parent)
         if (*link == &app->loading)
@@ -199,6 +211,8 @@ static void update_chain(Page *page, App *app)
 void app_update(App *app)
 {
     bool was_empty = !app->session.comparison;
+    feed_update(&app->session.feed, &app->runtime, app->is_paused);
+    notebook_follow(&app->notebook);
     session_update(&app->session, &app->runtime, app->is_paused);
     if (was_empty && app->session.comparison)
         open_first_tab(app);

@@ -5,6 +5,7 @@
 #include "tui/app/picks.h"
 #include "tui/app/session.h"
 #include "tui/pages/page.h"
+#include "tui/state/notebook.h"
 #include "tui/terminal/terminal.h"
 #include "tui/tui.h"
 #include "tui/widgets/prompt.h"
@@ -28,7 +29,7 @@ struct App {
     Feed new_source; /* replaces `runs` if it can be listed */
     Picks picks;
     Session session;
-    Marks marks;
+    Notebook notebook;
 
     Page tabs[TAB_COUNT];
     Page loading; /* stands in for a tab until there is a comparison */
@@ -38,12 +39,13 @@ struct App {
     Buffer search;
     Scope export_scope;
     LIST(Job *) exports;
+    LIST(int) typed; /* keys that wait for the first data */
+    size_t replayed; /* how many of them have had their turn */
 
     bool is_paused;
     bool is_maximized;
     bool hides_preview;
     bool has_begun_triage;
-    bool has_unsaved_notes;
     bool has_compared;
     bool is_quitting;
 };
@@ -82,8 +84,6 @@ void runs_draw_banner(const App *app, Pen pen);
 void triage_step(App *app, int direction);
 void triage_toggle_seen(App *app);
 void triage_ask_for_note(App *app);
-/* NULL when the row has none. */
-const Mark *triage_mark(const App *app, const Row *row);
 
 /* export.c */
 void export_ask(App *app);

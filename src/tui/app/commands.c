@@ -22,13 +22,11 @@ static void confirm_quit(App *app, int key, const char *subject)
     app->is_quitting = key == 'y' || action == ACTION_CLOSE || action == ACTION_QUIT;
 }
 
-static void close_page(App *app)
+static void quit(App *app)
 {
     static const PromptOps ops = {.hints = "y|quit|n|stay", .choose = confirm_quit};
-    if (app->front->parent)
-        app_pop(app);
-    else if (app->has_unsaved_notes && app->exports.count == 0)
-        prompt_open(&app->prompt, &ops, "Your notes are in no export. Quit anyway?", "", "");
+    if (app->notebook.has_unsaved_marks)
+        prompt_open(&app->prompt, &ops, "Your marks and notes are not saved. Quit anyway?", "", "");
     else
         app->is_quitting = true;
 }
@@ -130,10 +128,16 @@ static void act(App *app, Action action)
         return;
     switch (action) {
     case ACTION_QUIT:
-        app->is_quitting = true;
+        quit(app);
         break;
     case ACTION_CLOSE:
-        close_page(app);
+        if (app->front->parent)
+            app_pop(app);
+        else
+            quit(app);
+        break;
+    case ACTION_RESET_THRESHOLDS:
+        notebook_reset_thresholds(&app->notebook);
         break;
     case ACTION_BACK:
         go_back(app);

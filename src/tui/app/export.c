@@ -16,6 +16,7 @@ typedef struct Export {
     const RunList *runs;
     const char *path; /* NULL for the clipboard */
     const char *text; /* for the clipboard */
+    bool saves_marks; /* which the journal could not */
 } Export;
 
 /* The page whose content is meant: help and thresholds only cover it. */
@@ -104,7 +105,7 @@ static void start(App *app, Scope scope, Format format, const char *path)
     Export *export = job ? job->input : NULL;
     if (export)
         *export = describe(app, scope);
-    if (!export || marks_copy(&export->marks, &app->marks, &error) ||
+    if (!export || marks_copy(&export->marks, &app->notebook.marks, &error) ||
         !LIST_PUSH(&app->arena, &app->exports, job)) {
         runtime_complain(&app->runtime, "Not exported: out of memory");
         shared_release(job);
@@ -123,6 +124,11 @@ static void start(App *app, Scope scope, Format format, const char *path)
     for (size_t i = 0; i < COUNT_OF(held); i++)
         if (held[i])
             shared_hold(job, held[i]);
+    /* A pane, a view or a table of figures leaves some of the marks out. */
+    if (path && scope == SCOPE_ALL && format != FORMAT_CSV) {
+        export->saves_marks = app->notebook.has_unsaved_marks;
+        app->notebook.has_unsaved_marks = false;
+    }
     job_start(job, &app->runtime.lanes[LANE_EXPORT]);
     runtime_say(&app->runtime, "Writing…");
 }
@@ -149,10 +155,9 @@ void export_update(App *app)
         const Export *export = job->input;
         if (job->status) {
             runtime_complain(&app->runtime, "%s", job->error.message);
+            app->notebook.has_unsaved_marks |= export->saves_marks;
         } else if (export->path) {
             runtime_say(&app->runtime, "Wrote %s", export->path);
-            if (!export->runs)
-                app->has_unsaved_notes = false;
         } else {
             copy(app, export->text);
         }

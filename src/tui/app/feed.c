@@ -1,6 +1,7 @@
 #include "tui/app/feed.h"
 
 #include "base/os/timestamp.h"
+#include "tui/work/fingerprint.h"
 
 #include <math.h>
 
@@ -11,6 +12,8 @@ typedef struct Fetch {
     Loader *loader;
     Strings arms;
     size_t pages;
+    const void *known; /* the data that `fingerprint` is of, until the job has newer */
+    uint64_t fingerprint;
     const char *label;
     double poll_seconds;
 } Fetch;
@@ -97,6 +100,8 @@ static int fetch(Job *job, const Cancel *cancel)
                      ? loader_load(&evidence, request->loader, &request->arms, &job->error)
                      : loader_list_runs(&runs, request->loader, request->pages, &job->error);
     job->result = evidence ? (const void *)evidence : runs;
+    if (evidence && evidence != request->known)
+        request->fingerprint = fingerprint_of(evidence);
     if (!status) {
         request->label = arena_strdup(&job->shared.arena, loader_label(request->loader));
         request->poll_seconds = loader_poll_seconds(request->loader);
@@ -111,7 +116,9 @@ static void start(Feed *feed)
         return;
     *(Fetch *)job->input = (Fetch){.loader = feed->connection->loader,
                                    .arms = copy_strings(&job->shared.arena, &feed->arms),
-                                   .pages = feed->pages};
+                                   .pages = feed->pages,
+                                   .known = feed->data,
+                                   .fingerprint = feed->fingerprint};
     job_start(job, feed->connection->lane);
 }
 
@@ -135,6 +142,7 @@ static void take_data(Feed *feed, double now)
     shared_release(feed->last_good);
     feed->last_good = shared_retain(feed->job);
     feed->data = feed->job->result;
+    feed->fingerprint = request->fingerprint;
     feed->label = request->label;
     feed->fresh_at = timestamp_now();
     feed->error = (Error){0};

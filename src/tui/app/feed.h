@@ -29,7 +29,8 @@ typedef struct Feed {
     Error error; /* of the last try, if it failed */
 
     Job *last_good;
-    const void *data; /* the last good Evidence or RunList */
+    const void *data;     /* the last good Evidence or RunList */
+    uint64_t fingerprint; /* of that Evidence */
     const char *label;
     double fresh_at; /* when it was last found to be current, on the wall clock */
 } Feed;

@@ -28,14 +28,16 @@ static Notice current_notice(App *app, Arena *arena)
     const Message *message = &app->runtime.message;
     if (*message->text && !runtime_reached(&app->runtime, message->until))
         return (Notice){message->text, message->style};
+    if (app->typed.count)
+        return (Notice){"Your keys wait for the data. Ctrl-C quits.", MEANING_QUIET};
     const char *problem = standing_problem(app, arena);
     if (problem)
         return (Notice){problem, MEANING_FAILURE};
     const Page *root = app_root(app);
     const Row *row = root->ops == &view_page ? table_view_row(&root->table) : NULL;
-    const Mark *mark = row && !app->prompt.ops ? triage_mark(app, row) : NULL;
-    if (mark && *mark->note)
-        return (Notice){arena_printf(arena, "* %s", mark->note), ROLE_KEY};
+    const char *note = row && !app->prompt.ops ? notebook_mark(&app->notebook, row->id).note : "";
+    if (*note)
+        return (Notice){arena_printf(arena, "* %s", note), ROLE_KEY};
     const RunList *runs = root->table.source.runs;
     if (runs && runs->notes.count && !app->prompt.ops)
         return (Notice){strings_join(arena, &runs->notes, " "), MEANING_QUIET};

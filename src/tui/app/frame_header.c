@@ -38,6 +38,14 @@ static void draw_freshness(App *app, Pen *pen, bool is_picking)
     pen->end -= 2;
 }
 
+/* The letter before an arm's name, unless the name says it already, as "A (3 trials)" does. */
+static const char *tag_of(const Arm *arm, const char *tag)
+{
+    const char *name = arm->name;
+    bool is_letter = *name == *tag && (!name[1] || name[1] == ' ');
+    return is_letter ? "" : tag;
+}
+
 static void draw_arms(const App *app, Pen *pen)
 {
     const Session *session = &app->session;
@@ -53,10 +61,10 @@ static void draw_arms(const App *app, Pen *pen)
     int room = names.end - names.x - canvas_measure(canvas, "A  → B ");
     first.end =
         first.x + 2 + int_max(room / 2, room - canvas_measure(canvas, contrast->treatment->name));
-    pen_write(&first, MEANING_QUIET, "A ");
+    pen_write(&first, MEANING_QUIET, tag_of(contrast->baseline, "A "));
     pen_write_name(&first, MEANING_BASELINE | STYLE_BOLD, contrast->baseline->name);
     names.x = first.x;
-    pen_write(&names, MEANING_QUIET, " → B ");
+    pen_printf(&names, MEANING_QUIET, " → %s", tag_of(contrast->treatment, "B "));
     pen_write_name(&names, MEANING_TREATMENT | STYLE_BOLD, contrast->treatment->name);
     pen->x = names.x;
     pen_write(pen, MEANING_PLAIN, place);
@@ -162,14 +170,33 @@ static Pen take_line(Canvas *canvas, Rect *area)
     return canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
 }
 
+/* They change verdicts, and the command line does not show them, so they keep a line. */
+static void draw_recalled_thresholds(const App *app, Canvas *canvas, Rect *area)
+{
+    Strings thresholds = notebook_recalled_thresholds(&app->notebook, &canvas->arena);
+    if (thresholds.count == 0)
+        return;
+    Pen pen = take_line(canvas, area);
+    const char *key = keymap_key(&app->keymap, ACTION_RESET_THRESHOLDS);
+    if (*key) {
+        pen_write_right(&pen, MEANING_PLAIN, " reset");
+        pen_write_right(&pen, ROLE_KEY, key);
+        pen.end--;
+    }
+    pen_printf(&pen, MEANING_WARNING, "Remembered thresholds: %s",
+               strings_join(&canvas->arena, &thresholds, " "));
+}
+
 Rect app_draw_header(App *app, Canvas *canvas, Rect *area)
 {
     bool is_picking = app_root(app) == &app->tabs[TAB_RUNS];
     draw_title(app, take_line(canvas, area), is_picking);
-    if (is_picking)
+    if (is_picking) {
         runs_draw_banner(app, take_line(canvas, area));
-    else if (app->session.comparison)
+    } else if (app->session.comparison) {
         draw_verdict(app, canvas, area);
+        draw_recalled_thresholds(app, canvas, area);
+    }
     return rect_take_top(area, app->front->parent || app->session.comparison);
 }
 

@@ -59,8 +59,7 @@ static void take(Session *session)
 
 void session_update(Session *session, Runtime *runtime, bool is_paused)
 {
-    Feed *feed = &session->feed;
-    feed_update(feed, runtime, is_paused);
+    const Feed *feed = &session->feed;
     bool is_awaited = session->is_asked || !session->comparison;
     if (job_is_done(session->job) &&
         (is_awaited || session->is_rejudging || !(is_paused || runtime_is_typing(runtime))))

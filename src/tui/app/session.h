@@ -22,6 +22,7 @@ typedef struct Session {
 
 /* Forgets the comparison, but keeps the settings. */
 void session_close(Session *session);
+/* Compares what the feed has brought, and takes the result. */
 void session_update(Session *session, Runtime *runtime, bool is_paused);
 void session_reload(Session *session);
 /* Call it after changing `settings`. It neither fetches nor waits for a fetch. */

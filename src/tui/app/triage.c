@@ -1,8 +1,6 @@
 /* Stepping through problems, and marking them. */
 #include "tui/app/app.h"
 
-#include <string.h>
-
 static const Tab order[] = {TAB_FAILURES, TAB_STAGES, TAB_SERIES};
 
 /* A row's place in the walk through those tabs. */
@@ -18,16 +16,6 @@ typedef struct Problems {
     bool is_filtered;
 } Problems;
 
-static const char *treatment_name(const App *app)
-{
-    return session_contrast(&app->session)->treatment->name;
-}
-
-const Mark *triage_mark(const App *app, const Row *row)
-{
-    return app->session.comparison ? marks_find(&app->marks, treatment_name(app), row->id) : NULL;
-}
-
 static void collect(Problems *problems, const App *app)
 {
     for (size_t step = 0; step < COUNT_OF(order); step++) {
@@ -37,8 +25,7 @@ static void collect(Problems *problems, const App *app)
             continue;
         for (size_t i = 0; i < table_view_count(view); i++) {
             const Row *row = &view->table->rows.items[i];
-            const Mark *mark = row->is_problem ? triage_mark(app, row) : NULL;
-            if (mark && mark->seen)
+            if (row->is_problem && notebook_mark(&app->notebook, row->id).seen)
                 problems->seen++;
             else if (row->is_problem)
                 LIST_PUSH(&problems->arena, &problems->stops, (Stop){step, i});
@@ -137,38 +124,21 @@ static const Row *markable_row(App *app)
     return row && row->kind != ROW_TEXT ? row : NULL;
 }
 
-static void store(App *app, const Mark *mark)
-{
-    Error error;
-    if (marks_set(&app->marks, mark, &error))
-        runtime_complain(&app->runtime, "%s", error.message);
-}
-
-static Mark mark_of(const App *app, const char *row)
-{
-    const Mark *mark = marks_find(&app->marks, treatment_name(app), row);
-    return mark ? *mark : (Mark){treatment_name(app), row, false, ""};
-}
-
 void triage_toggle_seen(App *app)
 {
     const Row *row = markable_row(app);
     if (!row)
         return;
-    Mark mark = mark_of(app, row->id);
-    mark.seen = !mark.seen;
-    store(app, &mark);
+    bool seen = !notebook_mark(&app->notebook, row->id).seen;
     Arena arena = {0};
-    runtime_say(&app->runtime, "%s: %s", mark.seen ? "Seen" : "Not seen", row_title(&arena, row));
+    runtime_say(&app->runtime, "%s: %s", seen ? "Seen" : "Not seen", row_title(&arena, row));
     arena_free(&arena);
+    notebook_set_seen(&app->notebook, row->id, seen);
 }
 
 static void accept_note(App *app, const char *text, const char *row)
 {
-    Mark mark = mark_of(app, row);
-    app->has_unsaved_notes |= *text && strcmp(text, mark.note) != 0;
-    mark.note = text;
-    store(app, &mark);
+    notebook_set_note(&app->notebook, row, text);
 }
 
 void triage_ask_for_note(App *app)
@@ -176,6 +146,8 @@ void triage_ask_for_note(App *app)
     static const PromptOps ops = {.hints = "Enter|keep|Esc|cancel|Ctrl-U|clear",
                                   .accept = accept_note};
     const Row *row = markable_row(app);
+    notebook_sync(&app->notebook); /* Another screen may just have written one. */
     if (row)
-        prompt_open(&app->prompt, &ops, "Note:", mark_of(app, row->id).note, row->id);
+        prompt_open(&app->prompt, &ops, "Note:", notebook_mark(&app->notebook, row->id).note,
+                    row->id);
 }

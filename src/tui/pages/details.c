@@ -72,7 +72,8 @@ static void hint_detail(const Page *page, const App *app, Hints *hints)
     hint_pane(page, app, hints);
 }
 
-const PageOps detail_page = {.draw = page_draw_pane,
+const PageOps detail_page = {.id = "pane",
+                             .draw = page_draw_pane,
                              .act = act_on_detail,
                              .hints = hint_detail,
                              .subject = page_selected_row};
@@ -110,7 +111,8 @@ static void hint_shards(const Page *page, const App *app, Hints *hints)
     hints_add(hints, ACTION_EXPORT, NULL);
 }
 
-const PageOps shards_page = {.update = update_shards,
+const PageOps shards_page = {.id = "rows",
+                             .update = update_shards,
                              .draw = page_draw_table,
                              .act = act_on_shards,
                              .hints = hint_shards,
@@ -205,7 +207,8 @@ static void hint_shard(const Page *page, const App *app, Hints *hints)
     hint_pane(page, app, hints);
 }
 
-const PageOps shard_page = {.update = update_shard,
+const PageOps shard_page = {.id = "shard",
+                            .update = update_shard,
                             .draw = page_draw_pane,
                             .act = act_on_shard,
                             .hints = hint_shard,

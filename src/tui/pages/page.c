@@ -44,14 +44,14 @@ PaneSource page_selected_row(const Page *page, const App *app)
 Gutter page_mark_gutter(const Row *row, const void *payload)
 {
     const App *app = payload;
-    const Mark *mark = row->kind == ROW_SHARD ? NULL : triage_mark(app, row);
+    Mark mark = notebook_mark(&app->notebook, row->id);
     Gutter gutter = {.style = ROLE_KEY};
     const char *tick = app->terminal.charset == CHARSET_ASCII ? "x" : "✓";
-    if (mark)
-        snprintf(gutter.text, sizeof gutter.text, "%s%s", mark->seen ? tick : "",
-                 *mark->note ? "*" : "");
+    if (row->kind != ROW_SHARD)
+        snprintf(gutter.text, sizeof gutter.text, "%s%s", mark.seen ? tick : "",
+                 *mark.note ? "*" : "");
     const Arrangement *arrangement = &app->tabs[TAB_SERIES].table.arrangement;
-    if (!mark && row->kind == ROW_METRIC)
+    if (!*gutter.text && row->kind == ROW_METRIC)
         gutter.text[0] = strings_contain(&arrangement->unfolded, row->id) ? '-' : '+';
     return gutter;
 }

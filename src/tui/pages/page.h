@@ -29,6 +29,8 @@ typedef struct PageOps {
     PaneSource (*subject)(const Page *page, const App *app);
     /* Its name in the breadcrumb; when NULL, its pane's title. */
     const char *name;
+    /* A drill-down's name in the saved place. */
+    const char *id;
     /* Makes it a table page, whose pane is only a preview. */
     GutterOf *gutter;
     bool is_overlay; /* it is about the screen, and not about its parent's row */
@@ -42,6 +44,7 @@ typedef struct ShardFetch {
 
 struct Page {
     const PageOps *ops;
+    const char *id; /* its name in the saved place; NULL when it is not saved */
     Page *parent;
     TableView table;
     PaneView pane;

@@ -44,18 +44,6 @@ static const char *value_of(Arena *arena, const Settings *settings, const Knob *
     return strings_join(arena, &values, " ");
 }
 
-static bool set(App *app, const char *setting, const char *value)
-{
-    Settings *settings = &app->session.settings;
-    Error error;
-    if (settings_set(settings, setting, value, &error)) {
-        runtime_complain(&app->runtime, "%s", error.message);
-        return false;
-    }
-    session_rejudge(&app->session, &app->runtime);
-    return true;
-}
-
 /* Words count by their place among the steps, and lie below every number. */
 static double rank_of(const Strings *steps, const char *value)
 {
@@ -73,7 +61,7 @@ static void step(App *app, const Knob *knob, int direction)
     for (size_t i = 0; i < steps.count; i++) {
         const char *value = steps.items[direction > 0 ? i : steps.count - 1 - i];
         if ((rank_of(&steps, value) - now) * direction > 0) {
-            set(app, knob->setting, value);
+            notebook_set_threshold(&app->notebook, knob->setting, value);
             break;
         }
     }
@@ -82,7 +70,7 @@ static void step(App *app, const Knob *knob, int direction)
 
 static void accept_value(App *app, const char *text, const char *setting)
 {
-    set(app, setting, text);
+    notebook_set_threshold(&app->notebook, setting, text);
 }
 
 static void ask_for_value(App *app, const Knob *knob)
@@ -147,6 +135,7 @@ static void hint(const Page *page, const App *app, Hints *hints)
     hints_add(hints, ACTION_RIGHT, "more");
     hints_add(hints, ACTION_OPEN, "type a value");
     hints_add(hints, ACTION_BACK, "done");
+    hints_add(hints, ACTION_RESET_THRESHOLDS, "reset");
 }
 
 const PageOps thresholds_page = {

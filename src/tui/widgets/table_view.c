@@ -148,6 +148,9 @@ static void show_requested(TableView *view, Runtime *runtime)
             table_view_light_changes(view, runtime, old.table, old.cursor);
     } else {
         view->cursor = view->top = 0;
+        if (view->wanted_row.length)
+            keep_selection(view, view->wanted_row.data, true);
+        buffer_free(&view->wanted_row);
     }
     shared_release(old.shown);
 }
@@ -188,13 +191,15 @@ void table_view_clear(TableView *view)
     job_drop(&view->before_empty);
     job_drop(&view->requested);
     job_drop(&view->search);
-    *view = (TableView){.arena = view->arena, .arrangement = view->arrangement};
+    *view = (TableView){
+        .arena = view->arena, .arrangement = view->arrangement, .wanted_row = view->wanted_row};
 }
 
 void table_view_free(TableView *view)
 {
     table_view_clear(view);
     arena_free(&view->arena);
+    buffer_free(&view->wanted_row);
     *view = (TableView){0};
 }
 

@@ -24,6 +24,7 @@ typedef struct TableView {
     const Table *table; /* NULL until the first is built */
     TableSource source; /* of `table` */
     size_t cursor;
+    Buffer wanted_row; /* the id of the row where the cursor starts, if not at the top */
     size_t top;
     Rect rows_area; /* where the rows were last drawn */
 

@@ -1,0 +1,126 @@
+#include "tui/app/bookmark.h"
+
+#include "base/json/writer.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEEPEST_PAGE = 16 };
+
+static void write_page(JsonWriter *json, const Page *page)
+{
+    const Arrangement *arrangement = &page->table.arrangement;
+    const Row *row = table_view_row(&page->table);
+    json_begin_object(json, NULL);
+    json_write_string(json, "name", page->id);
+    if (page->ops->gutter) {
+        json_write_string(json, "row", row ? row->id : page->table.wanted_row.data);
+        json_write_string(json, "filter", arrangement->filter);
+        json_write_string(json, "sort", arrangement->sort);
+        json_write_bool(json, "grouped", arrangement->grouped);
+        json_write_strings(json, "unfolded", &arrangement->unfolded);
+    }
+    json_end_object(json);
+}
+
+static void write_drill_down(JsonWriter *json, const Page *page)
+{
+    if (!page->parent)
+        return;
+    write_drill_down(json, page->parent);
+    if (page->id)
+        write_page(json, page);
+}
+
+static void write_place(JsonWriter *json, const App *app)
+{
+    json_begin_object(json, "place");
+    json_write_number(json, "arm", (double)app->session.treatment + 1);
+    json_write_string(json, "tab", app_root(app)->id);
+    json_begin_array(json, "tabs");
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        if (app->tabs[tab].ops == &view_page)
+            write_page(json, &app->tabs[tab]);
+    json_end_array(json);
+    json_begin_array(json, "pages");
+    write_drill_down(json, app->front);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void bookmark_save(App *app)
+{
+    const Evidence *evidence = app->notebook.evidence;
+    if (!app->session.comparison || app_root(app)->ops == &runs_page)
+        return;
+    char folder[PATH_MAX];
+    Buffer line = {0};
+    JsonWriter json = {.out = &line};
+    json_begin_object(&json, NULL);
+    write_place(&json, app);
+    json_write_string(&json, "folder", getcwd(folder, sizeof folder));
+    json_write_strings(&json, "arguments", &evidence->arguments);
+    json_begin_array(&json, "arms");
+    LIST_EACH (arm, &evidence->arms)
+        json_write_string(&json, NULL, arm->name);
+    json_end_array(&json);
+    json_end_object(&json);
+    if (text_ends_with(buffer_text(&line), "\n"))
+        buffer_set_length(&line, line.length - 1);
+
+    Journal *journal = &app->notebook.journal;
+    journal->is_place_new |= strcmp(buffer_text(&line), buffer_text(&journal->place)) != 0;
+    buffer_free(&journal->place);
+    journal->place = line;
+}
+
+static bool is_named(const char *id, const cJSON *name)
+{
+    return id && cJSON_IsString(name) && strcmp(id, name->valuestring) == 0;
+}
+
+static void read_table(TableView *view, const cJSON *saved)
+{
+    Arrangement arrangement = {.filter = json_get_string(saved, "filter"),
+                               .sort = json_get_string(saved, "sort"),
+                               .grouped = cJSON_IsTrue(json_get(saved, "grouped"))};
+    const cJSON *id, *unfolded = json_get(saved, "unfolded");
+    cJSON_ArrayForEach (id, unfolded)
+        if (cJSON_IsString(id))
+            LIST_PUSH(&view->arena, &arrangement.unfolded, id->valuestring);
+    table_view_arrange(view, &arrangement);
+    buffer_free(&view->wanted_row);
+    if (json_get_string(saved, "row"))
+        buffer_puts(&view->wanted_row, json_get_string(saved, "row"));
+}
+
+static void read_drill_down(App *app, const cJSON *pages)
+{
+    static const PageOps *const kinds[] = {&detail_page, &shards_page, &shard_page};
+    for (int depth = 0; depth < DEEPEST_PAGE; depth++) {
+        const cJSON *saved = cJSON_GetArrayItem(pages, depth);
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
+            if (is_named(kinds[i]->id, json_get(saved, "name")) && app_push(app, kinds[i]))
+                read_table(&app->front->table, saved);
+    }
+}
+
+void bookmark_restore(App *app, bool reopens_pages)
+{
+    const cJSON *place = app->notebook.recalled_place, *tabs = json_get(place, "tabs"), *saved;
+    double arm = json_get_number(place, "arm");
+    if (arm >= 1 && arm <= (double)app->session.comparison->contrasts.count)
+        app->session.treatment = (size_t)arm - 1;
+    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
+        Page *page = &app->tabs[tab];
+        cJSON_ArrayForEach (saved, tabs)
+            if (is_named(page->id, json_get(saved, "name")))
+                read_table(&page->table, saved);
+        if (reopens_pages && is_named(page->id, json_get(place, "tab"))) {
+            app_show_tab(app, tab);
+            if (page->ops == &view_page)
+                read_drill_down(app, json_get(place, "pages"));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+#include "tui/app/typeahead.h"
+
+static bool has_failed_to_load(const App *app)
+{
+    const Page *root = app_root(app);
+    if (root == &app->loading)
+        return session_error(&app->session) != NULL;
+    return root->ops == &runs_page && !app->runs.data && app->runs.error.kind;
+}
+
+static bool lacks_rows(const App *app)
+{
+    const Page *root = app_root(app);
+    if (root == &app->loading || (root->ops == &runs_page && !app->runs.data))
+        return true;
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        if (app->tabs[tab].table.is_pending && !app->tabs[tab].table.table)
+            return true;
+    return false;
+}
+
+/* Whether a worker has yet to finish what the last key asked for. */
+static bool is_working(const App *app)
+{
+    const Page *list = page_with_table(app->front);
+    return app->session.is_rejudging || (list && (list->table.is_pending || list->table.search));
+}
+
+/*
+ * A slow load must not lock a person in. But behind other keys, `q` may be a letter of a filter,
+ * or the end of a list of things to do; so there it needs a pause, and no question before it.
+ */
+static bool acts_without_data(App *app, int key)
+{
+    unsigned traits = action_table[app->keymap.actions[key]].traits;
+    if (app->typed.count == 0)
+        return app->prompt.ops || app->front->ops->is_overlay || traits & (LEAVES | NEEDS_NO_DATA);
+    LIST_EACH (earlier, &app->typed)
+        if (action_table[app->keymap.actions[*earlier]].traits & ASKS)
+            return false;
+    return traits & LEAVES && !runtime_is_typing(&app->runtime);
+}
+
+void typeahead_press(App *app, Input input)
+{
+    bool must_wait = app->typed.count > 0 || (lacks_rows(app) && !has_failed_to_load(app));
+    if (!must_wait || input.key == INPUT_LOST || acts_without_data(app, input.key)) {
+        app->typed.count = app->replayed = 0;
+        app_press(app, input);
+    } else if (input.key != INPUT_CLICK) {
+        LIST_PUSH(&app->arena, &app->typed, input.key);
+        app->runtime.last_key = app->runtime.now;
+    }
+}
+
+bool typeahead_replay(App *app)
+{
+    if (app->typed.count == 0)
+        return false;
+    if (has_failed_to_load(app)) {
+        app->typed.count = app->replayed = 0;
+        runtime_say(&app->runtime, "Nothing loaded, so the keys typed meanwhile were dropped");
+        return false;
+    }
+    if (lacks_rows(app) || (is_working(app) && !app->prompt.ops))
+        return false;
+    int key = app->typed.items[app->replayed++];
+    if (app->replayed == app->typed.count)
+        app->typed.count = app->replayed = 0;
+    app_press(app, (Input){.key = key});
+    return true;
+}
