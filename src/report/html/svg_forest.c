@@ -6,28 +6,27 @@
 #define MARGIN 22.0
 #define HEIGHT 26
 
-typedef struct Estimate {
+typedef struct Dot {
     double low;
     double change;
     double high;
     double noise;
-} Estimate;
+} Dot;
 
-static Estimate estimate_of(const Row *row, const Settings *settings)
+static Dot estimate_of(const Row *row, const Settings *settings)
 {
     if (row->kind == ROW_STAGE) {
         const StageResult *stage = row->item;
         double change = isnan(stage->cpu_pct) ? stage->provisional_pct : stage->cpu_pct;
-        return (Estimate){stage->cpu_pct_low, change, stage->cpu_pct_high, settings->noise.value};
+        return (Dot){stage->cpu_pct_low, change, stage->cpu_pct_high, settings->noise.value};
     }
     if (row->kind == ROW_SERIES) {
         const SeriesResult *series = row->item;
-        return (Estimate){series->change_low, series->change, series->change_high,
-                          threshold_for(&settings->noise, series->metric)};
+        return (Dot){series->change_low, series->change, series->change_high,
+                     threshold_for(&settings->noise, series->metric)};
     }
     const MetricSummary *metric = row->item;
-    return (Estimate){NAN, metric->mean_change, NAN,
-                      threshold_for(&settings->noise, metric->metric)};
+    return (Dot){NAN, metric->mean_change, NAN, threshold_for(&settings->noise, metric->metric)};
 }
 
 Forest forest_of(const Table *table, const Settings *settings)
@@ -35,7 +34,7 @@ Forest forest_of(const Table *table, const Settings *settings)
     static const double reaches[] = {0.1, 0.2, 0.3, 0.5, 1, 2};
     double widest = 0;
     LIST_EACH (row, &table->rows) {
-        Estimate estimate = estimate_of(row, settings);
+        Dot estimate = estimate_of(row, settings);
         /* A very wide interval runs off the axis, and does not flatten every other row. */
         double ends = fmin(fmax(fabs(estimate.low), fabs(estimate.high)), 1);
         widest = fmax(widest, fmax(fabs(estimate.change), isnan(estimate.low) ? 0 : ends));
@@ -71,7 +70,7 @@ static void put_arrow(Buffer *out, const Forest *forest, double change)
 
 void forest_row(Buffer *out, const Forest *forest, const Row *row, Meaning meaning)
 {
-    Estimate estimate = estimate_of(row, forest->settings);
+    Dot estimate = estimate_of(row, forest->settings);
     double band = x_of(forest, estimate.noise) - WIDTH / 2;
     buffer_printf(out,
                   "<svg class=\"forest %s\" width=\"%.0f\" height=\"%d\">"
