@@ -95,6 +95,7 @@ int loader_gather_runs(RunList *list, Loader *loader, size_t pages, Error *error
         if ((*source)->ops->list_runs(list, *source, pages, error) < 0)
             return -1;
     }
+    strings_add_all(&list->shared.arena, &list->inputs, &loader->source_files);
     run_list_sort(list);
     return arena_check(&list->shared.arena, error);
 }

@@ -30,6 +30,7 @@ typedef struct RunList {
     LIST(Run) runs;
     bool has_older; /* asking for another page would give more */
     Strings notes;
+    Strings inputs; /* the files that it was read from */
 } RunList;
 
 /* A sum of CPU times, which is unknown only while every part is. */
