@@ -198,7 +198,7 @@ TEST(a_cancelled_test_is_an_error)
 {
     const double values[20] = {1};
     PermutationTest test = {.a = values, .a_count = 20, .b = values, .b_count = 20};
-    Cancel cancel = {true};
+    Cancel cancel = {.requested = true};
     Resampling resampling = {.resamples = 9999, .cancel = &cancel};
     Error error;
     assert_int_equal(permutation_test_all(&test, 1, &resampling, &error), -1);
