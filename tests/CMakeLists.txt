@@ -19,7 +19,7 @@ endif()
 
 add_programs(tools tools/*.c)
 add_programs(examples install/*.c)
-add_programs(unit_tests unit/test_*.c PkgConfig::CMOCKA)
+add_programs(unit_tests "unit/test_*.c;release/test_*.c" PkgConfig::CMOCKA)
 foreach(name IN LISTS unit_tests)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()

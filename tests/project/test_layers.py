@@ -9,7 +9,12 @@ from support.program import ROOT
 SOURCE = ROOT / "src"
 LAYERS = re.findall(r"^\| `(\w+)` \|", (SOURCE / "README.md").read_text(), re.M)
 # Folders that must know even less than their place allows.
-ONLY = {"sources": {"model", "base"}, "stats": {"base"}, "analysis": {"stats", "model", "base"}}
+ONLY = {
+    "sources": {"model", "base"},
+    "stats": {"base"},
+    "options": {"model", "base"},
+    "analysis": {"options", "stats", "model", "base"},
+}
 SYSTEM_HEADERS = {
     r"n?curses|term\.h": {"tui"},
     r"curl/": {"sources", "cli"},
