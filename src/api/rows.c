@@ -1,7 +1,8 @@
-/* Rows are read back from the JSON report, so that the two can never name a field differently. */
+/* The rows of the public API. They hold the same values as the rows of the JSON report. */
 #include "api/objects.h"
 
-#include "base/json/json.h"
+#include "view/tables/build.h"
+#include "view/views.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,36 +10,29 @@
 
 struct abscope_rows {
     Arena arena;
-    cJSON *report;
-    LIST(const cJSON *) rows;
+    const Table *table; /* keeps the values' texts alive */
+    Values rows;
 };
 
-static const char *const TABLES[] = {"stages", "total", "series", "failures"};
-static const ViewKind VIEW_OF_TABLE[] = {VIEW_STAGES, VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
-
-static int fill(abscope_rows *rows, Report *report, const char *table, Error *error)
+static int fill(abscope_rows *rows, const Report *report, const char *name, Error *error)
 {
-    int index = text_index(table, TABLES, COUNT_OF(TABLES));
-    if (index < 0)
-        return error_set(error, ERROR_USAGE, "there is no table \"%s\"", table);
+    /* The total is the one row of its tier in the view of stages, whatever the filter is. */
+    bool is_total = strcmp(name, "total") == 0;
+    const View *view = view_named(is_total ? "stages" : name);
+    if (!view)
+        return error_set(error, ERROR_USAGE, "there is no table \"%s\"", name);
     if (report->treatment >= report->comparison->contrasts.count)
         return error_set(error, ERROR_USAGE, "there is no treatment %zu", report->treatment);
-    report->view = VIEW_OF_TABLE[index];
-    Buffer text = {0};
-    int result = report_write(&text, report, error);
-    if (result == 0)
-        result = json_parse(&rows->report, text.data, text.length, error);
-    buffer_free(&text);
-    if (result < 0)
+    Listing listing = listing_of(view, report->comparison, report->treatment);
+    Arrangement arrangement = {.sort = report->arrangement.sort, .rows_only = true};
+    if (!is_total)
+        arrangement.filter = report->arrangement.filter;
+    if (table_build(&rows->table, &listing, &arrangement, error) < 0)
         return -1;
-
-    const cJSON *contrast = cJSON_GetArrayItem(json_get(rows->report, "comparisons"), 0);
-    const cJSON *found = json_get(contrast, table), *row;
-    if (cJSON_IsObject(found))
-        LIST_PUSH(&rows->arena, &rows->rows, found);
-    else
-        cJSON_ArrayForEach (row, found)
-            LIST_PUSH(&rows->arena, &rows->rows, row);
+    LIST_EACH (row, &rows->table->rows)
+        if (row->tier == (is_total ? TIER_TOTAL : TIER_ITEM))
+            values_add(&rows->arena, &rows->rows, NULL,
+                       row_object(table_place(rows->table, row, NULL, &rows->arena)));
     return arena_check(&rows->arena, error);
 }
 
@@ -60,7 +54,7 @@ void abscope_rows_free(abscope_rows *rows)
 {
     if (!rows)
         return;
-    cJSON_Delete(rows->report);
+    shared_release(rows->table);
     arena_free(&rows->arena);
     free(rows);
 }
@@ -70,38 +64,19 @@ size_t abscope_rows_count(const abscope_rows *rows)
     return rows->rows.count;
 }
 
-/* A key may itself hold dots, so each child is tried as the start of the path. */
-static const cJSON *descend(const cJSON *parent, const char *path)
+static const Value *find_field(const abscope_rows *rows, size_t row, const char *field)
 {
-    const cJSON *child;
-    size_t position = 0;
-    cJSON_ArrayForEach (child, parent) {
-        ShortText index = short_printf("%zu", position++);
-        const char *key = child->string ? child->string : index.text;
-        if (!text_starts_with(path, key))
-            continue;
-        const char *rest = path + strlen(key);
-        const cJSON *found = !*rest ? child : *rest == '.' ? descend(child, rest + 1) : NULL;
-        if (found)
-            return found;
-    }
-    return NULL;
-}
-
-static const cJSON *find_field(const abscope_rows *rows, size_t row, const char *field)
-{
-    return row < rows->rows.count ? descend(rows->rows.items[row], field) : NULL;
+    return row < rows->rows.count ? value_at(&rows->rows.items[row], field) : NULL;
 }
 
 double abscope_rows_number(const abscope_rows *rows, size_t row, const char *field)
 {
-    const cJSON *item = find_field(rows, row, field);
-    if (cJSON_IsBool(item))
-        return cJSON_IsTrue(item);
-    return cJSON_IsNumber(item) ? cJSON_GetNumberValue(item) : NAN;
+    const Value *value = find_field(rows, row, field);
+    return value ? value->number : NAN;
 }
 
 const char *abscope_rows_text(const abscope_rows *rows, size_t row, const char *field)
 {
-    return cJSON_GetStringValue(find_field(rows, row, field));
+    const Value *value = find_field(rows, row, field);
+    return value ? value->text : NULL;
 }

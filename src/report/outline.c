@@ -1,16 +1,16 @@
 #include "report/outline.h"
 
+#include "view/notes.h"
+#include "view/phrases.h"
+#include "view/remarks.h"
+#include "view/tables/build.h"
+#include "view/views.h"
+
 #include <string.h>
 
 #define LINES_AFTER_ERROR 3
-/* Past this many series, their summary by metric comes first. */
-#define FEW_SERIES 30
-
-const char *outline_view_title(ViewKind view)
-{
-    static const char *const titles[] = {"Stages", "Series", "Metrics", "Failures"};
-    return titles[view];
-}
+/* Past this many rows, the view that folds them comes before them. */
+#define FEW_ROWS 30
 
 static bool is_given(const char *text)
 {
@@ -22,82 +22,90 @@ static bool is_for_people(Format format)
     return format != FORMAT_CSV && format != FORMAT_JSON;
 }
 
-/* A summary adds something when it spans scenarios, and one of them moved. */
-static bool has_telling_metric(const SeriesAnalysis *series)
+static bool holds(const Report *report, const Listing *listing)
 {
-    LIST_EACH (metric, &series->metrics)
-        if (metric->scenarios > 1 && metric->verdict < VERDICT_UNCHANGED)
-            return true;
-    return false;
-}
-
-static bool holds_view(const Report *report, const Contrast *contrast, ViewKind view)
-{
+    const View *view = listing->view;
     if (report->pane || report->table)
         return false;
     if (report->view == view)
         return true;
-    if (view == VIEW_METRICS && !is_for_people(report->format))
-        return false;
-    if (view == VIEW_METRICS && report->view == VIEW_SERIES)
-        return report->arrangement.grouped;
-    if (report->view != VIEW_ALL)
-        return false;
-    if (view == VIEW_METRICS)
-        return !is_given(report->arrangement.filter) && has_telling_metric(&contrast->series);
-    if (view == VIEW_FAILURES)
-        return contrast->stages.failures.count > 0;
-    return view == VIEW_STAGES ? contrast->has_stages : contrast->has_series;
+    if (!view->folds)
+        return !report->view && listing_is_offered(listing);
+    /* JSON has a folded view beside its rows. CSV would repeat them in the same columns. */
+    Listing rows = *listing;
+    rows.view = view->folds;
+    if (!is_for_people(report->format))
+        return report->format == FORMAT_JSON && holds(report, &rows);
+    if (report->view)
+        return report->view == view->folds && report->arrangement.grouped;
+    return !is_given(report->arrangement.filter) && listing_is_offered(listing);
 }
 
-/* A sort applies to the tables that have its key. When none has, the first one refuses it. */
-static bool some_table_sorts(const Report *report)
+static int reading_order(const Section *section)
 {
-    LIST_EACH (contrast, &report->comparison->contrasts)
-        for (ViewKind view = 0; view < VIEW_ALL; view++)
-            if (holds_view(report, contrast, view) && view_sorts_by(view, report->arrangement.sort))
-                return true;
-    return false;
+    const View *view = section->view;
+    if (!view->folds)
+        return view->reading_order;
+    Listing rows = section->table->listing;
+    rows.view = view->folds;
+    return view->folds->reading_order + (listing_count(&rows) > FEW_ROWS ? -1 : 1);
 }
 
-static int add_tables(Outline *outline, Chapter *chapter, Error *error)
+static int compare_sections(const void *left, const void *right)
+{
+    return reading_order(left) - reading_order(right);
+}
+
+/* What became of the report's sort. It applies to the tables that have its key. */
+typedef struct Sorting {
+    bool is_used;
+    Error refusal; /* of the first table that lacks the key */
+} Sorting;
+
+static int add_section(Outline *outline, Chapter *chapter, const Listing *listing, Sorting *sorting,
+                       Error *error)
 {
     const Report *report = outline->report;
-    for (ViewKind view = 0; view < VIEW_ALL; view++) {
-        if (!holds_view(report, chapter->contrast, view))
-            continue;
-        Arrangement arrangement = {
-            .filter = report->arrangement.filter,
-            .sort = report->arrangement.sort,
-            .rows_only = !is_for_people(report->format),
-        };
-        if (is_given(arrangement.sort) && !view_sorts_by(view, arrangement.sort) &&
-            some_table_sorts(report))
-            arrangement.sort = NULL;
-        if (table_of_view(&chapter->tables[view], report->comparison, chapter->treatment, view,
-                          &arrangement, error) < 0)
-            return -1;
-        bool is_held = shared_hold(outline, chapter->tables[view]);
-        shared_release(chapter->tables[view]);
-        if (!is_held)
-            return error_no_memory(error);
+    Arrangement arrangement = report->arrangement;
+    arrangement.grouped = false;
+    arrangement.rows_only = !is_for_people(report->format);
+    /* A folded view that only accompanies its rows in JSON keeps its own order. */
+    if (arrangement.rows_only && listing->view->folds && listing->view != report->view)
+        arrangement.sort = NULL;
+    const Table *table;
+    int status = table_build(&table, listing, &arrangement, error);
+    if (status == 0 && is_given(arrangement.sort)) {
+        sorting->is_used = true;
+    } else if (status < 0 && error->kind == ERROR_USAGE && is_given(arrangement.sort)) {
+        if (!sorting->refusal.kind)
+            sorting->refusal = *error;
+        *error = (Error){0};
+        arrangement.sort = NULL;
+        status = table_build(&table, listing, &arrangement, error);
     }
+    if (status < 0)
+        return -1;
+    if (shared_hold(outline, table))
+        LIST_PUSH(&outline->shared.arena, &chapter->sections, (Section){listing->view, table});
+    shared_release(table);
     return 0;
 }
 
-static int add_chapter(Outline *outline, size_t treatment, Error *error)
+static int add_chapter(Outline *outline, size_t treatment, Sorting *sorting, Error *error)
 {
     Arena *arena = &outline->shared.arena;
     const Contrast *contrast = &outline->report->comparison->contrasts.items[treatment];
-    bool is_long = contrast->series.rows.count > FEW_SERIES;
-    Chapter chapter = {.treatment = treatment,
-                       .contrast = contrast,
-                       .order = {VIEW_STAGES, VIEW_FAILURES, is_long ? VIEW_METRICS : VIEW_SERIES,
-                                 is_long ? VIEW_SERIES : VIEW_METRICS}};
+    Chapter chapter = {.treatment = treatment, .contrast = contrast};
     chapter.banner = banner_of(arena, contrast);
     chapter.summary = strings_join(arena, &chapter.banner.parts, " · ");
-    if (add_tables(outline, &chapter, error) < 0)
-        return -1;
+    for (size_t i = 0; view_at(i); i++) {
+        Listing listing = listing_of(view_at(i), outline->report->comparison, treatment);
+        if (holds(outline->report, &listing) &&
+            add_section(outline, &chapter, &listing, sorting, error) < 0)
+            return -1;
+    }
+    if (is_for_people(outline->report->format))
+        LIST_SORT(&chapter.sections, compare_sections);
     if (contrast->finding.outcome > outline->overall.outcome)
         outline->overall.outcome = contrast->finding.outcome;
     if (contrast->finding.gain > outline->overall.gain)
@@ -118,12 +126,18 @@ int outline_new(Outline **out, const Report *report, Error *error)
     Buffer command = {0};
     report_command(&command, report);
     outline->command = buffer_move_to(&outline->shared.arena, &command);
-    for (size_t i = 0; i < count; i++) {
-        bool is_wanted = report->treatment == ALL_TREATMENTS || report->treatment == i;
-        if (is_wanted && add_chapter(outline, i, error) < 0) {
-            shared_release(outline);
-            return -1;
-        }
+    Sorting sorting = {0};
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < count; i++)
+        if (report->treatment == ALL_TREATMENTS || report->treatment == i)
+            status = add_chapter(outline, i, &sorting, error);
+    if (status == 0 && sorting.refusal.kind && !sorting.is_used) {
+        *error = sorting.refusal;
+        status = -1;
+    }
+    if (status < 0) {
+        shared_release(outline);
+        return -1;
     }
     *out = outline;
     return 0;
@@ -143,7 +157,7 @@ NoteGroups outline_notes(Outline *outline, const Chapter *chapter)
     Arena *arena = &outline->shared.arena;
     const Report *report = outline->report;
     NoteGroups groups = {0};
-    Strings marks = notes_of_marks(arena, chapter->contrast, report->marks);
+    Strings marks = remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks);
     if (marks.count)
         LIST_PUSH(arena, &groups, (NoteGroup){"Triage notes", marks});
     for (NoteKind kind = 0; !report->pane && kind < NOTE_KIND_COUNT; kind++) {
@@ -182,13 +196,12 @@ const char *outline_filter_note(Outline *outline, const Table *table)
                         table->items_shown, table->items_total);
 }
 
-const Pane *outline_failure(Outline *outline, const Chapter *chapter, const Row *row)
+const Pane *outline_pane(Outline *outline, const Table *table, const Row *row)
 {
     const Pane *pane = NULL;
     Error error;
     bool is_held =
-        pane_of_row(&pane, outline->report->comparison, chapter->treatment, row, &error) == 0 &&
-        shared_hold(outline, pane);
+        pane_build(&pane, &table->listing, row, &error) == 0 && shared_hold(outline, pane);
     shared_release(pane);
     if (!is_held)
         outline->shared.arena.failed = true;
@@ -198,8 +211,11 @@ const Pane *outline_failure(Outline *outline, const Chapter *chapter, const Row 
 size_t outline_log_excerpt(size_t *first, const Block *log, size_t most)
 {
     size_t count = log->logs.count < most ? log->logs.count : most;
-    size_t end = log->error_line + 1 + (count > 2 * LINES_AFTER_ERROR ? LINES_AFTER_ERROR : 0);
-    end = end > log->logs.count ? log->logs.count : end;
+    size_t end = log->error_line + 1;
+    if (count > 2 * LINES_AFTER_ERROR)
+        end += LINES_AFTER_ERROR;
+    if (end > log->logs.count)
+        end = log->logs.count;
     *first = end > count ? end - count : 0;
     return count;
 }
@@ -221,17 +237,4 @@ Indexes outline_columns(Arena *arena, const Table *table, bool verdict_leads)
         }
     }
     return columns;
-}
-
-bool outline_row_is_quiet(const Row *row)
-{
-    if (row->kind == ROW_STAGE) {
-        const StageResult *stage = row->item;
-        return stage->kind != STAGE_TOTAL && stage->verdict == VERDICT_UNCHANGED;
-    }
-    if (row->kind == ROW_SERIES)
-        return ((const SeriesResult *)row->item)->verdict >= VERDICT_UNCHANGED;
-    if (row->kind == ROW_METRIC)
-        return ((const MetricSummary *)row->item)->verdict >= VERDICT_UNCHANGED;
-    return false;
 }

@@ -1,8 +1,10 @@
-#include "report/csv/csv.h"
-#include "report/json/json.h"
-#include "report/txt/plain.h"
+#include "report/runs.h"
 
-#include <math.h>
+#include "report/csv/writer.h"
+#include "report/json/parts.h"
+#include "report/txt/plain_table.h"
+#include "view/rows/run.h"
+#include "view/tables/build.h"
 
 static void write_runs_txt(Buffer *out, const RunList *runs, const Table *table, Charset charset)
 {
@@ -19,54 +21,30 @@ static void write_runs_txt(Buffer *out, const RunList *runs, const Table *table,
 static void write_runs_csv(Buffer *out, const Table *table)
 {
     Csv csv = {.out = out};
-    Record record = {0};
-    record_run(&record, &csv.arena, &(Run){.job = "", .time = NAN});
-    csv_add_keys(&csv, &record);
+    LIST_EACH (field, &table->fields)
+        if (field->get && field->outlet != OUTLET_JSON)
+            csv_add_key(&csv, field->key);
     csv_write_header(&csv);
+    Values line = {0};
     LIST_EACH (row, &table->rows) {
-        record.count = 0;
-        record_run(&record, &csv.arena, row->item);
-        csv_write_row(&csv, &record);
+        line.count = 0;
+        row_values(&line, table_place(table, row, NULL, &csv.arena), OUTLET_CSV);
+        csv_write_row(&csv, &line);
     }
     csv_finish(&csv);
 }
 
-static void write_run_json(JsonWriter *json, Arena *arena, const Run *run)
-{
-    Record record = {0};
-    record_run(&record, arena, run);
-    json_begin_object(json, NULL);
-    json_write_record(json, &record);
-    json_begin_array(json, "stages");
-    LIST_EACH (stage, &run->stages) {
-        json_begin_object(json, NULL);
-        json_write_string(json, "stage", stage->name);
-        json_write_string(json, "status", run_state_name(stage->state));
-        json_write_number(json, "cpu", stage->cpu);
-        json_write_number(json, "mem_peak", stage->mem_peak);
-        json_end_object(json);
-    }
-    json_end_array(json);
-    json_end_object(json);
-}
-
 static void write_runs_json(Buffer *out, const RunList *runs, const Table *table)
 {
-    Arena scratch = {0};
     JsonWriter json = {.out = out, .indented_levels = 3};
     json_begin_object(&json, NULL);
     json_write_string(&json, "format", "abscope-runs");
     json_write_number(&json, "version", 1);
-    json_begin_array(&json, "runs");
-    LIST_EACH (row, &table->rows)
-        write_run_json(&json, &scratch, row->item);
-    json_end_array(&json);
+    json_write_rows(&json, "runs", table);
     json_write_bool(&json, "has_older", runs->has_older);
     json_write_strings(&json, "notes", &runs->notes);
     json_end_object(&json);
     buffer_putc(out, '\n');
-    out->failed = out->failed || scratch.failed;
-    arena_free(&scratch);
 }
 
 int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
@@ -76,7 +54,8 @@ int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangeme
         return error_set(error, ERROR_USAGE, "runs are listed as txt, csv or json, not as %s",
                          format_name(format));
     const Table *table;
-    if (table_of_runs(&table, runs, arrangement, error) < 0)
+    Listing listing = listing_of_runs(runs);
+    if (table_build(&table, &listing, arrangement, error) < 0)
         return -1;
     if (format == FORMAT_TXT)
         write_runs_txt(out, runs, table, charset);

@@ -1,7 +1,7 @@
 #include "view/banner.h"
 
 #include "base/text/text.h"
-#include "view/tables/layout.h"
+#include "view/phrases.h"
 
 #include <math.h>
 
@@ -45,14 +45,6 @@ static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
         strings_add(arena, parts, "peak memory %s",
                     number_bytes_change(total->mem_peak_delta).text);
     strings_add(arena, parts, "work %s", work_check_name(total->work));
-}
-
-const char *geomean_phrase(Arena *arena, double change)
-{
-    const char *size = arena_strdup(arena, number_percent(fabs(change)).text);
-    if (fabs(change) < 0.0005)
-        return "the same";
-    return arena_printf(arena, "%s %s", size, change > 0 ? "worse" : "better");
 }
 
 Banner banner_of_finding(Arena *arena, const Finding *finding)

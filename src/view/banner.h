@@ -1,7 +1,7 @@
 /* The verdict in one line, which leads the screen and every report. */
 #pragma once
 
-#include "view/tables/table.h"
+#include "view/meaning.h"
 
 typedef struct Banner {
     const char *label; /* "TRADEOFF", "NO CHANGE" */
@@ -12,6 +12,3 @@ typedef struct Banner {
 Banner banner_of(Arena *arena, const Contrast *contrast);
 /* The label and its meaning alone. */
 Banner banner_of_finding(Arena *arena, const Finding *finding);
-
-/* "3.2% worse", of a geometric mean that is turned so that above zero is worse. */
-const char *geomean_phrase(Arena *arena, double change);

@@ -1,4 +1,4 @@
-#include "view/tables/layout.h"
+#include "view/meaning.h"
 
 #include <math.h>
 

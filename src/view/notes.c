@@ -1,11 +1,9 @@
 #include "view/notes.h"
 
 #include "base/text/text.h"
-#include "view/banner.h"
-#include "view/tables/layout.h"
+#include "view/phrases.h"
 
 #include <math.h>
-#include <string.h>
 
 const char *notes_title(NoteKind kind)
 {
@@ -13,37 +11,11 @@ const char *notes_title(NoteKind kind)
     return titles[kind];
 }
 
-/* Notes are clauses. A first word that may be a name keeps its case. `contrast` may be NULL. */
-static const char *sentence(Arena *arena, const char *note, const Contrast *contrast)
-{
-    size_t word = strspn(note, "abcdefghijklmnopqrstuvwxyz");
-    const char *first = arena_strndup(arena, note, word);
-    bool is_name = contrast && (strcmp(first, contrast->baseline->name) == 0 ||
-                                strcmp(first, contrast->treatment->name) == 0);
-    const char *stop = text_ends_with(note, ".") ? "" : ".";
-    bool is_side = strcmp(first, side_name(SIDE_BASELINE)) == 0 ||
-                   strcmp(first, side_name(SIDE_TREATMENT)) == 0;
-    if (is_side || (word && note[word] == ' ' && !is_name))
-        return arena_printf(arena, "%c%s%s", *note - 'a' + 'A', note + 1, stop);
-    return arena_printf(arena, "%s%s", note, stop);
-}
-
 static void add_sentences(Arena *arena, Strings *out, const Strings *notes,
                           const Contrast *contrast)
 {
     LIST_EACH (note, notes)
-        LIST_PUSH(arena, out, sentence(arena, *note, contrast));
-}
-
-Strings notes_beyond(Arena *arena, const char *why, const Strings *notes)
-{
-    Strings sentences = {0};
-    LIST_EACH (note, notes) {
-        const char *colon = strstr(*note, ": ");
-        if (!strstr(why, colon ? colon : *note))
-            LIST_PUSH(arena, &sentences, sentence(arena, *note, NULL));
-    }
-    return sentences;
+        LIST_PUSH(arena, out, note_sentence(arena, *note, contrast));
 }
 
 static void add_work_check(Arena *arena, Strings *notes, const StageAnalysis *stages)
@@ -135,73 +107,4 @@ Strings notes_all(Arena *arena, const Contrast *contrast)
     strings_add_all(arena, &notes, &contrast->stages.infrastructure_notes);
     strings_add_all(arena, &notes, &contrast->series.notes);
     return notes;
-}
-
-/* Rows that are not the comparison's own, such as shards, have ids that name them. */
-static const char *title_of_id(Arena *arena, const Contrast *contrast, const char *id)
-{
-    const StageAnalysis *stages = &contrast->stages;
-    if (contrast->has_stages && strcmp(stages->total.id, id) == 0)
-        return row_of_stage(arena, &stages->total, true).name;
-    LIST_EACH (stage, &stages->rows)
-        if (strcmp(stage->id, id) == 0)
-            return row_of_stage(arena, stage, true).name;
-    LIST_EACH (sum, &stages->pipelines)
-        if (strcmp(sum->id, id) == 0)
-            return row_of_stage(arena, sum, true).name;
-    LIST_EACH (failure, &stages->failures)
-        if (strcmp(failure->id, id) == 0)
-            return row_title(arena, &(Row){.kind = ROW_FAILURE, .item = failure});
-    LIST_EACH (series, &contrast->series.rows)
-        if (strcmp(series->id, id) == 0)
-            return row_title(arena, &(Row){.kind = ROW_SERIES, .item = series});
-    LIST_EACH (metric, &contrast->series.metrics)
-        if (strcmp(metric->id, id) == 0)
-            return metric->metric;
-    return id;
-}
-
-Strings notes_of_marks(Arena *arena, const Contrast *contrast, const Marks *marks)
-{
-    Strings lines = {0};
-    for (size_t i = 0; marks && i < marks->all.count; i++) {
-        const Mark *mark = &marks->all.items[i];
-        if (strcmp(mark->treatment, contrast->treatment->name) == 0)
-            strings_add(arena, &lines, "%s%s%s%s", title_of_id(arena, contrast, mark->row),
-                        mark->seen ? " (seen)" : "", *mark->note ? ": " : "", mark->note);
-    }
-    return lines;
-}
-
-const char *arm_contents(Arena *arena, const Arm *arm)
-{
-    Strings parts = {0};
-    size_t executions = 0;
-    LIST_EACH (trial, &arm->trials)
-        executions += trial->executions.count;
-    if (arm->trials.count)
-        strings_add(arena, &parts, "%zu trial%s", arm->trials.count,
-                    text_plural(arm->trials.count));
-    if (executions > arm->trials.count)
-        strings_add(arena, &parts, "%zu executions", executions);
-    if (arm->series)
-        strings_add(arena, &parts, "%zu series", arm->series->series.count);
-    return strings_join(arena, &parts, ", ");
-}
-
-const char *settings_line(Arena *arena, const Settings *settings)
-{
-    Buffer line = {0};
-    Assignments all = settings_all(arena, settings);
-    LIST_EACH (setting, &all)
-        buffer_printf(&line, "%s%s=%s", line.length ? " " : "", setting->name, setting->value);
-    return buffer_move_to(arena, &line);
-}
-
-const char *dimensions_line(Arena *arena, const Dimensions *dimensions)
-{
-    Buffer line = {0};
-    LIST_EACH (dimension, dimensions)
-        buffer_printf(&line, "%s%s=%s", line.length ? " " : "", dimension->key, dimension->value);
-    return buffer_move_to(arena, &line);
 }

@@ -1,7 +1,10 @@
-/* What is said under a table about its rows. */
-#include "view/notes.h"
+#include "view/remarks.h"
 
 #include "base/memory/map.h"
+#include "view/tables/build.h"
+#include "view/views.h"
+
+#include <string.h>
 
 #define MOST_NAMED_ROWS 3
 
@@ -16,28 +19,9 @@ typedef struct Remarks {
     Map by_text;
 } Remarks;
 
-/* A plain verdict is explained by its row's figures, so only the others give their reason. */
 static Strings sentences_of(Arena *arena, const Row *row)
 {
-    const char *why = "";
-    Strings notes = {0};
-    if (row->kind == ROW_STAGE) {
-        const StageResult *stage = row->item;
-        why = stage->verdict == VERDICT_UNCHANGED ? "" : stage->why;
-        notes = notes_beyond(arena, why, &stage->notes);
-    } else if (row->kind == ROW_SERIES) {
-        const SeriesResult *series = row->item;
-        if (series->verdict == VERDICT_CHANGED || series->verdict == VERDICT_INCONCLUSIVE ||
-            series->verdict == VERDICT_MUTED)
-            why = series->why;
-        notes = notes_beyond(arena, why, &series->notes);
-    }
-    Strings sentences = {0};
-    if (*why)
-        LIST_PUSH(arena, &sentences, why);
-    LIST_EACH (note, &notes)
-        LIST_PUSH(arena, &sentences, *note);
-    return sentences;
+    return row->ops->remarks ? row->ops->remarks(arena, row) : (Strings){0};
 }
 
 static void add_remark(Arena *arena, Remarks *remarks, const char *text, const Row *row)
@@ -60,7 +44,7 @@ static bool is_shared(const Remarks *remarks, const char *text)
     return index < remarks->all.count && remarks->all.items[index].rows > 1;
 }
 
-Strings notes_of_rows(Arena *arena, const Table *table)
+Strings remarks_of_rows(Arena *arena, const Table *table)
 {
     Remarks remarks = {0};
     LIST_EACH (row, &table->rows) {
@@ -88,6 +72,51 @@ Strings notes_of_rows(Arena *arena, const Table *table)
                       arena_printf(arena, "%s%s: %s", strings_join(arena, &remark->titles, ", "),
                                    others ? short_printf(" and %zu more", others).text : "",
                                    remark->text));
+    }
+    return lines;
+}
+
+/* Replaces each id that is a row of this listing with the row's title. */
+static void put_titles(Arena *arena, Strings *ids, const Map *by_id, const Listing *listing)
+{
+    const Table *table;
+    Error error;
+    if (table_build(&table, listing, &(Arrangement){.rows_only = true}, &error) < 0) {
+        arena->failed = true;
+        return;
+    }
+    LIST_EACH (row, &table->rows) {
+        size_t index = map_get(by_id, row->id);
+        if (index < ids->count)
+            ids->items[index] = arena_strdup(arena, row_title(arena, row));
+    }
+    shared_release(table);
+}
+
+Strings remarks_of_marks(Arena *arena, const Comparison *comparison, size_t treatment,
+                         const Marks *marks)
+{
+    const char *name = comparison->contrasts.items[treatment].treatment->name;
+    Strings lines = {0};
+    Map by_id = {0};
+    LIST(const Mark *) own = {0};
+    for (size_t i = 0; marks && i < marks->all.count; i++) {
+        const Mark *mark = &marks->all.items[i];
+        if (strcmp(mark->treatment, name) == 0 && LIST_PUSH(arena, &own, mark)) {
+            map_put(arena, &by_id, mark->row, lines.count);
+            LIST_PUSH(arena, &lines, mark->row);
+        }
+    }
+    /* Rows that are in no view, such as shards, keep their ids, which name them. */
+    for (size_t i = 0; lines.count && view_at(i); i++) {
+        Listing listing = listing_of(view_at(i), comparison, treatment);
+        put_titles(arena, &lines, &by_id, &listing);
+    }
+    for (size_t i = 0; i < lines.count; i++) {
+        const Mark *mark = own.items[i];
+        lines.items[i] =
+            arena_printf(arena, "%s%s%s%s", lines.items[i], mark->seen ? " (seen)" : "",
+                         *mark->note ? ": " : "", mark->note);
     }
     return lines;
 }

@@ -1,66 +1,41 @@
-#include "view/tables/layout.h"
+#include "view/views.h"
 
-#include "base/text/text.h"
+#include "view/rows/failure.h"
+#include "view/rows/series.h"
+#include "view/rows/stage.h"
 
-static const char *const view_names[] = {"stages", "series", "metrics", "failures", "all"};
+#include <string.h>
 
-static const struct {
-    const Layout *layout;
-    int (*fill)(Table *table, const Contrast *contrast, const Arrangement *arrangement,
-                Error *error);
-} views[] = {
-    [VIEW_STAGES] = {&stage_layout, stage_table_fill},
-    [VIEW_SERIES] = {&series_layout, series_table_fill},
-    [VIEW_METRICS] = {&metric_layout, metric_table_fill},
-    [VIEW_FAILURES] = {&failure_layout, failure_table_fill},
-};
+/* Each gets a name for --view, a tab, a section in every report, and a table in the C API. */
+static const View *const views[] = {&stage_view, &series_view, &metric_view, &failure_view};
 
-const char *view_name(ViewKind view)
+const View *view_at(size_t index)
 {
-    return view_names[view];
+    return index < COUNT_OF(views) ? views[index] : NULL;
 }
 
-bool view_parse(ViewKind *view, const char *text)
+const View *view_named(const char *name)
 {
-    int index = text_index(text, view_names, COUNT_OF(view_names));
-    if (index >= 0)
-        *view = (ViewKind)index;
-    return index >= 0;
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        if (strcmp(views[i]->name, name) == 0)
+            return views[i];
+    return NULL;
 }
 
-bool view_sorts_by(ViewKind view, const char *sort)
+bool view_parse(const View **view, const char *text)
 {
-    return view < VIEW_ALL && layout_sort_field(views[view].layout, sort);
+    if (!view_named(text) && strcmp(text, "all") != 0)
+        return false;
+    *view = view_named(text);
+    return true;
 }
 
-int table_of_view(const Table **out, const Comparison *comparison, size_t treatment, ViewKind view,
-                  const Arrangement *arrangement, Error *error)
+const View *view_default(const Comparison *comparison, size_t treatment)
 {
-    const Contrast *contrast = &comparison->contrasts.items[treatment];
-    if (view == VIEW_ALL)
-        view = contrast->has_stages ? VIEW_STAGES : VIEW_SERIES;
-    Table *table = table_new(views[view].layout, comparison);
-    if (!table)
-        return error_no_memory(error);
-    table->cells->settings = &comparison->settings;
-    return table_finish(out, table, views[view].fill(table, contrast, arrangement, error), error);
-}
-
-const char *row_title(Arena *arena, const Row *row)
-{
-    if (row->kind == ROW_SERIES) {
-        const SeriesResult *series = row->item;
-        return arena_printf(arena, "%s%s%s", series->metric, *series->scenario ? " " : "",
-                            series->scenario);
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        Listing listing = listing_of(views[i], comparison, treatment);
+        if (listing_is_offered(&listing))
+            return views[i];
     }
-    if (row->kind == ROW_METRIC)
-        return ((const MetricSummary *)row->item)->metric;
-    if (row->kind == ROW_FAILURE) {
-        const Failure *failure = row->item;
-        return arena_printf(arena, "%s %s in the %s", failure->stage,
-                            verdict_name(failure->verdict), side_name(failure->side));
-    }
-    if (row->kind == ROW_SHARD)
-        return arena_printf(arena, "shard %d", ((const Shard *)row->item)->index);
-    return row->name;
+    return views[0];
 }

@@ -5,6 +5,9 @@
  */
 #include "loader/loader.h"
 #include "report/report.h"
+#include "view/panes/notes.h"
+#include "view/tables/build.h"
+#include "view/views.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,22 +36,23 @@ static void export(const char *kind, size_t number, Report report)
     shared_release(report.table);
 }
 
-static void export_shards(size_t number, const StageResult *stage)
+static void export_shards(size_t number, const Listing *shards)
 {
     const Table *table;
     const Pane *pane;
-    check(table_of_shards(&table, comparison, stage, &(Arrangement){0}, &error));
+    check(table_build(&table, shards, NULL, &error));
     if (table->rows.count) {
-        check(pane_of_shard(&pane, comparison, table->rows.items->item, NULL, &error));
+        check(pane_build(&pane, shards, table->rows.items, &error));
         export("shard", number, (Report){.pane = pane});
     }
     export("shards", number, (Report){.table = table});
 }
 
-static void export_rows(ViewKind view)
+static void export_rows(const View *view)
 {
     const Table *table;
-    check(table_of_view(&table, comparison, 0, view, &(Arrangement){0}, &error));
+    Listing listing = listing_of(view, comparison, 0);
+    check(table_build(&table, &listing, NULL, &error));
     for (size_t i = 0; i < table->rows.count; i++) {
         const Row *row = &table->rows.items[i];
         const char *treatment = comparison->contrasts.items->treatment->name;
@@ -56,10 +60,12 @@ static void export_rows(ViewKind view)
             check(
                 marks_set(&marks, &(Mark){treatment, row->id, true, "=ask <b>twice</b>"}, &error));
         const Pane *pane;
-        check(pane_of_row(&pane, comparison, 0, row, &error));
-        export(view_name(view), i, (Report){.pane = pane});
-        if (row->kind == ROW_STAGE)
-            export_shards(i, row->item);
+        check(pane_build(&pane, &listing, row, &error));
+        export(view->name, i, (Report){.pane = pane});
+        Listing below;
+        row_below(&below, &listing, row);
+        if (below.view)
+            export_shards(i, &below);
     }
     shared_release(table);
 }
@@ -77,12 +83,12 @@ int main(int count, const char **arguments)
     check(loader_load(&evidence, loader, &(Strings){arguments + 2, 2, 2}, &error));
     check(comparison_new(&comparison, evidence, &settings, &(CompareOptions){0}, &error));
 
-    for (ViewKind view = 0; view < VIEW_ALL; view++)
-        export_rows(view);
+    for (size_t i = 0; view_at(i); i++)
+        export_rows(view_at(i));
     const Pane *notes;
     check(pane_of_notes(&notes, comparison, 0, &error));
     export("notes", 0, (Report){.pane = notes});
-    export("all", 0, (Report){.view = VIEW_ALL});
+    export("all", 0, (Report){0});
 
     marks_free(&marks);
     settings_free(&settings);

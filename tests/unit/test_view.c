@@ -2,6 +2,10 @@
 #include "check.h"
 
 #include "report/report.h"
+#include "view/rows/series.h"
+#include "view/rows/stage.h"
+#include "view/tables/build.h"
+#include "view/tables/filter.h"
 
 static Error error;
 
@@ -50,12 +54,20 @@ static const Comparison *compare(size_t samples)
     return comparison;
 }
 
+static const Table *build(const Comparison *comparison, const View *view,
+                          const Arrangement *arrangement)
+{
+    Listing listing = listing_of(view, comparison, 0);
+    const Table *table;
+    assert_int_equal(table_build(&table, &listing, arrangement, &error), 0);
+    return table;
+}
+
 /* The table outlives the comparison that it was made from. */
 static const Table *series_table(const Arrangement *arrangement)
 {
     const Comparison *comparison = compare(12);
-    const Table *table;
-    assert_int_equal(table_of_view(&table, comparison, 0, VIEW_SERIES, arrangement, &error), 0);
+    const Table *table = build(comparison, &series_view, arrangement);
     shared_release(comparison);
     return table;
 }
@@ -116,9 +128,7 @@ TEST(one_wide_figure_after_many_alike_is_measured)
         LIST_PUSH(arena, &contrast.series.rows, series);
     }
     LIST_PUSH(arena, &comparison->contrasts, contrast);
-    const Table *table;
-    assert_int_equal(table_of_view(&table, comparison, 0, VIEW_SERIES, &(Arrangement){0}, &error),
-                     0);
+    const Table *table = build(comparison, &series_view, NULL);
     assert_exact_widths(table);
     shared_release(table);
     shared_release(comparison);
@@ -136,9 +146,7 @@ static void assert_running_verdict(StageSide treatment, const char *expected)
     Contrast contrast = {.has_stages = true, .stages.total = stage};
     LIST_PUSH(arena, &contrast.stages.rows, stage);
     LIST_PUSH(arena, &comparison->contrasts, contrast);
-    const Table *table;
-    Arrangement by_verdict = {.sort = "verdict"};
-    assert_int_equal(table_of_view(&table, comparison, 0, VIEW_STAGES, &by_verdict, &error), 0);
+    const Table *table = build(comparison, &stage_view, &(Arrangement){.sort = "verdict"});
     Cell cell;
     table_cell(&cell, table, 0, table->sort_column);
     assert_string_equal(cell.text, expected);
@@ -158,9 +166,11 @@ TEST(a_running_stage_counts_the_shards_of_the_arm_that_runs)
 TEST(long_series_are_thinned_with_their_extremes)
 {
     const Comparison *comparison = compare(20000);
-    const Row row = {.kind = ROW_SERIES, .item = comparison->contrasts.items->series.rows.items};
+    const Row row = {.ops = series_view.ops,
+                     .item = comparison->contrasts.items->series.rows.items};
     const Pane *pane;
-    assert_int_equal(pane_of_row_in_brief(&pane, comparison, &row, &error), 0);
+    Listing listing = listing_of(&series_view, comparison, 0);
+    assert_int_equal(pane_build_brief(&pane, &listing, &row, &error), 0);
     size_t charts = 0;
     LIST_EACH (block, &pane->blocks) {
         if (block->kind != BLOCK_CHART)
@@ -185,7 +195,7 @@ TEST(long_series_are_thinned_with_their_extremes)
 
 TEST(txt_fits_a_terminal_without_cutting_a_number)
 {
-    Report report = {.comparison = compare(12), .view = VIEW_SERIES, .width = 60};
+    Report report = {.comparison = compare(12), .view = &series_view, .width = 60};
     Buffer out = {0};
     Arena arena = {0};
     assert_int_equal(report_write(&out, &report, &error), 0);

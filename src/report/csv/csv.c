@@ -1,205 +1,211 @@
-/* A report as one table. What holds for a whole treatment is on that treatment's first row. */
 #include "report/csv/csv.h"
 
-#include "base/os/timestamp.h"
-#include "report/outline.h"
+#include "report/csv/writer.h"
+#include "view/notes.h"
+#include "view/phrases.h"
+#include "view/remarks.h"
 
 #include <math.h>
+#include <string.h>
 
-/* The rows are walked twice: first for their keys, then to be written. */
-typedef struct Walk {
+/* The lines are walked twice: first for their keys, then to be written. */
+typedef struct Pass {
     Csv csv;
     Outline *outline;
     const Chapter *chapter;
     bool is_writing;
-    bool is_first; /* of the chapter's rows */
-    Record record;
-} Walk;
+    bool is_first; /* of the chapter's lines */
+    Arena scratch; /* of the line in hand */
+    Values line;
+    Strings last_keys; /* of fields that came after release 0.1.0 */
+} Pass;
 
-static Record *begin_row(Walk *walk, const char *kind)
+static void add(Pass *pass, const char *key, Value value)
 {
-    const Contrast *contrast = walk->chapter->contrast;
-    Record *record = &walk->record;
-    record->count = 0;
-    record_text(record, "baseline", contrast->baseline->name);
-    record_text(record, "treatment", contrast->treatment->name);
-    record_text(record, "overall", outcome_name(contrast->finding.outcome));
-    record_text(record, "kind", kind);
-    return record;
+    values_add(&pass->scratch, &pass->line, key, value);
 }
 
-static void add_closing_columns(Walk *walk, const char *id)
+static void begin_line(Pass *pass, const char *kind)
 {
-    Arena *arena = &walk->csv.arena;
-    const Report *report = walk->outline->report;
-    const Contrast *contrast = walk->chapter->contrast;
-    Record *record = &walk->record;
+    const Contrast *contrast = pass->chapter->contrast;
+    add(pass, "baseline", value_text(contrast->baseline->name));
+    add(pass, "treatment", value_text(contrast->treatment->name));
+    add(pass, "overall", value_text(outcome_name(contrast->finding.outcome)));
+    add(pass, "kind", value_text(kind));
+}
+
+static void add_closing_columns(Pass *pass, const char *id)
+{
+    Arena *arena = &pass->scratch;
+    const Report *report = pass->outline->report;
+    const Chapter *chapter = pass->chapter;
     if (report->marks && report->marks->all.count) {
-        const Mark *mark = id ? marks_find(report->marks, contrast->treatment->name, id) : NULL;
-        record_text(record, "seen", mark && mark->seen ? "true" : "false");
-        record_text(record, "triage_note", mark ? mark->note : NULL);
+        const char *treatment = chapter->contrast->treatment->name;
+        const Mark *mark = id ? marks_find(report->marks, treatment, id) : NULL;
+        add(pass, "seen", value_flag(mark && mark->seen));
+        add(pass, "triage_note", value_text(mark ? mark->note : NULL));
     }
-    if (!walk->is_first)
+    if (!pass->is_first)
         return;
-    Strings notes = notes_all(arena, contrast);
-    Strings marks = notes_of_marks(arena, contrast, report->marks);
+    Strings notes = notes_all(arena, chapter->contrast);
+    Strings marks = remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks);
     strings_add_all(arena, &notes, &marks);
-    record_text(record, "overall_summary", walk->chapter->summary);
-    record_text(record, "overall_notes", strings_join(arena, &notes, " · "));
-    record_text(record, "settings", settings_line(arena, &report->comparison->settings));
-    record_text(record, "command", walk->outline->command);
+    add(pass, "overall_summary", value_text(chapter->summary));
+    add(pass, "overall_notes", value_texts(arena, &notes));
+    add(pass, "settings", value_text(settings_line(arena, &report->comparison->settings)));
+    add(pass, "command", value_text(pass->outline->command));
 }
 
 /* `id` may be NULL. */
-static void end_row(Walk *walk, const char *id)
+static void end_line(Pass *pass, const char *id)
 {
-    if (!walk->is_writing) {
-        csv_add_keys(&walk->csv, &walk->record);
-        return;
-    }
-    add_closing_columns(walk, id);
-    csv_write_row(&walk->csv, &walk->record);
-    walk->is_first = false;
-}
-
-static void walk_failure(Walk *walk, const Failure *failure)
-{
-    size_t rows = failure->shards.count ? failure->shards.count : 1;
-    for (size_t i = 0; i < rows; i++) {
-        Record *record = begin_row(walk, "failure");
-        record_failure(record, failure);
-        if (failure->shards.count)
-            record_shard(record, &failure->shards.items[i]);
-        bool has_log = failure->error_line < failure->logs.count;
-        record_text(record, "error_line",
-                    has_log ? failure->logs.items[failure->error_line].text : NULL);
-        end_row(walk, failure->id);
-    }
-}
-
-static void walk_row(Walk *walk, const Row *row)
-{
-    static const char *const stage_kinds[] = {"stage", "pipeline", "total"};
-    if (row->kind == ROW_FAILURE) {
-        walk_failure(walk, row->item);
-        return;
-    }
-    if (row->kind == ROW_STAGE) {
-        const StageResult *stage = row->item;
-        record_stage(begin_row(walk, stage_kinds[stage->kind]), stage);
-    } else if (row->kind == ROW_SERIES) {
-        const SeriesResult *series = row->item;
-        record_series(begin_row(walk, "series"), series);
-        record_text(&walk->record, "dimensions",
-                    dimensions_line(&walk->csv.arena, &series->dimensions));
+    if (pass->is_writing) {
+        add_closing_columns(pass, id);
+        csv_write_row(&pass->csv, &pass->line);
+        pass->is_first = false;
     } else {
-        record_metric(begin_row(walk, "metric"), row->item);
+        LIST_EACH (value, &pass->line)
+            csv_add_key(&pass->csv, value->key);
     }
-    end_row(walk, row->id);
+    pass->csv.out->failed |= pass->scratch.failed;
+    arena_free(&pass->scratch);
+    pass->line = (Values){0};
 }
 
-/* Gives a view's keys, which are the same whatever rows it has. */
-static void walk_blank_row(Walk *walk, ViewKind view)
+static void add_keys(Pass *pass, const RowOps *ops, const Field *fields, size_t count)
 {
-    static const Execution execution;
-    Shard shard = {.result = &(Attempt){0}};
-    Failure failure = {.execution = &execution, .shards = {&shard, 1, 1}};
-    const Row rows[] = {
-        [VIEW_STAGES] = {.kind = ROW_STAGE, .item = &(StageResult){0}},
-        [VIEW_SERIES] = {.kind = ROW_SERIES, .item = &(SeriesResult){0}},
-        [VIEW_METRICS] = {.kind = ROW_METRIC, .item = &(MetricSummary){0}},
-        [VIEW_FAILURES] = {.kind = ROW_FAILURE, .item = &failure},
-    };
-    walk_row(walk, &rows[view]);
+    bool is_released = ops->last_released != NULL;
+    for (const Field *field = fields; field < fields + count; field++) {
+        if (!field->get || field->outlet == OUTLET_JSON)
+            continue;
+        if (is_released)
+            csv_add_key(&pass->csv, field->key);
+        else
+            LIST_PUSH(&pass->csv.arena, &pass->last_keys, field->key);
+        if (is_released && strcmp(field->key, ops->last_released) == 0)
+            is_released = false;
+    }
 }
 
-static void walk_table(Walk *walk, const char *kind, const Table *table)
+/* A view has its keys even when it has no rows. */
+static void add_keys_of_view(Pass *pass, const Table *table)
+{
+    add_keys(pass, table->ops, table->fields.items, table->fields.count);
+    LIST_EACH (row, &table->rows)
+        if (row->ops != table->ops)
+            add_keys(pass, row->ops, row->ops->fields, row->ops->field_count);
+}
+
+static const char *kind_of(const Row *row)
+{
+    if (row->tier == TIER_TOTAL)
+        return "total";
+    return row->tier == TIER_SUM ? row->ops->sum_name : row->ops->name;
+}
+
+static void write_view(Pass *pass, const Table *table)
+{
+    LIST_EACH (row, &table->rows) {
+        Place at = table_place(table, row, NULL, &pass->scratch);
+        do {
+            begin_line(pass, kind_of(row));
+            row_values(&pass->line, at, OUTLET_CSV);
+            end_line(pass, row->id);
+        } while (++at.part < row_shards(row).count);
+    }
+}
+
+static void walk_cells(Pass *pass, const char *kind, const Table *table)
 {
     for (size_t row = 0; row < table->rows.count; row++) {
-        record_cells(begin_row(walk, kind), &walk->csv.arena, table, row);
-        end_row(walk, table->rows.items[row].id);
+        begin_line(pass, kind);
+        table_cell_values(&pass->line, &pass->scratch, table, row);
+        end_line(pass, table->rows.items[row].id);
     }
 }
 
-static void walk_chart(Walk *walk, const char *kind, const Chart *chart)
+static void walk_chart(Pass *pass, const char *kind, const Chart *chart)
 {
     LIST_EACH (trace, &chart->traces) {
         for (size_t i = 0; i < trace->y.count; i++) {
-            Record *record = begin_row(walk, kind);
-            record_text(record, "name", trace->label);
-            record_number(record, "x", i < trace->x.count ? trace->x.items[i] : NAN);
-            record_number(record, "value", trace->y.items[i]);
-            record_text(record, "unit", chart->unit);
-            end_row(walk, NULL);
+            begin_line(pass, kind);
+            add(pass, "name", value_text(trace->label));
+            add(pass, "x", value_number(i < trace->x.count ? trace->x.items[i] : NAN));
+            add(pass, "value", value_number(trace->y.items[i]));
+            add(pass, "unit", value_text(chart->unit));
+            end_line(pass, NULL);
         }
     }
 }
 
-static void walk_log(Walk *walk, const char *kind, const LogLines *logs)
+static void walk_log(Pass *pass, const char *kind, const LogLines *logs)
 {
     LIST_EACH (line, logs) {
-        ShortText time = timestamp_iso(line->time);
-        record_text(begin_row(walk, kind), "text", line->text);
-        record_text(&walk->record, "time", isnan(line->time) ? NULL : time.text);
-        end_row(walk, NULL);
+        begin_line(pass, kind);
+        add(pass, "text", value_text(line->text));
+        add(pass, "time", value_time(&pass->scratch, line->time));
+        end_line(pass, NULL);
     }
 }
 
-/* A row's kind is the title that it stands under. */
-static void walk_pane(Walk *walk, const Pane *pane)
+static void walk_text(Pass *pass, const char *kind, const char *text)
+{
+    begin_line(pass, kind);
+    add(pass, "text", value_text(text));
+    end_line(pass, NULL);
+}
+
+/* A line's kind is the title that it stands under. */
+static void walk_pane(Pass *pass, const Pane *pane)
 {
     const char *kind = "title";
-    record_text(begin_row(walk, kind), "text", pane->title);
-    end_row(walk, NULL);
+    walk_text(pass, kind, pane->title);
     LIST_EACH (block, &pane->blocks) {
-        kind = block->title ? block->title : kind;
-        if (block->kind == BLOCK_TEXT) {
-            record_text(begin_row(walk, kind), "text", block->text);
-            end_row(walk, NULL);
-        } else if (block->kind == BLOCK_TABLE) {
-            walk_table(walk, kind, block->table);
-        } else if (block->kind == BLOCK_CHART) {
-            walk_chart(walk, kind, &block->chart);
-        } else {
-            walk_log(walk, kind, &block->logs);
-        }
+        if (block->title)
+            kind = block->title;
+        if (block->kind == BLOCK_TEXT)
+            walk_text(pass, kind, block->text);
+        else if (block->kind == BLOCK_TABLE)
+            walk_cells(pass, kind, block->table);
+        else if (block->kind == BLOCK_CHART)
+            walk_chart(pass, kind, &block->chart);
+        else
+            walk_log(pass, kind, &block->logs);
     }
 }
 
-static void walk_chapter(Walk *walk)
+static void walk_chapters(Pass *pass)
 {
-    const Report *report = walk->outline->report;
-    if (report->pane)
-        walk_pane(walk, report->pane);
-    if (report->table)
-        walk_table(walk, "row", report->table);
-    for (ViewKind view = 0; view < VIEW_ALL; view++) {
-        const Table *table = walk->chapter->tables[view];
-        if (table && !walk->is_writing)
-            walk_blank_row(walk, view);
-        for (size_t i = 0; table && walk->is_writing && i < table->rows.count; i++)
-            walk_row(walk, &table->rows.items[i]);
+    const Report *report = pass->outline->report;
+    LIST_EACH (chapter, &pass->outline->chapters) {
+        pass->chapter = chapter;
+        pass->is_first = true;
+        if (report->pane)
+            walk_pane(pass, report->pane);
+        if (report->table)
+            walk_cells(pass, "row", report->table);
+        LIST_EACH (section, &chapter->sections) {
+            if (pass->is_writing)
+                write_view(pass, section->table);
+            else
+                add_keys_of_view(pass, section->table);
+        }
     }
 }
 
 void write_csv(Buffer *out, Outline *outline)
 {
-    Walk walk = {.csv = {.out = out}, .outline = outline, .is_first = true};
-    LIST_EACH (chapter, &outline->chapters) {
-        walk.chapter = chapter;
-        walk_chapter(&walk);
-    }
-    walk.chapter = outline->chapters.items;
-    begin_row(&walk, NULL);
-    add_closing_columns(&walk, NULL);
-    csv_add_keys(&walk.csv, &walk.record);
-    csv_write_header(&walk.csv);
+    Pass pass = {.csv = {.out = out}, .outline = outline, .chapter = outline->chapters.items};
+    begin_line(&pass, NULL);
+    end_line(&pass, NULL);
+    walk_chapters(&pass);
+    add_closing_columns(&pass, NULL);
+    end_line(&pass, NULL);
+    LIST_EACH (key, &pass.last_keys)
+        csv_add_key(&pass.csv, *key);
+    csv_write_header(&pass.csv);
 
-    walk.is_writing = true;
-    LIST_EACH (chapter, &outline->chapters) {
-        walk.chapter = chapter;
-        walk.is_first = true;
-        walk_chapter(&walk);
-    }
-    csv_finish(&walk.csv);
+    pass.is_writing = true;
+    walk_chapters(&pass);
+    csv_finish(&pass.csv);
 }

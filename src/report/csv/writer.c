@@ -1,15 +1,13 @@
-#include "report/csv/csv.h"
+#include "report/csv/writer.h"
 
 #include "base/text/text.h"
 
-#include <math.h>
 #include <string.h>
 
-void csv_add_keys(Csv *csv, const Record *record)
+void csv_add_key(Csv *csv, const char *key)
 {
-    for (size_t i = 0; i < record->count; i++)
-        if (!strings_contain(&csv->keys, record->values[i].key))
-            LIST_PUSH(&csv->arena, &csv->keys, record->values[i].key);
+    if (!strings_contain(&csv->keys, key))
+        LIST_PUSH(&csv->arena, &csv->keys, arena_strdup(&csv->arena, key));
 }
 
 static bool looks_like_formula(const char *text)
@@ -43,14 +41,10 @@ static void write_text(Buffer *out, const char *text)
 
 static void write_value(Csv *csv, const Value *value)
 {
-    if (value->kind == VALUE_NUMBER && isfinite(value->number))
+    if (value->kind == VALUE_NUMBER)
         buffer_puts(csv->out, number_exact(value->number).text);
-    else if (value->kind == VALUE_TEXT && value->text)
-        write_text(csv->out, value->text);
-    else if (value->kind == VALUE_BOOL)
-        buffer_puts(csv->out, value->number != 0 ? "true" : "false");
-    else if (value->kind == VALUE_TEXTS && value->texts->count)
-        write_text(csv->out, strings_join(&csv->arena, value->texts, " · "));
+    else if (value->kind == VALUE_TEXT || value->kind == VALUE_FLAG || value->members.count)
+        write_text(csv->out, value_line(&csv->arena, value));
 }
 
 void csv_write_header(Csv *csv)
@@ -63,17 +57,17 @@ void csv_write_header(Csv *csv)
     buffer_putc(csv->out, '\n');
 }
 
-void csv_write_row(Csv *csv, const Record *record)
+void csv_write_row(Csv *csv, const Values *values)
 {
-    /* Keys mostly come in the record's order, so each search starts after the last match. */
+    /* Keys mostly come in the values' order, so each search starts after the last match. */
     size_t start = 0;
     LIST_EACH (key, &csv->keys) {
         if (key > csv->keys.items)
             buffer_putc(csv->out, ',');
-        for (size_t step = 0; step < record->count; step++) {
-            size_t i = (start + step) % record->count;
-            if (strcmp(record->values[i].key, *key) == 0) {
-                write_value(csv, &record->values[i]);
+        for (size_t step = 0; step < values->count; step++) {
+            size_t i = (start + step) % values->count;
+            if (strcmp(values->items[i].key, *key) == 0) {
+                write_value(csv, &values->items[i]);
                 start = i + 1;
                 break;
             }

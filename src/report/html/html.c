@@ -1,9 +1,10 @@
-/* One page with no script and nothing to fetch. */
+#include "report/html/html.h"
+
 #include "base/os/timestamp.h"
 #include "report/html/style.h"
-#include "report/html/svg.h"
+#include "report/html/svg_chart.h"
+#include "report/html/svg_forest.h"
 #include "report/markup.h"
-#include "report/outline.h"
 
 #include <string.h>
 
@@ -39,15 +40,16 @@ static void put_list(Buffer *out, const Strings *lines)
     buffer_puts(out, "</ul>\n");
 }
 
-static bool has_pane(const Row *row, size_t index)
+/* Whether the page holds the panes of this table's rows. */
+static bool has_panes(const Table *table)
 {
-    bool can_open = row->kind == ROW_STAGE || row->kind == ROW_SERIES || row->kind == ROW_FAILURE;
-    return can_open && index < MOST_PANES;
+    const View *view = table->listing.view;
+    return view && (view->appendix || view->lists_failures);
 }
 
-static ShortText anchor(const Writer *writer, const Row *row, size_t index)
+static ShortText anchor(const Table *table, size_t index)
 {
-    return short_printf("row-%zu-%d-%zu", writer->chapter->treatment, (int)row->kind, index);
+    return short_printf("%s-%zu-%zu", table->listing.view->name, table->listing.treatment, index);
 }
 
 static const char *column_class(const Column *column)
@@ -73,13 +75,13 @@ static void put_row(Writer *writer, const Table *table, const Indexes *columns, 
         const Column *column = &table->columns.items[*place];
         if (is_subtitle(column))
             continue;
-        bool is_link =
-            *place == 0 && has_pane(row, index) && table != writer->outline->report->table;
+        bool is_link = *place == 0 && has_panes(table) && index < MOST_PANES &&
+                       table != writer->outline->report->table;
         Cell cell;
         table_cell(&cell, table, index, *place);
-        buffer_printf(out, "<td class=\"%s %s\">", column_class(column), svg_class(cell.meaning));
+        buffer_printf(out, "<td class=\"%s %s\">", column_class(column), html_class(cell.meaning));
         if (is_link)
-            buffer_printf(out, "<a href=\"#%s\">", anchor(writer, row, index).text);
+            buffer_printf(out, "<a href=\"#%s\">", anchor(table, index).text);
         if (column->kind == COLUMN_BAR)
             forest_row(out, forest, row, cell.meaning);
         html_put(out, cell.text);
@@ -150,7 +152,7 @@ static void put_blocks(Writer *writer, const Pane *pane)
         if (block->title)
             put_element(out, "h4", NULL, block->title);
         if (block->kind == BLOCK_TEXT)
-            put_element(out, "p", svg_class(block->meaning), block->text);
+            put_element(out, "p", html_class(block->meaning), block->text);
         else if (block->kind == BLOCK_TABLE)
             put_table(writer, block->table);
         else if (block->kind == BLOCK_CHART)
@@ -168,23 +170,21 @@ static void put_row_pane(Writer *writer, const Table *table, size_t index, bool 
     const Row *row = &table->rows.items[index];
     const Pane *pane;
     Error error;
-    if (pane_of_row_in_brief(&pane, writer->outline->report->comparison, row, &error) < 0) {
+    if (pane_build_brief(&pane, &table->listing, row, &error) < 0) {
         out->failed = true;
         return;
     }
     buffer_printf(out, "<details%s><summary>", is_open ? " open" : "");
     put_element(out, "b", NULL, pane->title);
-    for (size_t column = 0; row->kind != ROW_FAILURE && column < table->columns.count; column++) {
-        const char *key = table->columns.items[column].key;
-        if (strcmp(key, "cpu_pct") != 0 && strcmp(key, "change") != 0 &&
-            strcmp(key, "verdict") != 0)
+    for (size_t column = 0; column < table->columns.count; column++) {
+        if (!table->columns.items[column].field->is_gist)
             continue;
         Cell cell;
         table_cell(&cell, table, index, column);
         buffer_puts(out, "&ensp;");
-        put_element(out, "span", svg_class(cell.meaning), cell.text);
+        put_element(out, "span", html_class(cell.meaning), cell.text);
     }
-    buffer_printf(out, "</summary><div class=\"pane\" id=\"%s\">", anchor(writer, row, index).text);
+    buffer_printf(out, "</summary><div class=\"pane\" id=\"%s\">", anchor(table, index).text);
     put_blocks(writer, pane);
     buffer_puts(out, "</div></details>\n");
     shared_release(pane);
@@ -193,12 +193,10 @@ static void put_row_pane(Writer *writer, const Table *table, size_t index, bool 
 static void put_row_panes(Writer *writer, const Table *table)
 {
     size_t open = 0;
-    for (size_t i = 0; i < table->rows.count && has_pane(&table->rows.items[i], i); i++) {
+    for (size_t i = 0; i < table->rows.count && i < MOST_PANES; i++) {
         const Row *row = &table->rows.items[i];
-        bool is_sum =
-            row->kind == ROW_STAGE && ((const StageResult *)row->item)->kind != STAGE_SINGLE;
         put_row_pane(writer, table, i,
-                     !is_sum && !outline_row_is_quiet(row) && ++open <= MOST_OPEN_PANES);
+                     row->tier == TIER_ITEM && !row->is_quiet && ++open <= MOST_OPEN_PANES);
     }
     if (table->rows.count > MOST_PANES)
         buffer_printf(writer->out,
@@ -211,8 +209,7 @@ static void put_titled_table(Writer *writer, const char *title, const Table *tab
     Buffer *out = writer->out;
     put_element(out, "h3", NULL, title);
     put_table(writer, table);
-    RowKind kind = table->rows.count ? table->rows.items->kind : ROW_TEXT;
-    if (kind == ROW_STAGE || kind == ROW_SERIES)
+    if (table->rows.count && table->ops->change && !table->listing.view->folds)
         put_element(
             out, "p", "quiet",
             "A dot is the change, its line the 95% interval, and the band the noise threshold.");
@@ -224,7 +221,7 @@ static void put_titled_table(Writer *writer, const char *title, const Table *tab
 static void put_header(Buffer *out, Outline *outline, const Chapter *chapter)
 {
     buffer_printf(out, "<header class=\"%s\"><h2>%s <small class=\"plain\">",
-                  svg_class(chapter->banner.meaning), chapter->banner.label);
+                  html_class(chapter->banner.meaning), chapter->banner.label);
     put_element(out, "span", "a", outline_arm_label(outline, chapter, SIDE_BASELINE));
     buffer_puts(out, " → ");
     put_element(out, "span", "b", outline_arm_label(outline, chapter, SIDE_TREATMENT));
@@ -248,24 +245,21 @@ static void put_chapter(Writer *writer)
     }
     if (report->table)
         put_titled_table(writer, "Rows", report->table);
-    for (size_t i = 0; i < VIEW_ALL; i++) {
-        const Table *table = chapter->tables[chapter->order[i]];
-        if (!table)
-            continue;
-        put_titled_table(writer, outline_view_title(chapter->order[i]), table);
-        if (chapter->order[i] == VIEW_FAILURES)
-            put_row_panes(writer, table);
+    LIST_EACH (section, &chapter->sections) {
+        put_titled_table(writer, section->view->title, section->table);
+        if (section->view->lists_failures)
+            put_row_panes(writer, section->table);
     }
     NoteGroups groups = outline_notes(writer->outline, chapter);
     LIST_EACH (group, &groups) {
         put_element(out, "h3", NULL, group->title);
         put_list(out, &group->lines);
     }
-    for (ViewKind view = VIEW_STAGES; view <= VIEW_SERIES; view++) {
-        if (!chapter->tables[view] || !chapter->tables[view]->rows.count)
+    LIST_EACH (section, &chapter->sections) {
+        if (!section->view->appendix || !section->table->rows.count)
             continue;
-        put_element(out, "h3", NULL, view == VIEW_STAGES ? "Each stage" : "Each series");
-        put_row_panes(writer, chapter->tables[view]);
+        put_element(out, "h3", NULL, section->view->appendix);
+        put_row_panes(writer, section->table);
     }
     buffer_puts(out, "</article>\n");
 }
@@ -286,7 +280,7 @@ void write_html(Buffer *out, Outline *outline)
     buffer_printf(out, "</title>\n<style>\n%s</style></head><body>\n", html_style);
     if (outline->chapters.count > 1)
         buffer_printf(out, "<h1 class=\"%s\">%s over %zu treatments</h1>\n",
-                      svg_class(overall.meaning), overall.label, outline->chapters.count);
+                      html_class(overall.meaning), overall.label, outline->chapters.count);
     LIST_EACH (chapter, &outline->chapters)
         put_chapter(&(Writer){out, outline, chapter});
     buffer_puts(out, "<footer>");

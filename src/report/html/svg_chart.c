@@ -1,5 +1,6 @@
-#include "report/html/svg.h"
+#include "report/html/svg_chart.h"
 
+#include "report/html/style.h"
 #include "report/markup.h"
 
 #include <math.h>
@@ -21,13 +22,6 @@ typedef struct Frame {
     double left;
     double bottom;
 } Frame;
-
-const char *svg_class(Meaning meaning)
-{
-    static const char *const classes[MEANING_COUNT] = {
-        "plain", "quiet", "worse", "better", "warning", "failure", "running", "a", "b", "heading"};
-    return classes[meaning];
-}
 
 static double x_of(const Frame *frame, double value)
 {
@@ -61,7 +55,7 @@ static void put_legend(const Frame *frame)
     const Chart *chart = frame->chart;
     buffer_printf(frame->out, "<text x=\"%.0f\" y=\"11\">", frame->left);
     LIST_EACH (trace, &chart->traces) {
-        buffer_printf(frame->out, "<tspan class=\"%s\">■ ", svg_class(trace->meaning));
+        buffer_printf(frame->out, "<tspan class=\"%s\">■ ", html_class(trace->meaning));
         html_put(frame->out, trace->label);
         buffer_puts(frame->out, "&#8195;</tspan>");
     }
@@ -87,7 +81,7 @@ static void put_histograms(const Frame *frame)
     LIST_EACH (trace, &chart->traces) {
         chart_bins(shares, bins, chart, trace);
         buffer_printf(frame->out, "<path class=\"area %s\" d=\"M%.0f %.0f",
-                      svg_class(trace->meaning), frame->left, frame->bottom);
+                      html_class(trace->meaning), frame->left, frame->bottom);
         for (size_t i = 0; i < bins; i++)
             buffer_printf(frame->out, "V%.0fH%.0f",
                           frame->bottom - PLOT_HEIGHT * shares[i] / tallest,
@@ -102,7 +96,7 @@ static void put_spans(const Frame *frame)
     LIST_EACH (trace, &frame->chart->traces) {
         const Summary *summary = &trace->summary;
         buffer_printf(frame->out, "<g class=\"%s\"><path class=\"line\" d=\"M%.1f %.0fH%.1f\"/>",
-                      svg_class(trace->meaning), x_of(frame, summary->min), y,
+                      html_class(trace->meaning), x_of(frame, summary->min), y,
                       x_of(frame, summary->max));
         if (frame->chart->kind == CHART_BOX)
             buffer_printf(frame->out, "<path class=\"area\" d=\"M%.1f %.0fH%.1fv16H%.1fz\"/>",
@@ -118,14 +112,14 @@ static void put_curve(const Frame *frame, const Trace *trace, double first, doub
 {
     double scale = last > first ? (RIGHT - frame->left) / (last - first) : 0;
     buffer_printf(frame->out, "<polyline class=\"curve%s %s\" points=\"",
-                  trace->y.count > MOST_DOTS ? " dense" : "", svg_class(trace->meaning));
+                  trace->y.count > MOST_DOTS ? " dense" : "", html_class(trace->meaning));
     for (size_t i = 0; i < trace->y.count && i < trace->x.count; i++)
         buffer_printf(frame->out, "%.0f,%.0f ", frame->left + (trace->x.items[i] - first) * scale,
                       y_of(frame, trace->y.items[i]));
     buffer_puts(frame->out, "\"/>");
     if (trace->y.count == 1 && trace->x.count == 1)
         buffer_printf(frame->out, "<circle class=\"solid %s\" cx=\"%.0f\" cy=\"%.0f\" r=\"3\"/>",
-                      svg_class(trace->meaning), frame->left + (*trace->x.items - first) * scale,
+                      html_class(trace->meaning), frame->left + (*trace->x.items - first) * scale,
                       y_of(frame, *trace->y.items));
 }
 

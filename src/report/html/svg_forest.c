@@ -1,4 +1,6 @@
-#include "report/html/svg.h"
+#include "report/html/svg_forest.h"
+
+#include "report/html/style.h"
 
 #include <math.h>
 
@@ -6,27 +8,11 @@
 #define MARGIN 22.0
 #define HEIGHT 26
 
-typedef struct Dot {
-    double low;
-    double change;
-    double high;
-    double noise;
-} Dot;
-
-static Dot estimate_of(const Row *row, const Settings *settings)
+static RowChange change_of(const Row *row, const Settings *settings)
 {
-    if (row->kind == ROW_STAGE) {
-        const StageResult *stage = row->item;
-        double change = isnan(stage->cpu_pct) ? stage->provisional_pct : stage->cpu_pct;
-        return (Dot){stage->cpu_pct_low, change, stage->cpu_pct_high, settings->noise.value};
-    }
-    if (row->kind == ROW_SERIES) {
-        const SeriesResult *series = row->item;
-        return (Dot){series->change_low, series->change, series->change_high,
-                     threshold_for(&settings->noise, series->metric)};
-    }
-    const MetricSummary *metric = row->item;
-    return (Dot){NAN, metric->mean_change, NAN, threshold_for(&settings->noise, metric->metric)};
+    if (!row->ops->change)
+        return (RowChange){NAN, NAN, NAN, 0};
+    return row->ops->change(row, settings);
 }
 
 Forest forest_of(const Table *table, const Settings *settings)
@@ -34,7 +20,7 @@ Forest forest_of(const Table *table, const Settings *settings)
     static const double reaches[] = {0.1, 0.2, 0.3, 0.5, 1, 2};
     double widest = 0;
     LIST_EACH (row, &table->rows) {
-        Dot estimate = estimate_of(row, settings);
+        RowChange estimate = change_of(row, settings);
         /* A very wide interval runs off the axis, and does not flatten every other row. */
         double ends = fmin(fmax(fabs(estimate.low), fabs(estimate.high)), 1);
         widest = fmax(widest, fmax(fabs(estimate.change), isnan(estimate.low) ? 0 : ends));
@@ -70,13 +56,13 @@ static void put_arrow(Buffer *out, const Forest *forest, double change)
 
 void forest_row(Buffer *out, const Forest *forest, const Row *row, Meaning meaning)
 {
-    Dot estimate = estimate_of(row, forest->settings);
+    RowChange estimate = change_of(row, forest->settings);
     double band = x_of(forest, estimate.noise) - WIDTH / 2;
     buffer_printf(out,
                   "<svg class=\"forest %s\" width=\"%.0f\" height=\"%d\">"
                   "<rect class=\"band\" x=\"%.1f\" width=\"%.1f\" height=\"%d\"/>"
                   "<path class=\"axis\" d=\"M%.0f 0v%d\"/>",
-                  svg_class(meaning), WIDTH, HEIGHT, WIDTH / 2 - band, 2 * band, HEIGHT, WIDTH / 2,
+                  html_class(meaning), WIDTH, HEIGHT, WIDTH / 2 - band, 2 * band, HEIGHT, WIDTH / 2,
                   HEIGHT);
     if (!isnan(estimate.low) && !isnan(estimate.high)) {
         buffer_printf(out, "<path class=\"line\" d=\"M%.1f %dH%.1f\"/>", x_of(forest, estimate.low),

@@ -1,14 +1,6 @@
-/* The parts of the JSON writer that its files share. */
+/* A report as JSON, whose members only ever grow in number. */
 #pragma once
 
-#include "base/json/writer.h"
-#include "report/record.h"
-#include "view/panes/pane.h"
+#include "report/outline.h"
 
-/* Writes the values as members of the open object. */
-void json_write_record(JsonWriter *json, const Record *record);
-void json_write_settings(JsonWriter *json, Arena *arena, const Settings *settings);
-void json_write_log(JsonWriter *json, const char *key, const LogLines *logs);
-/* An array with an object for each row. */
-void json_write_table(JsonWriter *json, const char *key, const Table *table);
-void json_write_pane(JsonWriter *json, const char *key, const Pane *pane);
+void write_json(Buffer *out, Outline *outline);

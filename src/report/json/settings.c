@@ -1,5 +1,4 @@
-/* Settings are keyed by their flags, with underscores. */
-#include "report/json/json.h"
+#include "report/json/settings.h"
 
 #include "base/text/text.h"
 

@@ -1,7 +1,8 @@
-/* Tables, charts and panes as aligned text. */
+/* Text for a terminal: sanitised, coloured and wrapped. */
 #pragma once
 
-#include "report/outline.h"
+#include "base/text/text.h"
+#include "view/meaning.h"
 
 typedef struct Plain {
     Buffer *out;
@@ -14,8 +15,6 @@ typedef struct Plain {
 void plain_put(Plain *plain, const char *text, Meaning meaning);
 /* Wraps the text after `prefix`, and indents its later lines to match. */
 void plain_paragraph(Plain *plain, const char *prefix, const char *text, Meaning meaning);
-void plain_table(Plain *plain, const Table *table);
-void plain_chart(Plain *plain, const Chart *chart);
 /* One line, with its time. */
 void plain_log_line(Plain *plain, const LogLine *line, Meaning meaning);
 /* The cells that text takes once it is sanitised. */

@@ -1,5 +1,4 @@
-/* A chart as a line of text for each trace, followed by the figures that matter most. */
-#include "report/txt/plain.h"
+#include "report/txt/plain_chart.h"
 
 #include <math.h>
 

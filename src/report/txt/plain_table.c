@@ -1,4 +1,6 @@
-#include "report/txt/plain.h"
+#include "report/txt/plain_table.h"
+
+#include "report/outline.h"
 
 #include <math.h>
 

@@ -1,4 +1,8 @@
-#include "report/txt/plain.h"
+#include "report/txt/txt.h"
+
+#include "report/txt/plain_chart.h"
+#include "report/txt/plain_table.h"
+#include "view/remarks.h"
 
 /* Of each failure's log, unless the failures are the report's subject. */
 #define EXCERPT_LINES 16
@@ -53,18 +57,19 @@ static void put_table(Plain *plain, Outline *outline, const Table *table)
     const char *note = outline_filter_note(outline, table);
     if (note)
         plain_paragraph(plain, "  ", note, MEANING_QUIET);
-    Strings remarks = notes_of_rows(&outline->shared.arena, table);
+    Strings remarks = remarks_of_rows(&outline->shared.arena, table);
     if (remarks.count)
         buffer_putc(plain->out, '\n');
     put_list(plain, &remarks);
 }
 
-static void put_failures(Plain *plain, Outline *outline, const Chapter *chapter)
+static void put_failures(Plain *plain, Outline *outline, const Section *section)
 {
-    bool is_subject = outline->report->view == VIEW_FAILURES;
-    LIST_EACH (row, &chapter->tables[VIEW_FAILURES]->rows) {
-        const Pane *pane =
-            row->is_problem || is_subject ? outline_failure(outline, chapter, row) : NULL;
+    bool is_subject = outline->report->view == section->view;
+    LIST_EACH (row, &section->table->rows) {
+        if (!row->is_problem && !is_subject)
+            continue;
+        const Pane *pane = outline_pane(outline, section->table, row);
         if (pane)
             put_pane(plain, pane, is_subject ? SIZE_MAX : EXCERPT_LINES);
     }
@@ -86,14 +91,11 @@ static void put_chapter(Plain *plain, Outline *outline, const Chapter *chapter)
         buffer_putc(plain->out, '\n');
         put_table(plain, outline, report->table);
     }
-    for (size_t i = 0; i < VIEW_ALL; i++) {
-        ViewKind view = chapter->order[i];
-        if (!chapter->tables[view])
-            continue;
-        put_heading(plain, outline_view_title(view));
-        put_table(plain, outline, chapter->tables[view]);
-        if (view == VIEW_FAILURES)
-            put_failures(plain, outline, chapter);
+    LIST_EACH (section, &chapter->sections) {
+        put_heading(plain, section->view->title);
+        put_table(plain, outline, section->table);
+        if (section->view->lists_failures)
+            put_failures(plain, outline, section);
     }
     NoteGroups groups = outline_notes(outline, chapter);
     LIST_EACH (group, &groups) {

@@ -1,6 +1,7 @@
-#include "view/panes/blocks.h"
+#include "view/panes/chart.h"
 
 #include <float.h>
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,22 +12,17 @@ Chart chart_new(ChartKind kind, const char *unit)
     return (Chart){.kind = kind, .unit = unit, .marker = NAN};
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Evenly spaced ranks, which keep both the shape of the distribution and its extremes. */
 static void thin_distribution(Arena *arena, Trace *trace, Doubles *y)
 {
-    size_t kept = y->count < MOST_POINTS ? y->count : MOST_POINTS;
-    if (kept < y->count)
-        LIST_SORT(y, compare_doubles);
-    for (size_t i = 0; i < kept; i++)
-        LIST_PUSH(arena, &trace->y,
-                  y->items[kept < y->count ? i * (y->count - 1) / (kept - 1) : i]);
+    if (y->count <= MOST_POINTS) {
+        LIST_EACH (value, y)
+            LIST_PUSH(arena, &trace->y, *value);
+        return;
+    }
+    gsl_sort(y->items, 1, y->count);
+    for (size_t i = 0; i < MOST_POINTS; i++)
+        LIST_PUSH(arena, &trace->y, y->items[i * (y->count - 1) / (MOST_POINTS - 1)]);
 }
 
 /* The lowest and the highest point of each stretch, in their order. */
@@ -38,8 +34,10 @@ static void thin_line(Arena *arena, Trace *trace, const Doubles *x, const Double
         size_t lowest = start;
         size_t highest = start;
         for (size_t i = start; i < end; i++) {
-            lowest = y->items[i] < y->items[lowest] ? i : lowest;
-            highest = y->items[i] > y->items[highest] ? i : highest;
+            if (y->items[i] < y->items[lowest])
+                lowest = i;
+            if (y->items[i] > y->items[highest])
+                highest = i;
         }
         for (size_t i = start; i < end; i++) {
             if (i == lowest || i == highest) {
@@ -50,10 +48,9 @@ static void thin_line(Arena *arena, Trace *trace, const Doubles *x, const Double
     }
 }
 
-void chart_add_trace(Pane *pane, Chart *chart, const char *label, Meaning meaning, const double *x,
-                     const double *y, size_t count)
+void chart_add_trace(Arena *arena, Chart *chart, const char *label, Meaning meaning,
+                     const double *x, const double *y, size_t count)
 {
-    Arena *arena = &pane->shared.arena;
     Arena scratch = {0};
     Doubles known_x = {0};
     Doubles known_y = {0};
@@ -79,10 +76,8 @@ void chart_add_trace(Pane *pane, Chart *chart, const char *label, Meaning meanin
     arena_free(&scratch);
 }
 
-void pane_add_chart(Pane *pane, const char *title, Chart *chart)
+void chart_fit_axis(Chart *chart)
 {
-    if (!chart->traces.count)
-        return;
     chart->low = chart->high = chart->marker;
     LIST_EACH (trace, &chart->traces) {
         chart->low = fmin(chart->low, trace->summary.min);
@@ -93,20 +88,6 @@ void pane_add_chart(Pane *pane, const char *title, Chart *chart)
         chart->low = fmax(chart->low - margin, -DBL_MAX);
         chart->high = fmin(chart->high + margin, DBL_MAX);
     }
-    LIST_PUSH(&pane->shared.arena, &pane->blocks,
-              (Block){.kind = BLOCK_CHART, .title = title, .chart = *chart});
-}
-
-void pane_add_interval(Pane *pane, const char *title, Meaning meaning, double low, double estimate,
-                       double high)
-{
-    if (!isfinite(low) || !isfinite(estimate) || !isfinite(high))
-        return;
-    Chart chart = chart_new(CHART_INTERVAL, UNIT_CHANGE);
-    chart.marker = 0;
-    chart.marker_label = "no change";
-    chart_add_trace(pane, &chart, "95%", meaning, NULL, (double[]){low, estimate, high}, 3);
-    pane_add_chart(pane, title, &chart);
 }
 
 double chart_position(const Chart *chart, double value)

@@ -1,114 +1,118 @@
-#include "view/panes/blocks.h"
+#include "view/panes/pane.h"
 
-#include "base/os/timestamp.h"
-#include "view/banner.h"
-#include "view/notes.h"
+#include "view/phrases.h"
 
 #include <math.h>
+#include <string.h>
 
-static Pane *pane_titled_by_row(const Comparison *comparison, const Row *row)
+Pane *pane_new(const void *owner, const char *title)
 {
-    Arena scratch = {0};
-    Pane *pane = pane_new(comparison, row_title(&scratch, row));
-    arena_free(&scratch);
+    Pane *pane = SHARED_NEW(Pane);
+    if (pane) {
+        shared_hold(pane, owner);
+        pane->title = arena_strdup(&pane->shared.arena, title);
+    }
     return pane;
 }
 
-int pane_of_row(const Pane **out, const Comparison *comparison, size_t treatment, const Row *row,
-                Error *error)
+int pane_finish(const Pane **out, Pane *pane, int status, Error *error)
 {
-    if (row->kind == ROW_SHARD)
-        return pane_of_shard(out, comparison, row->item, NULL, error);
-    const Contrast *contrast = &comparison->contrasts.items[treatment];
-    Pane *pane = pane_titled_by_row(comparison, row);
+    if (status == 0)
+        status = arena_check(&pane->shared.arena, error);
+    LIST_EACH (block, &pane->blocks)
+        if (status == 0 && block->table)
+            status = arena_check(&block->table->shared.arena, error);
+    if (status < 0)
+        shared_release(pane);
+    else
+        *out = pane;
+    return status;
+}
+
+static int build(const Pane **out, const Listing *listing, const Row *row, bool is_brief,
+                 Error *error)
+{
+    Pane *pane = pane_new(listing->owner, "");
     if (!pane)
         return error_no_memory(error);
-    int status = 0;
-    if (row->kind == ROW_STAGE)
-        stage_pane_fill(pane, &comparison->settings, row->item);
-    else if (row->kind == ROW_SERIES)
-        status = series_pane_fill(pane, comparison, contrast, row->item, error);
-    else if (row->kind == ROW_METRIC)
-        metric_pane_fill(pane, contrast, row->item);
-    else if (row->kind == ROW_FAILURE)
-        failure_pane_fill(pane, &comparison->settings, row->item);
+    Arena *arena = &pane->shared.arena;
+    pane->title = arena_strdup(arena, row_title(arena, row));
+    pane->is_brief = is_brief;
+    int status = row->ops->describe ? row->ops->describe(pane, listing, row, error) : 0;
     return pane_finish(out, pane, status, error);
 }
 
-int pane_of_row_in_brief(const Pane **out, const Comparison *comparison, const Row *row,
-                         Error *error)
+int pane_build(const Pane **out, const Listing *listing, const Row *row, Error *error)
 {
-    Pane *pane = pane_titled_by_row(comparison, row);
-    if (!pane)
-        return error_no_memory(error);
-    if (row->kind == ROW_STAGE)
-        stage_pane_fill(pane, &comparison->settings, row->item);
-    else if (row->kind == ROW_SERIES)
-        series_pane_fill_brief(pane, row->item);
-    else if (row->kind == ROW_FAILURE)
-        failure_pane_fill(pane, &comparison->settings, row->item);
-    return pane_finish(out, pane, 0, error);
+    return build(out, listing, row, false, error);
 }
 
-int pane_of_run(const Pane **out, const RunList *runs, const Run *run, Error *error)
+int pane_build_brief(const Pane **out, const Listing *listing, const Row *row, Error *error)
 {
-    Pane *pane = pane_new(runs, run->name);
-    if (!pane)
-        return error_no_memory(error);
+    return build(out, listing, row, true, error);
+}
+
+void pane_add_text(Pane *pane, const char *title, Meaning meaning, const char *format, ...)
+{
     Arena *arena = &pane->shared.arena;
-    Strings facts = {0};
-    strings_add(arena, &facts, "%s", run_state_name(run->state));
-    if (!isnan(run->time))
-        strings_add(arena, &facts, "started %s UTC", timestamp_short(run->time).text);
-    if (*run->job)
-        strings_add(arena, &facts, "job %s", run->job);
-    if (run->trials > 1)
-        strings_add(arena, &facts, "%zu trials", run->trials);
-    if (run->series)
-        strings_add(arena, &facts, "%zu series", run->series);
-    if (*run->about)
-        pane_add_text(pane, NULL, MEANING_PLAIN, "%s", run->about);
-    pane_add_text(pane, NULL, run_state_meaning(run->state), "%s",
-                  strings_join(arena, &facts, " · "));
-    if (run->stages.count) {
-        Table *table = pane_add_grid(pane, NULL, "stage|status|>cpu|>mem_peak");
-        LIST_EACH (stage, &run->stages) {
-            grid_text(table, stage->name, MEANING_PLAIN);
-            grid_text(table, run_state_name(stage->state), run_state_meaning(stage->state));
-            grid_number(table, stage->cpu, number_seconds);
-            grid_number(table, stage->mem_peak, number_bytes);
-        }
-    }
-    return pane_finish(out, pane, 0, error);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    LIST_PUSH(arena, &pane->blocks,
+              (Block){.kind = BLOCK_TEXT, .title = title, .meaning = meaning, .text = text});
 }
 
-static void add_arm(Pane *pane, const char *title, Side side, const Arm *arm)
+void pane_add_notes(Pane *pane, const char *title, const Strings *notes)
 {
-    pane_add_text(pane, title, side_meaning(side), "%s, the %s: %s (%s)", side_letter(side),
-                  side_name(side), arm->spec, arm_contents(&pane->shared.arena, arm));
+    for (size_t i = 0; i < notes->count; i++)
+        pane_add_text(pane, i ? NULL : title, MEANING_PLAIN, "%s", notes->items[i]);
 }
 
-int pane_of_notes(const Pane **out, const Comparison *comparison, size_t treatment, Error *error)
+void pane_add_why(Pane *pane, const char *why, const Strings *notes)
 {
-    const Contrast *contrast = &comparison->contrasts.items[treatment];
-    Pane *pane = pane_new(comparison, "Notes");
-    if (!pane)
-        return error_no_memory(error);
+    Strings sentences = row_sentences(&pane->shared.arena, why, notes);
+    pane_add_notes(pane, "Why", &sentences);
+}
+
+/* A record with line breaks, such as a traceback, becomes a line each. */
+void pane_add_log(Pane *pane, const char *title, const LogLines *logs, size_t error_line)
+{
     Arena *arena = &pane->shared.arena;
-    Banner banner = banner_of(arena, contrast);
-    pane_add_text(pane, "Verdict", banner.meaning, "%s: %s", banner.label,
-                  strings_join(arena, &banner.parts, " · "));
-    for (NoteKind kind = 0; kind < NOTE_KIND_COUNT; kind++) {
-        Strings notes = notes_of(arena, comparison, contrast, kind);
-        pane_add_notes(pane, notes_title(kind), &notes);
+    Block block = {.kind = BLOCK_LOG, .title = title};
+    for (size_t i = 0; i < logs->count; i++) {
+        LogLine line = logs->items[i];
+        const char *rest = line.text;
+        if (i == error_line)
+            block.error_line = block.logs.count;
+        do {
+            size_t length = strcspn(rest, "\n");
+            line.text = rest[length] ? arena_strndup(arena, rest, length) : rest;
+            LIST_PUSH(arena, &block.logs, line);
+            rest += length + (rest[length] == '\n');
+        } while (*rest);
     }
-    add_arm(pane, "Arms", SIDE_BASELINE, contrast->baseline);
-    add_arm(pane, NULL, SIDE_TREATMENT, contrast->treatment);
-    Table *table = pane_add_grid(pane, "Settings", "setting|value");
-    Assignments settings = settings_all(arena, &comparison->settings);
-    LIST_EACH (setting, &settings) {
-        grid_text(table, setting->name, MEANING_PLAIN);
-        grid_text(table, setting->value, MEANING_PLAIN);
-    }
-    return pane_finish(out, pane, 0, error);
+    LIST_PUSH(arena, &pane->blocks, block);
+}
+
+void pane_add_chart(Pane *pane, const char *title, Chart *chart)
+{
+    if (!chart->traces.count)
+        return;
+    chart_fit_axis(chart);
+    LIST_PUSH(&pane->shared.arena, &pane->blocks,
+              (Block){.kind = BLOCK_CHART, .title = title, .chart = *chart});
+}
+
+void pane_add_interval(Pane *pane, const char *title, Meaning meaning, double low, double estimate,
+                       double high)
+{
+    if (!isfinite(low) || !isfinite(estimate) || !isfinite(high))
+        return;
+    Chart chart = chart_new(CHART_INTERVAL, UNIT_CHANGE);
+    chart.marker = 0;
+    chart.marker_label = "no change";
+    chart_add_trace(&pane->shared.arena, &chart, "95%", meaning, NULL,
+                    (double[]){low, estimate, high}, 3);
+    pane_add_chart(pane, title, &chart);
 }

@@ -1,6 +1,7 @@
-#include "view/panes/blocks.h"
+#include "view/panes/series.h"
 
-#include "view/notes.h"
+#include "view/panes/small_table.h"
+#include "view/phrases.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,16 +18,16 @@ static void add_samples(Pane *pane, const char *title, ChartKind kind, const Ser
     chart.x_label = "sample";
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const SeriesSide *half = side == SIDE_BASELINE ? &series->baseline : &series->treatment;
-        chart_add_trace(pane, &chart, side_letter(side), side_meaning(side), NULL,
+        chart_add_trace(&pane->shared.arena, &chart, side_letter(side), side_meaning(side), NULL,
                         half->values.items, half->values.count);
     }
     pane_add_chart(pane, title, &chart);
 }
 
-static void grid_value(Table *table, double value, const char *unit)
+static void add_value(Table *table, double value, const char *unit)
 {
-    grid_figure(table, value, unit_format(value, unit).text,
-                isnan(value) ? MEANING_QUIET : MEANING_PLAIN);
+    table_add_figure(table, value, unit_format(value, unit).text,
+                     isnan(value) ? MEANING_QUIET : MEANING_PLAIN);
 }
 
 static void add_statistic(Table *table, const char *name, double a, double b, const char *unit,
@@ -35,11 +36,13 @@ static void add_statistic(Table *table, const char *name, double a, double b, co
     if (isnan(a) && isnan(b))
         return;
     double change = (b - a) / fabs(a);
-    grid_text(table, name, MEANING_PLAIN);
-    grid_value(table, a, unit);
-    grid_value(table, b, unit);
-    grid_figure(table, isfinite(change) ? change : NAN,
-                isfinite(change) ? number_change(change).text : "", meaning);
+    table_add_text(table, name, MEANING_PLAIN);
+    add_value(table, a, unit);
+    add_value(table, b, unit);
+    if (isfinite(change))
+        table_add_figure(table, change, number_change(change).text, meaning);
+    else
+        table_add_text(table, "", meaning);
 }
 
 static void add_figures(Pane *pane, const SeriesResult *series)
@@ -47,7 +50,7 @@ static void add_figures(Pane *pane, const SeriesResult *series)
     const Summary *a = &series->baseline.summary;
     const Summary *b = &series->treatment.summary;
     const char *unit = series->unit;
-    Table *table = pane_add_grid(pane, "Figures", "|>A|>B|>change");
+    Table *table = pane_add_table(pane, "Figures", "|>A|>B|>change");
     add_statistic(table, "mean", a->mean, b->mean, unit, verdict_meaning(series->verdict));
     add_statistic(table, "deviation", a->deviation, b->deviation, unit, MEANING_QUIET);
     add_statistic(table, "min", a->min, b->min, unit, MEANING_QUIET);
@@ -57,18 +60,19 @@ static void add_figures(Pane *pane, const SeriesResult *series)
     add_statistic(table, "p90", a->p90, b->p90, unit, MEANING_QUIET);
     add_statistic(table, "p99", a->p99, b->p99, unit, MEANING_QUIET);
     add_statistic(table, "max", a->max, b->max, unit, MEANING_QUIET);
-    grid_text(table, "samples", MEANING_PLAIN);
-    grid_number(table, (double)a->count, number_count);
-    grid_number(table, (double)b->count, number_count);
-    grid_text(table, "", MEANING_QUIET);
+    table_add_text(table, "samples", MEANING_PLAIN);
+    table_add_number(table, (double)a->count, number_count);
+    table_add_number(table, (double)b->count, number_count);
+    table_add_text(table, "", MEANING_QUIET);
 }
 
 static const char *test_phrase(const char *test)
 {
     if (strcmp(test, "welch") == 0)
         return "Welch's test on the summaries, since there are no samples";
-    return strcmp(test, "exact") == 0 ? "a permutation test over every split"
-                                      : "a permutation test over random splits";
+    if (strcmp(test, "exact") == 0)
+        return "a permutation test over every split";
+    return "a permutation test over random splits";
 }
 
 static void add_test(Pane *pane, const SeriesResult *series)
@@ -85,14 +89,6 @@ static void add_test(Pane *pane, const SeriesResult *series)
                       series->change, series->change_high);
 }
 
-void series_pane_fill_brief(Pane *pane, const SeriesResult *series)
-{
-    pane_add_why(pane, series->why, &series->notes);
-    add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
-    add_samples(pane, "Samples in order", CHART_LINE, series);
-    add_figures(pane, series);
-}
-
 static int add_permutations(Pane *pane, const Comparison *comparison, const SeriesResult *series,
                             Error *error)
 {
@@ -101,8 +97,10 @@ static int add_permutations(Pane *pane, const Comparison *comparison, const Seri
     if (!series->test || !a->count || !b->count)
         return 0;
     size_t count = RESAMPLING_BUDGET / (a->count + b->count);
-    count = count < FEWEST_PLOTTED_RESAMPLES ? FEWEST_PLOTTED_RESAMPLES : count;
-    count = count > PLOTTED_RESAMPLES ? PLOTTED_RESAMPLES : count;
+    if (count < FEWEST_PLOTTED_RESAMPLES)
+        count = FEWEST_PLOTTED_RESAMPLES;
+    if (count > PLOTTED_RESAMPLES)
+        count = PLOTTED_RESAMPLES;
     double statistics[PLOTTED_RESAMPLES];
     PermutationTest test = {.a = a->items, .a_count = a->count, .b = b->items, .b_count = b->count};
     Resampling resampling = comparison_resampling(comparison);
@@ -112,7 +110,8 @@ static int add_permutations(Pane *pane, const Comparison *comparison, const Seri
     Chart chart = chart_new(CHART_HISTOGRAM, series->unit);
     chart.marker = isfinite(series->delta) ? series->delta : NAN;
     chart.marker_label = "observed";
-    chart_add_trace(pane, &chart, "shuffled", MEANING_QUIET, NULL, statistics, count);
+    chart_add_trace(&pane->shared.arena, &chart, "shuffled", MEANING_QUIET, NULL, statistics,
+                    count);
     pane_add_chart(pane, "Differences that chance alone gives", &chart);
     return 0;
 }
@@ -120,12 +119,12 @@ static int add_permutations(Pane *pane, const Comparison *comparison, const Seri
 static void add_scenario_row(Table *table, const SeriesResult *series)
 {
     Meaning meaning = verdict_meaning(series->verdict);
-    grid_text(table, *series->scenario ? series->scenario : series->metric, MEANING_PLAIN);
-    grid_figure(table, series->change, number_change(series->change).text, meaning);
-    grid_text(table, verdict_name(series->verdict), meaning);
-    grid_number(table, series->p_value, number_p_value);
-    grid_value(table, series->baseline.summary.mean, series->unit);
-    grid_value(table, series->treatment.summary.mean, series->unit);
+    table_add_text(table, *series->scenario ? series->scenario : series->metric, MEANING_PLAIN);
+    table_add_figure(table, series->change, number_change(series->change).text, meaning);
+    table_add_text(table, verdict_name(series->verdict), meaning);
+    table_add_number(table, series->p_value, number_p_value);
+    add_value(table, series->baseline.summary.mean, series->unit);
+    add_value(table, series->treatment.summary.mean, series->unit);
 }
 
 /* `except` may be NULL. */
@@ -138,7 +137,8 @@ static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *a
         if (series == except || strcmp(series->metric, metric) != 0 || ++count > MOST_SCENARIOS)
             continue;
         if (count == 1)
-            table = pane_add_grid(pane, title, "scenario|>change|verdict|>p-value|>mean A|>mean B");
+            table =
+                pane_add_table(pane, title, "scenario|>change|verdict|>p-value|>mean A|>mean B");
         add_scenario_row(table, series);
     }
     if (count > MOST_SCENARIOS)
@@ -146,18 +146,22 @@ static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *a
                       count - MOST_SCENARIOS);
 }
 
-int series_pane_fill(Pane *pane, const Comparison *comparison, const Contrast *contrast,
-                     const SeriesResult *series, Error *error)
+int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
+    const SeriesResult *series = row->item;
     pane_add_why(pane, series->why, &series->notes);
     add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
-    add_samples(pane, "Quartiles", CHART_BOX, series);
+    if (!pane->is_brief)
+        add_samples(pane, "Quartiles", CHART_BOX, series);
     add_samples(pane, "Samples in order", CHART_LINE, series);
     add_figures(pane, series);
+    if (pane->is_brief)
+        return 0;
     add_test(pane, series);
-    if (add_permutations(pane, comparison, series, error) < 0)
+    if (add_permutations(pane, listing->comparison, series, error) < 0)
         return -1;
-    add_scenarios(pane, "Other scenarios", &contrast->series, series->metric, series);
+    add_scenarios(pane, "Other scenarios", &listing_contrast(listing)->series, series->metric,
+                  series);
     const char *better = direction_name(series->better);
     if (better)
         pane_add_text(pane, "About", MEANING_QUIET, "For this metric, %s is better.", better);
@@ -171,8 +175,10 @@ int series_pane_fill(Pane *pane, const Comparison *comparison, const Contrast *c
     return 0;
 }
 
-void metric_pane_fill(Pane *pane, const Contrast *contrast, const MetricSummary *metric)
+int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
+    (void)error;
+    const MetricSummary *metric = row->item;
     pane_add_text(pane, "Summary", MEANING_PLAIN,
                   "Scenarios: %zu, with %zu significant and %zu flagged.", metric->scenarios,
                   metric->significant, metric->flagged);
@@ -183,5 +189,6 @@ void metric_pane_fill(Pane *pane, const Contrast *contrast, const MetricSummary 
     if (!isnan(metric->significant_mean_change))
         pane_add_text(pane, NULL, MEANING_PLAIN, "Over the significant ones it is %s.",
                       number_change(metric->significant_mean_change).text);
-    add_scenarios(pane, "Scenarios", &contrast->series, metric->metric, NULL);
+    add_scenarios(pane, "Scenarios", &listing_contrast(listing)->series, metric->metric, NULL);
+    return 0;
 }

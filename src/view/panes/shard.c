@@ -1,7 +1,7 @@
-/* The panes of triage: a failure, and one shard. */
-#include "view/panes/blocks.h"
+#include "view/panes/shard.h"
 
 #include "base/os/timestamp.h"
+#include "view/panes/small_table.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,29 +18,29 @@ static void add_attempt_status(Table *table, const Shard *shard, const Attempt *
 {
     bool is_last = attempt == &shard->attempts[shard->attempt_count - 1];
     if (attempt->status == STATUS_END)
-        grid_text(table, attempt == shard->result ? "done" : "discarded", MEANING_PLAIN);
+        table_add_text(table, attempt == shard->result ? "done" : "discarded", MEANING_PLAIN);
     else if (attempt->status == STATUS_FAILED)
-        grid_text(table, "failed", MEANING_FAILURE);
+        table_add_text(table, "failed", MEANING_FAILURE);
     else if (is_last && shard->state == SHARD_RUNNING)
-        grid_text(table, "running", MEANING_RUNNING);
+        table_add_text(table, "running", MEANING_RUNNING);
     else
-        grid_text(table, "lost", MEANING_WARNING);
+        table_add_text(table, "lost", MEANING_WARNING);
 }
 
 static void add_attempts(Pane *pane, const char *title, const Shard *shard)
 {
-    Table *table = pane_add_grid(
+    Table *table = pane_add_table(
         pane, title, ">attempt|status|>cpu|>mem_peak|>last reading|>items|>wall|>started");
     for (size_t i = 0; i < shard->attempt_count; i++) {
         const Attempt *attempt = &shard->attempts[i];
-        grid_number(table, (double)(i + 1), number_count);
+        table_add_number(table, (double)(i + 1), number_count);
         add_attempt_status(table, shard, attempt);
-        grid_number(table, attempt->cpu, number_seconds);
-        grid_number(table, measured(attempt->mem_peak), number_bytes);
-        grid_number(table, measured(attempt->mem_last), number_bytes);
-        grid_number(table, attempt->items, number_count);
-        grid_number(table, attempt->updated - attempt->started, number_seconds);
-        grid_number(table, attempt->started, timestamp_clock);
+        table_add_number(table, attempt->cpu, number_seconds);
+        table_add_number(table, measured(attempt->mem_peak), number_bytes);
+        table_add_number(table, measured(attempt->mem_last), number_bytes);
+        table_add_number(table, attempt->items, number_count);
+        table_add_number(table, attempt->updated - attempt->started, number_seconds);
+        table_add_number(table, attempt->started, timestamp_clock);
     }
 }
 
@@ -66,7 +66,7 @@ static void add_memory(Pane *pane, const char *title, const Settings *settings, 
                 LIST_PUSH(arena, &bytes, measured(sample->bytes));
         }
         Meaning meaning = attempt->status == STATUS_FAILED ? MEANING_FAILURE : MEANING_TREATMENT;
-        chart_add_trace(pane, &chart, arena_printf(arena, "attempt %zu", i + 1),
+        chart_add_trace(&pane->shared.arena, &chart, arena_printf(arena, "attempt %zu", i + 1),
                         i + 1 == count ? meaning : MEANING_QUIET, seconds.items, bytes.items,
                         bytes.count);
     }
@@ -81,15 +81,15 @@ static void add_execution(Pane *pane, const Execution *execution)
 
 static void add_failed_shards(Pane *pane, const Shards *shards)
 {
-    Table *table = pane_add_grid(pane, "Shards", ">shard|state|>attempts|>mem_peak|>last reading");
+    Table *table = pane_add_table(pane, "Shards", ">shard|state|>attempts|>mem_peak|>last reading");
     for (size_t i = 0; i < shards->count && i < MOST_LISTED_SHARDS; i++) {
         const Shard *shard = &shards->items[i];
-        grid_figure(table, shard->index, arena_printf(&pane->shared.arena, "%d", shard->index),
-                    MEANING_PLAIN);
-        grid_text(table, shard_state_name(shard->state), shard_state_meaning(shard->state));
-        grid_number(table, (double)shard->attempt_count, number_count);
-        grid_number(table, measured(shard->mem_peak), number_bytes);
-        grid_number(table, measured(shard->result->mem_last), number_bytes);
+        table_add_figure(table, shard->index, arena_printf(&pane->shared.arena, "%d", shard->index),
+                         MEANING_PLAIN);
+        table_add_text(table, shard_state_name(shard->state), shard_state_meaning(shard->state));
+        table_add_number(table, (double)shard->attempt_count, number_count);
+        table_add_number(table, measured(shard->mem_peak), number_bytes);
+        table_add_number(table, measured(shard->result->mem_last), number_bytes);
     }
     if (shards->count > MOST_LISTED_SHARDS)
         pane_add_text(pane, NULL, MEANING_QUIET, "%zu more shards are not listed here.",
@@ -115,8 +115,11 @@ static void add_evidence(Pane *pane, const Failure *failure)
     pane_add_notes(pane, NULL, &quotes);
 }
 
-void failure_pane_fill(Pane *pane, const Settings *settings, const Failure *failure)
+int describe_failure(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
+    (void)error;
+    const Settings *settings = &listing->comparison->settings;
+    const Failure *failure = row->item;
     Arena *arena = &pane->shared.arena;
     pane_add_text(pane, arena_printf(arena, "Likely cause: %s", cause_name(failure->cause)),
                   failure->is_abandoned ? MEANING_PLAIN : MEANING_FAILURE, "%s", failure->summary);
@@ -137,6 +140,7 @@ void failure_pane_fill(Pane *pane, const Settings *settings, const Failure *fail
         add_memory(pane, arena_printf(arena, "Memory of shard %d", shard->index), settings, shard,
                    &shard->stage->samples);
     }
+    return 0;
 }
 
 static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *detail)
@@ -159,22 +163,19 @@ static const char *shard_title(Arena *arena, const Evidence *evidence, const Sha
     LIST_EACH (arm, &evidence->arms) {
         if (shard->trial >= arm->trials.count)
             continue;
+        ShortText trial = {""};
+        if (arm->trials.count > 1)
+            trial = short_printf(", trial %zu", shard->trial + 1);
         LIST_EACH (execution, &arm->trials.items[shard->trial].executions)
             if (*execution == shard->execution)
-                return arena_printf(arena, "shard %d of %s%s", shard->index, arm->name,
-                                    arm->trials.count > 1
-                                        ? short_printf(", trial %zu", shard->trial + 1).text
-                                        : "");
+                return arena_printf(arena, "shard %d of %s%s", shard->index, arm->name, trial.text);
     }
     return arena_printf(arena, "shard %d", shard->index);
 }
 
-int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
-                  const ShardDetail *detail, Error *error)
+static void add_shard(Pane *pane, const Comparison *comparison, const Shard *shard,
+                      const ShardDetail *detail)
 {
-    Pane *pane = pane_new(comparison, "");
-    if (!pane)
-        return error_no_memory(error);
     pane->title = shard_title(&pane->shared.arena, comparison->evidence, shard);
     if (detail)
         shared_hold(pane, detail);
@@ -187,5 +188,21 @@ int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *s
                detail && detail->samples.count ? &detail->samples : &shard->stage->samples);
     if (!has_failed)
         add_shard_log(pane, shard, detail);
+}
+
+int describe_shard(Pane *pane, const Listing *listing, const Row *row, Error *error)
+{
+    (void)error;
+    add_shard(pane, listing->comparison, row->item, NULL);
+    return 0;
+}
+
+int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
+                  const ShardDetail *detail, Error *error)
+{
+    Pane *pane = pane_new(comparison, "");
+    if (!pane)
+        return error_no_memory(error);
+    add_shard(pane, comparison, shard, detail);
     return pane_finish(out, pane, 0, error);
 }

@@ -1,6 +1,7 @@
-#include "view/panes/blocks.h"
+#include "view/panes/stage.h"
 
 #include "base/text/text.h"
+#include "view/panes/small_table.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,14 +9,14 @@
 static void add_sides(Table *table, const StageResult *stage, const char *name, double a, double b,
                       ShortText (*format)(double))
 {
-    grid_text(table, name, MEANING_PLAIN);
-    grid_number(table, stage->sides[SIDE_BASELINE].is_present ? a : NAN, format);
-    grid_number(table, stage->sides[SIDE_TREATMENT].is_present ? b : NAN, format);
+    table_add_text(table, name, MEANING_PLAIN);
+    table_add_number(table, stage->sides[SIDE_BASELINE].is_present ? a : NAN, format);
+    table_add_number(table, stage->sides[SIDE_TREATMENT].is_present ? b : NAN, format);
 }
 
 static void add_change(Table *table, double change, Meaning meaning)
 {
-    grid_figure(table, change, isnan(change) ? "" : number_change(change).text, meaning);
+    table_add_figure(table, change, isnan(change) ? "" : number_change(change).text, meaning);
 }
 
 /* A figure that is only context. Partial amounts are not compared. */
@@ -46,7 +47,7 @@ static void add_figures(Pane *pane, const Settings *settings, const StageResult 
         (a->is_present && a->state != RUN_FINISHED) || (b->is_present && b->state != RUN_FINISHED);
     Meaning cpu = stage_cpu_meaning(stage, settings);
     bool is_normalized = !isnan(stage->judged_pct) && stage->judged_pct != stage->cpu_pct;
-    Table *table = pane_add_grid(pane, "Figures", "|>A|>B|>change");
+    Table *table = pane_add_table(pane, "Figures", "|>A|>B|>change");
     add_sides(table, stage, is_partial ? "CPU so far" : "CPU", a->cpu, b->cpu, number_seconds);
     add_change(table, stage->cpu_pct, is_normalized ? MEANING_QUIET : cpu);
     if (stage->work == WORK_DIFFERS && !isnan(stage->cpu_per_item_pct)) {
@@ -78,14 +79,14 @@ static void add_work_check(Pane *pane, const Settings *settings, const StageResu
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
     const char *title = "Work check";
+    Meaning meaning = stage->work == WORK_DIFFERS ? MEANING_WARNING : MEANING_PLAIN;
     if (stage->work == WORK_UNCHECKED)
         pane_add_text(pane, title, MEANING_QUIET,
                       "Unchecked: there is no usable count of items in both arms.");
     else if (isnan(a->work) || isnan(b->work))
-        pane_add_text(pane, title, stage->work == WORK_DIFFERS ? MEANING_WARNING : MEANING_PLAIN,
-                      "The work %s.", work_check_name(stage->work));
+        pane_add_text(pane, title, meaning, "The work %s.", work_check_name(stage->work));
     else
-        pane_add_text(pane, title, stage->work == WORK_DIFFERS ? MEANING_WARNING : MEANING_PLAIN,
+        pane_add_text(pane, title, meaning,
                       "The work %s: %s items in A and %s in B (%s, with a tolerance of %s).",
                       work_check_name(stage->work), number_count(a->work).text,
                       number_count(b->work).text, number_change(stage->work_pct).text,
@@ -96,8 +97,9 @@ static const char *basis_phrase(const char *basis)
 {
     if (strcmp(basis, "blocks") == 0)
         return "the drift between blocks of shards";
-    return strcmp(basis, "trials") == 0 ? "the spread between trials"
-                                        : "the spread between trials and the drift within them";
+    if (strcmp(basis, "trials") == 0)
+        return "the spread between trials";
+    return "the spread between trials and the drift within them";
 }
 
 static void add_trials(Pane *pane, const StageResult *stage)
@@ -156,8 +158,8 @@ static void add_shard_chart(Pane *pane, const char *title, Chart *chart, const S
         Doubles values = {0};
         LIST_EACH (shard, &stage->sides[side].shards)
             LIST_PUSH(&scratch, &values, figure(shard));
-        chart_add_trace(pane, chart, side_letter(side), side_meaning(side), NULL, values.items,
-                        values.count);
+        chart_add_trace(&pane->shared.arena, chart, side_letter(side), side_meaning(side), NULL,
+                        values.items, values.count);
     }
     if (scratch.failed)
         pane->shared.arena.failed = true;
@@ -172,19 +174,20 @@ static void add_skew_row(Table *table, const char *name, Side side, const Skew *
         return;
     Arena *arena = &table->shared.arena;
     double ratio = skew->median > 0 ? skew->worst / skew->median : NAN;
-    grid_text(table, arena_printf(arena, "%s %s", name, side_letter(side)), side_meaning(side));
-    grid_number(table, skew->median, format);
-    grid_number(table, skew->worst, format);
-    grid_figure(table, skew->worst_shard, arena_printf(arena, "%d", skew->worst_shard),
-                MEANING_PLAIN);
-    grid_figure(table, ratio, isnan(ratio) ? "?" : arena_printf(arena, "%.1fx", ratio),
-                MEANING_QUIET);
+    table_add_text(table, arena_printf(arena, "%s %s", name, side_letter(side)),
+                   side_meaning(side));
+    table_add_number(table, skew->median, format);
+    table_add_number(table, skew->worst, format);
+    table_add_figure(table, skew->worst_shard, arena_printf(arena, "%d", skew->worst_shard),
+                     MEANING_PLAIN);
+    table_add_figure(table, ratio, isnan(ratio) ? "?" : arena_printf(arena, "%.1fx", ratio),
+                     MEANING_QUIET);
 }
 
 static void add_skew(Pane *pane, const StageResult *stage)
 {
     const StageSide *sides = stage->sides;
-    Table *table = pane_add_grid(pane, "Skew", "|>median|>worst|>shard|>vs median");
+    Table *table = pane_add_table(pane, "Skew", "|>median|>worst|>shard|>vs median");
     for (Side side = 0; side < SIDE_COUNT; side++)
         add_skew_row(table, "CPU", side, &sides[side].cpu_skew, number_seconds);
     for (Side side = 0; side < SIDE_COUNT; side++)
@@ -193,8 +196,11 @@ static void add_skew(Pane *pane, const StageResult *stage)
         add_skew_row(table, "items", side, &sides[side].items_skew, number_count);
 }
 
-void stage_pane_fill(Pane *pane, const Settings *settings, const StageResult *stage)
+int describe_stage(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
+    (void)error;
+    const Settings *settings = &listing->comparison->settings;
+    const StageResult *stage = row->item;
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
     pane_add_why(pane, stage->why, &stage->notes);
@@ -230,4 +236,5 @@ void stage_pane_fill(Pane *pane, const Settings *settings, const StageResult *st
     add_shard_chart(pane, "CPU in shard order", &order, stage, shard_cpu);
     if (cpu.traces.count)
         add_skew(pane, stage);
+    return 0;
 }

@@ -1,6 +1,7 @@
-#include "view/tables/layout.h"
+#include "view/rows/run.h"
 
 #include "base/os/timestamp.h"
+#include "view/panes/small_table.h"
 
 #include <math.h>
 
@@ -9,69 +10,138 @@ static const Run *run_at(const Place *at)
     return at->row->item;
 }
 
-static void fill_time(Cell *cell, const Place *at)
+static bool has_job(const void *item)
 {
-    if (!isnan(at->figure))
-        cell_number(cell, at->figure, timestamp_short, MEANING_PLAIN);
+    return *((const Run *)item)->job;
 }
 
-static void fill_job(Cell *cell, const Place *at)
+static Value get_time(const Place *at)
 {
-    cell_text(cell, run_at(at)->job, MEANING_PLAIN);
+    return value_time(at->arena, run_at(at)->time);
 }
 
-static void fill_status(Cell *cell, const Place *at)
+static Value get_status(const Place *at)
+{
+    return value_text(run_state_name(run_at(at)->state));
+}
+
+static Value get_stages(const Place *at)
+{
+    Values stages = {0};
+    LIST_EACH (stage, &run_at(at)->stages) {
+        Values members = {0};
+        values_add(at->arena, &members, "stage", value_text(stage->name));
+        values_add(at->arena, &members, "status", value_text(run_state_name(stage->state)));
+        values_add(at->arena, &members, "cpu", value_number(stage->cpu));
+        values_add(at->arena, &members, "mem_peak", value_number(stage->mem_peak));
+        LIST_PUSH(at->arena, &stages, value_object(members));
+    }
+    return value_list(stages);
+}
+
+static void show_time(Cell *cell, const Place *at)
+{
+    if (!isnan(run_at(at)->time))
+        cell_number(cell, run_at(at)->time, timestamp_short, MEANING_PLAIN);
+}
+
+static void show_status(Cell *cell, const Place *at)
 {
     cell_text(cell, run_state_name(run_at(at)->state), run_state_meaning(run_at(at)->state));
 }
 
-static void fill_trials(Cell *cell, const Place *at)
+static void show_trials(Cell *cell, const Place *at)
 {
     if (run_at(at)->trials > 1)
         cell_tally(cell, run_at(at)->trials, MEANING_PLAIN);
 }
 
-static void fill_stages(Cell *cell, const Place *at)
+static void show_stages(Cell *cell, const Place *at)
 {
     cell_tally(cell, run_at(at)->stages.count, MEANING_QUIET);
 }
 
-static void fill_series(Cell *cell, const Place *at)
-{
-    cell_tally(cell, run_at(at)->series, MEANING_QUIET);
-}
-
-static void fill_about(Cell *cell, const Place *at)
-{
-    cell_text(cell, run_at(at)->about, MEANING_QUIET);
-}
+#define OF(member) MEMBER(Run, member)
 
 static const Field fields[] = {
-    {"name", "run", COLUMN_TEXT, 0, fill_name, 0},
-    {"time", "time (UTC)", COLUMN_WORD, 2, fill_time, offsetof(Run, time)},
-    {"job", "job", COLUMN_TEXT, 3, fill_job, 0},
-    {"status", "status", COLUMN_WORD, 0, fill_status, 0},
-    {"cpu", "cpu", COLUMN_NUMBER, 1, fill_known_seconds, offsetof(Run, cpu)},
-    {"mem_peak", "mem_peak", COLUMN_NUMBER, 6, fill_known_bytes, offsetof(Run, mem_peak)},
-    {"trials", "trials", COLUMN_NUMBER, 4, fill_trials, 0},
-    {"stages", "stages", COLUMN_NUMBER, 10, fill_stages, 0},
-    {"series", "series", COLUMN_NUMBER, 7, fill_series, 0},
-    {"about", "about", COLUMN_TEXT, 5, fill_about, 0},
+    {"name", OF(name), COLUMN(10, "run", 0)},
+    {"arm", OF(arm)},
+    {"time", .get = get_time, AS_WORD, COLUMN(20, "time (UTC)", 2), .show = show_time},
+    {"job", OF(job), .is_known = has_job, COLUMN(30, "job", 3)},
+    {"status", .get = get_status, AS_WORD, COLUMN(40, "status", 0), .show = show_status},
+    {"cpu", OF(cpu), AS_SECONDS, COLUMN(50, "cpu", 1)},
+    {"mem_peak", OF(mem_peak), AS_BYTES, COLUMN(60, "mem_peak", 6)},
+    {"trials", OF(trials), AS_COUNT, COLUMN(70, "trials", 4), .show = show_trials},
+    {"series", OF(series), AS_COUNT, COLUMN(90, "series", 7), QUIETLY, .show = show_tally},
+    {"about", OF(about), COLUMN(100, "about", 5), QUIETLY},
+    {"stages", .get = get_stages, .outlet = OUTLET_JSON, AS_COUNT, COLUMN(80, "stages", 10),
+     .show = show_stages},
 };
 
-static const Layout layout = {.noun = "runs", .fields = fields, .field_count = COUNT_OF(fields)};
-
-int table_of_runs(const Table **out, const RunList *runs, const Arrangement *arrangement,
-                  Error *error)
+static int describe_run(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
-    Table *table = table_new(&layout, runs);
-    if (!table)
-        return error_no_memory(error);
-    table->when_empty = "This source has no runs.";
-    LIST_EACH (run, &runs->runs) {
-        bool is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
-        LIST_PUSH(&table->shared.arena, &table->rows,
-                  (Row){run->arm, run, ROW_RUN, is_problem, run->name});
+    (void)listing;
+    const Run *run = row->item;
+    Arena *arena = &pane->shared.arena;
+    Strings facts = {0};
+    strings_add(arena, &facts, "%s", run_state_name(run->state));
+    if (!isnan(run->time))
+        strings_add(arena, &facts, "started %s UTC", timestamp_short(run->time).text);
+    if (*run->job)
+        strings_add(arena, &facts, "job %s", run->job);
+    if (run->trials > 1)
+        strings_add(arena, &facts, "%zu trials", run->trials);
+    if (run->series)
+        strings_add(arena, &facts, "%zu series", run->series);
+    if (*run->about)
+        pane_add_text(pane, NULL, MEANING_PLAIN, "%s", run->about);
+    pane_add_text(pane, NULL, run_state_meaning(run->state), "%s",
+                  strings_join(arena, &facts, " · "));
+    if (run->stages.count) {
+        Table *table = pane_add_table(pane, NULL, "stage|status|>cpu|>mem_peak");
+        LIST_EACH (stage, &run->stages) {
+            table_add_text(table, stage->name, MEANING_PLAIN);
+            table_add_text(table, run_state_name(stage->state), run_state_meaning(stage->state));
+            table_add_number(table, stage->cpu, number_seconds);
+            table_add_number(table, stage->mem_peak, number_bytes);
+        }
     }
-    return table_finish(out, table, table_arrange(table, arrangement, error), error);
+    return arena_check(arena, error);
+}
+
+const RowOps run_ops = {
+    .name = "run",
+    .fields = fields,
+    .field_count = COUNT_OF(fields),
+    .describe = describe_run,
+};
+
+static size_t count_runs(const Listing *listing)
+{
+    return ((const RunList *)listing->owner)->runs.count;
+}
+
+static int add_runs(Table *table, const Arrangement *arrangement, Error *error)
+{
+    (void)arrangement;
+    LIST_EACH (run, &((const RunList *)table->listing.owner)->runs) {
+        Row row = {.id = run->arm, .item = run, .ops = &run_ops, .name = run->name};
+        row.is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
+        LIST_PUSH(&table->shared.arena, &table->rows, row);
+    }
+    return arena_check(&table->shared.arena, error);
+}
+
+static const View run_view = {
+    .name = "runs",
+    .title = "Runs",
+    .ops = &run_ops,
+    .when_empty = "This source has no runs.",
+    .count = count_runs,
+    .add_rows = add_runs,
+};
+
+Listing listing_of_runs(const RunList *runs)
+{
+    return (Listing){.view = &run_view, .owner = runs};
 }

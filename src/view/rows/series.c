@@ -1,124 +1,151 @@
-#include "view/tables/layout.h"
+#include "view/rows/series.h"
 
-#include "base/memory/map.h"
+#include "view/panes/series.h"
+#include "view/phrases.h"
+#include "view/rows/metric.h"
+#include "view/tables/build.h"
 
 #include <math.h>
 #include <string.h>
 #include <strings.h>
-
-#define FIGURE(member) offsetof(SeriesResult, member)
 
 static const SeriesResult *series_at(const Place *at)
 {
     return at->row->item;
 }
 
-static void fill_scenario(Cell *cell, const Place *at)
+static bool has_baseline(const void *item)
+{
+    return ((const SeriesResult *)item)->baseline.is_present;
+}
+
+static bool has_treatment(const void *item)
+{
+    return ((const SeriesResult *)item)->treatment.is_present;
+}
+
+static Value get_better(const Place *at)
+{
+    return value_text(direction_name(series_at(at)->better));
+}
+
+static Value get_dimensions(const Place *at)
+{
+    return value_dimensions(at->arena, &series_at(at)->dimensions);
+}
+
+static void show_scenario(Cell *cell, const Place *at)
 {
     if (!at->table->is_grouped)
         cell_text(cell, series_at(at)->scenario, MEANING_PLAIN);
 }
 
-static void fill_value(Cell *cell, const Place *at)
+static void show_delta(Cell *cell, const Place *at)
 {
     if (isnan(at->figure))
         return;
     cell->value = at->figure;
-    cell->storage = unit_format(at->figure, series_at(at)->unit);
+    cell->storage = number_signed(unit_format(at->figure, series_at(at)->unit), at->figure);
     cell->text = cell->storage.text;
 }
 
-static void fill_delta(Cell *cell, const Place *at)
-{
-    fill_value(cell, at);
-    if (!isnan(at->figure))
-        cell->storage = format_signed(cell->storage, at->figure);
-}
-
-static void fill_change(Cell *cell, const Place *at)
+static void show_change(Cell *cell, const Place *at)
 {
     cell_number(cell, at->figure, number_change, verdict_meaning(series_at(at)->verdict));
 }
 
-static void fill_bar(Cell *cell, const Place *at)
+static void show_bar(Cell *cell, const Place *at)
 {
-    cell_bar(cell, at, at->figure, verdict_meaning(series_at(at)->verdict));
+    cell_bar(cell, at, series_at(at)->change, verdict_meaning(series_at(at)->verdict));
 }
 
-static void fill_interval(Cell *cell, const Place *at)
+static void show_interval(Cell *cell, const Place *at)
 {
     cell_interval(cell, series_at(at)->change_low, series_at(at)->change_high);
 }
 
-static void fill_p_value(Cell *cell, const Place *at)
+static void show_p_value(Cell *cell, const Place *at)
 {
-    double level = threshold_for(&at->table->settings->significance, series_at(at)->metric);
+    double level = threshold_for(&at->settings->significance, series_at(at)->metric);
     cell_number(cell, at->figure, number_p_value,
                 at->figure < level ? MEANING_PLAIN : MEANING_QUIET);
 }
 
 /* Only a test that is not the permutation test needs a label. */
-static void fill_test(Cell *cell, const Place *at)
+static void show_test(Cell *cell, const Place *at)
 {
     const char *test = series_at(at)->test;
     if (test && strcmp(test, "welch") == 0)
         cell_text(cell, "Welch", MEANING_WARNING);
 }
 
-static void fill_verdict(Cell *cell, const Place *at)
-{
-    cell_verdict(cell, series_at(at)->verdict);
-}
-
-static void fill_better(Cell *cell, const Place *at)
-{
-    cell_text(cell, direction_name(series_at(at)->better), MEANING_QUIET);
-}
-
-static void fill_baseline_count(Cell *cell, const Place *at)
-{
-    cell_tally(cell, series_at(at)->baseline.summary.count, MEANING_QUIET);
-}
-
-static void fill_treatment_count(Cell *cell, const Place *at)
-{
-    cell_tally(cell, series_at(at)->treatment.summary.count, MEANING_QUIET);
-}
+#define OF(member) MEMBER(SeriesResult, member)
+#define OF_A(member) OF(baseline.summary.member), .is_known = has_baseline, AS_ROW_UNIT
+#define OF_B(member) OF(treatment.summary.member), .is_known = has_treatment, AS_ROW_UNIT
+#define SAMPLES(side) OF(side.summary.count), AS_COUNT, QUIETLY, .show = show_tally
 
 static const Field fields[] = {
-    {"metric", "metric", COLUMN_TEXT, 0, fill_name, 0},
-    {"scenario", "scenario", COLUMN_TEXT, 1, fill_scenario, 0},
-    {"mean_baseline", "mean A", COLUMN_NUMBER, 4, fill_value, FIGURE(baseline.summary.mean)},
-    {"mean_treatment", "mean B", COLUMN_NUMBER, 4, fill_value, FIGURE(treatment.summary.mean)},
-    {"delta", "delta", COLUMN_NUMBER, 14, fill_delta, FIGURE(delta)},
-    {"change", "change", COLUMN_NUMBER, 0, fill_change, FIGURE(change)},
-    {"bar", "", COLUMN_BAR, 3, fill_bar, FIGURE(change)},
-    {"change_low", "95% interval", COLUMN_NUMBER, 6, fill_interval, 0},
-    {"p_value", "p-value", COLUMN_NUMBER, 2, fill_p_value, FIGURE(p_value)},
-    {"test", "test", COLUMN_WORD, 2, fill_test, 0},
-    {"q_value", "q-value", COLUMN_NUMBER, 7, fill_known_p_value, FIGURE(q_value)},
-    {"verdict", "verdict", COLUMN_WORD, 0, fill_verdict, 0},
-    {"n_baseline", "n A", COLUMN_NUMBER, 8, fill_baseline_count, 0},
-    {"n_treatment", "n B", COLUMN_NUMBER, 8, fill_treatment_count, 0},
-    {"better", "better", COLUMN_WORD, 10, fill_better, 0},
-    {"median_baseline", "median A", COLUMN_NUMBER, 11, fill_value, FIGURE(baseline.summary.median)},
-    {"median_treatment", "median B", COLUMN_NUMBER, 11, fill_value,
-     FIGURE(treatment.summary.median)},
-    {"p90_baseline", "p90 A", COLUMN_NUMBER, 12, fill_value, FIGURE(baseline.summary.p90)},
-    {"p90_treatment", "p90 B", COLUMN_NUMBER, 12, fill_value, FIGURE(treatment.summary.p90)},
+    {"metric", OF(metric), COLUMN(10, "metric", 0), .show = show_name},
+    {"scenario", OF(scenario), COLUMN(20, "scenario", 1), .show = show_scenario},
+    {"unit", OF(unit)},
+    {"verdict", VERDICT_OF(SeriesResult), COLUMN(120, "verdict", 0), .show = show_verdict,
+     .is_gist = true},
+    {"n_baseline", SAMPLES(baseline), COLUMN(130, "n A", 8)},
+    {"n_treatment", SAMPLES(treatment), COLUMN(140, "n B", 8)},
+    {"mean_baseline", OF_A(mean), COLUMN(30, "mean A", 4)},
+    {"mean_treatment", OF_B(mean), COLUMN(40, "mean B", 4)},
+    {"delta", OF(delta), AS_ROW_UNIT, COLUMN(50, "delta", 14), .show = show_delta},
+    {"change", OF(change), AS_CHANGE, COLUMN(60, "change", 0), .show = show_change,
+     .is_gist = true},
+    {"bar", .kind = COLUMN_BAR, COLUMN(70, "", 3), .show = show_bar},
+    {"change_low", OF(change_low), .kind = COLUMN_NUMBER, COLUMN(80, "95% interval", 6),
+     .show = show_interval},
+    {"change_high", OF(change_high), AS_CHANGE},
+    {"p_value", OF(p_value), AS_P_VALUE, COLUMN(90, "p-value", 2), .show = show_p_value},
+    {"q_value", OF(q_value), AS_P_VALUE, COLUMN(110, "q-value", 7), QUIETLY},
+    {"test", OF(test), AS_WORD, COLUMN(100, "test", 2), .show = show_test},
+    {"better", .get = get_better, AS_WORD, COLUMN(150, "better", 10), QUIETLY},
+    {"flagged", OF(is_flagged)},
+    {"median_baseline", OF_A(median), COLUMN(160, "median A", 11)},
+    {"median_treatment", OF_B(median), COLUMN(170, "median B", 11)},
+    {"p90_baseline", OF_A(p90), COLUMN(180, "p90 A", 12)},
+    {"p90_treatment", OF_B(p90), COLUMN(190, "p90 B", 12)},
+    {"p99_baseline", OF_A(p99)},
+    {"p99_treatment", OF_B(p99)},
+    {"min_baseline", OF_A(min)},
+    {"min_treatment", OF_B(min)},
+    {"max_baseline", OF_A(max)},
+    {"max_treatment", OF_B(max)},
+    {"deviation_baseline", OF_A(deviation)},
+    {"deviation_treatment", OF_B(deviation)},
+    {"why", OF(why)},
+    {"notes", OF(notes)},
+    {"dimensions", .get = get_dimensions},
+    {"id", ROW_ID},
 };
 
-static const char *series_property(const Row *row, const char *key)
+static const char *series_title(Arena *arena, const Row *row)
 {
     const SeriesResult *series = row->item;
-    if (strcmp(key, "verdict") == 0)
-        return verdict_name(series->verdict);
-    if (strcmp(key, "metric") == 0)
+    if (!*series->scenario)
         return series->metric;
-    LIST_EACH (dimension, &series->dimensions)
-        if (strcasecmp(dimension->key, key) == 0)
-            return dimension->value;
-    return strcmp(key, "unit") == 0 ? series->unit : NULL;
+    return arena_printf(arena, "%s %s", series->metric, series->scenario);
+}
+
+/* A plain verdict is explained by its row's figures, so only the others give their reason. */
+static Strings series_remarks(Arena *arena, const Row *row)
+{
+    const SeriesResult *series = row->item;
+    bool needs_reason = series->verdict == VERDICT_CHANGED ||
+                        series->verdict == VERDICT_INCONCLUSIVE || series->verdict == VERDICT_MUTED;
+    return row_sentences(arena, needs_reason ? series->why : "", &series->notes);
+}
+
+static RowChange series_change(const Row *row, const Settings *settings)
+{
+    const SeriesResult *series = row->item;
+    return (RowChange){series->change_low, series->change, series->change_high,
+                       threshold_for(&settings->noise, series->metric)};
 }
 
 static const char *series_unit(const Row *row)
@@ -126,95 +153,132 @@ static const char *series_unit(const Row *row)
     return ((const SeriesResult *)row->item)->unit;
 }
 
-const Layout series_layout = {
-    .noun = "series",
+static const char *find_dimension(const Row *row, const char *key)
+{
+    /* These two always mean the fields, whatever the data calls its dimensions. */
+    if (strcmp(key, "verdict") == 0 || strcmp(key, "metric") == 0)
+        return NULL;
+    LIST_EACH (dimension, &((const SeriesResult *)row->item)->dimensions)
+        if (strcasecmp(dimension->key, key) == 0)
+            return dimension->value;
+    return NULL;
+}
+
+const RowOps series_ops = {
+    .name = "series",
     .fields = fields,
     .field_count = COUNT_OF(fields),
-    .headings = &metric_layout,
-    .property = series_property,
+    .last_released = "dimensions",
+    .title = series_title,
+    .describe = describe_series,
+    .remarks = series_remarks,
+    .change = series_change,
     .unit = series_unit,
+    .dimension = find_dimension,
 };
 
-typedef struct Group {
-    const MetricSummary *summary;
-    LIST(Row) rows;
-} Group;
-
-static Row heading_row(Arena *arena, const Group *group, bool is_open)
+static size_t count_series(const Listing *listing)
 {
-    const MetricSummary *summary = group->summary;
-    const char *count =
-        group->rows.count == summary->scenarios
-            ? arena_printf(arena, "%zu", group->rows.count)
-            : arena_printf(arena, "%zu of %zu", group->rows.count, summary->scenarios);
-    return (Row){summary->id, summary, ROW_METRIC, !is_open && verdict_is_problem(summary->verdict),
-                 arena_printf(arena, "%s (%s)", summary->metric, count)};
+    return listing_contrast(listing)->series.rows.count;
 }
 
-/* Metrics come in the order of their first series, unless their own figures can be sorted. */
-static void group_by_metric(Table *table, Arena *scratch, const SeriesAnalysis *analysis,
-                            const Strings *unfolded)
+static bool has_series(const Listing *listing)
 {
-    Arena *arena = &table->shared.arena;
-    Group *groups = ARENA_NEW(scratch, Group, analysis->metrics.count + 1);
-    Map by_metric = {0};
-    Map open = {0};
-    LIST(Row) headings = {0};
-    if (!groups)
-        return;
-    for (size_t i = 0; i < analysis->metrics.count; i++) {
-        groups[i].summary = &analysis->metrics.items[i];
-        map_put(scratch, &by_metric, groups[i].summary->metric, i);
-    }
-    LIST_EACH (id, unfolded)
-        map_put(scratch, &open, *id, 0);
-    LIST_EACH (row, &table->rows) {
-        size_t index = map_get(&by_metric, ((const SeriesResult *)row->item)->metric);
-        if (index == MAP_MISSING)
-            continue;
-        const MetricSummary *summary = groups[index].summary;
-        if (!groups[index].rows.count)
-            LIST_PUSH(scratch, &headings,
-                      (Row){summary->id, summary, ROW_METRIC, false, summary->metric});
-        LIST_PUSH(scratch, &groups[index].rows, *row);
-    }
-    table_sort_rows(table, headings.items, headings.count);
-
-    table->cells->is_grouped = true;
-    table->rows.count = 0;
-    LIST_EACH (heading, &headings) {
-        const Group *group =
-            &groups[(const MetricSummary *)heading->item - analysis->metrics.items];
-        bool is_open = map_get(&open, heading->id) != MAP_MISSING;
-        LIST_PUSH(arena, &table->rows, heading_row(arena, group, is_open));
-        for (size_t i = 0; is_open && i < group->rows.count; i++) {
-            Row row = group->rows.items[i];
-            const char *scenario = ((const SeriesResult *)row.item)->scenario;
-            row.name = arena_printf(arena, "  %s", *scenario ? scenario : row.name);
-            LIST_PUSH(arena, &table->rows, row);
-        }
-    }
+    return listing_contrast(listing)->has_series;
 }
 
-int series_table_fill(Table *table, const Contrast *contrast, const Arrangement *arrangement,
-                      Error *error)
+static int add_series(Table *table, const Arrangement *arrangement, Error *error)
 {
-    Arena *arena = &table->shared.arena;
-    table->when_empty = "These arms have no series in common.";
-    LIST_EACH (series, &contrast->series.rows) {
-        LIST_PUSH(arena, &table->rows,
-                  (Row){series->id, series, ROW_SERIES, verdict_is_problem(series->verdict),
-                        series->metric});
+    (void)arrangement;
+    LIST_EACH (series, &listing_contrast(&table->listing)->series.rows) {
+        Row row = {.id = series->id, .item = series, .ops = &series_ops, .name = series->metric};
+        row.is_problem = verdict_is_problem(series->verdict);
+        row.is_quiet = series->verdict >= VERDICT_UNCHANGED;
+        LIST_PUSH(&table->shared.arena, &table->rows, row);
         if (series->verdict != VERDICT_IGNORED)
             table_fit_bar(table, series->change);
     }
-    if (table_arrange(table, arrangement, error) < 0)
-        return -1;
-    if (!arrangement || !arrangement->grouped)
-        return 0;
-    Arena scratch = {0};
-    group_by_metric(table, &scratch, &contrast->series, &arrangement->unfolded);
-    int status = arena_check(&scratch, error);
-    arena_free(&scratch);
-    return status;
+    return arena_check(&table->shared.arena, error);
 }
+
+const View series_view = {
+    .name = "series",
+    .title = "Series",
+    .ops = &series_ops,
+    .when_empty = "These arms have no series in common.",
+    .reading_order = 30,
+    .appendix = "Each series",
+    .can_group = true,
+    .count = count_series,
+    .add_rows = add_series,
+    .add_tiers = metric_group_table,
+    .is_offered = has_series,
+};
+
+static size_t count_metrics(const Listing *listing)
+{
+    return listing_contrast(listing)->series.metrics.count;
+}
+
+/* A summary adds something when it spans scenarios, and one of them moved. */
+static bool has_telling_metric(const Listing *listing)
+{
+    LIST_EACH (metric, &listing_contrast(listing)->series.metrics)
+        if (metric->scenarios > 1 && metric->verdict < VERDICT_UNCHANGED)
+            return true;
+    return false;
+}
+
+/* The groups lie in one array, in the analysis's order. */
+static int compare_items(const void *left, const void *right)
+{
+    const MetricGroup *a = ((const Row *)left)->item;
+    const MetricGroup *b = ((const Row *)right)->item;
+    return (a > b) - (a < b);
+}
+
+static int add_metrics(Table *table, const Arrangement *arrangement, Error *error)
+{
+    Listing listing = table->listing;
+    listing.view = &series_view;
+    const Table *series;
+    if (table_build(&series, &listing,
+                    &(Arrangement){.filter = arrangement->filter, .rows_only = true}, error) < 0)
+        return -1;
+    Arena *arena = &table->shared.arena;
+    table->when_empty = arena_strdup(arena, series->when_empty);
+    table->rows = metric_rows(arena, &listing_contrast(&listing)->series, &series->rows);
+    shared_release(series);
+    LIST_SORT(&table->rows, compare_items);
+    LIST_EACH (row, &table->rows)
+        table_fit_bar(table, ((const MetricGroup *)row->item)->summary.mean_change);
+    return 0;
+}
+
+static void add_context(Values *out, Arena *arena, const Listing *listing, bool is_held)
+{
+    (void)is_held;
+    if (!has_series(listing))
+        return;
+    const SeriesAnalysis *analysis = &listing_contrast(listing)->series;
+    Values geomean = {0};
+    values_add(arena, &geomean, "worse_by", value_number(analysis->geomean_change));
+    values_add(arena, &geomean, "rows", value_number((double)analysis->geomean_rows));
+    values_add(arena, &geomean, "left_out", value_number((double)analysis->geomean_left_out));
+    values_add(arena, out, "rule",
+               value_text(analysis->rule == RULE_SCENARIO ? "scenario" : "row"));
+    values_add(arena, out, "constant_dimensions",
+               value_dimensions(arena, &analysis->constant_dimensions));
+    values_add(arena, out, "geomean", value_object(geomean));
+}
+
+const View metric_view = {
+    .name = "metrics",
+    .title = "Metrics",
+    .ops = &metric_ops,
+    .folds = &series_view,
+    .count = count_metrics,
+    .add_rows = add_metrics,
+    .is_offered = has_telling_metric,
+    .add_context = add_context,
+};

@@ -1,8 +1,15 @@
-#include "view/tables/layout.h"
+#include "view/rows/shard.h"
+
+#include "view/panes/shard.h"
 
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
+
+static const StageResult *stage_of(const Listing *listing)
+{
+    return listing->parent;
+}
 
 static const Shard *shard_at(const Place *at)
 {
@@ -11,34 +18,34 @@ static const Shard *shard_at(const Place *at)
 
 static Side side_at(const Place *at)
 {
-    const Shards *baseline = &at->table->stage->sides[SIDE_BASELINE].shards;
+    const Shards *baseline = &stage_of(at->listing)->sides[SIDE_BASELINE].shards;
     uintptr_t offset = (uintptr_t)shard_at(at) - (uintptr_t)baseline->items;
     return offset < baseline->count * sizeof(Shard) ? SIDE_BASELINE : SIDE_TREATMENT;
 }
 
 static const StageSide *stage_side_at(const Place *at)
 {
-    return &at->table->stage->sides[side_at(at)];
+    return &stage_of(at->listing)->sides[side_at(at)];
 }
 
-static void fill_index(Cell *cell, const Place *at)
+static void show_index(Cell *cell, const Place *at)
 {
     cell->value = shard_at(at)->index;
     cell_printf(cell, "%d", shard_at(at)->index);
 }
 
-static void fill_arm(Cell *cell, const Place *at)
+static void show_arm(Cell *cell, const Place *at)
 {
     cell_text(cell, side_letter(side_at(at)), side_meaning(side_at(at)));
 }
 
-static void fill_trial(Cell *cell, const Place *at)
+static void show_trial(Cell *cell, const Place *at)
 {
     if (stage_side_at(at)->trial_cpu.count > 1)
         cell_tally(cell, shard_at(at)->trial + 1, MEANING_QUIET);
 }
 
-static void fill_state(Cell *cell, const Place *at)
+static void show_state(Cell *cell, const Place *at)
 {
     const Shard *shard = shard_at(at);
     if (shard->state == SHARD_DONE && shard->is_straggler)
@@ -49,12 +56,12 @@ static void fill_state(Cell *cell, const Place *at)
         cell_text(cell, shard_state_name(shard->state), shard_state_meaning(shard->state));
 }
 
-static void fill_cpu(Cell *cell, const Place *at)
+static void show_cpu(Cell *cell, const Place *at)
 {
     cell_number(cell, shard_at(at)->result->cpu, number_seconds, MEANING_PLAIN);
 }
 
-static void fill_against_median(Cell *cell, const Place *at)
+static void show_against_median(Cell *cell, const Place *at)
 {
     const Shard *shard = shard_at(at);
     double ratio = shard->result->cpu / stage_side_at(at)->cpu_skew.median;
@@ -65,56 +72,77 @@ static void fill_against_median(Cell *cell, const Place *at)
     cell_printf(cell, "%.1fx", fmin(ratio, 1e15));
 }
 
-static void fill_peak(Cell *cell, const Place *at)
+static void show_peak(Cell *cell, const Place *at)
 {
-    bool is_over = at->figure > at->table->settings->mem_limit;
+    bool is_over = at->figure > at->settings->mem_limit;
     cell_number(cell, at->figure, number_bytes, is_over ? MEANING_WORSE : MEANING_PLAIN);
 }
 
-static void fill_items(Cell *cell, const Place *at)
+static void show_items(Cell *cell, const Place *at)
 {
     cell_number(cell, shard_at(at)->result->items, number_count, MEANING_PLAIN);
 }
 
-static void fill_attempts(Cell *cell, const Place *at)
+static void show_attempts(Cell *cell, const Place *at)
 {
     size_t count = shard_at(at)->attempt_count;
     cell_tally(cell, count, count > 1 ? MEANING_WARNING : MEANING_QUIET);
 }
 
-static void fill_wasted(Cell *cell, const Place *at)
+static void show_wasted(Cell *cell, const Place *at)
 {
     if (at->figure > 0)
         cell_number(cell, at->figure, number_seconds, MEANING_WARNING);
 }
 
-static void fill_elapsed(Cell *cell, const Place *at)
+static void show_elapsed(Cell *cell, const Place *at)
 {
     const Attempt *result = shard_at(at)->result;
     cell_number(cell, result->updated - result->started, number_seconds, MEANING_QUIET);
 }
 
-static void fill_execution(Cell *cell, const Place *at)
+static void show_execution(Cell *cell, const Place *at)
 {
     cell_text(cell, shard_at(at)->execution->id, MEANING_QUIET);
 }
 
+/* A table of shards is exported as it is shown, so most of these need no getter. */
 static const Field fields[] = {
-    {"shard", "shard", COLUMN_NUMBER, 0, fill_index, 0},
-    {"arm", "arm", COLUMN_WORD, 0, fill_arm, 0},
-    {"trial", "trial", COLUMN_NUMBER, 3, fill_trial, 0},
-    {"state", "state", COLUMN_WORD, 0, fill_state, 0},
-    {"cpu", "cpu", COLUMN_NUMBER, 0, fill_cpu, 0},
-    {"cpu_ratio", "vs median", COLUMN_NUMBER, 4, fill_against_median, 0},
-    {"mem_peak", "mem_peak", COLUMN_NUMBER, 1, fill_peak, offsetof(Shard, mem_peak)},
-    {"items", "items", COLUMN_NUMBER, 5, fill_items, 0},
-    {"attempts", "attempts", COLUMN_NUMBER, 2, fill_attempts, 0},
-    {"wasted_cpu", "wasted", COLUMN_NUMBER, 6, fill_wasted, offsetof(Shard, wasted_cpu)},
-    {"elapsed", "wall (noisy)", COLUMN_NUMBER, 7, fill_elapsed, 0},
-    {"execution_id", "execution", COLUMN_TEXT, 8, fill_execution, 0},
+    {"shard", AS_COUNT, COLUMN(10, "shard", 0), .show = show_index},
+    {"arm", AS_WORD, COLUMN(20, "arm", 0), .show = show_arm},
+    {"trial", AS_COUNT, COLUMN(30, "trial", 3), .show = show_trial},
+    {"state", AS_WORD, COLUMN(40, "state", 0), .show = show_state},
+    {"cpu", AS_SECONDS, COLUMN(50, "cpu", 0), .show = show_cpu},
+    {"cpu_ratio", .kind = COLUMN_NUMBER, COLUMN(60, "vs median", 4), .show = show_against_median},
+    {"mem_peak", MEMBER(Shard, mem_peak), AS_BYTES, COLUMN(70, "mem_peak", 1), .show = show_peak},
+    {"items", AS_COUNT, COLUMN(80, "items", 5), .show = show_items},
+    {"attempts", AS_COUNT, COLUMN(90, "attempts", 2), .show = show_attempts},
+    {"wasted_cpu", MEMBER(Shard, wasted_cpu), AS_SECONDS, COLUMN(100, "wasted", 6),
+     .show = show_wasted},
+    {"elapsed", AS_SECONDS, COLUMN(110, "wall (noisy)", 7), .show = show_elapsed},
+    {"execution_id", COLUMN(120, "execution", 8), .show = show_execution},
 };
 
-static const Layout layout = {.noun = "shards", .fields = fields, .field_count = COUNT_OF(fields)};
+static const char *shard_title(Arena *arena, const Row *row)
+{
+    return arena_printf(arena, "shard %d", ((const Shard *)row->item)->index);
+}
+
+static Shards own_shard(const Row *row)
+{
+    return (Shards){(Shard *)row->item, 1, 1};
+}
+
+const RowOps shard_ops = {
+    .name = "shard",
+    .fields = fields,
+    .field_count = COUNT_OF(fields),
+    .title = shard_title,
+    .open_hint = "attempts and logs",
+    .describe = describe_shard,
+    .shards = own_shard,
+    .skips_pane = true,
+};
 
 static int urgency(const Shard *shard)
 {
@@ -122,7 +150,9 @@ static int urgency(const Shard *shard)
         return 4;
     if (shard->state == SHARD_LOST)
         return 3;
-    return shard->is_straggler ? 2 : shard->attempt_count > 1;
+    if (shard->is_straggler)
+        return 2;
+    return shard->attempt_count > 1;
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -140,26 +170,37 @@ static int compare_rows(const void *left, const void *right)
     return strcmp(((const Row *)left)->id, ((const Row *)right)->id);
 }
 
-int table_of_shards(const Table **out, const Comparison *comparison, const StageResult *stage,
-                    const Arrangement *arrangement, Error *error)
+static size_t count_shards(const Listing *listing)
 {
-    Table *table = table_new(&layout, comparison);
-    if (!table)
-        return error_no_memory(error);
+    const StageSide *sides = stage_of(listing)->sides;
+    return sides[SIDE_BASELINE].shards.count + sides[SIDE_TREATMENT].shards.count;
+}
+
+static int add_shards(Table *table, const Arrangement *arrangement, Error *error)
+{
+    (void)arrangement;
     Arena *arena = &table->shared.arena;
-    table->cells->settings = &comparison->settings;
-    table->cells->stage = stage;
-    table->when_empty = stage->kind == STAGE_SINGLE
-                            ? "There are no worker rows for this stage."
-                            : "A sum has no shards of its own. Open one of its stages.";
+    const StageResult *stage = stage_of(&table->listing);
+    if (stage->kind != STAGE_SINGLE)
+        table->when_empty = "A sum has no shards of its own. Open one of its stages.";
     for (Side side = 0; side < SIDE_COUNT; side++) {
         LIST_EACH (shard, &stage->sides[side].shards) {
-            const char *id = arena_printf(arena, "shard %d of %s in %s (%s%zu)", shard->index,
-                                          shard->stage->name, shard->execution->id,
-                                          side_letter(side), shard->trial + 1);
-            LIST_PUSH(arena, &table->rows, (Row){id, shard, ROW_SHARD, urgency(shard) > 0, id});
+            Row row = {.item = shard, .ops = &shard_ops, .is_problem = urgency(shard) > 0};
+            row.id = row.name = arena_printf(arena, "shard %d of %s in %s (%s%zu)", shard->index,
+                                             shard->stage->name, shard->execution->id,
+                                             side_letter(side), shard->trial + 1);
+            LIST_PUSH(arena, &table->rows, row);
         }
     }
     LIST_SORT(&table->rows, compare_rows);
-    return table_finish(out, table, table_arrange(table, arrangement, error), error);
+    return arena_check(arena, error);
 }
+
+const View shard_view = {
+    .name = "shards",
+    .title = "Shards",
+    .ops = &shard_ops,
+    .when_empty = "There are no worker rows for this stage.",
+    .count = count_shards,
+    .add_rows = add_shards,
+};

@@ -1,18 +1,30 @@
-#include "view/tables/layout.h"
+#include "view/rows/stage.h"
+
+#include "view/panes/stage.h"
+#include "view/phrases.h"
+#include "view/rows/shard.h"
 
 #include <math.h>
 #include <string.h>
-
-#define FIGURE(member) offsetof(StageResult, member)
 
 static const StageResult *stage_at(const Place *at)
 {
     return at->row->item;
 }
 
-static bool is_paired(const StageResult *stage)
+static bool has_baseline(const void *item)
 {
-    return stage->sides[SIDE_BASELINE].is_present && stage->sides[SIDE_TREATMENT].is_present;
+    return ((const StageResult *)item)->sides[SIDE_BASELINE].is_present;
+}
+
+static bool has_treatment(const void *item)
+{
+    return ((const StageResult *)item)->sides[SIDE_TREATMENT].is_present;
+}
+
+static bool has_provisional(const void *item)
+{
+    return !isnan(((const StageResult *)item)->provisional_pct);
 }
 
 static bool is_provisional(const StageResult *stage)
@@ -30,10 +42,48 @@ static const StageSide *side_in_progress(const StageResult *stage)
     return a->state != RUN_FINISHED || !b->is_present ? a : b;
 }
 
-static void fill_stage(Cell *cell, const Place *at)
+static Value get_work(const Place *at)
 {
-    bool is_sum = stage_at(at)->kind != STAGE_SINGLE;
-    cell_text(cell, at->row->name, is_sum ? MEANING_HEADING : MEANING_PLAIN);
+    return value_text(work_check_name(stage_at(at)->work));
+}
+
+static Value get_state(const Place *at)
+{
+    const StageSide *side = field_member(at);
+    return value_text(run_state_name(side->state));
+}
+
+static Value skew_object(Arena *arena, const Skew *skew)
+{
+    bool is_known = skew->worst_shard >= 0;
+    Values members = {0};
+    values_add(arena, &members, "median", value_number(is_known ? skew->median : NAN));
+    values_add(arena, &members, "worst", value_number(is_known ? skew->worst : NAN));
+    values_add(arena, &members, "worst_shard",
+               value_number(is_known ? (double)skew->worst_shard : NAN));
+    return value_object(members);
+}
+
+static Value get_skews(const Place *at)
+{
+    const StageSide *side = field_member(at);
+    if (!side->shards.count)
+        return value_text(NULL);
+    Values members = {0};
+    values_add(at->arena, &members, "cpu", skew_object(at->arena, &side->cpu_skew));
+    values_add(at->arena, &members, "items", skew_object(at->arena, &side->items_skew));
+    values_add(at->arena, &members, "memory", skew_object(at->arena, &side->memory_skew));
+    return value_object(members);
+}
+
+static ShortText seconds_change(double seconds)
+{
+    return number_signed(number_seconds(seconds), seconds);
+}
+
+static ShortText count_change(double count)
+{
+    return number_signed(number_count(count), count);
 }
 
 static void cell_cpu(Cell *cell, const StageSide *side)
@@ -47,23 +97,17 @@ static void cell_cpu(Cell *cell, const StageSide *side)
     }
 }
 
-static void fill_cpu_baseline(Cell *cell, const Place *at)
+static void show_cpu_baseline(Cell *cell, const Place *at)
 {
     cell_cpu(cell, &stage_at(at)->sides[SIDE_BASELINE]);
 }
 
-static void fill_cpu_treatment(Cell *cell, const Place *at)
+static void show_cpu_treatment(Cell *cell, const Place *at)
 {
     cell_cpu(cell, &stage_at(at)->sides[SIDE_TREATMENT]);
 }
 
-static void fill_cpu_delta(Cell *cell, const Place *at)
-{
-    if (!isnan(at->figure))
-        cell_number(cell, at->figure, format_seconds_change, MEANING_PLAIN);
-}
-
-static void fill_cpu_pct(Cell *cell, const Place *at)
+static void show_cpu_pct(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     if (is_provisional(stage)) {
@@ -73,49 +117,49 @@ static void fill_cpu_pct(Cell *cell, const Place *at)
     }
     bool is_judged = stage->judged_pct == stage->cpu_pct;
     cell_number(cell, stage->cpu_pct, number_change,
-                is_judged ? stage_cpu_meaning(stage, at->table->settings) : MEANING_QUIET);
+                is_judged ? stage_cpu_meaning(stage, at->settings) : MEANING_QUIET);
 }
 
-static void fill_bar(Cell *cell, const Place *at)
+static void show_bar(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     if (is_provisional(stage))
         cell_bar(cell, at, stage->provisional_pct, MEANING_WARNING);
     else
-        cell_bar(cell, at, stage->judged_pct, stage_cpu_meaning(stage, at->table->settings));
+        cell_bar(cell, at, stage->judged_pct, stage_cpu_meaning(stage, at->settings));
 }
 
-static void fill_interval(Cell *cell, const Place *at)
+static void show_interval(Cell *cell, const Place *at)
 {
     cell_interval(cell, stage_at(at)->cpu_pct_low, stage_at(at)->cpu_pct_high);
 }
 
-static void fill_per_item(Cell *cell, const Place *at)
+static void show_per_item(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     bool is_judged = stage->judged_pct == at->figure && stage->judged_pct != stage->cpu_pct;
     cell->rank = at->figure;
     if (is_judged)
-        cell_number(cell, at->figure, number_change, stage_cpu_meaning(stage, at->table->settings));
+        cell_number(cell, at->figure, number_change, stage_cpu_meaning(stage, at->settings));
 }
 
-static void fill_memory_delta(Cell *cell, const Place *at)
+static void show_memory_delta(Cell *cell, const Place *at)
 {
     cell_number(cell, at->figure, number_bytes_change,
-                stage_memory_meaning(stage_at(at), at->table->settings));
+                stage_memory_meaning(stage_at(at), at->settings));
 }
 
-static void fill_p_value(Cell *cell, const Place *at)
+static void show_p_value(Cell *cell, const Place *at)
 {
     if (isnan(at->figure) && !isnan(stage_at(at)->cpu_pct)) {
         cell_text(cell, "untested", MEANING_WARNING);
         return;
     }
-    bool is_significant = at->figure < at->table->settings->significance.value;
+    bool is_significant = at->figure < at->settings->significance.value;
     cell_number(cell, at->figure, number_p_value, is_significant ? MEANING_PLAIN : MEANING_QUIET);
 }
 
-static void fill_verdict(Cell *cell, const Place *at)
+static void show_progress(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     const StageSide *side = side_in_progress(stage);
@@ -128,10 +172,10 @@ static void fill_verdict(Cell *cell, const Place *at)
         cell_printf(cell, "running %.0f/?", side->shards_done);
 }
 
-static void fill_work(Cell *cell, const Place *at)
+static void show_work(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
-    if (!is_paired(stage))
+    if (!has_baseline(stage) || !has_treatment(stage))
         return;
     cell_text(cell, work_check_name(stage->work),
               stage->work == WORK_DIFFERS ? MEANING_WARNING : MEANING_QUIET);
@@ -139,19 +183,7 @@ static void fill_work(Cell *cell, const Place *at)
         cell_printf(cell, "differs %s", number_change(stage->work_pct).text);
 }
 
-static void fill_items_delta(Cell *cell, const Place *at)
-{
-    if (!isnan(at->figure))
-        cell_number(cell, at->figure, format_count_change, MEANING_QUIET);
-}
-
-static void fill_bytes_delta(Cell *cell, const Place *at)
-{
-    if (!isnan(at->figure))
-        cell_number(cell, at->figure, number_bytes_change, MEANING_QUIET);
-}
-
-static void fill_shards(Cell *cell, const Place *at)
+static void show_shards(Cell *cell, const Place *at)
 {
     const StageSide *side = side_in_progress(stage_at(at));
     if (!side->is_present || isnan(side->total_shards))
@@ -164,58 +196,120 @@ static void fill_shards(Cell *cell, const Place *at)
     }
 }
 
+#define OF(member) MEMBER(StageResult, member)
+#define OF_A(member) OF(sides[SIDE_BASELINE].member), .is_known = has_baseline
+#define OF_B(member) OF(sides[SIDE_TREATMENT].member), .is_known = has_treatment
+#define SIDE(side, getter) .offset = offsetof(StageResult, sides[side]), .get = (getter)
+/* Two fields, one for each arm. */
+#define OF_BOTH(key, member, unit)                                                                 \
+    {key "_baseline", OF_A(member), unit},                                                         \
+    {                                                                                              \
+        key "_treatment", OF_B(member), unit                                                       \
+    }
+
 static const Field fields[] = {
-    {"stage", "stage", COLUMN_TEXT, 0, fill_stage, 0},
-    {"cpu_baseline", "cpu A", COLUMN_NUMBER, 4, fill_cpu_baseline, 0},
-    {"cpu_treatment", "cpu B", COLUMN_NUMBER, 4, fill_cpu_treatment, 0},
-    {"cpu_delta", "cpu_delta", COLUMN_NUMBER, 8, fill_cpu_delta, FIGURE(cpu_delta)},
-    {"cpu_pct", "cpu_pct", COLUMN_NUMBER, 0, fill_cpu_pct, 0},
-    {"bar", "", COLUMN_BAR, 3, fill_bar, 0},
-    {"cpu_pct_low", "95% interval", COLUMN_NUMBER, 7, fill_interval, 0},
-    {"cpu_per_item_pct", "per item", COLUMN_NUMBER, 2, fill_per_item, FIGURE(cpu_per_item_pct)},
-    {"mem_peak_treatment", "peak B", COLUMN_NUMBER, 11, fill_known_bytes,
-     FIGURE(sides[SIDE_TREATMENT].mem_peak)},
-    {"mem_peak_delta", "mem_peak_delta", COLUMN_NUMBER, 1, fill_memory_delta,
-     FIGURE(mem_peak_delta)},
-    {"p_value", "p-value", COLUMN_NUMBER, 1, fill_p_value, FIGURE(p_value)},
-    {"verdict", "verdict", COLUMN_WORD, 0, fill_verdict, 0},
-    {"work", "work", COLUMN_WORD, 6, fill_work, 0},
-    {"items_delta", "items_delta", COLUMN_NUMBER, 13, fill_items_delta, FIGURE(items_delta)},
-    {"bytes_delta", "bytes_delta", COLUMN_NUMBER, 15, fill_bytes_delta, FIGURE(bytes_delta)},
-    {"shards", "shards", COLUMN_NUMBER, 12, fill_shards, 0},
-    {"p_shards", "p_shards", COLUMN_NUMBER, 14, fill_known_p_value, FIGURE(p_shards)},
-    {"elapsed_pct", "wall (noisy)", COLUMN_NUMBER, 9, fill_known_change, FIGURE(elapsed_pct)},
+    {"pipeline", OF(pipeline)},
+    {"stage", OF(stage), COLUMN(10, "stage", 0), .show = show_name},
+    {"verdict", VERDICT_OF(StageResult), COLUMN(120, "verdict", 0), .show = show_progress,
+     .is_gist = true},
+    {"cpu_baseline", OF_A(cpu), AS_SECONDS, COLUMN(20, "cpu A", 4), .show = show_cpu_baseline},
+    {"cpu_treatment", OF_B(cpu), AS_SECONDS, COLUMN(30, "cpu B", 4), .show = show_cpu_treatment},
+    {"cpu_delta", OF(cpu_delta), AS_NUMBER(seconds_change), COLUMN(40, "cpu_delta", 8)},
+    {"cpu_pct", OF(cpu_pct), AS_CHANGE, COLUMN(50, "cpu_pct", 0), .show = show_cpu_pct,
+     .is_gist = true},
+    {"bar", .kind = COLUMN_BAR, COLUMN(60, "", 3), .show = show_bar},
+    {"cpu_pct_low", OF(cpu_pct_low), .kind = COLUMN_NUMBER, COLUMN(70, "95% interval", 7),
+     .show = show_interval},
+    {"cpu_pct_high", OF(cpu_pct_high), AS_CHANGE},
+    {"cpu_per_item_pct", OF(cpu_per_item_pct), AS_CHANGE, COLUMN(80, "per item", 2),
+     .show = show_per_item},
+    {"judged_pct", OF(judged_pct), AS_CHANGE},
+    {"provisional_pct", OF(provisional_pct), AS_CHANGE},
+    {"provisional_shards", OF(provisional_shards), AS_COUNT, .is_known = has_provisional},
+    {"p_value", OF(p_value), AS_P_VALUE, COLUMN(110, "p-value", 1), .show = show_p_value},
+    {"p_basis", OF(p_basis)},
+    {"p_shards", OF(p_shards), AS_P_VALUE, COLUMN(170, "p_shards", 14), QUIETLY},
+    {"detectable_pct", OF(detectable_pct), AS_NUMBER(number_percent)},
+    {"repeats_needed", OF(repeats_needed), AS_COUNT},
+    {"mem_peak_baseline", OF_A(mem_peak), AS_BYTES},
+    {"mem_peak_treatment", OF_B(mem_peak), AS_BYTES, COLUMN(90, "peak B", 11)},
+    {"mem_peak_delta", OF(mem_peak_delta), AS_NUMBER(number_bytes_change),
+     COLUMN(100, "mem_peak_delta", 1), .show = show_memory_delta},
+    {"mem_peak_pct", OF(mem_peak_pct), AS_CHANGE},
+    {"work", .get = get_work, AS_WORD, COLUMN(130, "work", 6), .show = show_work},
+    {"work_pct", OF(work_pct), AS_CHANGE},
+    OF_BOTH("work", work, AS_COUNT),
+    OF_BOTH("items", items, AS_COUNT),
+    {"items_delta", OF(items_delta), AS_NUMBER(count_change), COLUMN(140, "items_delta", 13),
+     QUIETLY},
+    OF_BOTH("bytes", bytes, AS_BYTES),
+    {"bytes_delta", OF(bytes_delta), AS_NUMBER(number_bytes_change), COLUMN(150, "bytes_delta", 15),
+     QUIETLY},
+    OF_BOTH("stage", name, AS_WORD),
+    {"state_baseline", SIDE(SIDE_BASELINE, get_state), .is_known = has_baseline},
+    {"state_treatment", SIDE(SIDE_TREATMENT, get_state), .is_known = has_treatment},
+    {"shards", AS_COUNT, COLUMN(160, "shards", 12), .show = show_shards},
+    OF_BOTH("shards", total_shards, AS_COUNT),
+    OF_BOTH("shards_done", shards_done, AS_COUNT),
+    OF_BOTH("failed_attempts", failed_attempts, AS_COUNT),
+    OF_BOTH("lost_attempts", lost_attempts, AS_COUNT),
+    OF_BOTH("wasted_cpu", wasted_cpu, AS_SECONDS),
+    OF_BOTH("stragglers", stragglers, AS_COUNT),
+    OF_BOTH("elapsed", elapsed, AS_SECONDS),
+    {"elapsed_pct", OF(elapsed_pct), AS_CHANGE, COLUMN(180, "wall (noisy)", 9), QUIETLY},
+    {"why", OF(why)},
+    {"notes", OF(notes)},
+    {"trial_cpu_baseline", OF(sides[SIDE_BASELINE].trial_cpu), .outlet = OUTLET_JSON},
+    {"trial_cpu_treatment", OF(sides[SIDE_TREATMENT].trial_cpu), .outlet = OUTLET_JSON},
+    {"skew_baseline", SIDE(SIDE_BASELINE, get_skews), .outlet = OUTLET_JSON},
+    {"skew_treatment", SIDE(SIDE_TREATMENT, get_skews), .outlet = OUTLET_JSON},
+    {"id", ROW_ID},
 };
 
-static const char *stage_property(const Row *row, const char *key)
+static Strings stage_remarks(Arena *arena, const Row *row)
 {
     const StageResult *stage = row->item;
-    if (strcmp(key, "verdict") == 0)
-        return verdict_name(stage->verdict);
-    if (strcmp(key, "work") == 0)
-        return work_check_name(stage->work);
-    if (strcmp(key, "pipeline") == 0)
-        return stage->pipeline;
-    return strcmp(key, "stage") == 0 ? stage->stage : NULL;
+    return row_sentences(arena, stage->verdict == VERDICT_UNCHANGED ? "" : stage->why,
+                         &stage->notes);
 }
 
-const Layout stage_layout = {
-    .noun = "stages",
+static RowChange stage_change(const Row *row, const Settings *settings)
+{
+    const StageResult *stage = row->item;
+    double change = is_provisional(stage) ? stage->provisional_pct : stage->cpu_pct;
+    return (RowChange){stage->cpu_pct_low, change, stage->cpu_pct_high, settings->noise.value};
+}
+
+const RowOps stage_ops = {
+    .name = "stage",
+    .sum_name = "pipeline",
     .fields = fields,
     .field_count = COUNT_OF(fields),
-    .default_sort = "-cpu_pct",
-    .property = stage_property,
+    .last_released = "notes",
+    .open_hint = "shards",
+    .describe = describe_stage,
+    .below = &shard_view,
+    .remarks = stage_remarks,
+    .change = stage_change,
 };
 
-Row row_of_stage(Arena *arena, const StageResult *stage, bool with_pipeline)
+static Row stage_row(Arena *arena, const StageResult *stage, bool with_pipeline)
 {
-    const char *name = stage->kind == STAGE_SINGLE ? stage->stage : "sum";
-    if (stage->kind == STAGE_TOTAL)
-        name = "total";
-    else if (*stage->pipeline && (with_pipeline || stage->kind == STAGE_PIPELINE_SUM))
-        name = arena_printf(arena, "%s: %s", stage->pipeline, name);
-    bool is_problem = verdict_is_problem(stage->verdict) && !stage->is_unproven_gain;
-    return (Row){stage->id, stage, ROW_STAGE, is_problem, name};
+    Row row = {.id = stage->id, .item = stage, .ops = &stage_ops, .name = stage->stage};
+    row.is_problem = verdict_is_problem(stage->verdict) && !stage->is_unproven_gain;
+    if (stage->kind == STAGE_TOTAL) {
+        row.tier = TIER_TOTAL;
+        row.name = "total";
+        return row;
+    }
+    if (stage->kind == STAGE_PIPELINE_SUM) {
+        row.tier = TIER_SUM;
+        row.name = "sum";
+    }
+    if (*stage->pipeline && with_pipeline)
+        row.name = arena_printf(arena, "%s: %s", stage->pipeline, row.name);
+    row.is_quiet = stage->verdict == VERDICT_UNCHANGED;
+    return row;
 }
 
 static bool has_several_pipelines(const StageAnalysis *analysis)
@@ -226,28 +320,79 @@ static bool has_several_pipelines(const StageAnalysis *analysis)
     return false;
 }
 
-int stage_table_fill(Table *table, const Contrast *contrast, const Arrangement *arrangement,
-                     Error *error)
+static size_t count_stages(const Listing *listing)
 {
-    Arena *arena = &table->shared.arena;
-    const StageAnalysis *analysis = &contrast->stages;
-    bool with_pipeline = has_several_pipelines(analysis);
-    bool has_problem = false;
-    table->when_empty = "These arms have no stages in common.";
-    LIST_EACH (stage, &analysis->rows) {
-        Row row = row_of_stage(arena, stage, with_pipeline);
-        LIST_PUSH(arena, &table->rows, row);
-        table_fit_bar(table, is_provisional(stage) ? stage->provisional_pct : stage->judged_pct);
-        has_problem = has_problem || row.is_problem;
-    }
-    if (table_arrange(table, arrangement, error) < 0)
-        return -1;
-    if (!table->rows.count)
-        return 0;
-    LIST_EACH (sum, &analysis->pipelines)
-        LIST_PUSH(arena, &table->rows, row_of_stage(arena, sum, true));
-    Row total = row_of_stage(arena, &analysis->total, false);
-    total.is_problem = total.is_problem && !has_problem;
-    LIST_PUSH(arena, &table->rows, total);
-    return 0;
+    return listing_contrast(listing)->stages.rows.count;
 }
+
+static bool has_stages(const Listing *listing)
+{
+    return listing_contrast(listing)->has_stages;
+}
+
+static int add_stages(Table *table, const Arrangement *arrangement, Error *error)
+{
+    (void)arrangement;
+    Arena *arena = &table->shared.arena;
+    const StageAnalysis *analysis = &listing_contrast(&table->listing)->stages;
+    bool with_pipeline = has_several_pipelines(analysis);
+    LIST_EACH (stage, &analysis->rows) {
+        LIST_PUSH(arena, &table->rows, stage_row(arena, stage, with_pipeline));
+        table_fit_bar(table, is_provisional(stage) ? stage->provisional_pct : stage->judged_pct);
+    }
+    return arena_check(arena, error);
+}
+
+static void add_sums(Table *table, const Arrangement *arrangement)
+{
+    (void)arrangement;
+    Arena *arena = &table->shared.arena;
+    const StageAnalysis *analysis = &listing_contrast(&table->listing)->stages;
+    if (!table->rows.count)
+        return;
+    LIST_EACH (sum, &analysis->pipelines)
+        LIST_PUSH(arena, &table->rows, stage_row(arena, sum, true));
+    /* The total is a problem of its own only when no stage explains it. */
+    Row total = stage_row(arena, &analysis->total, false);
+    LIST_EACH (stage, &analysis->rows)
+        if (stage_row(arena, stage, false).is_problem)
+            total.is_problem = false;
+    LIST_PUSH(arena, &table->rows, total);
+}
+
+static Value sum_object(Arena *arena, const Listing *listing, const StageResult *sum)
+{
+    Row row = stage_row(arena, sum, false);
+    return row_object((Place){.listing = listing,
+                              .settings = &listing->comparison->settings,
+                              .row = &row,
+                              .arena = arena});
+}
+
+static void add_context(Values *out, Arena *arena, const Listing *listing, bool is_held)
+{
+    const StageAnalysis *analysis = &listing_contrast(listing)->stages;
+    Values sums = {0};
+    for (size_t i = 0; is_held && i < analysis->pipelines.count; i++)
+        values_add(arena, &sums, NULL, sum_object(arena, listing, &analysis->pipelines.items[i]));
+    values_add(arena, out, "pipelines", value_list(sums));
+    Value total = value_text(NULL);
+    if (has_stages(listing))
+        total = sum_object(arena, listing, &analysis->total);
+    values_add(arena, out, "total", total);
+}
+
+const View stage_view = {
+    .name = "stages",
+    .title = "Stages",
+    .ops = &stage_ops,
+    .when_empty = "These arms have no stages in common.",
+    .default_sort = "-cpu_pct",
+    .reading_order = 10,
+    .appendix = "Each stage",
+    .count = count_stages,
+    .add_rows = add_stages,
+    .add_tiers = add_sums,
+    .is_offered = has_stages,
+    .add_context = add_context,
+};

@@ -1,4 +1,6 @@
-#include "view/tables/layout.h"
+#include "view/tables/cell.h"
+
+#include "base/text/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -40,14 +42,6 @@ void cell_interval(Cell *cell, double low, double high)
     cell_text(cell, cell->storage.text, MEANING_QUIET);
 }
 
-void cell_bar(Cell *cell, const Place *at, double change, Meaning meaning)
-{
-    cell->meaning = meaning;
-    cell->rank = change;
-    if (!isnan(change))
-        cell->value = fmax(-1, fmin(1, change / at->table->bar_scale));
-}
-
 void cell_tally(Cell *cell, size_t count, Meaning meaning)
 {
     cell->rank = (double)count;
@@ -55,48 +49,19 @@ void cell_tally(Cell *cell, size_t count, Meaning meaning)
         cell_number(cell, (double)count, number_count, meaning);
 }
 
-void fill_name(Cell *cell, const Place *at)
+size_t cell_width(Buffer *scratch, const char *text)
 {
-    cell_text(cell, at->row->name, MEANING_PLAIN);
+    size_t length = 0;
+    while (text[length] >= ' ' && text[length] <= '~')
+        length++;
+    if (!text[length])
+        return length;
+    buffer_set_length(scratch, 0);
+    text_sanitize(scratch, text, CHARSET_UTF8);
+    return text_width(buffer_text(scratch));
 }
 
-static void fill_known(Cell *cell, const Place *at, ShortText (*format)(double), Meaning meaning)
+ShortText number_signed(ShortText text, double value)
 {
-    if (!isnan(at->figure))
-        cell_number(cell, at->figure, format, meaning);
-}
-
-void fill_known_seconds(Cell *cell, const Place *at)
-{
-    fill_known(cell, at, number_seconds, MEANING_PLAIN);
-}
-
-void fill_known_bytes(Cell *cell, const Place *at)
-{
-    fill_known(cell, at, number_bytes, MEANING_PLAIN);
-}
-
-void fill_known_change(Cell *cell, const Place *at)
-{
-    fill_known(cell, at, number_change, MEANING_QUIET);
-}
-
-void fill_known_p_value(Cell *cell, const Place *at)
-{
-    fill_known(cell, at, number_p_value, MEANING_QUIET);
-}
-
-ShortText format_signed(ShortText magnitude, double value)
-{
-    return value > 0 ? short_printf("+%s", magnitude.text) : magnitude;
-}
-
-ShortText format_seconds_change(double seconds)
-{
-    return format_signed(number_seconds(seconds), seconds);
-}
-
-ShortText format_count_change(double count)
-{
-    return format_signed(number_count(count), count);
+    return value > 0 ? short_printf("+%s", text.text) : text;
 }

@@ -1,8 +1,6 @@
-/* Chooses a table's columns and measures them. */
-#include "view/tables/layout.h"
+#include "view/tables/columns.h"
 
 #include "base/memory/map.h"
-#include "base/text/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,18 +11,6 @@
 /* Tiny figures lose their trailing zeros, so the two ends alone might both be short. */
 #define FEWEST_MEASURED 16
 
-size_t cell_width(Buffer *scratch, const char *text)
-{
-    size_t length = 0;
-    while (text[length] >= ' ' && text[length] <= '~')
-        length++;
-    if (!text[length])
-        return length;
-    buffer_set_length(scratch, 0);
-    text_sanitize(scratch, text, CHARSET_UTF8);
-    return text_width(buffer_text(scratch));
-}
-
 /* Figures of one unit, sign and size, of which the lowest and the highest have been measured. */
 typedef struct Band {
     uint64_t key;
@@ -34,15 +20,15 @@ typedef struct Band {
 } Band;
 
 /* Formatting is what a long table costs, and a figure between two of its band is no wider. */
-static bool is_measured(Band *bands, const Layout *layout, const Field *field, const Row *row)
+static bool is_measured(Band *bands, const Place *at)
 {
-    if (!layout->unit || !field->offset || row->kind == ROW_METRIC)
+    if (!at->field || !at->row->ops->unit || !(at->field->format || at->field->has_row_unit))
         return false;
-    double figure = field_figure(field, row);
+    double figure = field_value(at).number;
     uint64_t key;
     memcpy(&key, &figure, sizeof key);
     key >>= BITS_BELOW_BAND;
-    const char *unit = layout->unit(row);
+    const char *unit = at->row->ops->unit(at->row);
     key = hash_bytes(hash_bytes(HASH_START, &key, sizeof key), unit, strlen(unit));
     Band *band = &bands[key % BAND_COUNT];
     if (band->key != key)
@@ -54,15 +40,16 @@ static bool is_measured(Band *bands, const Layout *layout, const Field *field, c
 }
 
 /* False when the column has nothing to show. */
-static bool measure(Column *column, const Table *table, const Field *field, Buffer *scratch)
+static bool measure(Column *column, Table *table, Buffer *scratch)
 {
     Band bands[BAND_COUNT] = {0};
     bool has_content = false;
     LIST_EACH (row, &table->rows) {
-        if (is_measured(bands, table->cells->layout, field, row))
+        Place at = table_place(table, row, column->field, &table->shared.arena);
+        if (is_measured(bands, &at))
             continue;
         Cell cell;
-        field_cell(&cell, table->cells, field, row);
+        place_cell(&cell, at);
         size_t width = cell_width(scratch, cell.text);
         if (width > column->width)
             column->width = width;
@@ -71,24 +58,46 @@ static bool measure(Column *column, const Table *table, const Field *field, Buff
     return has_content;
 }
 
+static int compare_positions(const void *left, const void *right)
+{
+    const Field *a = *(const Field *const *)left;
+    const Field *b = *(const Field *const *)right;
+    if (a->position != b->position)
+        return a->position - b->position;
+    return (a > b) - (a < b);
+}
+
+void table_order_fields(Table *table)
+{
+    LIST_EACH (field, &table->fields)
+        if (field->title)
+            LIST_PUSH(&table->shared.arena, &table->titled, field);
+    LIST_SORT(&table->titled, compare_positions);
+}
+
+static void add_column(Table *table, const Field *field, const char *title, Buffer *scratch)
+{
+    Column column = {field->key, title, field->kind, field->priority, 0, field};
+    bool has_content = measure(&column, table, scratch);
+    if (field == table->sorted_by) {
+        table->sort_column = table->columns.count;
+        if (column.priority > 1)
+            column.priority = 1;
+    } else if (!has_content && field->priority > 0) {
+        return;
+    }
+    LIST_PUSH(&table->shared.arena, &table->columns, column);
+}
+
 void table_add_columns(Table *table)
 {
-    Arena *arena = &table->shared.arena;
-    TableCells *cells = table->cells;
     Buffer scratch = {0};
-    for (size_t i = 0; i < cells->layout->field_count; i++) {
-        const Field *field = &cells->layout->fields[i];
-        Column column = {field->key, field->title, field->kind, field->priority, 0};
-        bool is_sorted = field == cells->sorted_by;
-        if (!measure(&column, table, field, &scratch) && field->priority > 0 && !is_sorted)
-            continue;
-        if (is_sorted) {
-            table->sort_column = table->columns.count;
-            column.priority = column.priority > 1 ? 1 : column.priority;
-        }
-        LIST_PUSH(arena, &table->columns, column);
-        LIST_PUSH(arena, &cells->columns, field);
-    }
-    arena->failed = arena->failed || scratch.failed;
+    LIST_EACH (field, &table->titled)
+        add_column(table, *field, (*field)->title, &scratch);
+    /* A figure that is usually hidden is shown while it orders the rows. */
+    const Field *sorted_by = table->sorted_by;
+    if (sorted_by && !sorted_by->title && sorted_by->kind == COLUMN_NUMBER)
+        add_column(table, sorted_by, sorted_by->key, &scratch);
+    table->shared.arena.failed |= scratch.failed;
     buffer_free(&scratch);
 }

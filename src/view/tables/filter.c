@@ -1,4 +1,4 @@
-#include "view/tables/layout.h"
+#include "view/tables/filter.h"
 
 #include "base/text/text.h"
 
@@ -46,15 +46,15 @@ static bool contains(const char *text, const char *part)
     return found;
 }
 
-static bool row_contains(const TableCells *table, const Row *row, const char *text)
+static bool row_contains(const Table *table, const Row *row, const char *text)
 {
-    for (size_t i = 0; i < table->layout->field_count; i++) {
-        const Field *field = &table->layout->fields[i];
+    LIST_EACH (field, &table->titled) {
+        bool is_text = (*field)->kind == COLUMN_TEXT || (*field)->kind == COLUMN_WORD;
         /* The first column names the row, even when it is a number. */
-        if (i > 0 && field->kind != COLUMN_TEXT && field->kind != COLUMN_WORD)
+        if (!is_text && field > table->titled.items)
             continue;
         Cell cell;
-        field_cell(&cell, table, field, row);
+        place_cell(&cell, table_place(table, row, *field, NULL));
         if (contains(cell.text, text))
             return true;
     }
@@ -63,41 +63,47 @@ static bool row_contains(const TableCells *table, const Row *row, const char *te
 
 bool table_row_contains(const Table *table, size_t row, const char *text)
 {
-    if (table->cells->layout)
-        return row_contains(table->cells, &table->rows.items[row], text);
-    for (size_t column = 0; column < table->columns.count; column++) {
-        Cell cell;
-        table_cell(&cell, table, row, column);
-        if (contains(cell.text, text))
-            return true;
-    }
-    return false;
+    return row_contains(table, &table->rows.items[row], text);
 }
 
 /* A verdict may be cut short, so that the filter works while it is being typed. */
 static bool value_matches(const Term *term, const char *actual)
 {
     LIST_EACH (value, &term->values)
-        if (term->is_verdict ? strncasecmp(actual, *value, strlen(*value)) == 0
-                             : strcasecmp(actual, *value) == 0)
+        if (strncasecmp(actual, *value, strlen(*value)) == 0 &&
+            (term->is_verdict || !actual[strlen(*value)]))
             return true;
+    /* A value may itself hold commas. */
     return strcasecmp(actual, term->text + strlen(term->key) + 1) == 0;
 }
 
-static bool term_matches(const TableCells *table, const Row *row, const Term *term)
+/* A field matches by what the JSON says of it, or by what its cell shows. */
+static bool field_matches(const Table *table, const Row *row, const Field *field, const Term *term)
+{
+    Arena scratch = {0};
+    Place at = table_place(table, row, field, &scratch);
+    Cell cell;
+    place_cell(&cell, at);
+    bool matches = value_matches(term, cell.text);
+    if (!matches && at.field) {
+        Value value = field_value(&at);
+        matches = value_matches(term, value_line(&scratch, &value));
+    }
+    arena_free(&scratch);
+    return matches;
+}
+
+static bool term_matches(const Table *table, const Row *row, const Term *term)
 {
     if (!term->key)
         return row_contains(table, row, term->text);
-    const Layout *layout = table->layout;
-    const char *actual = layout->property ? layout->property(row, term->key) : NULL;
-    if (actual)
-        return value_matches(term, actual);
-    const Field *field = layout_field(layout, term->key);
-    if (!field)
-        return row_contains(table, row, term->text);
-    Cell cell;
-    field_cell(&cell, table, field, row);
-    return value_matches(term, cell.text);
+    const char *dimension = row->ops->dimension ? row->ops->dimension(row, term->key) : NULL;
+    if (dimension)
+        return value_matches(term, dimension);
+    const Field *field = field_find(table->fields.items, table->fields.count, term->key);
+    if (field)
+        return field_matches(table, row, field, term);
+    return row_contains(table, row, term->text);
 }
 
 /* Words end at spaces outside double quotes. An open quote runs to the end. */
@@ -149,7 +155,7 @@ static int check_verdict(Arena *arena, const char *value, Error *error)
                      value, strings_join(arena, &names, ", "));
 }
 
-static bool row_matches(const TableCells *table, const Row *row, const Terms *terms)
+static bool row_matches(const Table *table, const Row *row, const Terms *terms)
 {
     LIST_EACH (term, terms)
         if (term_matches(table, row, term) == term->is_negated)
@@ -167,11 +173,11 @@ int table_filter(Table *table, const char *filter, Error *error)
                 return -1;
     size_t kept = 0;
     LIST_EACH (row, &table->rows)
-        if (row_matches(table->cells, row, &terms))
+        if (row_matches(table, row, &terms))
             table->rows.items[kept++] = *row;
     if (table->rows.count)
         table->when_empty =
-            arena_printf(arena, "No %s match the filter '%s'.", table->cells->layout->noun, filter);
+            arena_printf(arena, "No %s match the filter '%s'.", table->listing.view->name, filter);
     table->rows.count = kept;
     return 0;
 }

@@ -1,4 +1,4 @@
-#include "view/tables/layout.h"
+#include "view/tables/sort.h"
 
 #include "base/text/text.h"
 
@@ -11,98 +11,102 @@ typedef struct SortKey {
     const char *text; /* NULL when the number decides */
     int direction;
     size_t position;
+    Row row;
 } SortKey;
 
-/* Unknown comes last in either direction, and ties keep their order. */
+/* Unknown comes last in either direction. */
+static int compare_contents(const SortKey *a, const SortKey *b)
+{
+    if (a->text && b->text)
+        return a->direction * text_compare_natural(a->text, b->text);
+    if (a->text || b->text)
+        return a->text ? -1 : 1;
+    if (isnan(a->number) || isnan(b->number))
+        return !!isnan(a->number) - !!isnan(b->number);
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Ties keep their order. */
 static int compare_keys(const void *left, const void *right)
 {
     const SortKey *a = left;
     const SortKey *b = right;
-    int order = 0;
-    if (a->text && b->text)
-        order = a->direction * text_compare_natural(a->text, b->text);
-    else if (a->text || b->text)
-        order = a->text ? -1 : 1;
-    else if (isnan(a->number) || isnan(b->number))
-        order = !!isnan(a->number) - !!isnan(b->number);
-    else
-        order = (a->number > b->number) - (a->number < b->number);
+    int order = compare_contents(a, b);
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-static SortKey sort_key(Arena *arena, const Table *table, const Row *row, size_t position)
+/* A column sorts by what it shows, and any other field by what it holds. */
+static void read_key(SortKey *key, const Place *at)
 {
-    const Field *field = table->cells->sorted_by;
-    Cell cell;
-    field_cell(&cell, table->cells, field, row);
-    SortKey key = {.direction = table->descending ? -1 : 1, .position = position};
-    key.number = key.direction * (isnan(cell.rank) ? cell.value : cell.rank);
-    if (isnan(key.number) && field->kind != COLUMN_NUMBER && *cell.text)
-        key.text = cell.text == cell.storage.text ? arena_strdup(arena, cell.text) : cell.text;
-    return key;
+    const char *text;
+    if (at->field->title) {
+        Cell cell;
+        place_cell(&cell, *at);
+        key->number = isnan(cell.rank) ? cell.value : cell.rank;
+        text = cell.text == cell.storage.text ? arena_strdup(at->arena, cell.text) : cell.text;
+    } else {
+        Value value = field_value(at);
+        key->number = value.number;
+        text = isnan(value.number) ? value_line(at->arena, &value) : "";
+    }
+    if (isnan(key->number) && at->field->kind != COLUMN_NUMBER && *text)
+        key->text = text;
+    key->number *= key->direction;
 }
 
-void table_sort_rows(Table *table, Row *rows, size_t count)
+void table_sort_rows(Table *table, Rows *rows)
 {
-    if (!table->cells->sorted_by || count < 2)
+    if (!table->sorted_by || rows->count < 2)
         return;
     Arena scratch = {0};
-    SortKey *keys = ARENA_NEW(&scratch, SortKey, count);
-    Row *unsorted = ARENA_NEW(&scratch, Row, count);
-    if (keys && unsorted) {
-        for (size_t i = 0; i < count; i++) {
-            unsorted[i] = rows[i];
-            keys[i] = sort_key(&scratch, table, &rows[i], i);
+    SortKey *keys = ARENA_NEW(&scratch, SortKey, rows->count);
+    if (keys) {
+        int direction = table->descending ? -1 : 1;
+        for (size_t i = 0; i < rows->count; i++) {
+            keys[i] = (SortKey){
+                .number = NAN, .direction = direction, .position = i, .row = rows->items[i]};
+            Place at = table_place(table, &rows->items[i], table->sorted_by, &scratch);
+            if (at.field)
+                read_key(&keys[i], &at);
         }
-        qsort(keys, count, sizeof *keys, compare_keys);
-        for (size_t i = 0; i < count; i++)
-            rows[i] = unsorted[keys[i].position];
+        qsort(keys, rows->count, sizeof *keys, compare_keys);
+        for (size_t i = 0; i < rows->count; i++)
+            rows->items[i] = keys[i].row;
     }
-    if (scratch.failed)
-        table->shared.arena.failed = true;
+    table->shared.arena.failed |= scratch.failed;
     arena_free(&scratch);
 }
 
-const Field *layout_sort_field(const Layout *layout, const char *sort)
+static const Field *find_by_key_or_title(const Table *table, const char *name)
 {
-    const char *key = sort + (*sort == '-');
-    for (size_t i = 0; *key && i < layout->field_count; i++) {
-        const Field *field = &layout->fields[i];
-        if (strcasecmp(field->key, key) == 0 || strcasecmp(field->title, key) == 0)
-            return field;
-    }
-    return NULL;
+    const Field *found = field_find(table->fields.items, table->fields.count, name);
+    LIST_EACH (field, &table->titled)
+        if (!found && *name && strcasecmp((*field)->title, name) == 0)
+            found = *field;
+    return found;
 }
 
-static int refuse_sort(Table *table, const char *sort, Error *error)
+static int refuse_sort(Table *table, const char *name, Error *error)
 {
     Arena *arena = &table->shared.arena;
-    const Layout *layout = table->cells->layout;
     Strings keys = {0};
-    for (size_t i = 0; i < layout->field_count; i++)
-        if (layout->fields[i].kind != COLUMN_BAR)
-            LIST_PUSH(arena, &keys, layout->fields[i].key);
-    return error_set(error, ERROR_USAGE, "cannot sort %s by '%.100s'; choose from %s", layout->noun,
-                     sort + (*sort == '-'), strings_join(arena, &keys, ", "));
+    LIST_EACH (field, &table->titled)
+        if ((*field)->kind != COLUMN_BAR)
+            LIST_PUSH(arena, &keys, (*field)->key);
+    return error_set(error, ERROR_USAGE,
+                     "cannot sort %s by '%.100s'; choose from %s, or any other field of the JSON",
+                     table->listing.view->name, name, strings_join(arena, &keys, ", "));
 }
 
-int table_arrange(Table *table, const Arrangement *arrangement, Error *error)
+int table_choose_sort(Table *table, const Arrangement *arrangement, Error *error)
 {
-    const Layout *layout = table->cells->layout;
-    bool is_chosen = arrangement && arrangement->sort && *arrangement->sort;
-    const char *sort = is_chosen ? arrangement->sort : layout->default_sort;
-    if (sort) {
-        table->cells->sorted_by = layout_sort_field(layout, sort);
-        table->descending = *sort == '-';
-        if (!table->cells->sorted_by)
-            return refuse_sort(table, sort, error);
-    }
-    table->cells->rows_only = arrangement && arrangement->rows_only;
-    table->items_total = table->rows.count;
-    if (arrangement && arrangement->filter && table_filter(table, arrangement->filter, error) < 0)
-        return -1;
-    table->items_shown = table->rows.count;
-    if (is_chosen)
-        table_sort_rows(table, table->rows.items, table->rows.count);
-    return 0;
+    const char *sort = arrangement->sort;
+    if (!sort || !*sort)
+        sort = table->listing.view->default_sort;
+    if (!sort)
+        return 0;
+    table->descending = *sort == '-';
+    const char *name = sort + table->descending;
+    table->sorted_by = find_by_key_or_title(table, name);
+    return table->sorted_by ? 0 : refuse_sort(table, name, error);
 }

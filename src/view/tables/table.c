@@ -1,68 +1,88 @@
-#include "view/tables/layout.h"
+#include "view/tables/table.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #define SMALLEST_BAR_SCALE 0.25
 
-Table *table_new(const Layout *layout, const void *source)
+Table *table_new(const RowOps *ops)
 {
     Table *table = SHARED_NEW(Table);
     if (!table)
         return NULL;
-    table->cells = ARENA_NEW(&table->shared.arena, TableCells, 1);
-    if (!table->cells || (source && !shared_hold(table, source))) {
-        shared_release(table);
-        return NULL;
-    }
-    table->cells->layout = layout;
-    table->cells->bar_scale = SMALLEST_BAR_SCALE;
+    table->ops = ops;
+    table->bar_scale = SMALLEST_BAR_SCALE;
     table->sort_column = SIZE_MAX;
     table->when_empty = "";
+    for (size_t i = 0; i < ops->field_count; i++)
+        LIST_PUSH(&table->shared.arena, &table->fields, ops->fields[i]);
     return table;
 }
 
 void table_fit_bar(Table *table, double change)
 {
-    if (fabs(change) > table->cells->bar_scale)
-        table->cells->bar_scale = fmin(1, fabs(change));
+    if (fabs(change) > table->bar_scale)
+        table->bar_scale = fmin(1, fabs(change));
 }
 
-const Field *layout_field(const Layout *layout, const char *key)
+void cell_bar(Cell *cell, const Place *at, double change, Meaning meaning)
 {
-    for (size_t i = 0; i < layout->field_count; i++)
-        if (strcmp(layout->fields[i].key, key) == 0)
-            return &layout->fields[i];
-    return NULL;
+    cell->meaning = meaning;
+    cell->rank = change;
+    if (!isnan(change))
+        cell->value = fmax(-1, fmin(1, change / at->table->bar_scale));
 }
 
-double field_figure(const Field *field, const Row *row)
+Place table_place(const Table *table, const Row *row, const Field *field, Arena *arena)
 {
-    double figure = NAN;
-    if (field->offset)
-        memcpy(&figure, (const char *)row->item + field->offset, sizeof figure);
-    return figure;
+    Place at = {.table = table, .listing = &table->listing, .row = row, .arena = arena};
+    if (table->listing.comparison)
+        at.settings = &table->listing.comparison->settings;
+    at.field = field;
+    if (field && row->ops != table->ops)
+        at.field = field_find(row->ops->fields, row->ops->field_count, field->key);
+    return at;
 }
 
-void field_cell(Cell *cell, const TableCells *table, const Field *field, const Row *row)
+static void show_value(Cell *cell, const Place *at, const Value *value)
 {
-    cell->text = "";
-    cell->meaning = MEANING_PLAIN;
+    const Field *field = at->field;
+    if (value->kind == VALUE_TEXT) {
+        /* The cell outlives the arena, so a getter that builds its text needs a `show`. */
+        assert(!at->arena->blocks);
+        cell_text(cell, value->text, field->meaning);
+    } else if (value->kind == VALUE_NUMBER && field->has_row_unit) {
+        cell->value = value->number;
+        cell->storage = unit_format(value->number, at->row->ops->unit(at->row));
+        cell_text(cell, cell->storage.text, field->meaning);
+    } else if (value->kind == VALUE_NUMBER && field->format) {
+        cell_number(cell, value->number, field->format, field->meaning);
+    }
+}
+
+void place_cell(Cell *cell, Place at)
+{
+    cell_text(cell, "", MEANING_PLAIN);
     cell->value = cell->rank = NAN;
-    if (row->kind == ROW_METRIC && table->layout->headings)
-        field = layout_field(table->layout->headings, field->key);
-    if (!field)
+    if (!at.field)
         return;
-    field->fill(cell, &(Place){table, row, field_figure(field, row)});
+    Arena scratch = {0};
+    at.arena = &scratch;
+    Value value = field_value(&at);
+    at.figure = value.number;
+    if (at.field->show)
+        at.field->show(cell, &at);
+    else
+        show_value(cell, &at, &value);
+    arena_free(&scratch);
 }
 
 void table_cell(Cell *cell, const Table *table, size_t row, size_t column)
 {
-    const TableCells *cells = table->cells;
-    if (cells->layout)
-        field_cell(cell, cells, cells->columns.items[column], &table->rows.items[row]);
-    else
-        *cell = cells->fixed.items[row * table->columns.count + column];
+    assert(row < table->rows.count && column < table->columns.count);
+    const Field *field = table->columns.items[column].field;
+    place_cell(cell, table_place(table, &table->rows.items[row], field, NULL));
 }
 
 size_t table_find(const Table *table, const char *id)
@@ -73,14 +93,39 @@ size_t table_find(const Table *table, const char *id)
     return SIZE_MAX;
 }
 
-int table_finish(const Table **out, Table *table, int status, Error *error)
+void row_values(Values *out, Place at, Outlet outlet)
 {
-    if (status == 0 && !table->cells->rows_only)
-        table_add_columns(table);
-    if (status < 0 || arena_check(&table->shared.arena, error) < 0) {
-        shared_release(table);
-        return -1;
+    const Field *fields = at.row->ops->fields;
+    size_t count = at.row->ops->field_count;
+    if (at.table && at.table->ops == at.row->ops) {
+        fields = at.table->fields.items;
+        count = at.table->fields.count;
     }
-    *out = table;
-    return 0;
+    for (size_t i = 0; i < count; i++) {
+        at.field = &fields[i];
+        if (at.field->get && (at.field->outlet == OUTLET_ALL || at.field->outlet == outlet))
+            values_add(at.arena, out, at.field->key, field_value(&at));
+    }
+}
+
+Value row_object(Place at)
+{
+    Values members = {0};
+    if (LIST_RESERVE(at.arena, &members, at.row->ops->field_count))
+        row_values(&members, at, OUTLET_JSON);
+    return value_object(members);
+}
+
+void table_cell_values(Values *out, Arena *arena, const Table *table, size_t row)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        Cell cell;
+        table_cell(&cell, table, row, i);
+        double number = isnan(cell.value) ? cell.rank : cell.value;
+        if (column->kind == COLUMN_NUMBER)
+            values_add(arena, out, column->key, value_number(number));
+        else if (column->kind != COLUMN_BAR)
+            values_add(arena, out, column->key, value_text(arena_strdup(arena, cell.text)));
+    }
 }

@@ -1,0 +1,7 @@
+/* The panes of a series and of a metric: samples, figures, the test and other scenarios. */
+#pragma once
+
+#include "view/panes/pane.h"
+
+int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error);
+int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error);

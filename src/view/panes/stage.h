@@ -1,0 +1,6 @@
+/* The pane of a stage: why it got its verdict, its figures, and how its shards differ. */
+#pragma once
+
+#include "view/panes/pane.h"
+
+int describe_stage(Pane *pane, const Listing *listing, const Row *row, Error *error);

@@ -1,0 +1,18 @@
+/* Small pieces of prose that panes, notes and reports share. */
+#pragma once
+
+#include "analysis/comparison.h"
+
+/* Makes a sentence of a note, which is a clause. `contrast` may be NULL. */
+const char *note_sentence(Arena *arena, const char *note, const Contrast *contrast);
+/* A row's reason, unless that is empty, and then those of its notes that say something else. */
+Strings row_sentences(Arena *arena, const char *why, const Strings *notes);
+
+/* "3.2% worse", of a geometric mean that is turned so that above zero is worse. */
+const char *geomean_phrase(Arena *arena, double change);
+/* "3 trials, 6 executions, 12 series" */
+const char *arm_contents(Arena *arena, const Arm *arm);
+/* "significance=0.01 seed=1 ..." */
+const char *settings_line(Arena *arena, const Settings *settings);
+/* "size=4MB input=logs" */
+const char *dimensions_line(Arena *arena, const Dimensions *dimensions);

@@ -1,0 +1,130 @@
+#include "view/tables/row.h"
+
+#include <assert.h>
+#include <strings.h>
+
+Listing listing_of(const View *view, const Comparison *comparison, size_t treatment)
+{
+    return (Listing){view, comparison, comparison, treatment, NULL};
+}
+
+const Contrast *listing_contrast(const Listing *listing)
+{
+    assert(listing->comparison && listing->treatment < listing->comparison->contrasts.count);
+    return &listing->comparison->contrasts.items[listing->treatment];
+}
+
+size_t listing_count(const Listing *listing)
+{
+    return listing->view->count(listing);
+}
+
+bool listing_is_offered(const Listing *listing)
+{
+    if (listing->view->is_offered)
+        return listing->view->is_offered(listing);
+    return listing_count(listing) > 0;
+}
+
+const char *row_title(Arena *arena, const Row *row)
+{
+    return row->ops->title ? row->ops->title(arena, row) : row->name;
+}
+
+bool row_below(Listing *out, const Listing *listing, const Row *row)
+{
+    *out = *listing;
+    out->view = row->ops->below;
+    out->parent = row->item;
+    return out->view && listing_count(out) > 0;
+}
+
+Shards row_shards(const Row *row)
+{
+    return row->ops->shards ? row->ops->shards(row) : (Shards){0};
+}
+
+const char *row_text(const Row *row, const char *key)
+{
+    Place at = {.row = row, .field = field_find(row->ops->fields, row->ops->field_count, key)};
+    const char *text = at.field ? field_value(&at).text : NULL;
+    return text ? text : "";
+}
+
+const Field *field_find(const Field *fields, size_t count, const char *key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(fields[i].key, key) == 0 ||
+            (fields[i].alias && strcasecmp(fields[i].alias, key) == 0))
+            return &fields[i];
+    return NULL;
+}
+
+Value field_value(const Place *at)
+{
+    const Field *field = at->field;
+    if (!field->get || (field->is_known && !field->is_known(at->row->item)))
+        return value_text(NULL);
+    return field->get(at);
+}
+
+const void *field_member(const Place *at)
+{
+    return (const char *)at->row->item + at->field->offset;
+}
+
+Value get_double(const Place *at)
+{
+    return value_number(*(const double *)field_member(at));
+}
+
+Value get_size(const Place *at)
+{
+    return value_number((double)*(const size_t *)field_member(at));
+}
+
+Value get_flag(const Place *at)
+{
+    return value_flag(*(const bool *)field_member(at));
+}
+
+Value get_text(const Place *at)
+{
+    return value_text(*(const char *const *)field_member(at));
+}
+
+Value get_texts(const Place *at)
+{
+    return value_texts(at->arena, field_member(at));
+}
+
+Value get_doubles(const Place *at)
+{
+    return value_numbers(at->arena, field_member(at));
+}
+
+Value get_verdict(const Place *at)
+{
+    return value_text(verdict_name(*(const Verdict *)field_member(at)));
+}
+
+Value get_id(const Place *at)
+{
+    return value_text(at->row->id);
+}
+
+void show_name(Cell *cell, const Place *at)
+{
+    cell_text(cell, at->row->name, at->row->tier == TIER_ITEM ? MEANING_PLAIN : MEANING_HEADING);
+}
+
+void show_verdict(Cell *cell, const Place *at)
+{
+    cell_verdict(cell, *(const Verdict *)field_member(at));
+}
+
+void show_tally(Cell *cell, const Place *at)
+{
+    if (at->figure >= 0)
+        cell_tally(cell, (size_t)at->figure, at->field->meaning);
+}
