@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include "base/text/text.h"
+#include "base/text/url_token.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@ static int store(Error *error, ErrorKind kind, const char *format, va_list argum
     size_t length = strlen(raw);
     if (cause)
         (void)snprintf(raw + length, sizeof raw - length, ": %s", cause);
+    url_token_hide(raw);
 
     Buffer clean = {0};
     text_sanitize(&clean, raw, CHARSET_UTF8);

@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include "base/memory/list.h"
+#include "cli/output.h"
 #include "tui/tui.h"
 
 #include <errno.h>
@@ -11,7 +12,13 @@
 static const int REQUESTS[] = {SIGINT, SIGTERM, SIGHUP};
 static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGQUIT};
 
-static Cancel cancel;
+static void tell(const char *line)
+{
+    output_message("%s", line);
+}
+
+static Shutdown ending = {.tell = tell};
+static Cancel cancel = {.shutdown = &ending};
 static volatile sig_atomic_t received;
 static int quit_pipe[2];
 static struct sigaction earlier[NSIG];
@@ -27,8 +34,13 @@ static void on_fault(int number)
 static void on_request(int number)
 {
     int saved = errno;
-    if (received == SIGINT && number == SIGINT)
-        on_fault(number);
+    if (number == SIGINT && ending.has_begun) {
+        /* To end at once would orphan the children. Their threads kill them first. */
+        ending.is_urgent = true;
+        if (ending.children == 0)
+            on_fault(number);
+    }
+    ending.has_begun = true;
     received = number;
     atomic_store(&cancel.requested, true);
     if (write(quit_pipe[1], "", 1) < 0)

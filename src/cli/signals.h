@@ -1,8 +1,9 @@
+/* What the program does when it is interrupted, hung up on, or crashes. */
 #pragma once
 
 #include "base/os/cancel.h"
 
-/* INT, TERM and HUP ask the program to wind up; a second INT, or a fault, ends it at once. */
+/* INT, TERM and HUP ask the program to wind up. A further INT kills its children and ends it. */
 int signals_install(Error *error);
 const Cancel *signals_cancel(void);
 /* Becomes readable when the program is asked to wind up. */

@@ -4,9 +4,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +25,18 @@ static int make_parents(Arena *arena, const char *path, Error *error)
 int folders_make(Arena *arena, const char *path, Error *error)
 {
     return make_parents(arena, arena_printf(arena, "%s/", path), error);
+}
+
+int folders_lock(int *lock, const char *path, bool is_shared, const char *advice, Error *error)
+{
+    *lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*lock < 0)
+        return error_system(error, "%s", path);
+    /* A file system that has no locks is no reason to refuse every run. */
+    if (flock(*lock, (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+        return error_set(error, ERROR_USAGE, "another abscope run is using %s; wait for it, or %s",
+                         path, advice);
+    return 0;
 }
 
 int folders_resolve(const char **absolute, Arena *arena, const char *path, Error *error)

@@ -5,6 +5,11 @@
 
 /* With its parents. */
 int folders_make(Arena *arena, const char *path, Error *error);
+/*
+ * Keeps other runs out of a folder until `*lock` is closed or the process ends. Runs that share a
+ * folder do not keep each other out. `advice` ends the message when another run is there.
+ */
+int folders_lock(int *lock, const char *path, bool is_shared, const char *advice, Error *error);
 int folders_resolve(const char **absolute, Arena *arena, const char *path, Error *error);
 /* Appends the paths of the numbered entries of `parent`, which need not exist. */
 int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error);

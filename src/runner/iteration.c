@@ -30,6 +30,7 @@ int iteration_begin_side(Iteration *iteration, Side side, Error *error)
 int iteration_execute(ProcessResult *result, const Iteration *iteration, Process process,
                       const char *name, Error *error)
 {
+    process.name = name;
     process.cancel = iteration->plan->source.cancel;
     if (arena_check(iteration->arena, error) || cancel_check(process.cancel, error) ||
         process_run(result, &process, error) || cancel_check(process.cancel, error))

@@ -5,6 +5,10 @@
 #include "runner/folders.h"
 #include "runner/iteration.h"
 
+#include <unistd.h>
+
+enum { RESULTS_LOCK, CHECKOUT_LOCK, LOCK_COUNT };
+
 static const char *side_folder(const Iteration *iteration, Side side)
 {
     return arena_printf(iteration->arena, "%s/%s", iteration->plan->results, side_letter(side));
@@ -109,17 +113,39 @@ static int iterate(RunOutcome *outcome, Iteration *iteration, Error *error)
     }
 }
 
+/* Two runs in one folder would take each other's results for their own. */
+static int claim_folders(int *locks, const RunPlan *plan, Arena *arena, Error *error)
+{
+    if (!plan->sides[SIDE_BASELINE].command) {
+        /* The choice of artifacts holds for a whole checkout. */
+        bool is_shared =
+            !plan->sides[SIDE_BASELINE].artifacts && !plan->sides[SIDE_TREATMENT].artifacts;
+        if (firecracker_check(plan, arena, error) ||
+            folders_lock(&locks[CHECKOUT_LOCK], "./tools", is_shared, "use another checkout",
+                         error))
+            return -1;
+    }
+    if (folders_make(arena, plan->results, error))
+        return -1;
+    return folders_lock(&locks[RESULTS_LOCK], plan->results, false,
+                        "name another folder with --results", error);
+}
+
 int runner_run(RunOutcome *outcome, const RunPlan *plan, Error *error)
 {
     *outcome = (RunOutcome){0};
     Arena arena = {0};
     Iteration iteration = {.arena = &arena, .plan = plan};
-    bool failed = (!plan->sides[SIDE_BASELINE].command && firecracker_check(plan, &arena, error)) ||
+    int locks[LOCK_COUNT] = {-1, -1};
+    bool failed = claim_folders(locks, plan, &arena, error) ||
                   set_leftovers_aside(&iteration, error) || iterate(outcome, &iteration, error);
     if (!failed)
         iteration_say(&iteration, "the results are in %s and %s",
                       side_folder(&iteration, SIDE_BASELINE),
                       side_folder(&iteration, SIDE_TREATMENT));
+    for (size_t i = 0; i < LOCK_COUNT; i++)
+        if (locks[i] >= 0)
+            close(locks[i]);
     arena_free(&arena);
     return failed ? -1 : 0;
 }

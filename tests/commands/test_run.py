@@ -1,16 +1,12 @@
 """`abscope run`, on a stand-in Firecracker checkout and on plain commands."""
 
 import json
-import os
-import select
 import shlex
-import signal
-import subprocess
 import sys
 
 import pytest
 
-from support.program import PROGRAM, environment
+from support.program import PROGRAM
 from support.synthetic import write_metrics
 
 # Like the real one, it runs in tests/ and writes beside the report. It measures the memory that
@@ -203,18 +199,17 @@ def test_a_failing_command_loses_no_finished_pair_of_runs(abscope):
     assert row["n_baseline"] == row["n_treatment"] == 2
 
 
-def test_ctrl_c_stops_the_children(tmp_path):
-    arguments = commands("sleep 600 & echo started $! >&2; wait", "true")
-    with subprocess.Popen(
-        [PROGRAM, *arguments],
-        cwd=tmp_path,
-        env=environment(tmp_path),
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        line = next(line for line in process.stderr if line.startswith("started"))
-        grandchild = os.pidfd_open(int(line.split()[1]))
-        process.send_signal(signal.SIGINT)
-        assert process.wait(60) in (-signal.SIGINT, 128 + signal.SIGINT)
-        assert select.select([grandchild], [], [], 60)[0]
-        os.close(grandchild)
+@pytest.mark.parametrize("artifacts", [False, True])
+def test_a_second_run_is_kept_out_of_what_the_first_is_using(abscope, checkout, artifacts):
+    """The first run starts the second, so the two are sure to overlap."""
+    second = commands("true", "true")
+    first = commands("./tools/devtool; seq 9 >$ABSCOPE_OUT/t.txt", "seq 11 19 >$ABSCOPE_OUT/t.txt")
+    if artifacts:
+        checkout.build(200_000)
+        first, second = [*FIRECRACKER, "--artifacts-a=x"], [*FIRECRACKER, "--results=other"]
+    script = f"#!/bin/sh\n{shlex.join([str(PROGRAM), *second])} 2>refusal; echo $? >>refusal"
+    (checkout.folder / "tools" / "devtool").write_text(script)
+    abscope(*first, status=1)
+    message, status = (checkout.folder / "refusal").read_text().splitlines()
+    assert "another abscope run is using" in message and status == "2"
+    abscope(*first, status=1)

@@ -9,11 +9,13 @@ import pytest
 from support.finelog_cases import A, B, C, map_change
 from support.finelog_proxy import Proxy, Reply, json_reply
 from support.synthetic import MAP, Rows
+from support.terminal import Screen
 
 QUERY = "/finelog.stats.StatsService/Query"
 TOKEN, KEY, PASSWORD = "tok3n-of-the-proxy", "k3y-in-a-header", "pa55/word"
 BASIC = base64.b64encode(f"me:{PASSWORD}".encode()).decode()
-SECRETS = ("tok3n", "k3y", "pa55", BASIC[:8])
+PATH_TOKEN = "t1cket-in-the-path"
+SECRETS = ("t1cket", "tok3n", "k3y", "pa55", BASIC[:8])
 COUNTING = "sh -c 'echo >>calls; echo token-$(wc -l <calls)'"
 
 
@@ -22,7 +24,7 @@ def sent(proxy, header):
 
 
 def with_secrets(proxy):
-    url = f"http://me:pa55%2Fword@{proxy.place}"
+    url = f"http://me:pa55%2Fword@{proxy.place}/proxy/t/cluster=east/{PATH_TOKEN}/logs"
     return "--source", url, "--token-command", f"echo {TOKEN}", "--header", f"X-Key: Key {KEY}"
 
 
@@ -140,10 +142,69 @@ def test_no_report_holds_a_secret(proxy, old_finelog, abscope, form):
     rows = Rows()
     rows.add_execution(C, "/user/leaky")
     rows.add_attempt(C, MAP, 0, 1, status="FAILED")
-    rows.add_log("/user/leaky", f"error on shard 0\nValueError: {TOKEN} was refused")
+    rows.add_log("/user/leaky", f"error on shard 0\nValueError: {TOKEN} {PATH_TOKEN} refused")
     rows.add_stage_row(C, MAP, 1, status="FAILED")
     old_finelog.write(rows)
     flags = ("--format", form, "--view", "failures")
     result = abscope("report", *with_secrets(proxy), *flags, A, C, status=1)
     assert C in result.stdout
     assert not [secret for secret in SECRETS if secret in result.stdout + result.stderr]
+
+
+@pytest.mark.parametrize("cluster", ["", "cluster=east/"])
+def test_a_token_in_the_path_is_sent_and_never_shown(proxy, abscope, cluster):
+    path = f"/proxy/t/{cluster}{PATH_TOKEN}/logs"
+    config = abscope.folder / ".config" / "abscope" / "config"
+    config.parent.mkdir(parents=True)
+    config.write_text(f"source = {proxy.url}{path}\n")
+    report = abscope("report", A, B, status=0).stdout
+    shown = f"{proxy.url}/proxy/t/{cluster}[hidden]/logs"
+    assert shown in report and "t1cket" not in report + abscope("runs", status=0).stdout
+    assert {request.path for request in proxy.requests} == {path + QUERY}
+    assert "write the token in place of [hidden]" in abscope.error("runs", shown)
+
+    proxy.intercept = lambda request: json_reply(404, error=f"{request.path} or {PATH_TOKEN}?")
+    line = abscope.error("runs", proxy.url + path)
+    assert "HTTP 404" in line and "t1cket" not in line
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "{}/proxy/t/t1cket/logs",
+        "{}/proxy/t/cluster=east/t1cket/logs",
+        "htp://{}/proxy/t/t1cket",
+        "http:/{}/proxy/t/t1cket/logs",
+        "iap+http://{}/proxy/t/t1cket/logs",
+        "finelog:http://{}/proxy/t/t1cket/logs",
+        "http://{}//Proxy//T//t1cket/logs",
+        "http://{}/prxy/t/t1cket/logs",
+        "http://{}/proxy/t/clustr=east/t1cket/logs",
+        "http://{}/proxy/eyJt1cket/logs",
+    ],
+)
+def test_a_mistyped_url_keeps_its_token_hidden(proxy, abscope, url):
+    proxy.intercept = lambda request: json_reply(404, error=request.path)
+    url = url.format(proxy.place)
+    for arguments in (
+        [url],
+        ["report", "--source", url, A, B],
+        ["report", url, A, B],
+        ["report", "--source=demo", "baseline", url],
+        ["analyze", url, url],
+        ["runs", f"--sorce={url}"],
+        ["runs", "--timeout", url],
+    ):
+        assert "t1cket" not in abscope.error(*arguments)
+
+
+def test_the_screen_neither_shows_nor_saves_a_secret(proxy, tmp_path):
+    screen = Screen(tmp_path, [*with_secrets(proxy), A, B], size=(200, 30))
+    try:
+        text = screen.shows("Stages", "[hidden]")
+        screen.press("m")
+    finally:
+        screen.close()
+    for path in tmp_path.rglob("*"):
+        text += f"{path} {path.read_text() if path.is_file() else ''}"
+    assert not [secret for secret in SECRETS if secret in text]

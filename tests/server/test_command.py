@@ -58,6 +58,19 @@ def test_a_command_that_hangs_is_stopped(abscope):
     assert "did not finish within 0.2 s" in abscope.error("runs", "finelog:marin", *flags)
 
 
+@pytest.mark.parametrize("knows_the_flag", [True, False])
+def test_the_timeout_is_passed_on_to_a_release_that_takes_it(old_finelog, abscope, knows_the_flag):
+    old_finelog.write(two_runs())
+    *flags, command = through(old_finelog)
+    refusal = "echo 'Error: No such option: --timeout' >&2; exit 2"
+    answer = ":" if knows_the_flag else refusal
+    script = f'case $5 in --timeout) echo "$6" >>given; {answer};; esac; exec {command} "$@"'
+    wrapper = shlex.join(["sh", "-c", script, "finelog"])
+    assert A in abscope("runs", *flags, wrapper, "--timeout=90.5", env=ENV, status=0).stdout
+    given = (abscope.folder / "given").read_text().split()
+    assert set(given) == {"90.5"} and (len(given) > 1) == knows_the_flag
+
+
 def test_the_default_command_is_finelog(abscope):
     line = abscope.error("runs", "finelog:marin", env={"PATH": str(abscope.folder)})
     assert "cannot run finelog" in line

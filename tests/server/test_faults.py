@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import threading
+import time
 
 import pyarrow as pa
 import pytest
@@ -136,6 +137,26 @@ def test_a_server_that_never_answers(proxy, abscope):
     assert "timed out after 0.2 s" in refusal(abscope, proxy.url, "--timeout", "0.2")
 
 
+def test_a_restarting_server_is_asked_again_after_growing_pauses(proxy, abscope):
+    times = []
+
+    def refuse_twice(_):
+        times.append(time.monotonic())
+        return len(times) <= 2 and Reply(503)
+
+    proxy.intercept = refuse_twice
+    assert map_change(abscope.compare("--source", proxy.url, A, B)) == -0.5
+    assert len({request.sql for request in proxy.requests[:3]}) == 1
+    assert times[1] - times[0] >= 0.5 and times[2] - times[1] >= 1
+
+
+@pytest.mark.parametrize(("headers", "tries"), [({}, 5), ({"Retry-After": "7200"}, 1)])
+def test_asking_again_has_an_end(proxy, abscope, headers, tries):
+    proxy.intercept = lambda _: Reply(503, headers=headers)
+    assert "not available (HTTP 503)" in refusal(abscope, proxy.url, "--timeout=3600")
+    assert len(proxy.requests) == tries
+
+
 def test_a_slow_query_is_narrowed_and_not_repeated(proxy, abscope):
     whole = abscope.compare("--source", proxy.url, A, B)
     proxy.requests.clear()
@@ -167,9 +188,10 @@ def test_rows_that_arrive_between_two_queries_are_not_counted_twice(
     assert [attempt[0] for attempt in attempts] == [0, 1]
 
 
-def test_an_interrupt_does_not_wait_for_the_server(proxy, tmp_path):
+@pytest.mark.parametrize("reply", [None, Reply(503, headers={"Retry-After": "3000"})])
+def test_an_interrupt_does_not_wait_for_the_server(proxy, tmp_path, reply):
     asked = threading.Event()
-    proxy.intercept = lambda request: asked.set() or proxy.hang(request)
+    proxy.intercept = lambda request: asked.set() or reply or proxy.hang(request)
     command = [PROGRAM, "runs", proxy.url, "--timeout", "3600"]
     with subprocess.Popen(command, env=environment(tmp_path), stdout=subprocess.PIPE) as process:
         try:

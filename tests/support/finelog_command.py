@@ -1,7 +1,7 @@
 """Stands in for the `finelog` command, which needs a cloud login to reach any server.
 
 It asks the real server, and prints as that command does.
-Usage: python -m support.finelog_command URL MAX_ROWS query NAME --format json SQL
+Usage: python -m support.finelog_command URL MAX_ROWS query NAME --format json [--timeout S] SQL
 """
 
 import argparse
@@ -17,6 +17,7 @@ parser.add_argument("max_rows", type=int)
 parser.add_argument("command", choices=["query"])
 parser.add_argument("name", choices=["marin"])
 parser.add_argument("--format", choices=["json"], required=True)
+parser.add_argument("--timeout", type=float)
 parser.add_argument("sql")
 options = parser.parse_args()
 

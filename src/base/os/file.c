@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,13 @@ static int own_descriptor(const char *path)
     return fd >= 0 && fd <= INT_MAX && end > path + 8 && !*end ? (int)fd : -1;
 }
 
+/* With its final slash. */
+static const char *folder_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_strndup(arena, path, (size_t)(slash - path) + 1) : "./";
+}
+
 /* The file to replace, so that a symbolic link stays one. */
 static const char *follow_links(Arena *arena, const char *path)
 {
@@ -120,11 +128,43 @@ static const char *follow_links(Arena *arena, const char *path)
         ssize_t length = readlink(path, target, sizeof target);
         if (length <= 0)
             break;
-        const char *slash = target[0] == '/' ? NULL : strrchr(path, '/');
-        int folder_length = slash ? (int)(slash - path) + 1 : 0;
-        path = arena_printf(arena, "%.*s%.*s", folder_length, path, (int)length, target);
+        const char *folder = target[0] == '/' ? "" : folder_of(arena, path);
+        path = arena_printf(arena, "%s%.*s", folder, (int)length, target);
     }
     return path;
+}
+
+/* What is to take a file's place. */
+typedef struct Replacement {
+    const char *folder;     /* ends in a slash */
+    const struct stat *old; /* NULL when there is no file yet */
+    const void *bytes;
+    size_t length;
+} Replacement;
+
+static bool fill(int fd, const Replacement *content)
+{
+    if (content->old && fchmod(fd, content->old->st_mode & 0777) < 0)
+        return false;
+    return write_all(fd, content->bytes, content->length) && fsync(fd) == 0;
+}
+
+/* The file has no name until it is whole, so that even SIGKILL leaves no part of it behind. */
+static bool write_then_name(Arena *arena, const char *path, const Replacement *content)
+{
+    int fd = open(content->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+    const char *unnamed = arena_printf(arena, "/proc/self/fd/%d", fd);
+    return close_after(fd, fill(fd, content) &&
+                               linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0);
+}
+
+/* For file systems without unnamed files, such as NFS. */
+static bool name_then_write(const char *path, const Replacement *content)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return fd >= 0 && close_after(fd, fill(fd, content));
 }
 
 static bool replace(Arena *arena, const char *path, const struct stat *old, const void *bytes,
@@ -133,20 +173,24 @@ static bool replace(Arena *arena, const char *path, const struct stat *old, cons
     unsigned long long random = 0;
     if (getrandom(&random, sizeof random, 0) < 0 || (old && access(path, W_OK) < 0))
         return false;
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    const char *temporary = arena_printf(arena, "%.*s.abscope-%llx", folder_length, path, random);
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return false;
-    bool written = (!old || fchmod(fd, old->st_mode & 0777) == 0) && write_all(fd, bytes, length) &&
-                   fsync(fd) == 0;
-    if (close_after(fd, written) && rename(temporary, path) == 0)
+    Replacement content = {folder_of(arena, path), old, bytes, length};
+    if (!old && write_then_name(arena, path, &content))
         return true;
+
+    /* Only a rename replaces a file in one step. Signals wait while the temporary name exists. */
+    const char *temporary = arena_printf(arena, "%s.abscope-%llx", content.folder, random);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool is_written = (old && write_then_name(arena, temporary, &content)) ||
+                      name_then_write(temporary, &content);
+    bool is_replaced = is_written && rename(temporary, path) == 0;
     int failure = errno;
-    unlink(temporary);
+    if (!is_replaced)
+        unlink(temporary);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = failure;
-    return false;
+    return is_replaced;
 }
 
 static bool write_by_kind(Arena *arena, const char *path, const void *bytes, size_t length)

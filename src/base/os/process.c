@@ -1,6 +1,7 @@
 #include "base/os/process.h"
 
 #include "base/limits.h"
+#include "base/os/group.h"
 #include "base/os/timestamp.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -15,10 +17,9 @@
 
 enum { OUTPUT, ERRORS, EXIT_NOTICE, WATCHED, READ_STEP = 64 * 1024, POLL_MS = 20 };
 
-#define GRACE_SECONDS 2.0
-
 typedef struct Child {
     const Process *process;
+    Shutdown *shutdown; /* may be NULL */
     pid_t pid;
     double started;
     struct pollfd watched[WATCHED];
@@ -51,6 +52,8 @@ static void become(const Process *process, const int writing_ends[2], char **arg
 {
     /* A session, since a mere background group would be stopped when it touched the terminal. */
     setsid();
+    /* Even if we are killed, the child hears of it. */
+    prctl(PR_SET_PDEATHSIG, SIGINT);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null < 0 || dup2(null, STDIN_FILENO) < 0 ||
         (process->discard_output && dup2(null, STDOUT_FILENO) < 0))
@@ -58,11 +61,13 @@ static void become(const Process *process, const int writing_ends[2], char **arg
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (writing_ends[i] >= 0 && dup2(writing_ends[i], STDOUT_FILENO + i) < 0)
             return;
+    /* A shell starts its background jobs with SIGINT ignored, and we may be one. */
+    (void)signal(SIGINT, SIG_DFL);
+    (void)signal(SIGPIPE, SIG_DFL);
+    (void)signal(SIGXFSZ, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    (void)signal(SIGPIPE, SIG_DFL);
-    (void)signal(SIGXFSZ, SIG_DFL);
     execvpe(arguments[0], arguments, environment);
 }
 
@@ -157,6 +162,13 @@ static bool has_ended(const Child *child)
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
 }
 
+static int check_wanted(const Child *child, Error *error)
+{
+    if (child->shutdown && child->shutdown->has_begun)
+        return error_set(error, ERROR_CANCELLED, "interrupted");
+    return cancel_check(child->process->cancel, error);
+}
+
 static int check_bounds(const Child *child, Error *error)
 {
     const Process *process = child->process;
@@ -172,7 +184,7 @@ static int check_bounds(const Child *child, Error *error)
     if (process->timeout > 0 && timestamp_monotonic() - child->started > process->timeout)
         return error_set(error, ERROR_UNAVAILABLE, "%s did not finish within %g s", name,
                          process->timeout);
-    return cancel_check(process->cancel, error);
+    return check_wanted(child, error);
 }
 
 static int follow(Child *child, Error *error)
@@ -189,11 +201,12 @@ static int follow(Child *child, Error *error)
 
 static void stop_group(const Child *child)
 {
-    kill(-child->pid, SIGTERM);
-    double deadline = timestamp_monotonic() + GRACE_SECONDS;
-    while (!has_ended(child) && timestamp_monotonic() < deadline)
-        poll(NULL, 0, POLL_MS);
-    kill(-child->pid, SIGKILL);
+    const Process *process = child->process;
+    ProcessGroup group = {.leader = child->pid,
+                          .name = process->name ? process->name : process->arguments.items[0],
+                          .pipes = {child->watched[OUTPUT].fd, child->watched[ERRORS].fd},
+                          .shutdown = child->shutdown};
+    process_group_stop(&group);
 }
 
 static double seconds_of(struct timeval time)
@@ -225,7 +238,14 @@ int process_run(ProcessResult *result, const Process *process, Error *error)
     for (int i = 0; i < WATCHED; i++)
         child.watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
 
-    int outcome = start(&child, error);
+    /* It is counted before it starts, so that a shutdown either waits for it or prevents it. */
+    if (process->cancel && process->cancel->shutdown) {
+        child.shutdown = process->cancel->shutdown;
+        child.shutdown->children++;
+    }
+    int outcome = check_wanted(&child, error);
+    if (outcome == 0)
+        outcome = start(&child, error);
     if (outcome == 0) {
         outcome = follow(&child, error);
         if (outcome < 0)
@@ -236,5 +256,14 @@ int process_run(ProcessResult *result, const Process *process, Error *error)
     for (int i = 0; i < WATCHED; i++)
         if (child.watched[i].fd >= 0)
             close(child.watched[i].fd);
+    if (child.shutdown)
+        child.shutdown->children--;
     return outcome;
+}
+
+void process_stop_all(Shutdown *shutdown)
+{
+    shutdown->has_begun = true;
+    while (shutdown->children > 0)
+        poll(NULL, 0, POLL_MS);
 }

@@ -7,6 +7,7 @@
 
 typedef struct Process {
     Strings arguments;   /* the first is looked up on the PATH */
+    const char *name;    /* for whoever waits while it stops; NULL is the first argument */
     Strings environment; /* NAME=VALUE, added to ours */
     Buffer *output;      /* NULL shares our standard output */
     Buffer *errors;      /* NULL shares our standard error */
@@ -23,7 +24,10 @@ typedef struct ProcessResult {
 } ProcessResult;
 
 /*
- * Runs a child to its end, with no standard input, in its own process group. A cancel or a timeout
- * stops the whole group. A status other than 0 is a result, not an error.
+ * Runs a child to its end, with no standard input, in its own process group. A status other than 0
+ * is a result, not an error. A cancel or a timeout stops the whole group, which takes up to 13 s.
  */
 int process_run(ProcessResult *result, const Process *process, Error *error);
+
+/* Begins the shutdown, and waits until the threads that run children have stopped them all. */
+void process_stop_all(Shutdown *shutdown);

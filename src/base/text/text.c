@@ -1,5 +1,7 @@
 #include "base/text/text.h"
 
+#include "base/text/url_token.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <unictype.h>
@@ -73,6 +75,16 @@ void text_sanitize(Buffer *out, const char *text, Charset charset)
             buffer_append(out, text, length);
         text += length;
     }
+}
+
+const char *text_hide_tokens(Arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = ARENA_NEW(arena, char, size);
+    if (!copy)
+        return "";
+    url_token_hide(memcpy(copy, text, size));
+    return copy;
 }
 
 static size_t next_width(const char *text, size_t *length)

@@ -13,6 +13,9 @@ typedef enum Charset { CHARSET_UTF8, CHARSET_ASCII } Charset;
  */
 void text_sanitize(Buffer *out, const char *text, Charset charset);
 
+/* A copy without the tokens that URLs in it hold, for whatever is shown or saved. */
+const char *text_hide_tokens(Arena *arena, const char *text);
+
 /* Terminal cells taken by sanitised text. */
 size_t text_width(const char *text);
 /* The length in bytes of the longest start that fits in `cells`; never splits a character. */

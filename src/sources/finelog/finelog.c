@@ -1,8 +1,11 @@
 #include "sources/finelog/finelog.h"
 
+#include "base/os/file.h"
 #include "base/text/text.h"
+#include "base/text/url_token.h"
 #include "sources/finelog/queries/operations.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define COMMAND_PREFIX "finelog:"
@@ -82,24 +85,40 @@ static const SourceOps operations = {
     .free = free_source,
 };
 
-bool finelog_is_address(const char *text)
+static bool is_url(const char *text)
 {
     return strncasecmp(text, "http://", strlen("http://")) == 0 ||
-           strncasecmp(text, "https://", strlen("https://")) == 0 ||
-           text_starts_with(text, COMMAND_PREFIX);
+           strncasecmp(text, "https://", strlen("https://")) == 0;
+}
+
+static bool holds_token(const char *text)
+{
+    char copy[PATH_MAX];
+    text_copy(copy, sizeof copy, text);
+    return url_token_hide(copy);
+}
+
+bool finelog_is_address(const char *text)
+{
+    if (is_url(text) || text_starts_with(text, COMMAND_PREFIX))
+        return true;
+    /* Taken for a path or an arm, a mistyped URL would be shown with its secrets. */
+    return (strstr(text, "://") || holds_token(text)) && !file_exists(text);
 }
 
 int finelog_open(Source **out, const char *address, const SourceOptions *options, Error *error)
 {
-    if (!finelog_is_address(address))
+    bool is_command = text_starts_with(address, COMMAND_PREFIX) && !holds_token(address);
+    if (!is_command && !is_url(address))
         return error_set(error, ERROR_USAGE, "a server is http://..., https://... or finelog:NAME");
     Server *server = calloc(1, sizeof *server);
     if (!server)
         return error_no_memory(error);
-    int status =
-        text_starts_with(address, COMMAND_PREFIX)
-            ? command_open(&server->transport, address + strlen(COMMAND_PREFIX), options, error)
-            : rpc_open(&server->transport, address, options, error);
+    int status;
+    if (is_command)
+        status = command_open(&server->transport, address + strlen(COMMAND_PREFIX), options, error);
+    else
+        status = rpc_open(&server->transport, address, options, error);
     if (status < 0) {
         free_source(&server->source);
         return -1;

@@ -12,7 +12,8 @@ enum { DEFAULT_TIMEOUT = 120, DESCRIBE_INTERVAL = 60, COMFORTABLE_ROWS = 20000 }
 typedef struct QueryCommand {
     Transport transport;
     Arena arena;
-    Process process; /* all but its last argument and its output */
+    Process process;     /* all but its last arguments and its output */
+    const char *timeout; /* the value for its --timeout, or NULL */
 } QueryCommand;
 
 /* Python prints "2026-06-01 12:34:56.789000", without the fraction when it is zero. */
@@ -100,9 +101,8 @@ static int run(Answer *answer, const Process *process, const Secrets *secrets, E
     return read_output(answer, buffer_text(process->output), error);
 }
 
-static int command_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+static int ask(Answer *answer, const QueryCommand *command, const char *sql, Error *error)
 {
-    const QueryCommand *command = (QueryCommand *)transport;
     Buffer output = {0};
     Buffer errors = {0};
     Process process = command->process;
@@ -111,11 +111,28 @@ static int command_query(Answer *answer, Transport *transport, const char *sql, 
     process.arguments = (Strings){0};
     LIST_EACH (word, &command->process.arguments)
         LIST_PUSH(&answer->arena, &process.arguments, *word);
+    if (command->timeout) {
+        LIST_PUSH(&answer->arena, &process.arguments, "--timeout");
+        LIST_PUSH(&answer->arena, &process.arguments, command->timeout);
+    }
     LIST_PUSH(&answer->arena, &process.arguments, sql);
-    int status = run(answer, &process, &transport->secrets, error);
+    int status = run(answer, &process, &command->transport.secrets, error);
     buffer_free(&output);
     buffer_free(&errors);
     return status;
+}
+
+static int command_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+{
+    QueryCommand *command = (QueryCommand *)transport;
+    if (ask(answer, command, sql, error) == 0)
+        return 0;
+    /* Older releases have no such flag, and end with the status of a usage error. */
+    const char *complaint = strstr(error->message, "ended with status 2: ");
+    if (!command->timeout || !complaint || !strstr(complaint, "--timeout"))
+        return -1;
+    command->timeout = NULL;
+    return ask(answer, command, sql, error);
 }
 
 static void command_free(Transport *transport)
@@ -146,6 +163,8 @@ int command_open(Transport **out, const char *name, const SourceOptions *options
         .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,
         .cancel = options->cancel,
     };
+    if (options->timeout > 0)
+        command->timeout = arena_printf(arena, "%g", options->timeout);
     Strings *words = &command->process.arguments;
     const char *line = options->finelog_command ? options->finelog_command : "finelog";
     if (child_split(words, arena, line, "--finelog-command", error) < 0)

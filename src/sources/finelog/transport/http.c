@@ -154,5 +154,8 @@ int http_post(HttpResponse *response, Http *http, const HttpRequest *request, Er
     if (code != CURLE_OK)
         return explain(error, http, request, code);
     curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &response->status);
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(http->easy, CURLINFO_RETRY_AFTER, &retry_after);
+    response->retry_after = (double)retry_after;
     return 0;
 }

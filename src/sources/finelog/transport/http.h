@@ -5,6 +5,19 @@
 #include "base/memory/list.h"
 #include "base/os/cancel.h"
 
+enum {
+    HTTP_OK = 200,
+    HTTP_FOUND = 302,
+    HTTP_BAD_REQUEST = 400,
+    HTTP_UNAUTHORIZED = 401,
+    HTTP_FORBIDDEN = 403,
+    HTTP_NOT_FOUND = 404,
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_BAD_GATEWAY = 502,
+    HTTP_UNAVAILABLE = 503,
+    HTTP_GATEWAY_TIMEOUT = 504,
+};
+
 typedef struct HttpRequest {
     const char *url;
     bool skips_proxy;
@@ -16,6 +29,7 @@ typedef struct HttpRequest {
 
 typedef struct HttpResponse {
     long status;
+    double retry_after; /* the seconds that the server asks us to wait, or 0 */
     Buffer body;
 } HttpResponse;
 

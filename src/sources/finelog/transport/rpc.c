@@ -1,5 +1,6 @@
 /* finelog's Query call: Connect RPC with JSON, and the credentials that go with it. */
 #include "base/json/writer.h"
+#include "base/os/timestamp.h"
 #include "sources/finelog/transport/child.h"
 #include "sources/finelog/transport/rpc_response.h"
 #include "sources/finelog/transport/token.h"
@@ -7,10 +8,12 @@
 #include "sources/finelog/transport/url.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 30, COMFORTABLE_ROWS = 50000 };
+enum { DEFAULT_TIMEOUT = 30, COMFORTABLE_ROWS = 50000, MOST_RETRIES = 4, CANCEL_POLL_MS = 25 };
+#define FIRST_PAUSE_SECONDS 0.5
 
 typedef struct Rpc {
     Transport transport;
@@ -41,6 +44,38 @@ static int post(HttpResponse *response, Rpc *rpc, Arena *scratch, const char *bo
     return 0;
 }
 
+static int pause_until(double time, const Cancel *cancel, Error *error)
+{
+    while (!cancel_requested(cancel) && timestamp_monotonic() < time)
+        poll(NULL, 0, CANCEL_POLL_MS);
+    return cancel_check(cancel, error);
+}
+
+/*
+ * An expired token is renewed once. A server that is restarting is asked again after ever longer
+ * pauses, as long as the timeout allows.
+ */
+static int post_patiently(HttpResponse *response, Rpc *rpc, Arena *scratch, const char *body,
+                          Error *error)
+{
+    double deadline = timestamp_monotonic() + rpc->request.timeout;
+    bool may_renew = rpc->token_command.count > 0;
+    for (int retries = 0;; buffer_free(&response->body)) {
+        if (post(response, rpc, scratch, body, error) < 0)
+            return -1;
+        if (may_renew && rpc_response_wants_login(response)) {
+            may_renew = false;
+            continue;
+        }
+        double pause = fmax(ldexp(FIRST_PAUSE_SECONDS, retries), response->retry_after);
+        double next_try = timestamp_monotonic() + pause;
+        if (response->status != HTTP_UNAVAILABLE || ++retries > MOST_RETRIES || next_try > deadline)
+            return 0;
+        if (pause_until(next_try, rpc->request.cancel, error) < 0)
+            return -1;
+    }
+}
+
 static const char *query_body(Arena *arena, const char *sql)
 {
     Buffer body = {0};
@@ -56,11 +91,7 @@ static int rpc_query(Answer *answer, Transport *transport, const char *sql, Erro
     Rpc *rpc = (Rpc *)transport;
     const char *body = query_body(&answer->arena, sql);
     HttpResponse response = {0};
-    int status = post(&response, rpc, &answer->arena, body, error);
-    if (status == 0 && rpc->token_command.count && rpc_response_wants_login(&response)) {
-        buffer_free(&response.body);
-        status = post(&response, rpc, &answer->arena, body, error);
-    }
+    int status = post_patiently(&response, rpc, &answer->arena, body, error);
     if (status == 0)
         status = rpc_response_read(answer, &response, &transport->secrets, error);
     buffer_free(&response.body);
@@ -100,7 +131,7 @@ static int prepare(Rpc *rpc, const char *address, const SourceOptions *options, 
     if (url_parse(&url, arena, &rpc->transport.secrets, address, error) < 0)
         return -1;
     rpc->transport.label = arena_printf(arena, "finelog %s", url.place);
-    rpc->transport.argument = url.base;
+    rpc->transport.argument = url.shown;
     rpc->request = (HttpRequest){
         .url = arena_printf(arena, "%s/finelog.stats.StatsService/Query", url.base),
         .skips_proxy = url.is_loopback,

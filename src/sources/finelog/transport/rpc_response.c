@@ -6,19 +6,6 @@
 
 #include <string.h>
 
-enum {
-    HTTP_OK = 200,
-    HTTP_FOUND = 302,
-    HTTP_BAD_REQUEST = 400,
-    HTTP_UNAUTHORIZED = 401,
-    HTTP_FORBIDDEN = 403,
-    HTTP_NOT_FOUND = 404,
-    HTTP_TOO_MANY_REQUESTS = 429,
-    HTTP_BAD_GATEWAY = 502,
-    HTTP_UNAVAILABLE = 503,
-    HTTP_GATEWAY_TIMEOUT = 504,
-};
-
 bool rpc_response_wants_login(const HttpResponse *response)
 {
     return response->status == HTTP_UNAUTHORIZED || response->status == HTTP_FOUND;

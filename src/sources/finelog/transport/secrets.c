@@ -1,6 +1,7 @@
 #include "sources/finelog/transport/secrets.h"
 
-#include "base/memory/buffer.h"
+#include "base/text/text.h"
+#include "base/text/url_token.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,12 +40,13 @@ static size_t secret_length_at(const Secrets *secrets, const char *text, size_t 
 static const char *hide(Arena *arena, const Secrets *secrets, const char *text, size_t shortest)
 {
     if (secrets->arena.failed)
-        return "[hidden]";
+        return HIDDEN_SECRET;
     Buffer shown = {0};
+    text = text_hide_tokens(arena, text);
     while (*text) {
         size_t length = secret_length_at(secrets, text, shortest);
         if (length)
-            buffer_puts(&shown, "[hidden]");
+            buffer_puts(&shown, HIDDEN_SECRET);
         else
             buffer_putc(&shown, *text);
         text += length ? length : 1;

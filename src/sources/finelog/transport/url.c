@@ -1,6 +1,7 @@
 #include "sources/finelog/transport/url.h"
 
 #include "base/text/text.h"
+#include "base/text/url_token.h"
 #include "sources/finelog/transport/base64.h"
 
 #include <arpa/inet.h>
@@ -45,6 +46,22 @@ static const char *take_login(Arena *arena, Secrets *secrets, CURLU *parsed)
     return arena_printf(arena, "Authorization: Basic %s", credentials);
 }
 
+/* The tokens are the parts of the path that hiding changes. A proxy may echo them decoded. */
+static void remember_tokens(Arena *arena, Secrets *secrets, const char *url)
+{
+    Strings parts = text_split(arena, url, '/');
+    Strings shown = text_split(arena, text_hide_tokens(arena, url), '/');
+    for (size_t i = 0; i < parts.count && i < shown.count; i++) {
+        if (strcmp(parts.items[i], shown.items[i]) == 0)
+            continue;
+        secrets_add(secrets, parts.items[i]);
+        char *decoded = curl_unescape(parts.items[i], 0);
+        if (decoded)
+            secrets_add(secrets, decoded);
+        curl_free(decoded);
+    }
+}
+
 static int take_apart(Url *url, Arena *arena, Secrets *secrets, CURLU *parsed, Error *error)
 {
     /* With a slash in a password, the rest of it would pass for a path. */
@@ -61,13 +78,18 @@ static int take_apart(Url *url, Arena *arena, Secrets *secrets, CURLU *parsed, E
     while (length && strchr("/?#", whole[length - 1]))
         length--;
     url->base = arena_strndup(arena, whole, length);
-    const char *scheme_end = strstr(url->base, "://");
-    url->place = scheme_end ? scheme_end + strlen("://") : url->base;
+    remember_tokens(arena, secrets, url->base);
+    url->shown = text_hide_tokens(arena, url->base);
+    const char *scheme_end = strstr(url->shown, "://");
+    url->place = scheme_end ? scheme_end + strlen("://") : url->shown;
     return arena_check(arena, error);
 }
 
 int url_parse(Url *url, Arena *arena, Secrets *secrets, const char *text, Error *error)
 {
+    if (strstr(text, HIDDEN_SECRET))
+        return error_set(error, ERROR_USAGE, "in the server's URL, write the token in place of %s",
+                         HIDDEN_SECRET);
     CURLU *parsed = curl_url();
     if (!parsed)
         return error_no_memory(error);

@@ -4,8 +4,9 @@
 #include "sources/finelog/transport/secrets.h"
 
 typedef struct Url {
-    const char *base;  /* without credentials or a final slash */
-    const char *place; /* the same without its scheme */
+    const char *base; /* for requests alone: without a login or a final slash, but with any token */
+    const char *shown; /* the same with its token hidden */
+    const char *place; /* `shown` without its scheme */
     const char *login; /* the Authorization header for its user and password, or NULL */
     bool is_loopback;
 } Url;
