@@ -3,6 +3,7 @@
 #include "base/text/url_token.h"
 
 #include <ctype.h>
+#include <nettle/base64.h>
 #include <string.h>
 #include <unictype.h>
 #include <unistr.h>
@@ -137,6 +138,16 @@ void text_copy(char *out, size_t size, const char *text)
         length--;
     memcpy(out, text, length);
     out[length] = '\0';
+}
+
+const char *text_as_base64(Arena *arena, const char *text)
+{
+    size_t length = strlen(text);
+    char *encoded = ARENA_NEW(arena, char, BASE64_ENCODE_RAW_LENGTH(length) + 1);
+    if (!encoded)
+        return "";
+    base64_encode_raw(encoded, length, (const uint8_t *)text);
+    return encoded;
 }
 
 static int compare_digit_runs(const char **a, const char **b)

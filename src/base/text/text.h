@@ -26,6 +26,8 @@ size_t text_wrap(const char *text, size_t cells);
 /* Copies as many whole characters as fit in `size` bytes, with the NUL. */
 void text_copy(char *out, size_t size, const char *text);
 
+const char *text_as_base64(Arena *arena, const char *text);
+
 /* Orders "run2" before "run10". */
 int text_compare_natural(const char *a, const char *b);
 /* The same, for LIST_SORT on Strings. */

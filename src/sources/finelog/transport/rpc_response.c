@@ -2,8 +2,8 @@
 
 #include "base/json/json.h"
 #include "sources/finelog/arrow/arrow.h"
-#include "sources/finelog/transport/base64.h"
 
+#include <nettle/base64.h>
 #include <string.h>
 
 bool rpc_response_wants_login(const HttpResponse *response)
@@ -66,10 +66,13 @@ static int read_refusal(Answer *answer, long status, const cJSON *body, const Se
 static int read_rows(Answer *answer, const cJSON *body, Error *error)
 {
     char *stream = cJSON_GetStringValue(json_get(body, "arrowIpc"));
-    size_t length;
     if (!stream)
         return error_set(error, ERROR_UNAVAILABLE, "the answer is JSON, but not finelog's");
-    if (!base64_decode_in_place(&length, stream))
+    /* The bytes take the place of their text, which is longer. */
+    size_t length;
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    if (!base64_decode_update(&decoder, &length, (uint8_t *)stream, strlen(stream), stream))
         return error_set(error, ERROR_INPUT, "the answer's base64 is damaged");
     if (arrow_read(answer, stream, length, error) < 0)
         return error_prefix(error, "cannot read the answer's Arrow data");

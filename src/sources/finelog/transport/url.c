@@ -2,7 +2,6 @@
 
 #include "base/text/text.h"
 #include "base/text/url_token.h"
-#include "sources/finelog/transport/base64.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
@@ -39,9 +38,7 @@ static const char *take_login(Arena *arena, Secrets *secrets, CURLU *parsed)
     curl_url_set(parsed, CURLUPART_PASSWORD, NULL, 0);
     if (!*user && !*password)
         return NULL;
-    Buffer encoded = {0};
-    base64_encode(&encoded, arena_printf(arena, "%s:%s", user, password));
-    const char *credentials = buffer_move_to(arena, &encoded);
+    const char *credentials = text_as_base64(arena, arena_printf(arena, "%s:%s", user, password));
     secrets_add(secrets, credentials);
     return arena_printf(arena, "Authorization: Basic %s", credentials);
 }
