@@ -1,9 +1,12 @@
-/* Start-up, the event loop and the way out. */
-#include "tui/app/app.h"
+#include "tui/tui.h"
 
 #include "base/os/timestamp.h"
 #include "tui/app/bookmark.h"
+#include "tui/app/frame.h"
+#include "tui/app/lifecycle.h"
 #include "tui/app/typeahead.h"
+#include "tui/terminal/input.h"
+#include "tui/terminal/paint.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,7 +46,7 @@ static int open_screen(App *app, Error *error)
         return -1;
     if (!app->terminal.has_colors && load_theme(&theme, app, "monochrome", error))
         runtime_complain(&app->runtime, "%s", error->message);
-    terminal_use_theme(&theme);
+    paint_use_theme(&theme);
     if (options->ascii)
         app->terminal.charset = CHARSET_ASCII;
     if (app->terminal.substitute)
@@ -56,14 +59,14 @@ static int open_screen(App *app, Error *error)
 static bool handle_keys(App *app)
 {
     int count = 0;
-    app_update(app);
-    for (Input input; !app->is_quitting && count < KEYS_PER_FRAME; count++) {
+    lifecycle_update(app);
+    for (KeyPress press; !app->is_quitting && count < KEYS_PER_FRAME; count++) {
         if (!typeahead_replay(app)) {
-            if (!terminal_read(&input))
+            if (!input_read(&press))
                 break;
-            typeahead_press(app, input);
+            typeahead_press(app, press);
         }
-        app_update(app);
+        lifecycle_update(app);
     }
     /* Curses may hold more of them, where no poll can see. */
     if (count == KEYS_PER_FRAME)
@@ -86,8 +89,7 @@ static void run_loop(App *app)
         if (app->is_quitting)
             break;
         if (had_keys || runtime_reached(runtime, next_frame)) {
-            Rect caret = app_draw(app, &frame, terminal_area());
-            terminal_paint(&frame, caret.width ? &caret : NULL);
+            paint_frame(&frame, frame_draw(app, &frame, terminal_area()));
             next_frame = runtime->now + FRAME_SECONDS;
         }
     } while (terminal_wait(runtime->wake_at - timestamp_monotonic(), app->options->quit_fd));
@@ -103,10 +105,20 @@ static Error why_nothing_loaded(const App *app)
     return app->runs.data ? (Error){0} : app->runs.error;
 }
 
+bool tui_is_available(void)
+{
+    return terminal_is_available();
+}
+
+void tui_restore_terminal(void)
+{
+    terminal_restore();
+}
+
 int tui_run(const TuiOptions *options, Error *error)
 {
     App *app = &the_app;
-    int status = app_init(app, options, error);
+    int status = lifecycle_init(app, options, error);
     app->runtime.now = timestamp_monotonic();
     if (!status)
         status = open_screen(app, error);
@@ -115,6 +127,6 @@ int tui_run(const TuiOptions *options, Error *error)
         terminal_close();
         *error = why_nothing_loaded(app);
     }
-    app_free(app, error);
+    lifecycle_free(app, error);
     return status || error->kind ? -1 : 0;
 }

@@ -1,28 +1,7 @@
-/* The screen. */
+/* The screen, as the rest of the program sees it. */
 #pragma once
 
-#include "base/json/json.h"
-#include "loader/loader.h"
-#include "view/tables/table.h"
-
-typedef struct TuiOptions {
-    LoaderOptions loader; /* the screen replaces its `cancel` with one of its own */
-    Strings arms;         /* when empty, the picker opens */
-    const Settings *settings;
-    Assignments flag_settings; /* those of `settings` that flags gave */
-    const Marks *marks;
-    ViewKind view; /* VIEW_ALL leaves the choice to the screen */
-    Arrangement arrangement;
-    const char *marker;
-    double refresh;    /* seconds between reloads; NAN leaves it to the loader, 0 is never */
-    const char *theme; /* a name or a path; NULL is the default */
-    const char *config_folder; /* its themes/ holds the user's own; may be NULL */
-    const char *config_path;   /* for errors about `keys` */
-    const cJSON *keys;         /* the config's "keys" object; may be NULL */
-    bool ascii;
-    bool mouse;
-    int quit_fd; /* becomes readable when a signal asks the program to end */
-} TuiOptions;
+#include "tui/state/options.h"
 
 /* Whether there is a terminal to draw on and to read keys from. */
 bool tui_is_available(void);

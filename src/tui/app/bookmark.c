@@ -1,6 +1,8 @@
 #include "tui/app/bookmark.h"
 
 #include "base/json/writer.h"
+#include "tui/pages/details.h"
+#include "tui/pages/views.h"
 
 #include <limits.h>
 #include <string.h>
@@ -52,7 +54,7 @@ static void write_place(JsonWriter *json, const App *app)
 void bookmark_save(App *app)
 {
     const Evidence *evidence = app->notebook.evidence;
-    if (!app->session.comparison || app_root(app)->ops == &runs_page)
+    if (!app->session.comparison || app_is_picking(app))
         return;
     char folder[PATH_MAX];
     Buffer line = {0};

@@ -1,7 +1,7 @@
 /* The place on screen: the treatment, the open pages, and each table's arrangement and row. */
 #pragma once
 
-#include "tui/app/app.h"
+#include "tui/state/app.h"
 
 /* Hands the place to the journal, with what a list of recent comparisons needs. */
 void bookmark_save(App *app);

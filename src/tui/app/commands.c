@@ -1,5 +1,11 @@
-/* What keys do when the page in front leaves them to the application. */
-#include "tui/app/app.h"
+#include "tui/app/commands.h"
+
+#include "tui/app/export.h"
+#include "tui/app/problems.h"
+#include "tui/pages/help.h"
+#include "tui/pages/runs.h"
+#include "tui/pages/thresholds.h"
+#include "tui/terminal/paint.h"
 
 static void next_theme(App *app)
 {
@@ -11,7 +17,7 @@ static void next_theme(App *app)
         runtime_complain(&app->runtime, "%s", error.message);
         return;
     }
-    terminal_use_theme(&theme);
+    paint_use_theme(&theme);
     runtime_say(&app->runtime, "Theme: %s", name);
 }
 
@@ -51,7 +57,7 @@ static void go_back(App *app)
     if (app->front->parent) {
         buffer_free(&app->search);
         app_pop(app);
-    } else if (current_tab(app) != TAB_RUNS) {
+    } else if (!app_is_picking(app)) {
         app_show_tab(app, TAB_RUNS);
     } else if (app->session.comparison) {
         step_tab(app, TAB_COUNT - 1, 1);
@@ -80,7 +86,7 @@ static void swap_arms(App *app)
     arms->items[session->treatment + 1] = baseline;
     job_drop(&session->feed.job);
     session_reload(session);
-    if (current_tab(app) == TAB_RUNS)
+    if (app_is_picking(app))
         step_tab(app, TAB_COUNT - 1, 1);
 }
 
@@ -95,11 +101,11 @@ static void next_treatment(App *app)
 static void act_on_comparison(App *app, Action action)
 {
     if (action == ACTION_NEXT_PROBLEM || action == ACTION_PREVIOUS_PROBLEM)
-        triage_step(app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
+        problems_step(app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
     else if (action == ACTION_MARK)
-        triage_toggle_seen(app);
+        problems_toggle_seen(app);
     else if (action == ACTION_NOTE)
-        triage_ask_for_note(app);
+        problems_ask_for_note(app);
     else if (action == ACTION_NEXT_TREATMENT)
         next_treatment(app);
     else if (action == ACTION_SWAP)
@@ -108,7 +114,7 @@ static void act_on_comparison(App *app, Action action)
 
 static void reload(App *app)
 {
-    if (current_tab(app) == TAB_RUNS)
+    if (app_is_picking(app))
         feed_reload(&app->runs);
     else
         session_reload(&app->session);
@@ -185,7 +191,7 @@ static void act(App *app, Action action)
         next_theme(app);
         break;
     case ACTION_REPAINT:
-        terminal_forget_frame();
+        paint_forget_frame();
         break;
     default:
         if (app->session.comparison)
@@ -193,21 +199,21 @@ static void act(App *app, Action action)
     }
 }
 
-static bool contains(Rect area, Input click)
+static bool contains(Rect area, KeyPress click)
 {
     return click.y >= area.y && click.y < area.y + area.height && click.x >= area.x &&
            click.x < area.x + area.width;
 }
 
 /* A click selects a row, and a click on the selected row opens it. */
-static void click(App *app, Input input)
+static void click(App *app, KeyPress press)
 {
     for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        if (contains(app->tab_areas[tab], input))
+        if (contains(app->tab_areas[tab], press))
             choose_tab(app, tab);
     TableView *view = &app->front->table;
-    size_t row = view->top + (size_t)(input.y - view->rows_area.y);
-    if (!contains(view->rows_area, input) || row >= table_view_count(view))
+    size_t row = view->top + (size_t)(press.y - view->rows_area.y);
+    if (!contains(view->rows_area, press) || row >= table_view_count(view))
         return;
     if (row == view->cursor)
         act(app, ACTION_OPEN);
@@ -215,20 +221,20 @@ static void click(App *app, Input input)
         table_view_step(view, (long)row - (long)view->cursor);
 }
 
-void app_press(App *app, Input input)
+void commands_press(App *app, KeyPress press)
 {
-    int key = input.key;
+    int key = press.key;
     app->runtime.last_key = app->runtime.now;
     app->runtime.message.text[0] = '\0';
-    if (key == INPUT_LOST) {
+    if (key == KEYCODE_LOST) {
         app->is_quitting = true;
-    } else if (key == INPUT_CLICK) {
+    } else if (key == KEYCODE_CLICK) {
         if (!app->prompt.ops)
-            click(app, input);
+            click(app, press);
     } else if (!app->prompt.ops) {
         act(app, app->keymap.actions[key]);
     } else if (!prompt_press(&app->prompt, app, key) && app->prompt.ops->change &&
-               (key == INPUT_UP || key == INPUT_DOWN)) {
-        act(app, key == INPUT_UP ? ACTION_UP : ACTION_DOWN);
+               (key == KEYCODE_UP || key == KEYCODE_DOWN)) {
+        act(app, key == KEYCODE_UP ? ACTION_UP : ACTION_DOWN);
     }
 }

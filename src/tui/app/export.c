@@ -1,8 +1,8 @@
-/* Writing what is on screen to a file or the clipboard, on a worker. */
-#include "tui/app/app.h"
+#include "tui/app/export.h"
 
 #include "base/os/file.h"
 #include "report/report.h"
+#include "tui/pages/views.h"
 
 #include <string.h>
 
@@ -28,15 +28,10 @@ static const Page *content_page(const App *app)
     return page;
 }
 
-static bool is_picking(const App *app)
-{
-    return app_root(app)->ops == &runs_page;
-}
-
 static bool has_scope(const App *app, Scope scope)
 {
     const Page *page = content_page(app);
-    if (is_picking(app))
+    if (app_is_picking(app))
         return scope == SCOPE_VIEW && app->runs.data;
     if (!app->session.comparison)
         return false;
@@ -78,9 +73,8 @@ static int write_runs(Buffer *out, const Export *export, Error *error)
     return export->path ? file_write(export->path, buffer_text(out), out->length, error) : 0;
 }
 
-static int write_export(Job *job, const Cancel *cancel)
+static int write_export(Job *job)
 {
-    (void)cancel;
     Export *export = job->input;
     Report *report = &export->report;
     if (export->pane.owner && pane_source_build(&report->pane, &export->pane, &job->error))
@@ -171,7 +165,8 @@ static void save(App *app, const char *path)
 {
     Format format;
     if (has_scope(app, app->export_scope) && format_of_path(&format, path))
-        start(app, format == FORMAT_SNAPSHOT && !is_picking(app) ? SCOPE_ALL : app->export_scope,
+        start(app,
+              format == FORMAT_SNAPSHOT && !app_is_picking(app) ? SCOPE_ALL : app->export_scope,
               format, path);
 }
 
@@ -195,7 +190,7 @@ static void accept_path(App *app, const char *text, const char *subject)
     Format format;
     if (!format_of_path(&format, path)) {
         runtime_complain(&app->runtime, "End the name with %s",
-                         is_picking(app)
+                         app_is_picking(app)
                              ? ".txt, .csv or .json"
                              : ".md, .txt, .csv, .json, .html or .abscope (a snapshot)");
         ask_for_path(app, text);
@@ -239,7 +234,7 @@ static void ask_for_path(App *app, const char *suggestion)
     static const char *const labels[] = {[SCOPE_PANE] = "Export this pane to:",
                                          [SCOPE_VIEW] = "Export this view to:",
                                          [SCOPE_ALL] = "Export everything to:"};
-    prompt_open(&app->prompt, is_picking(app) ? &runs : &comparison, labels[app->export_scope],
+    prompt_open(&app->prompt, app_is_picking(app) ? &runs : &comparison, labels[app->export_scope],
                 suggestion, "");
 }
 
@@ -256,7 +251,7 @@ static bool choose_scope(App *app)
 void export_ask(App *app)
 {
     if (choose_scope(app))
-        ask_for_path(app, is_picking(app) ? "runs.csv" : "report.md");
+        ask_for_path(app, app_is_picking(app) ? "runs.csv" : "report.md");
 }
 
 static void append_row(Buffer *out, const TableView *view)
@@ -276,11 +271,12 @@ static void choose_copy(App *app, int key, const char *subject)
     (void)subject;
     const Page *list = page_with_table(content_page(app));
     Buffer text = {0};
-    if ((key == 'r' || key == 'y' || key == INPUT_ENTER) && list && table_view_row(&list->table)) {
+    if ((key == 'r' || key == 'y' || key == KEYCODE_ENTER) && list &&
+        table_view_row(&list->table)) {
         append_row(&text, &list->table);
-    } else if (key == 'm' && !is_picking(app) && choose_scope(app)) {
+    } else if (key == 'm' && !app_is_picking(app) && choose_scope(app)) {
         start(app, app->export_scope, FORMAT_MD, NULL);
-    } else if (key == 'c' && !is_picking(app)) {
+    } else if (key == 'c' && !app_is_picking(app)) {
         const Page *root = app_root(app);
         Report report = describe(app, SCOPE_ALL).report;
         if (root->ops == &view_page) {
@@ -300,7 +296,7 @@ void export_ask_to_copy(App *app)
     static const PromptOps ops = {
         .hints = "r|the row|m|Markdown|c|the abscope report command|Esc|cancel",
         .choose = choose_copy};
-    if (is_picking(app))
+    if (app_is_picking(app))
         choose_copy(app, 'r', "");
     else if (choose_scope(app))
         prompt_open(&app->prompt, &ops, "Copy what?", "", "");

@@ -1,5 +1,8 @@
-/* The whole screen, and its bottom lines: messages, the status or a prompt, and the hints. */
-#include "tui/app/app.h"
+#include "tui/app/frame.h"
+
+#include "tui/app/header.h"
+#include "tui/pages/help.h"
+#include "tui/pages/views.h"
 
 #include <string.h>
 
@@ -14,10 +17,8 @@ typedef struct Notice {
 static const char *standing_problem(const App *app, Arena *arena)
 {
     const Page *page = app->front;
-    bool is_picking = app_root(app) == &app->tabs[TAB_RUNS];
-    const Error *error = is_picking ? &app->runs.error : session_error(&app->session);
-    if (error && error->kind && (is_picking ? app->runs.data : app->session.comparison))
-        return arena_printf(arena, "Showing the last good data: %s", error->message);
+    if (app_error(app) && app_has_data(app))
+        return arena_printf(arena, "Showing the last good data: %s", app_error(app)->message);
     if (job_is_done(page->fetch.job) && page->fetch.job->status)
         return page->fetch.job->error.message;
     return page->table.error.kind ? page->table.error.message : NULL;
@@ -97,16 +98,21 @@ static void draw_hints(const App *app, Pen pen)
         draw_action_hint(app, &pen, (Hint){ACTION_HELP, NULL});
 }
 
+/* That of the table in front, or of the one that shows above a pane. */
+static const char *status_of(const App *app, Canvas *canvas)
+{
+    const Page *page = app->front;
+    if (page->parent && !page->ops->gutter && page->ops != &help_page && !app->is_maximized)
+        page = page->parent;
+    return table_view_status(&page->table, canvas);
+}
+
 /* Returns the caret. */
 static Rect draw_status(App *app, Canvas *canvas, Rect *body)
 {
     Rect caret = {0};
     Pen pen = canvas_pen(canvas, rect_inset(rect_take_bottom(body, 1), 1), 0);
-    const Page *list = app->front->ops->gutter ? app->front : app->front->parent;
-    if (list && (!list->ops->gutter || app->front->ops == &help_page ||
-                 (list != app->front && app->is_maximized)))
-        list = NULL;
-    const char *status = list ? table_view_status(&list->table, canvas) : "";
+    const char *status = status_of(app, canvas);
     if (app->prompt.ops) {
         int typed = (int)(app->prompt.label.length + app->prompt.text.length);
         if (pen.x + typed + 2 * HINT_GAP + canvas_measure(canvas, status) < pen.end)
@@ -123,20 +129,20 @@ static Rect draw_status(App *app, Canvas *canvas, Rect *body)
     return caret;
 }
 
-Rect app_draw(App *app, Canvas *canvas, Rect area)
+Rect frame_draw(App *app, Canvas *canvas, Rect area)
 {
     canvas_clear(canvas, app->terminal.charset);
     if (area.width < MIN_WIDTH || area.height < MIN_HEIGHT) {
         canvas_paragraph(canvas, area, MEANING_PLAIN, "Terminal too small");
         return (Rect){0};
     }
-    Rect navigation = app_draw_header(app, canvas, &area);
+    Rect navigation = header_draw(app, canvas, &area);
     Rect hints = rect_take_bottom(&area, 1);
     Rect caret = draw_status(app, canvas, &area);
     canvas->bottom = area.y + area.height;
     app->front->ops->draw(app->front, app, canvas, area);
     canvas->bottom = 0;
-    app_draw_navigation(app, canvas, navigation);
+    header_draw_navigation(app, canvas, navigation);
     draw_hints(app, canvas_pen(canvas, rect_inset(hints, 1), 0));
     return caret;
 }

@@ -1,17 +1,15 @@
 #include "tui/app/typeahead.h"
 
+#include "tui/app/commands.h"
+
 static bool has_failed_to_load(const App *app)
 {
-    const Page *root = app_root(app);
-    if (root == &app->loading)
-        return session_error(&app->session) != NULL;
-    return root->ops == &runs_page && !app->runs.data && app->runs.error.kind;
+    return !app_has_data(app) && app_error(app);
 }
 
 static bool lacks_rows(const App *app)
 {
-    const Page *root = app_root(app);
-    if (root == &app->loading || (root->ops == &runs_page && !app->runs.data))
+    if (!app_has_data(app))
         return true;
     for (Tab tab = 0; tab < TAB_COUNT; tab++)
         if (app->tabs[tab].table.is_pending && !app->tabs[tab].table.table)
@@ -41,14 +39,14 @@ static bool acts_without_data(App *app, int key)
     return traits & LEAVES && !runtime_is_typing(&app->runtime);
 }
 
-void typeahead_press(App *app, Input input)
+void typeahead_press(App *app, KeyPress press)
 {
     bool must_wait = app->typed.count > 0 || (lacks_rows(app) && !has_failed_to_load(app));
-    if (!must_wait || input.key == INPUT_LOST || acts_without_data(app, input.key)) {
+    if (!must_wait || press.key == KEYCODE_LOST || acts_without_data(app, press.key)) {
         app->typed.count = app->replayed = 0;
-        app_press(app, input);
-    } else if (input.key != INPUT_CLICK) {
-        LIST_PUSH(&app->arena, &app->typed, input.key);
+        commands_press(app, press);
+    } else if (press.key != KEYCODE_CLICK) {
+        LIST_PUSH(&app->arena, &app->typed, press.key);
         app->runtime.last_key = app->runtime.now;
     }
 }
@@ -67,6 +65,6 @@ bool typeahead_replay(App *app)
     int key = app->typed.items[app->replayed++];
     if (app->replayed == app->typed.count)
         app->typed.count = app->replayed = 0;
-    app_press(app, (Input){.key = key});
+    commands_press(app, (KeyPress){.key = key});
     return true;
 }

@@ -1,9 +1,9 @@
 /* Keys that are typed before the first data wait for it, and then act as if it had been there. */
 #pragma once
 
-#include "tui/app/app.h"
+#include "tui/state/app.h"
 
 /* Acts on the key now, or keeps it. */
-void typeahead_press(App *app, Input input);
+void typeahead_press(App *app, KeyPress press);
 /* Acts on the oldest key that was kept. False when there is none, or it must wait longer. */
 bool typeahead_replay(App *app);

@@ -1,5 +1,6 @@
-/* The drill-down: a row's pane, a stage's shards, and one shard. Each follows its parent's row. */
-#include "tui/app/app.h"
+#include "tui/pages/details.h"
+
+#include "tui/pages/common.h"
 
 #include <string.h>
 
@@ -57,10 +58,8 @@ static void hint_pane(const Page *page, const App *app, Hints *hints)
         hints_add(hints, ACTION_NEXT_ROW, NULL);
         hints_add(hints, ACTION_MAXIMIZE, app->is_maximized ? "split" : NULL);
     }
-    hints_add(hints, ACTION_EXPORT, NULL);
-    hints_add(hints, ACTION_NEXT_PROBLEM, NULL);
-    hints_add(hints, ACTION_MARK, NULL);
-    hints_add(hints, ACTION_NOTE, NULL);
+    hints_add_all(hints, (Action[]){ACTION_EXPORT, ACTION_NEXT_PROBLEM, ACTION_MARK, ACTION_NOTE,
+                                    ACTION_NONE});
 }
 
 static void hint_detail(const Page *page, const App *app, Hints *hints)
@@ -105,10 +104,8 @@ static void hint_shards(const Page *page, const App *app, Hints *hints)
     (void)page;
     (void)app;
     hints_add(hints, ACTION_OPEN, "attempts and logs");
-    hints_add(hints, ACTION_BACK, NULL);
-    hints_add(hints, ACTION_FILTER, NULL);
-    hints_add(hints, ACTION_SORT_NEXT, NULL);
-    hints_add(hints, ACTION_EXPORT, NULL);
+    hints_add_all(hints, (Action[]){ACTION_BACK, ACTION_FILTER, ACTION_SORT_NEXT, ACTION_EXPORT,
+                                    ACTION_NONE});
 }
 
 const PageOps shards_page = {.id = "rows",
@@ -141,9 +138,8 @@ static PaneSource shard_subject(const Page *page, const App *app)
     return source;
 }
 
-static int fetch_shard(Job *job, const Cancel *cancel)
+static int fetch_shard(Job *job)
 {
-    (void)cancel;
     const ShardRequest *request = job->input;
     const Shard *shard = request->shard;
     const ShardDetail *detail = NULL;

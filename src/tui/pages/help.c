@@ -1,4 +1,6 @@
-#include "tui/app/app.h"
+#include "tui/pages/help.h"
+
+#include "tui/pages/common.h"
 
 enum { KEYS_WIDTH = 15, COLUMN_WIDTH = 56 };
 
@@ -37,7 +39,8 @@ static void lay_out(Canvas *sheet, const Keymap *keymap, int width)
     for (Action first = ACTION_NONE + 1; first < ACTION_COUNT; first = group_end(first)) {
         int column = 0;
         for (int i = 1; i < columns; i++)
-            column = bottoms[i] < bottoms[column] ? i : column;
+            if (bottoms[i] < bottoms[column])
+                column = i;
         area = (Rect){bottoms[column], column * COLUMN_WIDTH, 0, int_min(width, COLUMN_WIDTH)};
         bottoms[column] = draw_group(sheet, area, keymap, first);
     }

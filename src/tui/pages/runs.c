@@ -1,5 +1,6 @@
-/* The picker. */
-#include "tui/app/app.h"
+#include "tui/pages/runs.h"
+
+#include "tui/pages/common.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -54,14 +55,10 @@ static void update(Page *page, App *app)
 
 static void draw(Page *page, App *app, Canvas *canvas, Rect area)
 {
-    Rect text = rect_inset(area, 3);
-    text.y++;
     if (app->runs.data)
         page_draw_table(page, app, canvas, area);
-    else if (app->runs.error.kind)
-        canvas_paragraph(canvas, text, MEANING_FAILURE, app->runs.error.message);
     else
-        canvas_paragraph(canvas, text, MEANING_PLAIN, "Loading…");
+        page_draw_waiting(page, app, canvas, area);
 }
 
 static Gutter gutter(const Row *row, const void *payload)

@@ -1,5 +1,6 @@
-/* A panel under the table, so that verdicts can be watched as the thresholds move. */
-#include "tui/app/app.h"
+#include "tui/pages/thresholds.h"
+
+#include "tui/state/app.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,10 +32,8 @@ enum { TITLE_WIDTH = 21, VALUE_WIDTH = 16 };
 static const char *value_of(Arena *arena, const Settings *settings, const Knob *knob,
                             bool overrides)
 {
-    if (strcmp(knob->setting, "mem-limit") == 0)
-        return isnan(settings->mem_limit)
-                   ? "none"
-                   : arena_strdup(arena, number_bytes(settings->mem_limit).text);
+    if (strcmp(knob->setting, "mem-limit") == 0 && !isnan(settings->mem_limit))
+        return arena_strdup(arena, number_bytes(settings->mem_limit).text);
     Strings values = {0};
     Assignments all = settings_all(arena, settings);
     LIST_EACH (assignment, &all)
@@ -85,9 +84,10 @@ static void ask_for_value(App *app, const Knob *knob)
 static bool act(Page *page, App *app, Action action)
 {
     const Knob *knob = &knobs[page->choice];
-    if (action == ACTION_UP || action == ACTION_DOWN)
-        page->choice =
-            (page->choice + (action == ACTION_UP ? COUNT_OF(knobs) - 1 : 1)) % COUNT_OF(knobs);
+    if (action == ACTION_UP)
+        page->choice = (page->choice + COUNT_OF(knobs) - 1) % COUNT_OF(knobs);
+    else if (action == ACTION_DOWN)
+        page->choice = (page->choice + 1) % COUNT_OF(knobs);
     else if (action == ACTION_LEFT || action == ACTION_RIGHT)
         step(app, knob, action == ACTION_RIGHT ? 1 : -1);
     else if (action == ACTION_OPEN)
@@ -101,13 +101,16 @@ static void draw_knob(Pen pen, const Settings *settings, const Knob *knob, bool 
 {
     Canvas *canvas = pen.canvas;
     int left = pen.x;
-    pen_printf(&pen, is_selected ? MEANING_HEADING : MEANING_PLAIN, "%s  %s",
-               is_selected ? canvas_symbol(canvas, "▸", ">") : " ", knob->title);
-    pen.x = left + TITLE_WIDTH;
-    pen_write(&pen, ROLE_KEY, is_selected ? "<" : " ");
-    pen_printf(&pen, is_selected ? MEANING_PLAIN | STYLE_SELECTED : MEANING_PLAIN, " %s ",
-               value_of(&canvas->arena, settings, knob, true));
-    pen_write(&pen, ROLE_KEY, is_selected ? ">" : " ");
+    const char *value = value_of(&canvas->arena, settings, knob, true);
+    if (is_selected) {
+        pen_printf(&pen, MEANING_HEADING, "%s  %s", canvas_symbol(canvas, "▸", ">"), knob->title);
+        pen.x = left + TITLE_WIDTH;
+        pen_write(&pen, ROLE_KEY, "<");
+        pen_printf(&pen, MEANING_PLAIN | STYLE_SELECTED, " %s ", value);
+        pen_write(&pen, ROLE_KEY, ">");
+    } else {
+        pen_printf(&pen, MEANING_PLAIN, "   %-*s%s  ", TITLE_WIDTH - 1, knob->title, value);
+    }
     pen.x = int_max(pen.x + 1, left + TITLE_WIDTH + VALUE_WIDTH);
     if (pen_fits(&pen, knob->help))
         pen_write(&pen, MEANING_QUIET, knob->help);

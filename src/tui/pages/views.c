@@ -1,5 +1,8 @@
-/* The tabs of a comparison, and what stands in for them while it loads. */
-#include "tui/app/app.h"
+#include "tui/pages/views.h"
+
+#include "tui/pages/common.h"
+#include "tui/pages/details.h"
+#include "tui/widgets/table_keys.h"
 
 static void update_view(Page *page, App *app)
 {
@@ -62,19 +65,14 @@ static void hint_view(const Page *page, const App *app, Hints *hints)
     if (table_view_is_filtered(&page->table))
         hints_add(hints, ACTION_BACK, "clear filter");
     hint_treatments(app, hints);
-    hints_add(hints, ACTION_NEXT_PROBLEM, NULL);
-    hints_add(hints, ACTION_FILTER, NULL);
-    hints_add(hints, ACTION_THRESHOLDS, NULL);
-    hints_add(hints, ACTION_EXPORT, NULL);
-    hints_add(hints, ACTION_CLOSE, NULL);
+    hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_FILTER, ACTION_THRESHOLDS,
+                                    ACTION_EXPORT, ACTION_CLOSE, ACTION_NONE});
     if (page->view == VIEW_SERIES)
         hints_add(hints, ACTION_FOLD, arrangement->grouped ? "flat list" : "by metric");
     if (app->session.feed.interval > 0)
         hints_add(hints, ACTION_PAUSE, app->is_paused ? "resume" : NULL);
-    static const Action rest[] = {ACTION_SEARCH, ACTION_SORT_NEXT, ACTION_MARK,
-                                  ACTION_NOTE,   ACTION_COPY,      ACTION_SWAP};
-    for (size_t i = 0; i < COUNT_OF(rest); i++)
-        hints_add(hints, rest[i], NULL);
+    hints_add_all(hints, (Action[]){ACTION_SEARCH, ACTION_SORT_NEXT, ACTION_MARK, ACTION_NOTE,
+                                    ACTION_COPY, ACTION_SWAP, ACTION_NONE});
 }
 
 const PageOps view_page = {.update = update_view,
@@ -97,29 +95,12 @@ static void hint_notes(const Page *page, const App *app, Hints *hints)
 {
     (void)page;
     hint_treatments(app, hints);
-    hints_add(hints, ACTION_NEXT_PROBLEM, NULL);
-    hints_add(hints, ACTION_SEARCH, NULL);
-    hints_add(hints, ACTION_THRESHOLDS, NULL);
-    hints_add(hints, ACTION_EXPORT, NULL);
-    hints_add(hints, ACTION_CLOSE, NULL);
+    hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_SEARCH, ACTION_THRESHOLDS,
+                                    ACTION_EXPORT, ACTION_CLOSE, ACTION_NONE});
 }
 
 const PageOps notes_page = {
     .draw = page_draw_pane, .act = page_act_on_pane, .hints = hint_notes, .subject = notes_subject};
-
-static void draw_loading(Page *page, App *app, Canvas *canvas, Rect area)
-{
-    (void)page;
-    const Session *session = &app->session;
-    const Error *error = session_error(session);
-    area = rect_inset(area, 3);
-    area.y++;
-    if (error)
-        canvas_paragraph(canvas, area, MEANING_FAILURE, error->message);
-    else
-        canvas_paragraph(canvas, area, MEANING_PLAIN,
-                         session->feed.data ? "Comparing…" : "Loading…");
-}
 
 static bool act_on_loading(Page *page, App *app, Action action)
 {
@@ -141,4 +122,4 @@ static void hint_loading(const Page *page, const App *app, Hints *hints)
 }
 
 const PageOps loading_page = {
-    .draw = draw_loading, .act = act_on_loading, .hints = hint_loading, .name = "Comparison"};
+    .draw = page_draw_waiting, .act = act_on_loading, .hints = hint_loading, .name = "Comparison"};

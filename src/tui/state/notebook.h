@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/marks.h"
-#include "tui/app/session.h"
 #include "tui/state/journal.h"
+#include "tui/work/session.h"
 
 /* Zeroed but for its first four members, it is closed. */
 typedef struct Notebook {

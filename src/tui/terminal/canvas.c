@@ -57,7 +57,7 @@ static void add_span(Canvas *canvas, int y, Span span)
     if (y < 0 || (canvas->bottom && y >= canvas->bottom) || span.width <= 0)
         return;
     while (canvas->lines.count <= (size_t)y)
-        if (!LIST_PUSH(&canvas->arena, &canvas->lines, (Line){0}))
+        if (!LIST_PUSH(&canvas->arena, &canvas->lines, (Spans){0}))
             return;
     LIST_PUSH(&canvas->arena, &canvas->lines.items[y], span);
 }
@@ -72,7 +72,9 @@ Strings canvas_wrap(Canvas *canvas, const char *text, int width)
     Strings lines = {0};
     const char *rest = sanitized(canvas, text);
     do {
-        size_t length = *rest ? text_wrap(rest, (size_t)int_max(width, 1)) : 0;
+        size_t length = 0;
+        if (*rest)
+            length = text_wrap(rest, (size_t)int_max(width, 1));
         size_t kept = length;
         while (kept > 0 && rest[kept - 1] == ' ')
             kept--;
@@ -105,10 +107,12 @@ void canvas_rule(Canvas *canvas, Rect area, Style style, const char *title)
     pen_repeat(&pen, ROLE_BORDER, dash, area.width);
 }
 
-static const Line *line_at(const Canvas *canvas, int y)
+static const Spans *line_at(const Canvas *canvas, int y)
 {
-    static const Line empty;
-    return y >= 0 && (size_t)y < canvas->lines.count ? &canvas->lines.items[y] : &empty;
+    static const Spans empty;
+    if (y < 0 || (size_t)y >= canvas->lines.count)
+        return &empty;
+    return &canvas->lines.items[y];
 }
 
 void canvas_copy(Canvas *canvas, Rect area, const Canvas *from, int first)
@@ -165,7 +169,10 @@ static const char *tail_of(const char *clean, size_t cells)
 {
     size_t excess = text_width(clean) - cells;
     const char *tail = clean + text_fit(clean, excess);
-    return text_width(tail) > cells ? clean + text_fit(clean, excess + 1) : tail;
+    /* The cut may have fallen inside a wide character. */
+    if (text_width(tail) > cells)
+        tail = clean + text_fit(clean, excess + 1);
+    return tail;
 }
 
 static void write_shortened(Pen *pen, Style style, const char *text, int tail_cells)

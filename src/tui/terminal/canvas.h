@@ -19,14 +19,14 @@ typedef struct Span {
 } Span;
 
 /* A later span covers an earlier one. */
-typedef LIST(Span) Line;
+typedef LIST(Span) Spans;
 
 /* Zeroed, it is empty. It grows downwards as it is drawn on. */
 typedef struct Canvas {
     Arena arena;
     Buffer scratch;
     Charset charset;
-    LIST(Line) lines;
+    LIST(Spans) lines;
     int bottom; /* unless 0, nothing is drawn from this line down */
 } Canvas;
 

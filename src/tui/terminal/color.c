@@ -1,6 +1,7 @@
 #include "tui/terminal/color.h"
 
 #include "base/text/text.h"
+#include "tui/terminal/canvas.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -17,10 +18,13 @@ bool color_parse(Color *color, const char *text)
 {
     static const char *const names[] = {"black", "red",     "green", "yellow",
                                         "blue",  "magenta", "cyan",  "white"};
-    bool is_bright = text_starts_with(text, "bright-");
-    int index = text_index(is_bright ? strchr(text, '-') + 1 : text, names, COUNT_OF(names));
-    if (index >= 0)
-        *color = (Color){COLOR_KIND_PALETTE, index + (is_bright ? BASIC_COLORS : 0)};
+    int basic = text_index(text, names, COUNT_OF(names)), bright = -1;
+    if (text_starts_with(text, "bright-"))
+        bright = text_index(text + strlen("bright-"), names, COUNT_OF(names));
+    if (basic >= 0)
+        *color = (Color){COLOR_KIND_PALETTE, basic};
+    else if (bright >= 0)
+        *color = (Color){COLOR_KIND_PALETTE, BASIC_COLORS + bright};
     else if (strcmp(text, "default") == 0)
         *color = (Color){COLOR_KIND_DEFAULT, 0};
     else if (text[0] == '#' && strlen(text) == 7 && consists_of(text + 1, "0123456789abcdefABCDEF"))
@@ -67,11 +71,9 @@ static int nearest_in_palette(int rgb)
 static int nearest_basic(int rgb)
 {
     int channels[] = {rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff};
-    int low = 0xff, high = 0, number = 0;
-    for (int i = 0; i < 3; i++) {
-        low = channels[i] < low ? channels[i] : low;
-        high = channels[i] > high ? channels[i] : high;
-    }
+    int low = int_min(channels[0], int_min(channels[1], channels[2]));
+    int high = int_max(channels[0], int_max(channels[1], channels[2]));
+    int number = 0;
     if (high - low < 64)
         return high < 128 ? 0 : BASIC_COLORS - 1;
     for (int i = 0; i < 3; i++)
@@ -84,13 +86,16 @@ int color_number(Color color, int colors)
     if (color.kind == COLOR_KIND_DEFAULT || colors < BASIC_COLORS)
         return -1;
     bool is_direct = colors > PALETTE_COLORS, is_palette = color.kind == COLOR_KIND_PALETTE;
+    bool has_bright = colors >= CUBE_START && !is_direct;
+    if (is_palette && (colors == PALETTE_COLORS || (has_bright && color.value < CUBE_START)))
+        return color.value;
     if (is_palette && color.value < CUBE_START)
-        return is_direct || colors < CUBE_START ? color.value % BASIC_COLORS : color.value;
+        return color.value % BASIC_COLORS;
     int rgb = is_palette ? palette_rgb(color.value) : color.value;
     /* Direct-colour entries read their lowest numbers as palette colours. */
     if (is_direct)
         return rgb < PALETTE_COLORS ? rgb | 0x100 : rgb;
     if (colors == PALETTE_COLORS)
-        return is_palette ? color.value : nearest_in_palette(rgb);
+        return nearest_in_palette(rgb);
     return nearest_basic(rgb);
 }

@@ -1,4 +1,6 @@
-#include "tui/terminal/terminal.h"
+#include "tui/terminal/input.h"
+
+#include "base/memory/list.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -22,16 +24,16 @@ static const struct {
     int code;
     int key;
 } translations[] = {
-    {KEY_UP, INPUT_UP},         {KEY_DOWN, INPUT_DOWN},
-    {KEY_LEFT, INPUT_LEFT},     {KEY_RIGHT, INPUT_RIGHT},
-    {KEY_PPAGE, INPUT_PAGE_UP}, {KEY_NPAGE, INPUT_PAGE_DOWN},
-    {KEY_HOME, INPUT_HOME},     {KEY_END, INPUT_END},
-    {KEY_DC, INPUT_DELETE},     {KEY_BTAB, INPUT_BACK_TAB},
-    {KEY_ENTER, INPUT_ENTER},   {'\r', INPUT_ENTER},
-    {'\b', INPUT_BACKSPACE},    {KEY_BACKSPACE, INPUT_BACKSPACE},
+    {KEY_UP, KEYCODE_UP},         {KEY_DOWN, KEYCODE_DOWN},
+    {KEY_LEFT, KEYCODE_LEFT},     {KEY_RIGHT, KEYCODE_RIGHT},
+    {KEY_PPAGE, KEYCODE_PAGE_UP}, {KEY_NPAGE, KEYCODE_PAGE_DOWN},
+    {KEY_HOME, KEYCODE_HOME},     {KEY_END, KEYCODE_END},
+    {KEY_DC, KEYCODE_DELETE},     {KEY_BTAB, KEYCODE_BACK_TAB},
+    {KEY_ENTER, KEYCODE_ENTER},   {'\r', KEYCODE_ENTER},
+    {'\b', KEYCODE_BACKSPACE},    {KEY_BACKSPACE, KEYCODE_BACKSPACE},
 };
 
-void terminal_prepare_input(bool mouse)
+void input_prepare(bool mouse)
 {
     cbreak();
     noecho();
@@ -66,16 +68,18 @@ static bool skip_unknown_sequence(void)
 }
 
 /* Curses gathers events that come together, such as a press and its release, under one key. */
-static Input read_mouse(void)
+static KeyPress read_mouse(void)
 {
-    Input input = {.key = INPUT_NONE};
+    KeyPress press = {.key = KEYCODE_NONE};
     for (MEVENT event; getmouse(&event) == OK;) {
-        if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-            input.key = event.bstate & BUTTON4_PRESSED ? INPUT_UP : INPUT_DOWN;
+        if (event.bstate & BUTTON4_PRESSED)
+            press.key = KEYCODE_UP;
+        else if (event.bstate & BUTTON5_PRESSED)
+            press.key = KEYCODE_DOWN;
         else if (event.bstate & BUTTON1_PRESSED)
-            input = (Input){INPUT_CLICK, event.y, event.x};
+            press = (KeyPress){KEYCODE_CLICK, event.y, event.x};
     }
-    return input;
+    return press;
 }
 
 static int translate(int code)
@@ -84,22 +88,24 @@ static int translate(int code)
         if (translations[i].code == code)
             return translations[i].key;
     if (code >= KEY_F(1) && code <= KEY_F(12))
-        return INPUT_F1 + code - KEY_F(1);
-    if (code == INPUT_ESCAPE && skip_unknown_sequence())
-        return INPUT_NONE;
-    return code <= 0xff ? code : INPUT_NONE;
+        return KEYCODE_F1 + code - KEY_F(1);
+    if (code == KEYCODE_ESCAPE && skip_unknown_sequence())
+        return KEYCODE_NONE;
+    return code <= 0xff ? code : KEYCODE_NONE;
 }
 
-bool terminal_read(Input *input)
+bool input_read(KeyPress *press)
 {
     do {
         errno = 0;
         int code = getch();
         if (code == ERR) {
-            *input = (Input){.key = INPUT_LOST};
+            *press = (KeyPress){.key = KEYCODE_LOST};
             return errno == EIO;
         }
-        *input = code == KEY_MOUSE ? read_mouse() : (Input){.key = translate(code)};
-    } while (input->key == INPUT_NONE);
+        *press = (KeyPress){.key = translate(code)};
+        if (code == KEY_MOUSE)
+            *press = read_mouse();
+    } while (press->key == KEYCODE_NONE);
     return true;
 }

@@ -12,20 +12,20 @@ static const struct {
     int key;
 } named_keys[] = {
     {"Space", ' '},
-    {"Tab", INPUT_TAB},
-    {"Shift-Tab", INPUT_BACK_TAB},
-    {"Enter", INPUT_ENTER},
-    {"Esc", INPUT_ESCAPE},
-    {"Backspace", INPUT_BACKSPACE},
-    {"Delete", INPUT_DELETE},
-    {"Up", INPUT_UP},
-    {"Down", INPUT_DOWN},
-    {"Left", INPUT_LEFT},
-    {"Right", INPUT_RIGHT},
-    {"PgUp", INPUT_PAGE_UP},
-    {"PgDn", INPUT_PAGE_DOWN},
-    {"Home", INPUT_HOME},
-    {"End", INPUT_END},
+    {"Tab", KEYCODE_TAB},
+    {"Shift-Tab", KEYCODE_BACK_TAB},
+    {"Enter", KEYCODE_ENTER},
+    {"Esc", KEYCODE_ESCAPE},
+    {"Backspace", KEYCODE_BACKSPACE},
+    {"Delete", KEYCODE_DELETE},
+    {"Up", KEYCODE_UP},
+    {"Down", KEYCODE_DOWN},
+    {"Left", KEYCODE_LEFT},
+    {"Right", KEYCODE_RIGHT},
+    {"PgUp", KEYCODE_PAGE_UP},
+    {"PgDn", KEYCODE_PAGE_DOWN},
+    {"Home", KEYCODE_HOME},
+    {"End", KEYCODE_END},
 };
 
 static int parse_control(const char *letter)
@@ -34,7 +34,7 @@ static int parse_control(const char *letter)
     static const char taken[] = "CZSQHIJM";
     int upper = toupper((unsigned char)letter[0]);
     bool is_free = upper >= 'A' && upper <= 'Z' && !letter[1] && !strchr(taken, upper);
-    return is_free ? INPUT_CTRL(upper) : INPUT_NONE;
+    return is_free ? KEYCODE_CTRL(upper) : KEYCODE_NONE;
 }
 
 int key_parse(const char *name)
@@ -46,7 +46,11 @@ int key_parse(const char *name)
             return named_keys[i].key;
     if (strncasecmp(name, "Ctrl-", strlen("Ctrl-")) == 0)
         return parse_control(name + strlen("Ctrl-"));
-    char *end = NULL;
-    long number = toupper((unsigned char)name[0]) == 'F' ? strtol(name + 1, &end, 10) : 0;
-    return number >= 1 && number <= 12 && !*end ? INPUT_F1 + (int)number - 1 : INPUT_NONE;
+    if (toupper((unsigned char)name[0]) != 'F')
+        return KEYCODE_NONE;
+    char *end;
+    long number = strtol(name + 1, &end, 10);
+    if (number < 1 || number > 12 || *end)
+        return KEYCODE_NONE;
+    return KEYCODE_F1 + (int)number - 1;
 }

@@ -1,4 +1,4 @@
-#include "tui/terminal/terminal.h"
+#include "tui/terminal/paint.h"
 
 #include <curses.h>
 #include <string.h>
@@ -42,7 +42,8 @@ static attr_t attributes_of(Ink ink, int pair)
 static Ink under_cursor(Ink ink, Ink cursor, Ink plain)
 {
     if (cursor.background == plain.background) {
-        cursor.attributes = cursor.attributes ? cursor.attributes : A_REVERSE;
+        if (!cursor.attributes)
+            cursor.attributes = A_REVERSE;
         return cursor;
     }
     bool keeps_color = cursor.foreground == plain.foreground &&
@@ -51,7 +52,7 @@ static Ink under_cursor(Ink ink, Ink cursor, Ink plain)
                  (ink.attributes & ~A_DIM) | cursor.attributes};
 }
 
-void terminal_use_theme(const Theme *theme)
+void paint_use_theme(const Theme *theme)
 {
     Ink plain = ink_of(&theme->looks[MEANING_PLAIN], (Ink){-1, -1, 0});
     Ink cursor = ink_of(&theme->looks[ROLE_CURSOR], plain);
@@ -64,7 +65,7 @@ void terminal_use_theme(const Theme *theme)
     }
     role_attributes[ROLE_CHANGED][1] |= A_BOLD | A_UNDERLINE;
     bkgdset(' ' | (role_attributes[MEANING_PLAIN][0] & A_COLOR));
-    terminal_forget_frame();
+    paint_forget_frame();
 }
 
 static attr_t style_attributes(Style style)
@@ -97,21 +98,21 @@ static void paint_span(int y, const Span *span)
     }
 }
 
-void terminal_paint(const Canvas *frame, const Rect *caret)
+void paint_frame(const Canvas *frame, Rect caret)
 {
     erase();
     for (int y = 0; y < LINES && (size_t)y < frame->lines.count; y++) {
         LIST_EACH (span, &frame->lines.items[y])
             paint_span(y, span);
     }
-    leaveok(stdscr, !caret);
-    if (caret)
-        move(caret->y, caret->x);
-    curs_set(caret != NULL);
+    leaveok(stdscr, caret.width == 0);
+    if (caret.width > 0)
+        move(caret.y, caret.x);
+    curs_set(caret.width > 0);
     refresh();
 }
 
-void terminal_forget_frame(void)
+void paint_forget_frame(void)
 {
     clearok(curscr, true);
     /* Otherwise the next read of a key would paint the old frame first. */

@@ -1,6 +1,7 @@
 #include "tui/terminal/terminal.h"
 
-#include "tui/tui.h"
+#include "tui/terminal/input.h"
+#include "tui/terminal/paint.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -70,10 +71,12 @@ static void catch_signal(int number, struct sigaction *old)
 static int open_keyboard(void)
 {
     int fd = open("/dev/tty", O_RDONLY | O_CLOEXEC);
-    return fd < 0 && isatty(STDIN_FILENO) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : fd;
+    if (fd < 0 && isatty(STDIN_FILENO))
+        fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    return fd;
 }
 
-bool tui_is_available(void)
+bool terminal_is_available(void)
 {
     const char *type = getenv("TERM");
     if (!isatty(STDOUT_FILENO) || (type && strcmp(type, "dumb") == 0))
@@ -84,7 +87,7 @@ bool tui_is_available(void)
     return fd >= 0;
 }
 
-void tui_restore_terminal(void)
+void terminal_restore(void)
 {
     if (!terminal.is_drawn_on)
         return;
@@ -102,10 +105,9 @@ static void prepare_reset(bool mouse)
         buffer_puts(&reset, "\033[?1006;1000l");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
         const char *code = tigetstr(capabilities[i]);
-        if (code) {
-            const char *padding = strstr(code, "$<");
-            buffer_append(&reset, code, padding ? (size_t)(padding - code) : strlen(code));
-        }
+        /* A delay, such as "$<2>", is for curses and means nothing to the terminal. */
+        if (code)
+            buffer_append(&reset, code, strcspn(code, "$"));
     }
     snprintf(terminal.reset, sizeof terminal.reset, "%s", buffer_text(&reset));
     buffer_free(&reset);
@@ -155,7 +157,7 @@ int terminal_open(TerminalInfo *info, bool mouse, Error *error)
     }
     prepare_reset(mouse);
     terminal.is_drawn_on = true;
-    terminal_prepare_input(mouse);
+    input_prepare(mouse);
     info->has_colors = has_colors() && start_color() == OK && use_default_colors() == OK;
     info->charset = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 ? CHARSET_UTF8 : CHARSET_ASCII;
     return 0;
@@ -194,7 +196,7 @@ static void resume(void)
         endwin();
     terminal.is_drawn_on = true;
     doupdate();
-    terminal_forget_frame();
+    paint_forget_frame();
 }
 
 static void follow_size(void)
@@ -203,7 +205,7 @@ static void follow_size(void)
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col &&
         is_term_resized(size.ws_row, size.ws_col)) {
         resize_term(size.ws_row, size.ws_col);
-        terminal_forget_frame();
+        paint_forget_frame();
     }
 }
 

@@ -1,9 +1,7 @@
-/* The process's one terminal. Only the files behind this header see curses. */
+/* The process's one terminal. Only this file, input.c and paint.c see curses. */
 #pragma once
 
 #include "tui/terminal/canvas.h"
-#include "tui/terminal/keys.h"
-#include "tui/terminal/theme.h"
 
 typedef struct TerminalInfo {
     Charset charset;
@@ -11,8 +9,12 @@ typedef struct TerminalInfo {
     const char *substitute; /* the TERM used because the given one is unknown; otherwise NULL */
 } TerminalInfo;
 
+/* Whether there is a terminal to draw on and to read keys from. */
+bool terminal_is_available(void);
 int terminal_open(TerminalInfo *info, bool mouse, Error *error);
 void terminal_close(void);
+/* Undoes curses from a signal handler. It does nothing while no screen is open. */
+void terminal_restore(void);
 
 /* Makes terminal_wait return. Any thread may call it, at any time. */
 void terminal_wake(void);
@@ -24,15 +26,3 @@ bool terminal_wait(double seconds, int quit_fd);
 Rect terminal_area(void);
 /* Asks the terminal to put `text` on the clipboard. No terminal says whether it did. */
 void terminal_copy(const char *text);
-
-/* terminal_input.c */
-void terminal_prepare_input(bool mouse);
-/* Never blocks. False when no key is waiting. */
-bool terminal_read(Input *input);
-
-/* terminal_paint.c */
-void terminal_use_theme(const Theme *theme);
-/* Sends what differs from the last frame. The caret is hidden when `caret` is NULL. */
-void terminal_paint(const Canvas *frame, const Rect *caret);
-/* The next frame is sent whole. */
-void terminal_forget_frame(void);

@@ -22,9 +22,8 @@ void pane_source_hold(const PaneSource *source, Job *job)
         shared_hold(job, source->detail);
 }
 
-static int build(Job *job, const Cancel *cancel)
+static int build(Job *job)
 {
-    (void)cancel;
     const Pane *pane = NULL;
     int status = pane_source_build(&pane, job->input, &job->error);
     job->result = pane;

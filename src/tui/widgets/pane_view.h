@@ -1,9 +1,9 @@
 /* A pane on screen: built on a worker, laid out to the width, scrolled and searched. */
 #pragma once
 
-#include "tui/app/actions.h"
-#include "tui/app/runtime.h"
+#include "tui/widgets/actions.h"
 #include "tui/widgets/sheet.h"
+#include "tui/work/runtime.h"
 
 /* What a pane shows: a `run`, a `shard`, a `row`, or with none of them the comparison's notes. */
 typedef struct PaneSource {

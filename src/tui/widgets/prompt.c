@@ -71,13 +71,13 @@ static void replace(Prompt *prompt, size_t from, size_t to, const char *inserted
 
 static bool move_caret(Prompt *prompt, int key)
 {
-    if (key == INPUT_LEFT)
+    if (key == KEYCODE_LEFT)
         prompt->caret = character_before(prompt);
-    else if (key == INPUT_RIGHT)
+    else if (key == KEYCODE_RIGHT)
         prompt->caret = character_after(prompt);
-    else if (key == INPUT_HOME || key == INPUT_CTRL('A'))
+    else if (key == KEYCODE_HOME || key == KEYCODE_CTRL('A'))
         prompt->caret = 0;
-    else if (key == INPUT_END || key == INPUT_CTRL('E'))
+    else if (key == KEYCODE_END || key == KEYCODE_CTRL('E'))
         prompt->caret = prompt->text.length;
     else
         return false;
@@ -87,15 +87,15 @@ static bool move_caret(Prompt *prompt, int key)
 static bool edit(Prompt *prompt, int key)
 {
     size_t caret = prompt->caret, length = prompt->text.length;
-    if (key == INPUT_BACKSPACE)
+    if (key == KEYCODE_BACKSPACE)
         replace(prompt, character_before(prompt), caret, "");
-    else if (key == INPUT_DELETE || key == INPUT_CTRL('D'))
+    else if (key == KEYCODE_DELETE || key == KEYCODE_CTRL('D'))
         replace(prompt, caret, character_after(prompt), "");
-    else if (key == INPUT_CTRL('W'))
+    else if (key == KEYCODE_CTRL('W'))
         replace(prompt, word_before(prompt), caret, "");
-    else if (key == INPUT_CTRL('K'))
+    else if (key == KEYCODE_CTRL('K'))
         replace(prompt, caret, length, "");
-    else if (key == INPUT_CTRL('U'))
+    else if (key == KEYCODE_CTRL('U'))
         replace(prompt, 0, length, "");
     else if (key >= ' ' && key <= 0xff)
         replace(prompt, prompt->is_suggestion ? 0 : caret, caret, (const char[]){(char)key, '\0'});
@@ -110,7 +110,7 @@ static void finish(Prompt *prompt, App *app, int key)
     Prompt done = *prompt;
     *prompt = (Prompt){0};
     const char *subject = buffer_text(&done.subject);
-    if (key == INPUT_ESCAPE) {
+    if (key == KEYCODE_ESCAPE) {
         if (done.ops->cancel)
             done.ops->cancel(app, subject);
     } else if (done.ops->choose) {
@@ -123,9 +123,9 @@ static void finish(Prompt *prompt, App *app, int key)
 
 bool prompt_press(Prompt *prompt, App *app, int key)
 {
-    if (key == INPUT_ESCAPE || key == INPUT_ENTER || prompt->ops->choose) {
+    if (key == KEYCODE_ESCAPE || key == KEYCODE_ENTER || prompt->ops->choose) {
         finish(prompt, app, key);
-    } else if (key == INPUT_TAB && prompt->ops->tab) {
+    } else if (key == KEYCODE_TAB && prompt->ops->tab) {
         prompt->ops->tab(app);
     } else if (move_caret(prompt, key)) {
         prompt->is_suggestion = false;

@@ -4,6 +4,7 @@
 #include "tui/terminal/canvas.h"
 #include "tui/terminal/keys.h"
 
+/* Only passed on to the callbacks. */
 typedef struct App App;
 
 /* Only `hints` is required. The prompt is closed before `accept`, `cancel` or `choose` runs. */

@@ -1,8 +1,8 @@
 #include "tui/widgets/sheet.h"
 
 #include "base/os/timestamp.h"
-#include "tui/widgets/chart.h"
-#include "tui/widgets/grid.h"
+#include "tui/widgets/column_fit.h"
+#include "tui/widgets/plot.h"
 
 #include <math.h>
 
@@ -10,18 +10,19 @@ enum { COLUMN_MIN_WIDTH = 76, COLUMN_GAP = 4, TEXT_MAX_WIDTH = 110, LOG_TIME_MIN
 
 static int draw_table(Canvas *canvas, Rect area, const Table *table)
 {
+    if (table->rows.count == 0 && !table->when_empty)
+        return 0;
     if (table->rows.count == 0)
-        return table->when_empty ? canvas_paragraph(canvas, area, MEANING_QUIET, table->when_empty)
-                                 : 0;
-    Grid grid = grid_fit(canvas, table, area.width);
+        return canvas_paragraph(canvas, area, MEANING_QUIET, table->when_empty);
+    ColumnFit fit = fit_columns(canvas, table, area.width);
     int lines = 0;
     bool has_titles = false;
     LIST_EACH (column, &table->columns)
         has_titles |= *column->title != '\0';
     if (has_titles)
-        grid_draw_titles(&grid, canvas_pen(canvas, area, lines++));
+        fit_draw_titles(&fit, canvas_pen(canvas, area, lines++));
     for (size_t row = 0; row < table->rows.count; row++)
-        grid_draw_row(&grid, canvas_pen(canvas, area, lines++), row, 0, 0);
+        fit_draw_row(&fit, canvas_pen(canvas, area, lines++), row, 0, 0);
     return lines;
 }
 
@@ -79,7 +80,7 @@ static int draw_block(Sheet *sheet, Rect area, const Block *block)
     case BLOCK_TABLE:
         return draw_table(&sheet->canvas, area, block->table);
     case BLOCK_CHART:
-        return chart_draw(&sheet->canvas, area, &block->chart);
+        return plot_draw(&sheet->canvas, area, &block->chart);
     case BLOCK_LOG:
         return draw_log(sheet, area, block);
     }

@@ -2,8 +2,18 @@
 
 #include <string.h>
 
+#define LIT_SECONDS 1.5
+
 /* A table of up to this many items is built between two frames. */
 enum { SMALL_TABLE = 1000 };
+
+typedef struct RowSearch {
+    const Table *table;
+    const char *text;
+    size_t start;
+    int direction;
+    size_t found;
+} RowSearch;
 
 typedef struct TableRequest {
     TableSource source;
@@ -41,9 +51,8 @@ bool table_view_is_filtered(const TableView *view)
     return view->arrangement.filter && *view->arrangement.filter;
 }
 
-static int build(Job *job, const Cancel *cancel)
+static int build(Job *job)
 {
-    (void)cancel;
     const TableRequest *request = job->input;
     const TableSource *source = &request->source;
     const Table *table = NULL;
@@ -129,7 +138,7 @@ static void show_requested(TableView *view, Runtime *runtime)
     view->shown = shared_retain(view->requested);
     view->table = view->shown->result;
     view->source = request->source;
-    view->lit_until = 0;
+    view->lighting.until = 0;
     job_drop(&view->search);
 
     const Row *row = table_view_row(&old);
@@ -144,8 +153,11 @@ static void show_requested(TableView *view, Runtime *runtime)
         const TableRequest *before = old.shown->input;
         keep_selection(view, row->id,
                        !same_text(before->arrangement.filter, request->arrangement.filter));
-        if (old.source.comparison != view->source.comparison)
-            table_view_light_changes(view, runtime, old.table, old.cursor);
+        if (old.source.comparison != view->source.comparison) {
+            lighting_find(&view->lighting, view->table, view->cursor, old.table, old.cursor,
+                          view->rows_area.height);
+            view->lighting.until = runtime->now + LIT_SECONDS;
+        }
     } else {
         view->cursor = view->top = 0;
         if (view->wanted_row.length)
@@ -161,9 +173,51 @@ static void simplify_arrangement(TableView *view, Runtime *runtime)
     Arrangement *arrangement = &view->arrangement;
     if (!arrangement->sort && !arrangement->filter)
         return;
-    *(arrangement->sort ? &arrangement->sort : &arrangement->filter) = NULL;
+    if (!arrangement->sort)
+        arrangement->filter = NULL;
+    arrangement->sort = NULL;
     view->is_rearranged = true;
     runtime->wake_at = runtime->now;
+}
+
+static int search_rows(Job *job)
+{
+    RowSearch *search = job->input;
+    size_t count = search->table->rows.count;
+    for (size_t i = 0; i < count && !cancel_requested(job->cancel); i++) {
+        size_t distance = i + (search->direction != 0);
+        search->found =
+            (search->start + (search->direction < 0 ? count - distance : distance)) % count;
+        if (table_row_contains(search->table, search->found, search->text))
+            return 0;
+    }
+    return error_set(&job->error, ERROR_NOT_FOUND, "No row contains \"%s\"", search->text);
+}
+
+void table_view_search(TableView *view, Runtime *runtime, const char *text, int direction)
+{
+    job_drop(&view->search);
+    if (!view->table || !*text || !(view->search = job_new(search_rows, sizeof(RowSearch))))
+        return;
+    Job *job = view->search;
+    *(RowSearch *)job->input = (RowSearch){view->table, arena_strdup(&job->shared.arena, text),
+                                           view->cursor, direction, 0};
+    shared_hold(job, view->table);
+    if (table_view_count(view) <= SMALL_TABLE / 2)
+        job_run_here(job);
+    else
+        job_start(job, &runtime->lanes[LANE_TABLES]);
+}
+
+static void finish_search(TableView *view, Runtime *runtime)
+{
+    if (!job_is_done(view->search))
+        return;
+    if (view->search->status)
+        runtime_complain(runtime, "%s", view->search->error.message);
+    else
+        view->cursor = ((const RowSearch *)view->search->input)->found;
+    job_drop(&view->search);
 }
 
 void table_view_follow(TableView *view, Runtime *runtime, const TableSource *source)
@@ -182,7 +236,7 @@ void table_view_follow(TableView *view, Runtime *runtime, const TableSource *sou
             show_requested(view, runtime);
         }
     }
-    table_view_finish_search(view, runtime);
+    finish_search(view, runtime);
 }
 
 void table_view_clear(TableView *view)
@@ -211,4 +265,11 @@ size_t table_view_count(const TableView *view)
 const Row *table_view_row(const TableView *view)
 {
     return view->cursor < table_view_count(view) ? &view->table->rows.items[view->cursor] : NULL;
+}
+
+void table_view_step(TableView *view, long rows)
+{
+    int last = (int)table_view_count(view) - 1;
+    view->cursor = (size_t)int_clamp((int)((long)view->cursor + rows), 0, last);
+    job_drop(&view->search);
 }

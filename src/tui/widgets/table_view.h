@@ -1,13 +1,8 @@
 /* A table on screen: its cursor, its arrangement, and the jobs that keep it up to date. */
 #pragma once
 
-#include "tui/app/actions.h"
-#include "tui/app/runtime.h"
-#include "tui/terminal/canvas.h"
-
-#include <stdint.h>
-
-enum { LIT_ROWS = 128 };
+#include "tui/widgets/lighting.h"
+#include "tui/work/runtime.h"
 
 /* What a table is made from: `runs`, or a comparison's `stage` for its shards, or its `view`. */
 typedef struct TableSource {
@@ -39,19 +34,8 @@ typedef struct TableView {
     Job *requested; /* the latest: pending, shown or failed */
     bool is_pending;
     Job *search;
-
-    uint64_t lit[LIT_ROWS]; /* the cells that changed, from the row `lit_top` on */
-    size_t lit_top;
-    double lit_until;
+    Lighting lighting;
 } TableView;
-
-/* What stands before a row: two cells at most. */
-typedef struct Gutter {
-    char text[16];
-    Style style;
-} Gutter;
-
-typedef Gutter GutterOf(const Row *row, const void *payload);
 
 /* Rebuilds the table if its source or arrangement changed. The cursor stays on its item. */
 void table_view_follow(TableView *view, Runtime *runtime, const TableSource *source);
@@ -67,21 +51,7 @@ void table_view_filter(TableView *view, const char *filter);
 bool table_view_is_filtered(const TableView *view);
 Arrangement arrangement_copy(Arena *arena, const Arrangement *arrangement);
 
-/* table_view_input.c */
-/* Moves or sorts; false for any other action. */
-bool table_view_act(TableView *view, Action action);
+/* Moves the cursor, and no further than the first or the last row. */
 void table_view_step(TableView *view, long rows);
-/* Folds or unfolds the metric under the cursor; false if there was nothing to do. */
-bool table_view_unfold(TableView *view, bool unfolded);
 /* `direction` is 1 or -1, or 0 for forwards from the cursor's own row. */
 void table_view_search(TableView *view, Runtime *runtime, const char *text, int direction);
-void table_view_finish_search(TableView *view, Runtime *runtime);
-
-/* table_view_draw.c */
-void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect area,
-                     GutterOf *gutter_of, const void *payload);
-/* Lights the visible cells that differ from those of `old`, where the cursor was `old_cursor`. */
-void table_view_light_changes(TableView *view, Runtime *runtime, const Table *old,
-                              size_t old_cursor);
-/* "filter x · sort cpu_pct ▾ · 3 of 12 rows" */
-const char *table_view_status(const TableView *view, Canvas *canvas);

@@ -1,0 +1,218 @@
+#include "tui/app/header.h"
+
+#include "base/os/timestamp.h"
+#include "tui/pages/runs.h"
+#include "view/banner.h"
+
+#include <math.h>
+
+enum { ROOMY_HEIGHT = 18, CRUMB_WIDTH = 14 };
+
+static const char *age_since(Canvas *canvas, Runtime *runtime, double time)
+{
+    double age = fmax(0, timestamp_now() - time), tick = age < 120 ? 1 : 60;
+    runtime_reached(runtime, runtime->now + tick - fmod(age, tick));
+    return arena_printf(&canvas->arena, "%s ago", timestamp_age(age).text);
+}
+
+static void draw_freshness(App *app, Pen *pen)
+{
+    const Session *session = &app->session;
+    const Feed *feed = app_feed(app);
+    double fresh_at = NAN;
+    if (app_is_picking(app) && feed->data)
+        fresh_at = feed->fresh_at;
+    else if (!app_is_picking(app) && session->comparison)
+        fresh_at = session->fresh_at;
+    bool is_live = feed->interval > 0;
+    if (!isnan(fresh_at))
+        pen_write_right(pen, MEANING_QUIET,
+                        arena_printf(&pen->canvas->arena, " %s %s",
+                                     is_live ? "· updated" : "loaded",
+                                     age_since(pen->canvas, &app->runtime, fresh_at)));
+    if (feed->is_asked || app->new_source.connection || (!app_is_picking(app) && session->is_asked))
+        pen_write_right(pen, MEANING_RUNNING, "  loading");
+    else if (app->is_paused)
+        pen_write_right(pen, MEANING_WARNING | STYLE_BOLD, "  paused");
+    else if (app_error(app))
+        pen_write_right(pen, MEANING_FAILURE, isinf(feed->due) ? "  failed" : "  retrying");
+    else if (is_live)
+        pen_write_right(pen, MEANING_RUNNING, "  live");
+    pen->end -= 2;
+}
+
+/* The letter before an arm's name, unless the name says it already, as "A (3 trials)" does. */
+static const char *tag_of(const Arm *arm, const char *tag)
+{
+    const char *name = arm->name;
+    bool is_letter = *name == *tag && (!name[1] || name[1] == ' ');
+    return is_letter ? "" : tag;
+}
+
+static void draw_arms(const App *app, Pen *pen)
+{
+    const Session *session = &app->session;
+    const Contrast *contrast = session_contrast(session);
+    Canvas *canvas = pen->canvas;
+    size_t count = session->comparison->contrasts.count;
+    const char *place = "";
+    if (count > 1)
+        place = arena_printf(&canvas->arena, " (%zu of %zu)", session->treatment + 1, count);
+    Pen names = *pen;
+    names.end -= canvas_measure(canvas, place);
+    Pen first = names;
+    int room = names.end - names.x - canvas_measure(canvas, "A  → B ");
+    first.end =
+        first.x + 2 + int_max(room / 2, room - canvas_measure(canvas, contrast->treatment->name));
+    pen_write(&first, MEANING_QUIET, tag_of(contrast->baseline, "A "));
+    pen_write_name(&first, MEANING_BASELINE | STYLE_BOLD, contrast->baseline->name);
+    names.x = first.x;
+    pen_printf(&names, MEANING_QUIET, " → %s", tag_of(contrast->treatment, "B "));
+    pen_write_name(&names, MEANING_TREATMENT | STYLE_BOLD, contrast->treatment->name);
+    pen->x = names.x;
+    pen_write(pen, MEANING_PLAIN, place);
+    pen->x += 3;
+}
+
+static void draw_title(App *app, Pen pen)
+{
+    pen_write(&pen, MEANING_HEADING, "abscope  ");
+    draw_freshness(app, &pen);
+    if (!app_is_picking(app) && app->session.comparison)
+        draw_arms(app, &pen);
+    const char *label = app_feed(app)->label;
+    if (label && app_is_picking(app))
+        pen_write_name(&pen, MEANING_PLAIN, label);
+    else if (label && pen_fits(&pen, label))
+        pen_write(&pen, MEANING_QUIET, label);
+}
+
+/* Takes a second line when it needs one and may. Parts that do not fit are on the Notes tab. */
+static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
+{
+    int lines = area->height >= ROOMY_HEIGHT ? 2 : 1;
+    Banner banner = banner_of(&canvas->arena, session_contrast(&app->session));
+    Pen pen = canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
+    pen_printf(&pen, banner.meaning | STYLE_BOLD | STYLE_INVERTED, " %s ", banner.label);
+    int indent = ++pen.x;
+    for (size_t i = 0; i < banner.parts.count; i++) {
+        const char *part = banner.parts.items[i];
+        const char *joined = arena_printf(&canvas->arena, "%s%s", i ? " · " : "", part);
+        if (pen_fits(&pen, joined)) {
+            pen_write(&pen, MEANING_PLAIN, joined);
+        } else if (--lines > 0) {
+            if (i == 0) {
+                Strings rest = canvas_wrap(canvas, part, pen.end - pen.x);
+                pen_write(&pen, MEANING_PLAIN, rest.count ? *rest.items : "");
+                rest.items++;
+                rest.count -= rest.count > 0;
+                part = strings_join(&canvas->arena, &rest, " ");
+            }
+            pen = (Pen){canvas, rect_take_top(area, 1).y, indent, pen.end};
+            pen_write(&pen, MEANING_PLAIN, part);
+        } else {
+            pen_write(&pen, MEANING_PLAIN, i ? "" : part);
+            break;
+        }
+    }
+}
+
+static const char *tab_name(Tab tab)
+{
+    return action_table[ACTION_STAGES + tab].hint;
+}
+
+static void draw_tabs(App *app, Pen pen)
+{
+    const Contrast *contrast = session_contrast(&app->session);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
+        bool is_current = app->front == &app->tabs[tab];
+        size_t failures = contrast && tab == TAB_FAILURES ? contrast->stages.failures.count : 0;
+        if (!app_has_tab(app, tab) && !is_current)
+            continue;
+        Style style = failures ? MEANING_FAILURE : MEANING_PLAIN;
+        Style flags = is_current ? STYLE_BOLD | STYLE_INVERTED : 0;
+        int x = pen.x;
+        pen_printf(&pen, is_current ? style | flags : ROLE_KEY, " %s ",
+                   keymap_key(&app->keymap, (Action)(ACTION_STAGES + tab)));
+        pen_printf(&pen, style | flags, "%s ", tab_name(tab));
+        if (failures)
+            pen_printf(&pen, style | flags, "(%zu) ", failures);
+        app->tab_areas[tab] = (Rect){pen.y, x, 1, pen.x - x};
+        pen.x++;
+    }
+}
+
+static const char *crumb_of(const App *app, const Page *page)
+{
+    const Pane *pane = page->pane.shown ? page->pane.shown->result : NULL;
+    if (page->ops->name)
+        return page->ops->name;
+    if (!page->parent)
+        return tab_name((Tab)(page - app->tabs));
+    return pane ? pane->title : "…";
+}
+
+/* The pages in front need `reserved` cells, and are the last to be shortened. */
+static void draw_crumbs(const App *app, const Page *page, Pen *pen, int reserved)
+{
+    const char *crumb = crumb_of(app, page);
+    if (page->parent) {
+        const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
+        draw_crumbs(app, page->parent, pen,
+                    reserved + canvas_measure(pen->canvas, crumb) +
+                        canvas_measure(pen->canvas, arrow));
+        pen_write(pen, MEANING_QUIET, arrow);
+    }
+    Pen share = *pen;
+    share.end = int_min(pen->end, int_max(pen->end - reserved, pen->x + CRUMB_WIDTH));
+    pen_write(&share, reserved ? MEANING_PLAIN : MEANING_HEADING, crumb);
+    pen->x = share.x;
+}
+
+static Pen take_line(Canvas *canvas, Rect *area)
+{
+    return canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
+}
+
+/* They change verdicts, and the command line does not show them, so they keep a line. */
+static void draw_recalled_thresholds(const App *app, Canvas *canvas, Rect *area)
+{
+    Strings thresholds = notebook_recalled_thresholds(&app->notebook, &canvas->arena);
+    if (thresholds.count == 0)
+        return;
+    Pen pen = take_line(canvas, area);
+    const char *key = keymap_key(&app->keymap, ACTION_RESET_THRESHOLDS);
+    if (*key) {
+        pen_write_right(&pen, MEANING_PLAIN, " reset");
+        pen_write_right(&pen, ROLE_KEY, key);
+        pen.end--;
+    }
+    pen_printf(&pen, MEANING_WARNING, "Remembered thresholds: %s",
+               strings_join(&canvas->arena, &thresholds, " "));
+}
+
+Rect header_draw(App *app, Canvas *canvas, Rect *area)
+{
+    draw_title(app, take_line(canvas, area));
+    if (app_is_picking(app)) {
+        runs_draw_banner(app, take_line(canvas, area));
+    } else if (app->session.comparison) {
+        draw_verdict(app, canvas, area);
+        draw_recalled_thresholds(app, canvas, area);
+    }
+    return rect_take_top(area, app->front->parent || app->session.comparison);
+}
+
+void header_draw_navigation(App *app, Canvas *canvas, Rect line)
+{
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        app->tab_areas[tab] = (Rect){0};
+    if (line.height == 0)
+        return;
+    Pen pen = take_line(canvas, &line);
+    if (app->front->parent)
+        draw_crumbs(app, app->front, &pen, 0);
+    else
+        draw_tabs(app, pen);
+}

@@ -1,0 +1,146 @@
+#include "tui/app/lifecycle.h"
+
+#include "tui/app/bookmark.h"
+#include "tui/app/export.h"
+#include "tui/pages/runs.h"
+#include "tui/pages/views.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define CANCEL_PATIENCE_SECONDS 0.3
+#define EXPORT_PATIENCE_SECONDS 30.0
+
+/* A worker that is slow to cancel may outlive the caller's options. */
+static LoaderOptions copy_loader_options(Arena *arena, const LoaderOptions *options)
+{
+    LoaderOptions copy = *options;
+    copy.source.split = arena_strdup(arena, options->source.split);
+    copy.source.token_command = arena_strdup(arena, options->source.token_command);
+    copy.source.finelog_command = arena_strdup(arena, options->source.finelog_command);
+    copy.source.headers = (Strings){0};
+    strings_add_all(arena, &copy.source.headers, &options->source.headers);
+    return copy;
+}
+
+static bool reads_stdin(const TuiOptions *options)
+{
+    LIST_EACH (arm, &options->arms)
+        if (strcmp(*arm, "-") == 0 || text_ends_with(*arm, "log:-") || text_ends_with(*arm, "=-"))
+            return true;
+    return strings_contain(&options->loader.sources, "-");
+}
+
+static void init_tabs(App *app)
+{
+    const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
+    for (Tab tab = TAB_STAGES; tab <= TAB_FAILURES; tab++)
+        app->tabs[tab] = (Page){.ops = &view_page, .id = view_name(views[tab]), .view = views[tab]};
+    app->tabs[TAB_RUNS].ops = &runs_page;
+    app->tabs[TAB_NOTES] = (Page){.ops = &notes_page, .id = "notes"};
+    app->loading.ops = &loading_page;
+    app->front = &app->tabs[TAB_RUNS];
+}
+
+int lifecycle_init(App *app, const TuiOptions *options, Error *error)
+{
+    *app = (App){.options = options, .session.threads = options->loader.source.threads};
+    for (LaneName lane = 0; lane < LANE_COUNT; lane++)
+        lane_init(&app->runtime.lanes[lane]);
+    init_tabs(app);
+    app->notebook = (Notebook){.session = &app->session,
+                               .runtime = &app->runtime,
+                               .given = options->settings,
+                               .flags = &options->flag_settings};
+    app->loader_options = copy_loader_options(&app->arena, &options->loader);
+    if (reads_stdin(options) && isatty(STDIN_FILENO))
+        return error_set(error, ERROR_USAGE, "'-' reads standard input, but nothing is piped in");
+    if (keymap_init(&app->keymap, &app->arena, options->keys, error))
+        return error_prefix(error, "%s", options->config_path ? options->config_path : "config");
+    Connection *connection;
+    if (settings_copy(&app->session.settings, options->settings, error) ||
+        (options->marks && marks_copy(&app->notebook.marks, options->marks, error)) ||
+        connection_open(&connection, &app->runtime, &app->loader_options, error))
+        return -1;
+    connection->reads_stdin = reads_stdin(options);
+    feed_open(&app->runs, connection, NULL, options->refresh);
+    connection_close(connection);
+    if (options->arms.count)
+        app_compare(app, &options->arms);
+    return 0;
+}
+
+static void finish_exports(App *app, Error *error)
+{
+    lane_close(&app->runtime.lanes[LANE_EXPORT], EXPORT_PATIENCE_SECONDS);
+    LIST_EACH (job, &app->exports) {
+        if (!job_is_done(*job))
+            error_set(error, ERROR_SYSTEM, "an export did not finish");
+        else if ((*job)->status)
+            *error = (*job)->error;
+        job_drop(job);
+    }
+}
+
+void lifecycle_free(App *app, Error *export_error)
+{
+    app_close_pages(app);
+    for (Tab tab = 0; tab < TAB_COUNT; tab++)
+        page_release(&app->tabs[tab]);
+    notebook_free(&app->notebook);
+    session_close(&app->session);
+    feed_close(&app->runs);
+    feed_close(&app->new_source);
+    finish_exports(app, export_error);
+    settings_free(&app->session.settings);
+    picks_clear(&app->picks);
+    prompt_close(&app->prompt);
+    buffer_free(&app->search);
+    bool is_idle = true;
+    for (LaneName lane = 0; lane < LANE_EXPORT; lane++)
+        is_idle &= lane_close(&app->runtime.lanes[lane], CANCEL_PATIENCE_SECONDS);
+    if (is_idle)
+        arena_free(&app->arena);
+}
+
+static Tab first_tab(const App *app)
+{
+    if (app->options->view == VIEW_STAGES)
+        return TAB_STAGES;
+    if (app->options->view == VIEW_FAILURES)
+        return TAB_FAILURES;
+    if (app->options->view == VIEW_ALL && app_has_tab(app, TAB_STAGES))
+        return TAB_STAGES;
+    return TAB_SERIES;
+}
+
+/* The flags arrange the first view that opens, and win over the remembered place. */
+static void open_first_tab(App *app)
+{
+    const TuiOptions *options = app->options;
+    Arrangement flags = options->arrangement;
+    bool has_flags =
+        !app->has_compared && (options->view != VIEW_ALL || flags.filter || flags.sort);
+    app->has_compared = true;
+    bookmark_restore(app, !has_flags && app->front == &app->loading);
+    Page *tab = &app->tabs[first_tab(app)];
+    if (has_flags) {
+        flags.grouped |= options->view == VIEW_METRICS;
+        table_view_arrange(&tab->table, &flags);
+    }
+    for (Page **link = &app->front; *link; link = &(*link)->parent)
+        if (*link == &app->loading)
+            *link = tab;
+}
+
+void lifecycle_update(App *app)
+{
+    bool was_empty = !app->session.comparison;
+    feed_update(&app->session.feed, &app->runtime, app->is_paused);
+    notebook_follow(&app->notebook);
+    session_update(&app->session, &app->runtime, app->is_paused);
+    if (was_empty && app->session.comparison)
+        open_first_tab(app);
+    app_update_pages(app);
+    export_update(app);
+}

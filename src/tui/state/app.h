@@ -1,0 +1,71 @@
+/* The state of the whole screen, and what its pages may ask of it. */
+#pragma once
+
+#include "tui/state/keymap.h"
+#include "tui/state/notebook.h"
+#include "tui/state/options.h"
+#include "tui/state/page.h"
+#include "tui/state/picks.h"
+#include "tui/terminal/terminal.h"
+#include "tui/widgets/prompt.h"
+#include "tui/work/session.h"
+
+/* In the order of their actions. */
+typedef enum Tab { TAB_STAGES, TAB_SERIES, TAB_FAILURES, TAB_RUNS, TAB_NOTES, TAB_COUNT } Tab;
+
+typedef enum Scope { SCOPE_PANE, SCOPE_VIEW, SCOPE_ALL, SCOPE_COUNT } Scope;
+
+struct App {
+    const TuiOptions *options;
+    Arena arena;
+    LoaderOptions loader_options;
+    Runtime runtime;
+    TerminalInfo terminal;
+    Keymap keymap;
+    size_t theme; /* in `themes` */
+    Strings themes;
+
+    Feed runs;
+    Feed new_source; /* replaces `runs` if it can be listed */
+    Picks picks;
+    Session session;
+    Notebook notebook;
+
+    Page tabs[TAB_COUNT];
+    Page loading; /* stands in for a tab until there is a comparison */
+    Page *front;
+    Rect tab_areas[TAB_COUNT];
+    Prompt prompt;
+    Buffer search;
+    Scope export_scope;
+    LIST(Job *) exports;
+    LIST(int) typed; /* keys that wait for the first data */
+    size_t replayed; /* how many of them have had their turn */
+
+    bool is_paused;
+    bool is_maximized;
+    bool hides_preview;
+    bool walks_problems;
+    bool has_compared;
+    bool is_quitting;
+};
+
+/* NULL when memory runs out. */
+Page *app_push(App *app, const PageOps *ops);
+void app_pop(App *app);
+/* The tab behind the page in front. */
+Page *app_root(const App *app);
+bool app_is_picking(const App *app);
+/* These three are about the runs while picking, and otherwise about the comparison. */
+const Feed *app_feed(const App *app);
+bool app_has_data(const App *app);
+/* What keeps newer data from being shown, or NULL. */
+const Error *app_error(const App *app);
+/* Lets every page follow the data, and collect its finished jobs. */
+void app_update_pages(App *app);
+bool app_has_tab(const App *app, Tab tab);
+void app_close_pages(App *app);
+void app_show_tab(App *app, Tab tab);
+void app_compare(App *app, const Strings *arms);
+/* A path as a person typed it, where "~/" is the home folder. */
+const char *app_expand_path(Arena *arena, const char *path);

@@ -1,0 +1,16 @@
+#include "tui/widgets/actions.h"
+
+const ActionInfo action_table[ACTION_COUNT] = {
+#define ACTION(id, ...) [ACTION_##id] = {__VA_ARGS__},
+#include "tui/widgets/action_list.h"
+#undef ACTION
+};
+
+const char *const action_headings[ACTION_COUNT] = {
+    [ACTION_UP] = "Moving",
+    [ACTION_NEXT_PROBLEM] = "Triage",
+    [ACTION_STAGES] = "Views",
+    [ACTION_SEARCH] = "Finding",
+    [ACTION_MARK_PART] = "Picking runs",
+    [ACTION_EXPORT] = "Data and screen",
+};

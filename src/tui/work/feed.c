@@ -1,0 +1,174 @@
+#include "tui/work/feed.h"
+
+#include "base/os/timestamp.h"
+#include "tui/work/fingerprint.h"
+
+#include <assert.h>
+#include <math.h>
+
+#define FIRST_RETRY_SECONDS 1.0
+#define LONGEST_RETRY_SECONDS 15.0
+
+typedef struct Fetch {
+    Loader *loader;
+    Strings arms;
+    size_t pages;
+    const void *known; /* the data that `fingerprint` is of, until the job has newer */
+    uint64_t fingerprint;
+    const char *label;
+    double poll_seconds;
+} Fetch;
+
+static int free_loader(Job *job)
+{
+    loader_free(((Connection *)job->input)->loader);
+    return 0;
+}
+
+int connection_open(Connection **out, Runtime *runtime, const LoaderOptions *options, Error *error)
+{
+    Job *closer = job_new(free_loader, sizeof(Connection));
+    if (!closer)
+        return error_no_memory(error);
+    Connection *connection = closer->input;
+    *connection = (Connection){.lane = &runtime->lanes[LANE_FETCH], .users = 1, .closer = closer};
+    LoaderOptions cancellable = *options;
+    cancellable.source.cancel = &connection->lane->cancel;
+    if (loader_new(&connection->loader, &cancellable, error)) {
+        shared_release(closer);
+        return -1;
+    }
+    *out = connection;
+    return 0;
+}
+
+Connection *connection_share(Connection *connection)
+{
+    connection->users++;
+    return connection;
+}
+
+void connection_close(Connection *connection)
+{
+    assert(!connection || connection->users > 0);
+    if (connection && --connection->users == 0) {
+        job_start(connection->closer, connection->lane);
+        shared_release(connection->closer);
+    }
+}
+
+static Strings copy_strings(Arena *arena, const Strings *strings)
+{
+    Strings copy = {0};
+    LIST_EACH (text, strings)
+        LIST_PUSH(arena, &copy, arena_strdup(arena, *text));
+    return copy;
+}
+
+void feed_open(Feed *feed, Connection *connection, const Strings *arms, double refresh)
+{
+    connection_share(connection);
+    feed_close(feed);
+    *feed = (Feed){.connection = connection, .pages = 1, .refresh = refresh, .is_asked = true};
+    if (arms)
+        feed->arms = copy_strings(&feed->arena, arms);
+}
+
+void feed_close(Feed *feed)
+{
+    job_drop(&feed->job);
+    job_drop(&feed->last_good);
+    connection_close(feed->connection);
+    arena_free(&feed->arena);
+    *feed = (Feed){0};
+}
+
+void feed_reload(Feed *feed)
+{
+    /* One that a pause has kept waiting is stale. */
+    if (job_is_done(feed->job) && !feed->is_asked)
+        job_drop(&feed->job);
+    feed->is_asked = true;
+}
+
+static int fetch(Job *job)
+{
+    Fetch *request = job->input;
+    if (request->arms.count) {
+        const Evidence *evidence;
+        if (loader_load(&evidence, request->loader, &request->arms, &job->error))
+            return -1;
+        if (evidence != request->known)
+            request->fingerprint = fingerprint_of(evidence);
+        job->result = evidence;
+    } else {
+        const RunList *runs;
+        if (loader_list_runs(&runs, request->loader, request->pages, &job->error))
+            return -1;
+        job->result = runs;
+    }
+    request->label = arena_strdup(&job->shared.arena, loader_label(request->loader));
+    request->poll_seconds = loader_poll_seconds(request->loader);
+    return 0;
+}
+
+static void start(Feed *feed)
+{
+    Job *job = feed->job = job_new(fetch, sizeof(Fetch));
+    if (!job)
+        return;
+    *(Fetch *)job->input = (Fetch){.loader = feed->connection->loader,
+                                   .arms = copy_strings(&job->shared.arena, &feed->arms),
+                                   .pages = feed->pages,
+                                   .known = feed->data,
+                                   .fingerprint = feed->fingerprint};
+    job_start(job, feed->connection->lane);
+}
+
+static bool is_worth_retrying(const Feed *feed)
+{
+    if (feed->refresh == 0 || feed->error.kind == ERROR_USAGE)
+        return false;
+    return feed->data ? feed->interval > 0 : !feed->connection->reads_stdin;
+}
+
+static void take_failure(Feed *feed, double now)
+{
+    feed->error = feed->job->error;
+    double wait = fmin(ldexp(FIRST_RETRY_SECONDS, feed->failures++), LONGEST_RETRY_SECONDS);
+    feed->due = is_worth_retrying(feed) ? now + fmax(wait, feed->interval) : INFINITY;
+}
+
+static void take_data(Feed *feed, double now)
+{
+    const Fetch *request = feed->job->input;
+    shared_release(feed->last_good);
+    feed->last_good = shared_retain(feed->job);
+    feed->data = feed->job->result;
+    feed->fingerprint = request->fingerprint;
+    feed->label = request->label;
+    feed->fresh_at = timestamp_now();
+    feed->error = (Error){0};
+    feed->failures = 0;
+    feed->interval = request->poll_seconds;
+    if (feed->interval > 0 && !isnan(feed->refresh))
+        feed->interval = feed->refresh;
+    feed->due = feed->interval > 0 ? now + feed->interval : INFINITY;
+}
+
+void feed_update(Feed *feed, Runtime *runtime, bool is_held)
+{
+    if (!feed->connection || (is_held && !feed->is_asked))
+        return;
+    if (job_is_done(feed->job)) {
+        bool is_outdated = ((const Fetch *)feed->job->input)->pages != feed->pages;
+        if (feed->job->status)
+            take_failure(feed, runtime->now);
+        else
+            take_data(feed, runtime->now);
+        job_drop(&feed->job);
+        feed->is_asked = is_outdated;
+    }
+    if (!feed->job && (feed->is_asked || (!is_held && runtime_reached(runtime, feed->due))))
+        start(feed);
+}

@@ -1,0 +1,48 @@
+/* Asks a loader for the same thing again and again, politely, and less often while it fails. */
+#pragma once
+
+#include "loader/loader.h"
+#include "tui/work/runtime.h"
+
+/* A loader shared by feeds and jobs. Only the screen's thread counts its users. */
+typedef struct Connection {
+    Loader *loader;
+    Lane *lane;
+    size_t users;
+    bool reads_stdin; /* which cannot be read twice */
+    Job *closer;      /* made beforehand, so that closing cannot fail */
+} Connection;
+
+/* Zeroed, it asks for nothing. */
+typedef struct Feed {
+    Connection *connection;
+    Arena arena;
+    Strings arms; /* to load; when empty, `pages` of runs are listed */
+    size_t pages;
+    double refresh; /* as in TuiOptions */
+
+    Job *job;
+    bool is_asked; /* a person waits for the job */
+    double due;
+    double interval; /* 0 when the data cannot change */
+    int failures;
+    Error error; /* of the last try, if it failed */
+
+    Job *last_good;
+    const void *data;     /* the last good Evidence or RunList */
+    uint64_t fingerprint; /* of that Evidence */
+    const char *label;
+    double fresh_at; /* when it was last found to be current, on the wall clock */
+} Feed;
+
+int connection_open(Connection **out, Runtime *runtime, const LoaderOptions *options, Error *error);
+Connection *connection_share(Connection *connection);
+/* The loader is freed after the jobs that were started before. Accepts NULL. */
+void connection_close(Connection *connection);
+
+/* Nothing is asked for until the first update. `arms` is NULL to list runs. */
+void feed_open(Feed *feed, Connection *connection, const Strings *arms, double refresh);
+void feed_close(Feed *feed);
+void feed_reload(Feed *feed);
+/* While `is_held`, only what a person asked for is fetched or taken. */
+void feed_update(Feed *feed, Runtime *runtime, bool is_held);

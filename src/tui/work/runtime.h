@@ -1,0 +1,29 @@
+/* What every part of the screen shares: the worker threads, the time and the message line. */
+#pragma once
+
+#include "tui/terminal/style.h"
+#include "tui/work/jobs.h"
+
+typedef struct Message {
+    char text[sizeof(Error)]; /* "" when there is none */
+    Style style;
+    double until;
+} Message;
+
+/* Times are monotonic seconds. */
+typedef struct Runtime {
+    Lane lanes[LANE_COUNT];
+    double now;
+    double wake_at;
+    double last_key;
+    Message message;
+} Runtime;
+
+/* Whether `time` has come. If not, the screen will wake for it. */
+bool runtime_reached(Runtime *runtime, double time);
+/* Whether new rows should wait, so as not to move under a person's fingers. */
+bool runtime_is_typing(Runtime *runtime);
+
+/* A message goes with the next key. All but complaints also go after a few seconds. */
+void runtime_say(Runtime *runtime, const char *format, ...) PRINTF_LIKE(2);
+void runtime_complain(Runtime *runtime, const char *format, ...) PRINTF_LIKE(2);

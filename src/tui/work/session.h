@@ -1,0 +1,33 @@
+/* The open comparison: loaded by a feed, and judged again when its data or settings change. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "tui/work/feed.h"
+
+typedef struct Session {
+    Feed feed;
+    Settings settings;
+    size_t threads;
+
+    const Comparison *comparison; /* NULL until the first is done */
+    size_t treatment;
+    double fresh_at; /* of `comparison` */
+    Error error;     /* why the newest evidence could not be compared */
+
+    Job *job;
+    const Evidence *compared; /* the last to be given to a job */
+    bool is_asked;            /* a person waits for the newest evidence to be shown */
+    bool is_rejudging;
+} Session;
+
+/* Forgets the comparison, but keeps the settings. */
+void session_close(Session *session);
+/* Compares what the feed has brought, and takes the result. */
+void session_update(Session *session, Runtime *runtime, bool is_paused);
+void session_reload(Session *session);
+/* Call it after changing `settings`. It neither fetches nor waits for a fetch. */
+void session_rejudge(Session *session, Runtime *runtime);
+/* NULL without a comparison. */
+const Contrast *session_contrast(const Session *session);
+/* What keeps newer data from being shown, or NULL. */
+const Error *session_error(const Session *session);
