@@ -4,8 +4,8 @@ static int describe(Report *report, const abscope_comparison *comparison, const 
                     const abscope_options *options, Error *error)
 {
     Format format;
-    if (!format_parse(&format, format_text))
-        return error_set(error, ERROR_USAGE, "there is no format \"%s\"", format_text);
+    if (format_parse(&format, format_text, error) < 0)
+        return -1;
     *report = options_report(options, comparison, format);
     return 0;
 }

@@ -148,7 +148,7 @@ static const char *store(Invocation *invocation, const Option *option, const cha
                    : "a number of seconds";
     case OPTION_FORMAT:
         invocation->has_format = true;
-        return format_parse(field, value) ? NULL : option->help;
+        return format_parse(field, value, &(Error){0}) == 0 ? NULL : option->help;
     case OPTION_VIEW:
         return view_parse(field, value) ? NULL : option->help;
     case OPTION_FAIL_ON:

@@ -1,57 +1,17 @@
 #include "report/report.h"
 
 #include "base/os/file.h"
-#include "base/text/shell.h"
 #include "loader/snapshot/snapshot.h"
 #include "report/outline.h"
 
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct {
-    const char *name;
-    const char *extensions[2];
-    void (*write)(Buffer *out, Outline *outline);
-} formats[] = {
-    [FORMAT_TXT] = {"txt", {".txt", ".text"}, write_txt},
-    [FORMAT_MD] = {"md", {".md", ".markdown"}, write_markdown},
-    [FORMAT_CSV] = {"csv", {".csv"}, write_csv},
-    [FORMAT_JSON] = {"json", {".json"}, write_json},
-    [FORMAT_HTML] = {"html", {".html", ".htm"}, write_html},
-    [FORMAT_SNAPSHOT] = {"snapshot", {".abscope"}, NULL},
+static void (*const WRITERS[FORMAT_COUNT])(Buffer *out, Outline *outline) = {
+    [FORMAT_TXT] = write_txt,   [FORMAT_MD] = write_markdown, [FORMAT_CSV] = write_csv,
+    [FORMAT_JSON] = write_json, [FORMAT_HTML] = write_html,
 };
-
-const char *format_name(Format format)
-{
-    return formats[format].name;
-}
-
-bool format_parse(Format *format, const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (strcasecmp(formats[i].name, name) == 0) {
-            *format = (Format)i;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool format_of_path(Format *format, const char *path)
-{
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(formats); i++) {
-        for (size_t j = 0; j < COUNT_OF(formats[i].extensions) && formats[i].extensions[j]; j++) {
-            if (strcasecmp(formats[i].extensions[j], extension) == 0) {
-                *format = (Format)i;
-                return true;
-            }
-        }
-    }
-    return false;
-}
 
 int report_write(Buffer *out, const Report *report, Error *error)
 {
@@ -62,7 +22,7 @@ int report_write(Buffer *out, const Report *report, Error *error)
     Outline *outline;
     if (outline_new(&outline, report, error) < 0)
         return -1;
-    formats[report->format].write(out, outline);
+    WRITERS[report->format](out, outline);
     int status = arena_check(&outline->shared.arena, error) < 0 ? -1 : buffer_check(out, error);
     shared_release(outline);
     return status;
@@ -95,47 +55,4 @@ int report_save(const char *path, const Report *report, Error *error)
         status = file_write(path, buffer_text(&text), text.length, error);
     buffer_free(&text);
     return status;
-}
-
-static void add_flag(Buffer *out, const char *name, const char *value)
-{
-    if (!value || !*value)
-        return;
-    buffer_printf(out, " --%s%c", name, *value == '-' ? '=' : ' ');
-    shell_quote(out, value);
-}
-
-void report_command(Buffer *out, const Report *report)
-{
-    Arena scratch = {0};
-    buffer_puts(out, "abscope report");
-    const Evidence *evidence = report->comparison->evidence;
-    Assignments settings = settings_all(&scratch, &report->comparison->settings);
-    Assignments defaults = settings_defaults(&scratch);
-    LIST_EACH (setting, &settings) {
-        bool is_default = assignments_contain(&defaults, setting);
-        if (is_default && !strings_contain(&evidence->presets, setting->name))
-            continue;
-        if (strcmp(setting->name, "no-default-ignores") == 0)
-            buffer_printf(out, " --%s%s", setting->name, is_default ? "=false" : "");
-        else
-            add_flag(out, setting->name, setting->value);
-    }
-    if (report->view != VIEW_ALL)
-        add_flag(out, "view", view_name(report->view));
-    /* The arrangement of any other table means nothing to the view that the command writes. */
-    if (!report->table && !report->pane) {
-        add_flag(out, "filter", report->arrangement.filter);
-        add_flag(out, "sort", report->arrangement.sort);
-    }
-    if (report->format != FORMAT_TXT)
-        add_flag(out, "format", format_name(report->format));
-    if (report->format == FORMAT_MD)
-        add_flag(out, "marker", report->marker);
-    LIST_EACH (argument, &evidence->arguments) {
-        buffer_putc(out, ' ');
-        shell_quote(out, *argument);
-    }
-    out->failed = out->failed || scratch.failed;
-    arena_free(&scratch);
 }

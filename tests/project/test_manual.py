@@ -117,7 +117,7 @@ def test_completions_and_the_manual_know_every_theme(complete, tmp_path):
 
 
 def test_the_manual_has_exactly_the_keys_of_the_action_table():
-    source = (ROOT / "src/tui/app/actions.c").read_text()
+    source = "".join(path.read_text() for path in ROOT.glob("src/tui/**/actions.c"))
     entries = re.findall(r'\] = \{("[\w-]+"),\s*("(?:[^"\\]|\\.)*")', source)
     table = {json.loads(name): json.loads(keys) for name, keys in entries}
     rows = re.findall(r"^\.It (.*) Ta Li (\S+) Ta ", section("abscope.1", "KEYS"), re.M)

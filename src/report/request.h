@@ -1,0 +1,49 @@
+/* What a report is to hold, and in which format. */
+#pragma once
+
+#include "base/text/text.h"
+#include "view/panes/pane.h"
+
+typedef enum Format {
+    FORMAT_TXT,
+    FORMAT_MD,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_HTML,
+    FORMAT_SNAPSHOT,
+    FORMAT_COUNT,
+} Format;
+
+#define ALL_TREATMENTS SIZE_MAX
+
+/* The Focus.pane of the comparison's notes, which belong to no row. */
+#define PANE_OF_NOTES "notes"
+
+/* The way from a view down to a report's pane or table, so that its command can name them. */
+typedef struct Focus {
+    Strings under;     /* the ids of the rows that lead down to the last table, outermost first */
+    const char *pane;  /* the id of a row in the last table, PANE_OF_NOTES, or NULL */
+    const char *shard; /* the index of one of that row's shards, or NULL */
+} Focus;
+
+typedef struct Report {
+    const Comparison *comparison;
+    const Marks *marks; /* may be NULL */
+    Format format;
+    size_t treatment; /* an index, or ALL_TREATMENTS */
+    ViewKind view;
+    Arrangement arrangement; /* of the last table */
+    const Pane *pane;        /* when set, written in place of the view */
+    const Table *table;      /* when set, such as a stage's shards: written in place of the view */
+    Focus focus;             /* where that pane or table is */
+    const char *marker;      /* for Markdown; NULL is the default */
+    const char *fail_on;     /* for its command to repeat; NULL is the default */
+    bool color;              /* for txt */
+    Charset charset;         /* for txt */
+    size_t width;            /* for txt: the terminal's, or 0 to drop, shorten and wrap nothing */
+} Report;
+
+const char *format_name(Format format);
+int format_parse(Format *format, const char *name, Error *error);
+/* By the extension; false when it names no format. */
+bool format_of_path(Format *format, const char *path);
