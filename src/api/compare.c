@@ -1,5 +1,7 @@
 #include "api/objects.h"
 
+#include "loader/options.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,13 +15,14 @@ static int open_snapshot(abscope_evidence *loaded, const char *path, Error *erro
     return arena_check(&loaded->shared.arena, error);
 }
 
-static int load(abscope_evidence *loaded, const Strings *arms, const LoaderOptions *options,
-                Error *error)
+static int load(abscope_evidence *loaded, const Strings *arms, const Options *options, Error *error)
 {
     if (arms->count == 1 && snapshot_is_file(arms->items[0]))
         return open_snapshot(loaded, arms->items[0], error);
+    LoaderOptions how = loader_options_from(options);
+    how.loads_once = true;
     Loader *loader;
-    if (loader_new(&loader, options, error) < 0)
+    if (loader_new(&loader, &how, error) < 0)
         return -1;
     int result = loader_load(&loaded->evidence, loader, arms, error);
     loader_free(loader);
@@ -36,11 +39,15 @@ int abscope_load(abscope_evidence **out, const char *const *arms, size_t count,
     Call call = call_begin();
     abscope_evidence *loaded = SHARED_NEW(abscope_evidence);
     Strings texts = {.items = (const char **)arms, .count = count};
-    int result = loaded ? load(loaded, &texts, &options_or_defaults(options)->loader, &call.error)
-                        : error_no_memory(&call.error);
-    if (result < 0)
+    Options values = options_or_defaults(options);
+    *out = NULL;
+    if (!loaded)
+        return call_end(&call, error_no_memory(&call.error), error);
+    int result = load(loaded, &texts, &values, &call.error);
+    if (result == 0)
+        *out = loaded;
+    else
         shared_release(loaded);
-    *out = result < 0 ? NULL : loaded;
     return call_end(&call, result, error);
 }
 
@@ -50,7 +57,7 @@ void abscope_evidence_free(abscope_evidence *evidence)
 }
 
 static int compare(abscope_comparison *made, const abscope_evidence *evidence,
-                   const abscope_options *options, Error *error)
+                   const Options *options, Error *error)
 {
     Settings settings;
     settings_init(&settings);
@@ -59,7 +66,7 @@ static int compare(abscope_comparison *made, const abscope_evidence *evidence,
         result = snapshot_restore(&settings, &made->marks, evidence->snapshot, error);
     if (result == 0)
         result = settings_apply(&settings, &options->settings, error);
-    CompareOptions how = {.threads = options->loader.source.threads};
+    CompareOptions how = {.threads = loader_options_from(options).source.threads};
     if (result == 0)
         result = comparison_new(&made->comparison, evidence->evidence, &settings, &how, error);
     settings_free(&settings);
@@ -71,11 +78,15 @@ int abscope_compare(abscope_comparison **out, const abscope_evidence *evidence,
 {
     Call call = call_begin();
     abscope_comparison *made = calloc(1, sizeof *made);
-    int result = made ? compare(made, evidence, options_or_defaults(options), &call.error)
-                      : error_no_memory(&call.error);
-    if (result < 0)
+    Options values = options_or_defaults(options);
+    *out = NULL;
+    if (!made)
+        return call_end(&call, error_no_memory(&call.error), error);
+    int result = compare(made, evidence, &values, &call.error);
+    if (result == 0)
+        *out = made;
+    else
         abscope_comparison_free(made);
-    *out = result < 0 ? NULL : made;
     return call_end(&call, result, error);
 }
 
@@ -117,7 +128,7 @@ static int check_values(const char *name, const double *values, size_t count, Er
     return count > 0 ? 0 : error_set(error, ERROR_INPUT, "%s is empty", name);
 }
 
-static int run_test(PermutationTest *test, const abscope_options *options, Error *error)
+static int run_test(PermutationTest *test, const Options *options, Error *error)
 {
     if (check_values("a", test->a, test->a_count, error) < 0 ||
         check_values("b", test->b, test->b_count, error) < 0)
@@ -127,7 +138,7 @@ static int run_test(PermutationTest *test, const abscope_options *options, Error
     int result = settings_apply(&settings, &options->settings, error);
     Resampling resampling = {.resamples = settings.resamples,
                              .seed = settings.seed,
-                             .threads = options->loader.source.threads};
+                             .threads = loader_options_from(options).source.threads};
     settings_free(&settings);
     return result < 0 ? -1 : permutation_test_all(test, 1, &resampling, error);
 }
@@ -137,7 +148,8 @@ int abscope_permutation_test(double *p_value, const double *a, size_t a_count, c
 {
     Call call = call_begin();
     PermutationTest test = {.a = a, .a_count = a_count, .b = b, .b_count = b_count, .p_value = NAN};
-    int result = run_test(&test, options_or_defaults(options), &call.error);
+    Options values = options_or_defaults(options);
+    int result = run_test(&test, &values, &call.error);
     *p_value = test.p_value;
     return call_end(&call, result, error);
 }

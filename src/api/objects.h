@@ -1,7 +1,6 @@
 /* What lies behind the public API's opaque types. */
 #pragma once
 
-#include "loader/loader.h"
 #include "loader/snapshot/snapshot.h"
 #include "report/report.h"
 
@@ -9,10 +8,7 @@
 #include <locale.h>
 
 struct abscope_options {
-    Arena arena;
-    Assignments settings; /* kept as given, so that they can go over a snapshot's */
-    LoaderOptions loader;
-    Report report;
+    Options values;
 };
 
 struct abscope_evidence {
@@ -36,6 +32,7 @@ Call call_begin(void);
 /* Returns `result`, and passes on the error if there was one. */
 int call_end(const Call *call, int result, abscope_error *error);
 
-const abscope_options *options_or_defaults(const abscope_options *options);
+/* A copy to read from, which shares the memory of `options`. */
+Options options_or_defaults(const abscope_options *options);
 Report options_report(const abscope_options *options, const abscope_comparison *comparison,
                       Format format);

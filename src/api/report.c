@@ -1,22 +1,12 @@
 #include "api/objects.h"
 
-static int describe(Report *report, const abscope_comparison *comparison, const char *format_text,
-                    const abscope_options *options, Error *error)
-{
-    Format format;
-    if (format_parse(&format, format_text, error) < 0)
-        return -1;
-    *report = options_report(options, comparison, format);
-    return 0;
-}
-
 int abscope_report_text(char **out, const abscope_comparison *comparison, const char *format,
                         const abscope_options *options, abscope_error *error)
 {
     Call call = call_begin();
-    Report report;
+    Report report = options_report(options, comparison, FORMAT_TXT);
     Buffer text = {0};
-    int result = describe(&report, comparison, format, options, &call.error);
+    int result = format_parse(&report.format, format, &call.error);
     if (result == 0)
         result = report_write(&text, &report, &call.error);
     if (result == 0 && !buffer_reserve(&text, 0))
@@ -31,8 +21,8 @@ int abscope_report_save(const char *path, const abscope_comparison *comparison, 
                         const abscope_options *options, abscope_error *error)
 {
     Call call = call_begin();
-    Report report;
-    int result = describe(&report, comparison, format, options, &call.error);
+    Report report = options_report(options, comparison, FORMAT_TXT);
+    int result = format_parse(&report.format, format, &call.error);
     if (result == 0)
         result = report_save(path, &report, &call.error);
     return call_end(&call, result, error);

@@ -1,5 +1,6 @@
+#include "cli/analyze.h"
+
 #include "cli/analyze_findings.h"
-#include "cli/commands.h"
 #include "cli/compare.h"
 
 static int conclude(const Invocation *invocation, const Comparison *comparison, Error *error)

@@ -146,7 +146,7 @@ static int write_findings(const Invocation *invocation, const Comparison *compar
                           bool lists_all, Error *error)
 {
     Invocation to_terminal = *invocation;
-    to_terminal.output = NULL;
+    to_terminal.options.output = NULL;
     Printer printer = {.charset = output_charset(&to_terminal),
                        .has_color = output_has_color(&to_terminal)};
     print_findings(&printer, comparison, lists_all);
@@ -162,7 +162,7 @@ static bool has_report_file(const Invocation *invocation)
 
 bool findings_give_way_to_report(const Invocation *invocation)
 {
-    return !has_report_file(invocation) && output_format(invocation) != FORMAT_TXT;
+    return !has_report_file(invocation) && invocation->report.format != FORMAT_TXT;
 }
 
 int findings_conclude(const Invocation *invocation, const Comparison *comparison, bool lists_all,

@@ -1,3 +1,4 @@
+/* From the arms on a command line to their comparison. */
 #pragma once
 
 #include "cli/invocation.h"

@@ -1,5 +1,4 @@
-/* A config file is a JSON object whose keys are the names of long options. */
-#include "cli/options.h"
+#include "cli/config.h"
 
 #include "base/os/file.h"
 #include "base/text/encoding.h"
@@ -17,52 +16,62 @@ static const char *scalar_text(Arena *arena, const cJSON *item)
     return arena_strdup(arena, cJSON_GetStringValue(item));
 }
 
-/* An array repeats the option, and an object gives it KEY=VALUE pairs. */
-static int gather_values(Strings *values, Arena *arena, const cJSON *entry, Error *error)
+static int add_value(Strings *values, Arena *arena, const cJSON *entry, const cJSON *item,
+                     Error *error)
 {
-    bool is_many = cJSON_IsArray(entry) || cJSON_IsObject(entry);
-    for (const cJSON *item = is_many ? entry->child : entry; item;
-         item = is_many ? item->next : NULL) {
-        const char *text = scalar_text(arena, item);
-        if (!text)
-            return error_set(error, ERROR_USAGE,
-                             "\"%s\": expected text, a number, true or false, or a list of them",
-                             entry->string);
-        if (cJSON_IsObject(entry))
-            text = arena_printf(arena, "%s=%s", item->string, text);
-        LIST_PUSH(arena, values, text);
-    }
+    const char *text = scalar_text(arena, item);
+    if (!text)
+        return error_set(error, ERROR_USAGE,
+                         "\"%s\": expected text, a number, true or false, or a list of them",
+                         entry->string);
+    if (cJSON_IsObject(entry))
+        text = arena_printf(arena, "%s=%s", item->string, text);
+    LIST_PUSH(arena, values, text);
     return 0;
 }
 
-static int apply_entry(Invocation *invocation, const cJSON *entry, const char *path, Error *error)
+/* An array repeats the option, and an object gives it KEY=VALUE pairs. */
+static int gather_values(Strings *values, Arena *arena, const cJSON *entry, Error *error)
 {
-    Arena *arena = &invocation->arena;
+    if (!cJSON_IsArray(entry) && !cJSON_IsObject(entry))
+        return add_value(values, arena, entry, entry, error);
+    const cJSON *item;
+    cJSON_ArrayForEach (item, entry)
+        if (add_value(values, arena, entry, item, error) < 0)
+            return -1;
+    return 0;
+}
+
+static int apply_entry(Config *config, Options *options, const cJSON *entry, const char *path,
+                       Error *error)
+{
+    Arena *arena = &options->arena;
     /* An option may be written with its dashes. */
     const char *name = text_as_keyword(arena, entry->string + strspn(entry->string, " -"));
     if (strcmp(name, "keys") == 0) {
-        cJSON_Delete(invocation->keys);
-        invocation->keys = cJSON_Duplicate(entry, true);
-        invocation->keys_path = path;
-        return invocation->keys ? 0 : error_no_memory(error);
+        cJSON_Delete(config->keys);
+        config->keys = cJSON_Duplicate(entry, true);
+        config->keys_path = path;
+        return config->keys ? 0 : error_no_memory(error);
     }
     const Option *option = option_find(name, "", error);
     Strings values = {0};
     if (!option || gather_values(&values, arena, entry, error) < 0)
         return -1;
-    if (option->is_flag_only)
+    if (!(option->use & IN_CONFIG))
         return error_set(error, ERROR_USAGE, "\"%s\" is for the command line only", entry->string);
-    if (option->kind == OPTION_FAIL_ON)
-        return option_apply(invocation, option,
-                            values.count ? strings_join(arena, &values, ",") : "none", error);
-    option_reset(invocation, option);
+    if (option->kind == OPTION_WORDS)
+        return options_set(options, option,
+                           values.count ? strings_join(arena, &values, ",") : "none", error);
+    options_clear_list(options, option);
     LIST_EACH (value, &values)
-        if (option_apply(invocation, option, *value, error) < 0)
+        if (options_set(options, option, *value, error) < 0)
             return -1;
     return 0;
 }
 
-static int apply_text(Invocation *invocation, Buffer *text, const char *path, Error *error)
+static int apply_text(Config *config, Options *options, Buffer *text, const char *path,
+                      Error *error)
 {
     cJSON *root = NULL;
     if (encoding_decode(text, error) < 0)
@@ -75,16 +84,16 @@ static int apply_text(Invocation *invocation, Buffer *text, const char *path, Er
     const cJSON *entry;
     cJSON_ArrayForEach (entry, root)
         if (result == 0)
-            result = apply_entry(invocation, entry, path, error);
+            result = apply_entry(config, options, entry, path, error);
     cJSON_Delete(root);
     return result;
 }
 
-static int apply_file(Invocation *invocation, const char *path, Error *error)
+static int apply_file(Config *config, Options *options, const char *path, Error *error)
 {
     Buffer text = {0};
     int result = file_read(&text, path, NULL, error);
-    if (result == 0 && apply_text(invocation, &text, path, error) < 0)
+    if (result == 0 && apply_text(config, options, &text, path, error) < 0)
         result = error_prefix(error, "%s", path);
     buffer_free(&text);
     return result;
@@ -97,14 +106,18 @@ static const char *find_folder(Arena *arena)
     const char *base = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     if (base && *base == '/')
         return arena_printf(arena, "%s/abscope", base);
-    return home && *home == '/' ? arena_printf(arena, "%s/.config/abscope", home) : NULL;
+    if (home && *home == '/')
+        return arena_printf(arena, "%s/.config/abscope", home);
+    return NULL;
 }
 
-int config_apply(Invocation *invocation, const char *path, Error *error)
+int config_read(Config *config, Options *options, const char *path, Error *error)
 {
-    const char *folder = invocation->config_folder = find_folder(&invocation->arena);
-    const char *usual = folder ? arena_printf(&invocation->arena, "%s/config.json", folder) : NULL;
-    if (usual && file_exists(usual) && apply_file(invocation, usual, error) < 0)
-        return -1;
-    return path ? apply_file(invocation, path, error) : 0;
+    config->folder = find_folder(&options->arena);
+    if (config->folder) {
+        const char *usual = arena_printf(&options->arena, "%s/config.json", config->folder);
+        if (file_exists(usual) && apply_file(config, options, usual, error) < 0)
+            return -1;
+    }
+    return path ? apply_file(config, options, path, error) : 0;
 }

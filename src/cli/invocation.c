@@ -1,6 +1,7 @@
-#include "cli/options.h"
+#include "cli/invocation.h"
 
-#include <math.h>
+#include "loader/options.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +12,6 @@ typedef struct Flag {
 
 typedef LIST(Flag) Flags;
 
-static const char *const COMMAND_WORDS[COMMAND_COUNT] = {
-    [COMMAND_REPORT] = "report",
-    [COMMAND_RUNS] = "runs",
-    [COMMAND_ANALYZE] = "analyze",
-    [COMMAND_RUN] = "run",
-};
-
 /* Abbreviations are refused, unlike in getopt_long, since a new option could break them. */
 static int read_flag(Flag *flag, Arena *arena, const char *word, Error *error)
 {
@@ -27,9 +21,9 @@ static int read_flag(Flag *flag, Arena *arena, const char *word, Error *error)
         *flag = (Flag){option_find(name, "--", error), *equals ? equals + 1 : NULL};
         return flag->option ? 0 : -1;
     }
-    for (size_t i = 0; i < OPTIONS_COUNT; i++) {
-        if (OPTIONS[i].letter == word[1]) {
-            *flag = (Flag){&OPTIONS[i], word[2] ? word + 2 : NULL};
+    LIST_EACH (option, &OPTIONS) {
+        if (option->letter == word[1]) {
+            *flag = (Flag){option, word[2] ? word + 2 : NULL};
             return 0;
         }
     }
@@ -37,95 +31,129 @@ static int read_flag(Flag *flag, Arena *arena, const char *word, Error *error)
     return -1;
 }
 
-static void take_operand(Invocation *invocation, const char *word, bool may_be_command)
+/* The first word that is no flag may name a command. */
+static void take_word(Invocation *invocation, const Commands *commands, const char *word)
 {
-    bool is_first = invocation->command == COMMAND_SCREEN && invocation->operands.count == 0;
-    int command = is_first && may_be_command ? text_index(word, COMMAND_WORDS, COMMAND_COUNT) : -1;
-    if (command >= 0)
-        invocation->command = (Command)command;
-    else
-        LIST_PUSH(&invocation->arena, &invocation->operands, word);
+    bool is_first = invocation->command == commands->items && invocation->operands.count == 0;
+    LIST_EACH (command, commands) {
+        if (is_first && command->run && *word && strcmp(command->name, word) == 0) {
+            invocation->command = command;
+            return;
+        }
+    }
+    LIST_PUSH(&invocation->arena, &invocation->operands, word);
 }
 
-static int read_words(Flags *flags, Invocation *invocation, int count, char **words, Error *error)
+static int read_words(Flags *flags, Invocation *invocation, const Commands *commands,
+                      const Strings *words, Error *error)
 {
-    bool flags_ended = false;
-    for (int i = 1; i < count; i++) {
-        if (flags_ended || words[i][0] != '-' || !words[i][1]) {
-            take_operand(invocation, words[i], !flags_ended);
+    size_t next = 0;
+    while (next < words->count) {
+        const char *word = words->items[next++];
+        if (strcmp(word, "--") == 0)
+            break;
+        if (word[0] != '-' || !word[1]) {
+            take_word(invocation, commands, word);
             continue;
         }
-        flags_ended = strcmp(words[i], "--") == 0;
-        if (flags_ended)
-            continue;
         Flag flag;
-        if (read_flag(&flag, &invocation->arena, words[i], error) < 0)
+        if (read_flag(&flag, &invocation->arena, word, error) < 0)
             return -1;
         if (!flag.value && !flag.option->placeholder)
             flag.value = "true";
-        if (!flag.value && ++i == count)
+        if (!flag.value && next == words->count)
             return error_set(error, ERROR_USAGE, "--%s needs a value: %s", flag.option->name,
                              flag.option->placeholder);
         if (!flag.value)
-            flag.value = words[i];
+            flag.value = words->items[next++];
         LIST_PUSH(&invocation->arena, flags, flag);
     }
+    while (next < words->count)
+        LIST_PUSH(&invocation->arena, &invocation->operands, words->items[next++]);
     return 0;
 }
 
-static int apply_flags(Invocation *invocation, const Flags *flags, Error *error)
+static int apply_flags(Options *options, const Flags *flags, Error *error)
 {
     LIST_EACH (flag, flags)
-        option_reset(invocation, flag->option);
-    LIST_EACH (flag, flags) {
-        if (flag->option->group == OPTIONS_RUN && invocation->command != COMMAND_RUN)
-            return error_set(error, ERROR_USAGE, "--%s belongs to abscope run", flag->option->name);
-        if (option_apply(invocation, flag->option, flag->value, error) < 0)
+        options_clear_list(options, flag->option);
+    LIST_EACH (flag, flags)
+        if (options_set(options, flag->option, flag->value, error) < 0)
             return -1;
-        if (flag->option->kind == OPTION_SETTING)
-            LIST_PUSH(&invocation->arena, &invocation->flag_settings,
-                      (Assignment){flag->option->name, flag->value});
-        invocation->has_source_flag |= strcmp(flag->option->name, "source") == 0;
-    }
     return 0;
 }
 
-int invocation_parse(Invocation *invocation, int count, char **arguments, Error *error)
+/* Starts the options again from the config, and puts the environment and the flags over it. */
+static int apply_layers(Invocation *invocation, const Flags *flags, Error *error)
 {
-    *invocation = (Invocation){
-        .fail_on =
-            {[OUTCOME_TRADEOFF] = true, [OUTCOME_INCONCLUSIVE] = true, [OUTCOME_REGRESSION] = true},
-        .pages = 1,
-        .view = VIEW_ALL,
-        .refresh = NAN,
-    };
-    settings_init(&invocation->settings);
-    Flags flags = {0};
-    if (read_words(&flags, invocation, count, arguments, error) < 0)
-        return -1;
-    /* These say which config file to read, or that none is needed. */
-    LIST_EACH (flag, &flags)
-        if (flag->option->group == OPTIONS_GENERAL &&
-            option_apply(invocation, flag->option, flag->value, error) < 0)
-            return -1;
-    if (invocation->wants_help || invocation->wants_version)
-        return 0;
-
-    if (config_apply(invocation, invocation->config_path, error) < 0)
+    Options *options = &invocation->options, flags_alone = *options;
+    invocation->flag_settings = flags_alone.settings;
+    invocation->has_source_flag = flags_alone.sources.count > 0;
+    arena_adopt(&invocation->arena, &options->arena);
+    options_init(options);
+    if (config_read(&invocation->config, options, flags_alone.config, error) < 0)
         return -1;
     const char *source = getenv("ABSCOPE_SOURCE");
     if (source && *source) {
-        invocation->loader.sources = (Strings){0};
-        LIST_PUSH(&invocation->arena, &invocation->loader.sources, source);
+        options->sources = (Strings){0};
+        LIST_PUSH(&options->arena, &options->sources, source);
     }
-    if (apply_flags(invocation, &flags, error) < 0)
+    return apply_flags(options, flags, error);
+}
+
+bool invocation_asks_about_program(const Invocation *invocation)
+{
+    const Options *options = &invocation->options;
+    return options->help || options->version || options->completions;
+}
+
+int invocation_parse(Invocation *invocation, const Commands *commands, const Strings *words,
+                     Error *error)
+{
+    *invocation = (Invocation){.command = commands->items};
+    Options *options = &invocation->options;
+    options_init(options);
+    settings_init(&invocation->settings);
+    /* The flags alone say which config file to read, or that none is needed. */
+    Flags flags = {0};
+    if (read_words(&flags, invocation, commands, words, error) < 0 ||
+        apply_flags(options, &flags, error) < 0)
         return -1;
+    if (invocation_asks_about_program(invocation))
+        return 0;
+    LIST_EACH (flag, &flags) {
+        const char *command = flag->option->command;
+        if (command && strcmp(command, invocation->command->name) != 0)
+            return error_set(error, ERROR_USAGE, "--%s belongs to abscope %s", flag->option->name,
+                             command);
+    }
+    if (apply_layers(invocation, &flags, error) < 0 ||
+        settings_apply(&invocation->settings, &options->settings, error) < 0 ||
+        report_from_options(&invocation->report, options, error) < 0)
+        return -1;
+    invocation->loader = loader_options_from(options);
+
+    /* Old names. */
+    invocation->run = *options;
+    invocation->output = options->output;
+    invocation->marker = options->marker;
+    invocation->theme = options->theme;
+    invocation->config_folder = invocation->config.folder;
+    invocation->keys_path = invocation->config.keys_path;
+    invocation->keys = invocation->config.keys;
+    invocation->arrangement = invocation->report.arrangement;
+    invocation->refresh = options->refresh;
+    invocation->view = invocation->report.view;
+    invocation->has_format = options->format;
+    invocation->ascii = options->ascii;
+    invocation->mouse = options->mouse;
     return arena_check(&invocation->arena, error);
 }
 
 void invocation_free(Invocation *invocation)
 {
-    cJSON_Delete(invocation->keys);
+    cJSON_Delete(invocation->config.keys);
     settings_free(&invocation->settings);
+    arena_free(&invocation->options.arena);
     arena_free(&invocation->arena);
 }

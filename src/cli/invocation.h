@@ -1,9 +1,9 @@
 /* What the command line, the environment and the config file ask for. */
 #pragma once
 
-#include "base/json/json.h"
+#include "cli/config.h"
 #include "loader/loader.h"
-#include "report/report.h"
+#include "report/request.h"
 
 typedef enum ExitStatus {
     EXIT_PASS = 0,
@@ -12,61 +12,48 @@ typedef enum ExitStatus {
     EXIT_INCONCLUSIVE = 3,
 } ExitStatus;
 
-typedef enum Command {
-    COMMAND_SCREEN,
-    COMMAND_REPORT,
-    COMMAND_RUNS,
-    COMMAND_ANALYZE,
-    COMMAND_RUN,
-    COMMAND_COUNT,
+typedef struct Invocation Invocation;
+
+typedef struct Command {
+    const char *name; /* empty for the first, which runs when no command is named */
+    const char *operands;
+    const char *help;
+    /* Returns an ExitStatus, or -1 with an error for main to print. */
+    int (*run)(Invocation *invocation, Error *error);
 } Command;
 
-/* The flags of `abscope run`. Text is NULL, and a count 0, when not given. */
-typedef struct RunFlags {
-    const char *binaries_a;
-    const char *binaries_b;
-    const char *artifacts_a;
-    const char *artifacts_b;
-    const char *pytest_opts;
-    const char *command_a;
-    const char *command_b;
-    const char *results;
-    size_t max_iterations;
-    size_t runs;
-} RunFlags;
+typedef LIST(const Command) Commands;
 
-typedef struct Invocation {
+typedef Options RunFlags;
+
+struct Invocation {
     Arena arena;
+    const Command *command;
     Strings operands;
+    Options options;
+    Config config;
 
+    /* The rest follows from the options. */
     Settings settings;         /* the config's, then the flags' */
     Assignments flag_settings; /* the flags' alone, which also override a snapshot's */
-    LoaderOptions loader;      /* its `cancel` is set by INT, TERM and HUP */
-    size_t pages;
-    RunFlags run;
-
-    const char *output; /* NULL is standard output */
-    const char *marker;
-    Arrangement arrangement;
-
-    double refresh;
-    const char *theme;
-    const char *config_path;
-    const char *config_folder;
-    cJSON *keys; /* the key bindings of a config file, or NULL */
-    const char *keys_path;
-
-    Command command;
-    Format format;
-    ViewKind view;
-    bool fail_on[OUTCOME_COUNT];
-    bool has_format;
     bool has_source_flag;
-    bool ascii;
-    bool mouse;
-    bool wants_help;
-    bool wants_version;
-} Invocation;
+    LoaderOptions loader; /* its `cancel` is set by INT, TERM and HUP */
+    Report report;        /* as yet without a comparison */
 
-int invocation_parse(Invocation *invocation, int count, char **arguments, Error *error);
+    /* Old names. */
+    RunFlags run;
+    const char *output, *marker, *theme, *config_folder, *keys_path;
+    Arrangement arrangement;
+    double refresh;
+    cJSON *keys;
+    ViewKind view;
+    bool has_format, ascii, mouse;
+};
+
+/* Call invocation_free even when it fails. */
+int invocation_parse(Invocation *invocation, const Commands *commands, const Strings *words,
+                     Error *error);
 void invocation_free(Invocation *invocation);
+
+/* Whether it asks for the help, the version or completions, and so runs no command. */
+bool invocation_asks_about_program(const Invocation *invocation);

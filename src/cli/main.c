@@ -1,39 +1,57 @@
-#include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/analyze.h"
+#include "cli/completions.h"
+#include "cli/help.h"
 #include "cli/output.h"
+#include "cli/report.h"
+#include "cli/run.h"
+#include "cli/runs.h"
+#include "cli/screen.h"
 #include "cli/signals.h"
 
 #include <curl/curl.h>
 #include <gsl/gsl_errno.h>
 #include <locale.h>
 
-static int (*const COMMANDS[COMMAND_COUNT])(Invocation *, Error *) = {
-    [COMMAND_SCREEN] = command_screen, [COMMAND_REPORT] = command_report,
-    [COMMAND_RUNS] = command_runs,     [COMMAND_ANALYZE] = command_analyze,
-    [COMMAND_RUN] = command_run,
+/* A line without a function only shows, in the help, another use of the first. */
+static const Command COMMAND_TABLE[] = {
+    {"", "BASELINE TREATMENT...", "open a comparison", command_screen},
+    {"", "[SOURCE]", "pick runs, and compare them", NULL},
+    {"demo", "", "try it on built-in recorded runs", NULL},
+    {"report", "BASELINE TREATMENT...", "write a comparison out", command_report},
+    {"runs", "[SOURCE]", "list runs", command_runs},
+    {"analyze", "A B", "stand in for ab_test.py analyze", command_analyze},
+    {"run", "OPTION...", "measure two builds or two commands", command_run},
 };
 
-static int describe(const Invocation *invocation, Error *error)
+static const Commands COMMANDS = {.items = COMMAND_TABLE, .count = COUNT_OF(COMMAND_TABLE)};
+
+static int describe(const Options *options, Error *error)
 {
     Buffer text = {0};
-    if (invocation->wants_help)
-        help_write(&text);
-    else
+    const char *path = "-";
+    if (options->help) {
+        help_write(&text, &COMMANDS);
+    } else if (options->version) {
         buffer_puts(&text, "abscope " ABSCOPE_RELEASE "\n");
-    return output_text("-", &text, error);
+    } else {
+        completions_write(&text, &COMMANDS, options->completions);
+        if (options->output)
+            path = options->output;
+    }
+    return output_text(path, &text, error);
 }
 
 static int run(Invocation *invocation, Error *error)
 {
-    if (invocation->wants_help || invocation->wants_version)
-        return describe(invocation, error);
+    if (invocation_asks_about_program(invocation))
+        return describe(&invocation->options, error);
     gsl_set_error_handler_off();
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return error_set(error, ERROR_SYSTEM, "cannot start libcurl");
     if (signals_install(error) < 0)
         return -1;
     invocation->loader.source.cancel = signals_cancel();
-    return COMMANDS[invocation->command](invocation, error);
+    return invocation->command->run(invocation, error);
 }
 
 int main(int count, char **arguments)
@@ -42,7 +60,8 @@ int main(int count, char **arguments)
     (void)setlocale(LC_CTYPE, "");
     Invocation invocation;
     Error error = {0};
-    int status = invocation_parse(&invocation, count, arguments, &error);
+    Strings words = {.items = (const char **)arguments + 1, .count = (size_t)count - 1};
+    int status = invocation_parse(&invocation, &COMMANDS, &words, &error);
     if (status == 0)
         status = run(&invocation, &error);
     /* Whoever interrupted us, or stopped reading, needs no message. */

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/os/file.h"
+#include "report/report.h"
 
 #include <langinfo.h>
 #include <stdio.h>
@@ -30,17 +31,9 @@ void output_message(const char *format, ...)
     arena_free(&scratch);
 }
 
-Format output_format(const Invocation *invocation)
-{
-    Format format;
-    if (invocation->has_format)
-        return invocation->format;
-    return invocation->output && format_of_path(&format, invocation->output) ? format : FORMAT_TXT;
-}
-
 const char *output_path(const Invocation *invocation)
 {
-    return invocation->output ? invocation->output : "-";
+    return invocation->options.output ? invocation->options.output : "-";
 }
 
 static bool is_terminal(const Invocation *invocation)
@@ -58,20 +51,21 @@ bool output_has_color(const Invocation *invocation)
 static size_t output_width(const Invocation *invocation)
 {
     struct winsize size;
-    return is_terminal(invocation) && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col
-                                                                                   : 0;
+    if (!is_terminal(invocation) || ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0)
+        return 0;
+    return size.ws_col;
 }
 
 Charset output_charset(const Invocation *invocation)
 {
-    return invocation->ascii ? CHARSET_ASCII : charset_of(is_terminal(invocation));
+    return invocation->options.ascii ? CHARSET_ASCII : charset_of(is_terminal(invocation));
 }
 
 int output_text(const char *path, Buffer *text, Error *error)
 {
-    int result = buffer_check(text, error) < 0
-                     ? -1
-                     : file_write(path, buffer_text(text), text->length, error);
+    int result = buffer_check(text, error);
+    if (result == 0)
+        result = file_write(path, buffer_text(text), text->length, error);
     buffer_free(text);
     return result;
 }
@@ -79,15 +73,11 @@ int output_text(const char *path, Buffer *text, Error *error)
 int output_report(const Invocation *invocation, const Comparison *comparison, const Marks *marks,
                   Error *error)
 {
-    Report report = {.comparison = comparison,
-                     .marks = marks,
-                     .format = output_format(invocation),
-                     .treatment = ALL_TREATMENTS,
-                     .view = invocation->view,
-                     .arrangement = invocation->arrangement,
-                     .marker = invocation->marker,
-                     .width = output_width(invocation),
-                     .color = output_has_color(invocation),
-                     .charset = output_charset(invocation)};
+    Report report = invocation->report;
+    report.comparison = comparison;
+    report.marks = marks;
+    report.width = output_width(invocation);
+    report.color = output_has_color(invocation);
+    report.charset = output_charset(invocation);
     return report_save(output_path(invocation), &report, error);
 }

@@ -6,8 +6,6 @@
 /* One sanitised line on standard error, after "abscope: ". */
 void output_message(const char *format, ...) PRINTF_LIKE(1);
 
-/* --format, else the extension of -o, else txt. */
-Format output_format(const Invocation *invocation);
 /* Whether the output is a terminal that wants colour. */
 bool output_has_color(const Invocation *invocation);
 Charset output_charset(const Invocation *invocation);

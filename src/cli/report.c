@@ -1,7 +1,9 @@
-#include "cli/commands.h"
+#include "cli/report.h"
+
 #include "cli/compare.h"
 #include "cli/operands.h"
 #include "cli/output.h"
+#include "report/report.h"
 
 static int refuse_run_count(const RunList *list, const Loader *loader, Charset charset,
                             Error *error)
@@ -36,11 +38,14 @@ static int choose_two_runs(Invocation *invocation, Loader *loader, Error *error)
     return result;
 }
 
-static ExitStatus exit_status(const Comparison *comparison, const bool *fail_on)
+static ExitStatus exit_status(const Comparison *comparison, Arena *arena, const char *fail_on)
 {
+    Strings failing =
+        text_split(arena, fail_on ? fail_on : "regression,tradeoff,inconclusive", ',');
     int gravest = -1;
     LIST_EACH (contrast, &comparison->contrasts)
-        if (fail_on[contrast->finding.outcome] && (int)contrast->finding.outcome > gravest)
+        if (strings_contain(&failing, outcome_name(contrast->finding.outcome)) &&
+            (int)contrast->finding.outcome > gravest)
             gravest = (int)contrast->finding.outcome;
     if (gravest < 0)
         return EXIT_PASS;
@@ -62,7 +67,7 @@ int command_report_resolved(Invocation *invocation, const Marks *marks, Error *e
     if (result == 0)
         result = output_report(invocation, comparison, marks, error);
     if (result == 0)
-        result = (int)exit_status(comparison, invocation->fail_on);
+        result = (int)exit_status(comparison, &invocation->arena, invocation->options.fail_on);
     shared_release(comparison);
     return result;
 }

@@ -1,16 +1,18 @@
+#include "cli/runs.h"
+
 #include "base/os/file.h"
-#include "cli/commands.h"
 #include "cli/operands.h"
 #include "cli/output.h"
+#include "report/report.h"
 
 static int write_runs(const Invocation *invocation, const RunList *list, Error *error)
 {
     LIST_EACH (source, &invocation->loader.sources)
-        if (invocation->output && file_is_same(invocation->output, *source))
+        if (invocation->options.output && file_is_same(invocation->options.output, *source))
             return error_set(error, ERROR_USAGE, "%s is an input, and is never overwritten",
-                             invocation->output);
+                             invocation->options.output);
     Buffer text = {0};
-    if (report_runs(&text, list, output_format(invocation), &invocation->arrangement,
+    if (report_runs(&text, list, invocation->report.format, &invocation->report.arrangement,
                     output_charset(invocation), error) < 0) {
         buffer_free(&text);
         return -1;
@@ -28,7 +30,7 @@ int command_runs(Invocation *invocation, Error *error)
     const RunList *list = NULL;
     if (loader_new(&loader, &invocation->loader, error) < 0)
         return -1;
-    int result = loader_list_runs(&list, loader, invocation->pages, error);
+    int result = loader_list_runs(&list, loader, invocation->options.pages, error);
     if (result == 0)
         result = write_runs(invocation, list, error);
     shared_release(list);

@@ -42,14 +42,26 @@ endif()
 
 install(TARGETS abscope)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/themes DESTINATION ${CMAKE_INSTALL_DATADIR}/abscope)
-install(FILES completions/abscope.bash RENAME abscope
-        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES completions/abscope.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
-# Debian's zsh looks in the first under /usr, and every zsh in the second under /usr/local.
-install(FILES completions/_abscope DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(FILES completions/_abscope DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
-add_custom_target(tarball VERBATIM DEPENDS abscope abscope_shared abscope_static
+# The program writes its own completions. A cross build needs CMAKE_CROSSCOMPILING_EMULATOR for that.
+set(completions ${CMAKE_CURRENT_BINARY_DIR}/completions)
+add_custom_command(OUTPUT ${completions}.bash ${completions}.fish ${completions}.zsh
+  DEPENDS abscope VERBATIM
+  COMMAND abscope --completions bash -o ${completions}.bash
+  COMMAND abscope --completions fish -o ${completions}.fish
+  COMMAND abscope --completions zsh -o ${completions}.zsh)
+add_custom_target(completions ALL DEPENDS ${completions}.bash ${completions}.fish ${completions}.zsh)
+install(FILES ${completions}.bash RENAME abscope
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${completions}.fish RENAME abscope.fish
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+# Debian's zsh looks in the first under /usr, and every zsh in the second under /usr/local.
+install(FILES ${completions}.zsh RENAME _abscope
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+install(FILES ${completions}.zsh RENAME _abscope
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+
+add_custom_target(tarball VERBATIM DEPENDS abscope completions abscope_shared abscope_static
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tarball.sh ${PROJECT_BINARY_DIR}
           abscope-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 

@@ -45,3 +45,20 @@ bool format_of_path(Format *format, const char *path)
     }
     return false;
 }
+
+int report_from_options(Report *report, const Options *options, Error *error)
+{
+    *report = (Report){.format = FORMAT_TXT,
+                       .treatment = ALL_TREATMENTS,
+                       .view = VIEW_ALL,
+                       .arrangement = {.filter = options->filter, .sort = options->sort},
+                       .marker = options->marker};
+    if (options->view && !view_parse(&report->view, options->view))
+        return error_set(error, ERROR_USAGE, "--view: expected %s, not \"%s\"",
+                         option_find("view", "", error)->help, options->view);
+    if (options->format)
+        return format_parse(&report->format, options->format, error);
+    if (options->output)
+        format_of_path(&report->format, options->output);
+    return 0;
+}

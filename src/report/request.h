@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text/text.h"
+#include "options/options.h"
 #include "view/panes/pane.h"
 
 typedef enum Format {
@@ -47,3 +48,6 @@ const char *format_name(Format format);
 int format_parse(Format *format, const char *name, Error *error);
 /* By the extension; false when it names no format. */
 bool format_of_path(Format *format, const char *path);
+
+/* Fills in all that does not depend on a comparison or a terminal. It points into `options`. */
+int report_from_options(Report *report, const Options *options, Error *error);

@@ -9,8 +9,6 @@ import pytest
 
 from support.program import PROGRAM, ROOT, environment
 
-COMPLETIONS = ROOT / "src" / "install" / "completions"
-COMMANDS = {"demo", "report", "runs", "analyze", "run"}
 CHOICES = ("format", "view", "rule", "normalize", "group", "fail-on")
 
 
@@ -42,31 +40,39 @@ def options(help_text):
     return found
 
 
+def script_for(shell, folder):
+    """The path of the completions that the program writes. It is hidden, and so never offered."""
+    path = folder / f".{shell}"
+    path.write_text(output(PROGRAM, "--completions", shell, folder=folder))
+    return path
+
+
 def complete_bash(line, folder):
     words = shlex.join(line.split(" "))
     script = (
-        f"source {shlex.quote(str(COMPLETIONS / 'abscope.bash'))}; COMP_WORDS=({words});"
+        f"source {shlex.quote(str(script_for('bash', folder)))}; COMP_WORDS=({words});"
         'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _abscope; printf "%s\\n" "${COMPREPLY[@]}"'
     )
     return set(output("bash", "-c", script, folder=folder).split())
 
 
 def complete_fish(line, folder):
-    script = f"source {shlex.quote(str(COMPLETIONS / 'abscope.fish'))}; complete -C '{line}'"
+    script = f"source {shlex.quote(str(script_for('fish', folder)))}; complete -C '{line}'"
     lines = output("fish", "--no-config", "-c", script, folder=folder).splitlines()
     return {line.split("\t")[0] for line in lines}
 
 
 def complete_zsh(line, folder):
     """What the file hands to _arguments, which itself works only inside the line editor."""
-    script = f"_arguments() {{ print -rl -- $@ }}; source {shlex.quote(str(COMPLETIONS))}/_abscope"
+    path = script_for("zsh", folder)
+    script = f"_arguments() {{ print -rl -- $@ }}; source {shlex.quote(str(path))}"
     specs = output("zsh", "-f", "-c", script, folder=folder)
     *_, previous, current = line.split(" ")
     if current == "--":
         return set(re.findall(r"^\*?(--[\w-]+)", specs, re.M))
     if previous == "abscope":
-        specs, previous = (COMPLETIONS / "_abscope").read_text(), "commands:command"
-    return set(re.search(rf"{previous}[=:].*?\(([^()]*)\)", specs).group(1).split())
+        specs, previous = path.read_text(), "commands:command"
+    return set(re.search(rf"{previous}\b.*?:\(([^()]*)\)", specs).group(1).split())
 
 
 SHELLS = [complete_bash, complete_fish, complete_zsh]
@@ -93,9 +99,11 @@ def test_no_page_mentions_an_option_that_does_not_exist(options):
 
 
 @pytest.mark.parametrize("complete", SHELLS)
-def test_completions_offer_every_command_and_option(complete, options, tmp_path):
+def test_completions_offer_every_command_and_option(complete, options, help_text, tmp_path):
+    commands = set(re.findall(r"^.{6} abscope ([a-z]+)", help_text, re.M))
+    assert {"demo", "report"} < commands
     assert complete("abscope run --", tmp_path) == {f"--{name}" for name in options}
-    assert {word for word in complete("abscope ", tmp_path) if word[0] != "."} == COMMANDS
+    assert {word for word in complete("abscope ", tmp_path) if word[0] != "."} == commands
 
 
 @pytest.mark.parametrize("option", CHOICES)

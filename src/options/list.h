@@ -1,0 +1,109 @@
+/*
+ * Every option, declared once. A line here gives an option its member, flag, config key, help and
+ * completions, and its place in the C API and in snapshots.
+ *
+ *   SETTING(member, KIND, ...) can change a verdict. It is a member of Settings, which snapshots
+ *                              and reports record, and the config file and the C API may set it.
+ *   OPTION(member, KIND, ...)  is any other. It is a member of Options.
+ *
+ * The kind gives the member's type, and the rest fills an Option: the name, the placeholder, the
+ * help, and any members that follow those. Both are described in options/option.h.
+ *
+ * This file is included several times, with SETTING and OPTION defined to make members or entries.
+ */
+#ifndef ABSCOPE_OPTION_CHOICES
+#define ABSCOPE_OPTION_CHOICES
+/* The values of each CHOICE, in the order of its words. */
+typedef enum SeriesRule { RULE_AUTO, RULE_SCENARIO, RULE_ROW } SeriesRule;
+typedef enum Normalize { NORMALIZE_AUTO, NORMALIZE_ITEM, NORMALIZE_BYTE, NORMALIZE_NONE } Normalize;
+typedef enum Grouping { GROUP_PIPELINE, GROUP_NAME } Grouping;
+#endif
+
+#ifdef OPTION
+/* clang-format off */
+OPTION(sources, TEXTS, "source", "SOURCE", "where ids are looked up; repeatable",
+       .section = "Sources", .use = IN_CONFIG | IN_LIBRARY, .offers = OFFER_FILES)
+OPTION(split, TEXT, "split", "KEY", "make the arms from one file, by a dimension",
+       .use = IN_LIBRARY)
+OPTION(token_command, TEXT, "token-command", "CMD", "prints a Proxy-Authorization bearer token",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(headers, TEXTS, "header", "'NAME: VALUE'", "sent with every request; repeatable",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(finelog_command, TEXT, "finelog-command", "CMD", "run for finelog:NAME (finelog)",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(timeout, AMOUNT, "timeout", "SECONDS", "for one request to a server",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(pages, COUNT, "pages", "N", "of a server's runs, for abscope runs", "1",
+       .use = IN_CONFIG)
+
+SETTING(significance, PROBABILITIES, "significance", "[METRIC=]P",
+        "a p-value must be under this", "0.01", .section = "Verdicts")
+SETTING(absolute_strength, AMOUNTS, "absolute-strength", "[METRIC=]V",
+        "a change must be over this", "0")
+SETTING(noise, FRACTIONS, "noise-threshold", "[METRIC=]F",
+        "a relative change must be over this", "0.05")
+SETTING(resamples, COUNT, "resamples", "N", "for each permutation test", "9999", .most = 10000000)
+SETTING(seed, WHOLE, "seed", "N", "of the resamples", "1")
+SETTING(rule, CHOICE, "rule", "RULE", "judge series by scenario or by row", "auto",
+        .words = {"auto", "scenario", "row"})
+SETTING(ignores, IGNORES, "ignore", "KEY=V,...", "series that never count; repeatable")
+SETTING(default_ignores, SWITCH_OFF, "no-default-ignores", NULL,
+        "drop Firecracker's ignore list", "false")
+SETTING(dropped_dimensions, TEXTS, "drop-dimension", "KEY", "match series without it; repeatable")
+SETTING(directions, DIRECTIONS, "better", "METRIC=WAY", "lower or higher; repeatable")
+SETTING(mem_limit, SIZE, "mem-limit", "SIZE", "a peak over this is a regression", "none")
+SETTING(mem_threshold, FRACTION, "mem-threshold", "F", "a peak must move by more than this", "0.15")
+SETTING(work_tolerance, FRACTION, "work-tolerance", "F", "work within this matches", "0.005")
+SETTING(normalize, CHOICE, "normalize", "BY", "judge CPU per item, byte or none", "auto",
+        .words = {"auto", "item", "byte", "none"})
+SETTING(group, CHOICE, "group", "BY", "match stages by pipeline or name", "pipeline",
+        .words = {"pipeline", "name"})
+
+OPTION(format, TEXT, "format", "FORMAT", "txt, md, csv, json, html or snapshot",
+       .section = "Reports", .offers = OFFER_FORMATS)
+OPTION(output, TEXT, "output", "FILE", "write here; the extension gives the format",
+       .letter = 'o', .offers = OFFER_FILES)
+OPTION(view, TEXT, "view", "VIEW", "stages, series, metrics, failures or all",
+       .use = IN_LIBRARY, .offers = OFFER_VIEWS)
+OPTION(filter, TEXT, "filter", "WORDS", "keep rows by text, KEY=VALUE or verdict=V",
+       .use = IN_LIBRARY)
+OPTION(sort, TEXT, "sort", "[-]COLUMN", "order the rows; - is descending", .use = IN_LIBRARY)
+OPTION(marker, TEXT, "marker", "TEXT", "the comment that marks a Markdown report",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(fail_on, WORDS, "fail-on", "VERDICT,...", "those that fail a report (all but pass)",
+       .use = IN_CONFIG, .words = {"regression", "tradeoff", "inconclusive", "none"})
+
+OPTION(refresh, AMOUNT, "refresh", "SECONDS", "between reloads; 0 is never",
+       .section = "Screen", .use = IN_CONFIG)
+OPTION(theme, TEXT, "theme", "NAME", "a built-in theme, your own, or a file",
+       .use = IN_CONFIG, .offers = OFFER_THEMES)
+OPTION(ascii, SWITCH, "ascii", NULL, "draw with ASCII only", .use = IN_CONFIG)
+OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONFIG)
+
+OPTION(binaries_a, TEXT, "binaries-a", "FOLDER", "the baseline's Firecracker binaries",
+       .section = "abscope run", .command = "run", .offers = OFFER_FILES)
+OPTION(binaries_b, TEXT, "binaries-b", "FOLDER", "the treatment's Firecracker binaries",
+       .command = "run", .offers = OFFER_FILES)
+OPTION(artifacts_a, TEXT, "artifacts-a", "NAME", "the baseline's test artifacts", .command = "run")
+OPTION(artifacts_b, TEXT, "artifacts-b", "NAME", "the treatment's test artifacts", .command = "run")
+OPTION(pytest_opts, TEXT, "pytest-opts", "WORDS", "passed to ./tools/test.sh", .command = "run")
+OPTION(command_a, TEXT, "command-a", "CMD", "any command, as the baseline", .command = "run")
+OPTION(command_b, TEXT, "command-b", "CMD", "any command, as the treatment", .command = "run")
+OPTION(runs, COUNT, "runs", "N", "times that each command is measured", .command = "run")
+OPTION(max_iterations, COUNT, "max-iterations", "N", "repeat while a change is flagged", "1",
+       .command = "run")
+OPTION(results, TEXT, "results", "FOLDER", "where results are kept", "test_results",
+       .command = "run", .offers = OFFER_FILES)
+
+OPTION(config, TEXT, "config", "FILE", "settings, over those of your config file",
+       .section = "General", .offers = OFFER_FILES)
+OPTION(threads, AMOUNT, "threads", "N", "for reading and testing (every core)",
+       .use = IN_CONFIG | IN_LIBRARY)
+OPTION(completions, TEXT, "completions", "SHELL", "print completions for bash, fish or zsh",
+       .words = {"bash", "fish", "zsh"})
+OPTION(help, SWITCH, "help", NULL, "show this text", .letter = 'h')
+OPTION(version, SWITCH, "version", NULL, "show the version")
+/* clang-format on */
+#undef SETTING
+#undef OPTION
+#endif

@@ -1,0 +1,150 @@
+#include "options/options.h"
+
+#include "base/text/text.h"
+
+#include <string.h>
+
+static const Option ENTRIES[] = {
+#define SETTING(member, KIND, ...)                                                                 \
+    {__VA_ARGS__, .use = IN_CONFIG | IN_LIBRARY, .is_setting = true, .kind = OPTION_##KIND,        \
+     .offset = offsetof(Settings, member)},
+#define OPTION(member, KIND, ...)                                                                  \
+    {__VA_ARGS__, .kind = OPTION_##KIND, .offset = offsetof(Options, member)},
+#include "options/list.h"
+};
+
+const OptionTable OPTIONS = {.items = ENTRIES, .count = COUNT_OF(ENTRIES)};
+
+static const Option *named(const char *name)
+{
+    LIST_EACH (option, &OPTIONS)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+const Option *option_find(const char *name, const char *dashes, Error *error)
+{
+    const Option *option = named(name);
+    if (option)
+        return option;
+    const char *names[COUNT_OF(ENTRIES)];
+    for (size_t i = 0; i < OPTIONS.count; i++)
+        names[i] = ENTRIES[i].name;
+    const char *nearest = text_nearest(name, &(Strings){.items = names, .count = OPTIONS.count});
+    if (nearest)
+        error_set(error, ERROR_USAGE, "unknown option %s%s; did you mean %s%s?", dashes, name,
+                  dashes, nearest);
+    else
+        error_set(error, ERROR_USAGE, "unknown option %s%s; see abscope --help", dashes, name);
+    return NULL;
+}
+
+void options_init(Options *options)
+{
+    *options = (Options){0};
+    LIST_EACH (option, &OPTIONS)
+        if (!option->is_setting)
+            option_init(options, option);
+}
+
+int options_set(Options *options, const Option *option, const char *value, Error *error)
+{
+    Arena *arena = &options->arena;
+    if (!option->is_setting)
+        return option_store(options, arena, option, value, error);
+    /* Storing it in settings that are thrown away finds a wrong value now, where it was given. */
+    if (option_store(&(Settings){0}, arena, option, value, error) < 0)
+        return -1;
+    LIST_PUSH(arena, &options->settings, (Assignment){option->name, arena_strdup(arena, value)});
+    return arena_check(arena, error);
+}
+
+void options_clear_list(Options *options, const Option *option)
+{
+    if (!option->is_setting && option->kind == OPTION_TEXTS)
+        memset((char *)options + option->offset, 0, sizeof(Strings));
+}
+
+bool settings_has(const char *name)
+{
+    const Option *option = named(name);
+    return option && option->is_setting;
+}
+
+int settings_set(Settings *settings, const char *name, const char *value, Error *error)
+{
+    if (!settings_has(name))
+        return error_set(error, ERROR_USAGE, "there is no setting \"%s\"", name);
+    return option_store(settings, &settings->arena, named(name), value, error);
+}
+
+Assignments settings_all(Arena *arena, const Settings *settings)
+{
+    Assignments all = {0};
+    LIST_EACH (option, &OPTIONS) {
+        if (!option->is_setting)
+            continue;
+        Strings texts = option_texts(arena, settings, option);
+        LIST_EACH (text, &texts)
+            LIST_PUSH(arena, &all, (Assignment){option->name, *text});
+    }
+    return all;
+}
+
+Assignments settings_defaults(Arena *arena)
+{
+    Settings defaults;
+    settings_init(&defaults);
+    return settings_all(arena, &defaults);
+}
+
+bool assignments_contain(const Assignments *assignments, const Assignment *wanted)
+{
+    LIST_EACH (each, assignments)
+        if (strcmp(each->name, wanted->name) == 0 && strcmp(each->value, wanted->value) == 0)
+            return true;
+    return false;
+}
+
+int settings_apply(Settings *settings, const Assignments *assignments, Error *error)
+{
+    LIST_EACH (assignment, assignments)
+        if (settings_set(settings, assignment->name, assignment->value, error) < 0)
+            return -1;
+    return 0;
+}
+
+void settings_init(Settings *settings)
+{
+    *settings = (Settings){0};
+    LIST_EACH (option, &OPTIONS)
+        if (option->is_setting)
+            option_init(settings, option);
+}
+
+int settings_copy(Settings *out, const Settings *settings, Error *error)
+{
+    Arena scratch = {0};
+    Assignments all = settings_all(&scratch, settings);
+    settings_init(out);
+    int result = scratch.failed ? error_no_memory(error) : settings_apply(out, &all, error);
+    arena_free(&scratch);
+    if (result < 0)
+        settings_free(out);
+    return result;
+}
+
+void settings_free(Settings *settings)
+{
+    arena_free(&settings->arena);
+    settings_init(settings);
+}
+
+double threshold_for(const Threshold *threshold, const char *metric)
+{
+    LIST_EACH (override, &threshold->overrides)
+        if (strcmp(override->metric, metric) == 0)
+            return override->value;
+    return threshold->value;
+}
