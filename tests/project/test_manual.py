@@ -125,8 +125,8 @@ def test_completions_and_the_manual_know_every_theme(complete, tmp_path):
 
 
 def test_the_manual_has_exactly_the_keys_of_the_action_table():
-    source = "".join(path.read_text() for path in ROOT.glob("src/tui/**/actions.c"))
-    entries = re.findall(r'\] = \{("[\w-]+"),\s*("(?:[^"\\]|\\.)*")', source)
+    source = (ROOT / "src/tui/widgets/action_list.h").read_text()
+    entries = re.findall(r'^ACTION\(\w+, ("[\w-]+"),\s*("(?:[^"\\]|\\.)*")', source, re.M)
     table = {json.loads(name): json.loads(keys) for name, keys in entries}
     rows = re.findall(r"^\.It (.*) Ta Li (\S+) Ta ", section("abscope.1", "KEYS"), re.M)
     manual = {name: keys.replace("\\&", "").replace("\\e", "\\") for keys, name in rows}
