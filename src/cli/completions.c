@@ -5,22 +5,16 @@
 
 #include <string.h>
 
-/* The values to offer for an option, between spaces. */
-static const char *values_of(Arena *arena, const Option *option)
+const char *completions_values(Arena *arena, const Option *option, const char *separator)
 {
-    Strings values = {0};
-    if (option->offers == OFFER_FORMATS) {
-        for (Format format = 0; format < FORMAT_COUNT; format++)
-            LIST_PUSH(arena, &values, format_name(format));
-    } else if (option->offers == OFFER_VIEWS) {
-        for (ViewKind view = 0; view <= VIEW_ALL; view++)
-            LIST_PUSH(arena, &values, view_name(view));
-    } else if (option->offers == OFFER_THEMES) {
+    Strings values = option_words(option);
+    if (option->offers == OFFER_FORMATS)
+        values = format_names(arena);
+    else if (option->offers == OFFER_VIEWS)
+        values = view_names(arena);
+    else if (option->offers == OFFER_THEMES)
         values = theme_names(arena, NULL);
-    } else {
-        values = option_words(option);
-    }
-    return strings_join(arena, &values, " ");
+    return strings_join(arena, &values, separator);
 }
 
 static void write_bash(Buffer *out, Arena *arena, const char *commands)
@@ -40,7 +34,7 @@ static void write_bash(Buffer *out, Arena *arena, const char *commands)
                      "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
                      "    case $previous in\n");
     LIST_EACH (option, &OPTIONS) {
-        const char *values = values_of(arena, option);
+        const char *values = completions_values(arena, option, " ");
         if (*values)
             buffer_printf(out, "    --%s) words='%s' ;;\n", option->name, values);
     }
@@ -67,7 +61,7 @@ static void write_fish(Buffer *out, Arena *arena, const char *commands)
         if (option->offers == OFFER_FILES)
             buffer_puts(out, " -r");
         else if (option->placeholder)
-            buffer_printf(out, " -x -a '%s'", values_of(arena, option));
+            buffer_printf(out, " -x -a '%s'", completions_values(arena, option, " "));
         buffer_puts(out, " -d ");
         shell_quote(out, option->help);
         buffer_putc(out, '\n');
@@ -77,7 +71,7 @@ static void write_fish(Buffer *out, Arena *arena, const char *commands)
 /* One argument of _arguments: FLAG[HELP]:value:ACTION. */
 static void write_zsh_flag(Buffer *out, Arena *arena, const Option *option, const char *flag)
 {
-    const char *values = values_of(arena, option), *action = "";
+    const char *values = completions_values(arena, option, " "), *action = "";
     if (option->offers == OFFER_FILES)
         action = ":value:_files";
     else if (*values)

@@ -5,3 +5,5 @@
 
 /* `shell` is "bash", "fish" or "zsh". */
 void completions_write(Buffer *out, const Commands *commands, const char *shell);
+/* The values that an option is known to take, joined; empty when any will do. */
+const char *completions_values(Arena *arena, const Option *option, const char *separator);

@@ -1,6 +1,8 @@
 #include "cli/help.h"
 
-enum { COMMAND_HELP_COLUMN = 44, OPTION_HELP_COLUMN = 34 };
+#include "cli/completions.h"
+
+enum { COMMAND_HELP_COLUMN = 44, OPTION_HELP_COLUMN = 32 };
 
 static const char OPERANDS[] =
     "\nSOURCE is a finelog URL, finelog:NAME, a file, a folder, a snapshot, demo or -.\n"
@@ -35,7 +37,12 @@ static void write_option(Buffer *out, const Option *option)
     buffer_printf(out, "%*s %s", gap, "", option->help);
     if (option->initial && option->placeholder)
         buffer_printf(out, " (%s)", option->initial);
+    Arena arena = {0};
+    const char *values = completions_values(&arena, option, "|");
+    if (*values)
+        buffer_printf(out, "\n%*s %s", OPTION_HELP_COLUMN, "", values);
     buffer_putc(out, '\n');
+    arena_free(&arena);
 }
 
 void help_write(Buffer *out, const Commands *commands)

@@ -46,7 +46,7 @@ struct Invocation {
     Arrangement arrangement;
     double refresh;
     cJSON *keys;
-    ViewKind view;
+    const View *view;
     bool has_format, ascii, mouse;
 };
 

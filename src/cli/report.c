@@ -3,7 +3,7 @@
 #include "cli/compare.h"
 #include "cli/operands.h"
 #include "cli/output.h"
-#include "report/report.h"
+#include "report/runs.h"
 
 static int refuse_run_count(const RunList *list, const Loader *loader, Charset charset,
                             Error *error)

@@ -3,7 +3,7 @@
 #include "base/os/file.h"
 #include "cli/operands.h"
 #include "cli/output.h"
-#include "report/report.h"
+#include "report/runs.h"
 
 static int write_runs(const Invocation *invocation, const RunList *list, Error *error)
 {

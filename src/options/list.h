@@ -44,7 +44,7 @@ SETTING(noise, FRACTIONS, "noise-threshold", "[METRIC=]F",
         "a relative change must be over this", "0.05")
 SETTING(resamples, COUNT, "resamples", "N", "for each permutation test", "9999", .most = 10000000)
 SETTING(seed, WHOLE, "seed", "N", "of the resamples", "1")
-SETTING(rule, CHOICE, "rule", "RULE", "judge series by scenario or by row", "auto",
+SETTING(rule, CHOICE, "rule", "RULE", "how series are flagged", "auto",
         .words = {"auto", "scenario", "row"})
 SETTING(ignores, IGNORES, "ignore", "KEY=V,...", "series that never count; repeatable")
 SETTING(default_ignores, SWITCH_OFF, "no-default-ignores", NULL,
@@ -54,16 +54,16 @@ SETTING(directions, DIRECTIONS, "better", "METRIC=WAY", "lower or higher; repeat
 SETTING(mem_limit, SIZE, "mem-limit", "SIZE", "a peak over this is a regression", "none")
 SETTING(mem_threshold, FRACTION, "mem-threshold", "F", "a peak must move by more than this", "0.15")
 SETTING(work_tolerance, FRACTION, "work-tolerance", "F", "work within this matches", "0.005")
-SETTING(normalize, CHOICE, "normalize", "BY", "judge CPU per item, byte or none", "auto",
+SETTING(normalize, CHOICE, "normalize", "BY", "what CPU is divided by", "auto",
         .words = {"auto", "item", "byte", "none"})
-SETTING(group, CHOICE, "group", "BY", "match stages by pipeline or name", "pipeline",
+SETTING(group, CHOICE, "group", "BY", "how stages are matched", "pipeline",
         .words = {"pipeline", "name"})
 
-OPTION(format, TEXT, "format", "FORMAT", "txt, md, csv, json, html or snapshot",
+OPTION(format, TEXT, "format", "FORMAT", "how to write a report",
        .section = "Reports", .offers = OFFER_FORMATS)
 OPTION(output, TEXT, "output", "FILE", "write here; the extension gives the format",
        .letter = 'o', .offers = OFFER_FILES)
-OPTION(view, TEXT, "view", "VIEW", "stages, series, metrics, failures or all",
+OPTION(view, TEXT, "view", "VIEW", "what a report holds",
        .use = IN_LIBRARY, .offers = OFFER_VIEWS)
 OPTION(filter, TEXT, "filter", "WORDS", "keep rows by text, KEY=VALUE or verdict=V",
        .use = IN_LIBRARY)
@@ -99,7 +99,7 @@ OPTION(config, TEXT, "config", "FILE", "settings, over those of your config file
        .section = "General", .offers = OFFER_FILES)
 OPTION(threads, AMOUNT, "threads", "N", "for reading and testing (every core)",
        .use = IN_CONFIG | IN_LIBRARY)
-OPTION(completions, TEXT, "completions", "SHELL", "print completions for bash, fish or zsh",
+OPTION(completions, TEXT, "completions", "SHELL", "print a shell's completions",
        .words = {"bash", "fish", "zsh"})
 OPTION(help, SWITCH, "help", NULL, "show this text", .letter = 'h')
 OPTION(version, SWITCH, "version", NULL, "show the version")

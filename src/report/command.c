@@ -28,8 +28,8 @@ void report_command(Buffer *out, const Report *report)
         else
             add_flag(out, setting->name, setting->value);
     }
-    if (report->view != VIEW_ALL)
-        add_flag(out, "view", view_name(report->view));
+    if (report->view)
+        add_flag(out, "view", report->view->name);
     /* The arrangement of any other table means nothing to the view that the command writes. */
     if (!report->table && !report->pane) {
         add_flag(out, "filter", report->arrangement.filter);

@@ -2,7 +2,11 @@
 
 #include "base/os/file.h"
 #include "loader/snapshot/snapshot.h"
-#include "report/outline.h"
+#include "report/csv/csv.h"
+#include "report/html/html.h"
+#include "report/json/json.h"
+#include "report/markdown/markdown.h"
+#include "report/txt/txt.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -8,6 +8,6 @@ int report_write(Buffer *out, const Report *report, Error *error);
 /* Writes it through file_write, and refuses a path that the comparison was read from. */
 int report_save(const char *path, const Report *report, Error *error);
 
-/* In txt, csv or json. */
+/* Also in report/runs.h, which its users are moving to. */
 int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
                 Charset charset, Error *error);

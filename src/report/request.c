@@ -1,5 +1,7 @@
 #include "report/request.h"
 
+#include "view/views.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -15,6 +17,33 @@ static const struct {
     [FORMAT_SNAPSHOT] = {"snapshot", {".abscope"}},
 };
 
+Strings format_names(Arena *arena)
+{
+    Strings names = {0};
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        LIST_PUSH(arena, &names, FORMATS[format].name);
+    return names;
+}
+
+Strings view_names(Arena *arena)
+{
+    Strings names = {0};
+    for (size_t i = 0; view_at(i); i++)
+        LIST_PUSH(arena, &names, view_at(i)->name);
+    LIST_PUSH(arena, &names, "all");
+    return names;
+}
+
+static int refuse(const char *flag, const char *text, Strings (*known)(Arena *), Error *error)
+{
+    Arena arena = {0};
+    Strings names = known(&arena);
+    error_set(error, ERROR_USAGE, "--%s: expected one of %s, not \"%s\"", flag,
+              strings_join(&arena, &names, ", "), text);
+    arena_free(&arena);
+    return -1;
+}
+
 const char *format_name(Format format)
 {
     return FORMATS[format].name;
@@ -28,8 +57,7 @@ int format_parse(Format *format, const char *name, Error *error)
             return 0;
         }
     }
-    return error_set(error, ERROR_USAGE,
-                     "--format: expected txt, md, csv, json, html or snapshot, not \"%s\"", name);
+    return refuse("format", name, format_names, error);
 }
 
 bool format_of_path(Format *format, const char *path)
@@ -50,12 +78,10 @@ int report_from_options(Report *report, const Options *options, Error *error)
 {
     *report = (Report){.format = FORMAT_TXT,
                        .treatment = ALL_TREATMENTS,
-                       .view = VIEW_ALL,
                        .arrangement = {.filter = options->filter, .sort = options->sort},
                        .marker = options->marker};
     if (options->view && !view_parse(&report->view, options->view))
-        return error_set(error, ERROR_USAGE, "--view: expected %s, not \"%s\"",
-                         option_find("view", "", error)->help, options->view);
+        return refuse("view", options->view, view_names, error);
     if (options->format)
         return format_parse(&report->format, options->format, error);
     if (options->output)

@@ -31,8 +31,8 @@ typedef struct Report {
     const Comparison *comparison;
     const Marks *marks; /* may be NULL */
     Format format;
-    size_t treatment; /* an index, or ALL_TREATMENTS */
-    ViewKind view;
+    size_t treatment;        /* an index, or ALL_TREATMENTS */
+    const View *view;        /* NULL is all of them */
     Arrangement arrangement; /* of the last table */
     const Pane *pane;        /* when set, written in place of the view */
     const Table *table;      /* when set, such as a stage's shards: written in place of the view */
@@ -43,6 +43,10 @@ typedef struct Report {
     Charset charset;         /* for txt */
     size_t width;            /* for txt: the terminal's, or 0 to drop, shorten and wrap nothing */
 } Report;
+
+/* What --format and --view take. */
+Strings format_names(Arena *arena);
+Strings view_names(Arena *arena);
 
 const char *format_name(Format format);
 int format_parse(Format *format, const char *name, Error *error);
