@@ -1,10 +1,10 @@
 /* The text of a snapshot, written and parsed. abscope(5) describes the format. */
 #pragma once
 
-#include "analysis/settings.h"
 #include "base/memory/buffer.h"
 #include "model/evidence.h"
 #include "model/marks.h"
+#include "options/options.h"
 
 #define SNAPSHOT_FORMAT "abscope-snapshot"
 #define SNAPSHOT_VERSION 2
