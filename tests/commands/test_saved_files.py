@@ -1,8 +1,10 @@
 """Files as people, Windows and spreadsheets save them give what a clean file gives."""
 
+import bz2
 import csv
 import gzip
 import io
+import lzma
 import re
 from datetime import UTC, datetime
 from functools import cache
@@ -27,7 +29,9 @@ PROMPT = """\
 WAYS_TO_SAVE = {
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "big-endian utf-16": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "xz": lambda text: lzma.compress(text.encode()),
+    "bzip2 of utf-16": lambda text: bz2.compress(text.encode("utf-16")),
     "old mac": lambda text: text.replace("\n", "\r").rstrip(),
     "gzip in two parts": lambda text: b"".join(
         gzip.compress(part.encode()) for part in (text[:20], text[20:])

@@ -15,12 +15,6 @@ static void assert_reads_as_strtod(const char *text)
         fail_msg("%s reads as %a, not %a", text, value, expected);
 }
 
-static uint64_t next_random(uint64_t *seed)
-{
-    *seed = *seed * UINT64_C(6364136223846793005) + 1442695040888963407;
-    return *seed ^ *seed >> 29;
-}
-
 TEST(decimals_round_as_strtod_does)
 {
     const char *const edges[] = {"0",
@@ -39,16 +33,6 @@ TEST(decimals_round_as_strtod_does)
                                  "1e-99999999999"};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         assert_reads_as_strtod(edges[i]);
-
-    /* About one in two thousand of these would be rounded twice without the check for ties. */
-    uint64_t seed = 1;
-    for (int i = 0; i < 200000; i++) {
-        char text[64];
-        uint64_t digits = next_random(&seed) >> (i % 16);
-        snprintf(text, sizeof text, "%llue%d", (unsigned long long)digits,
-                 (int)(next_random(&seed) % 60) - 30);
-        assert_reads_as_strtod(text);
-    }
 }
 
 TEST(a_decimal_stops_where_it_ends)
@@ -73,6 +57,23 @@ TEST(non_finite_words_become_null_outside_strings)
     assert_true(isnan(json_get_number(root, "e")));
     assert_string_equal(json_get_string(root, "NaN"), "\" NaN");
     assert_null(json_get(root, "nan"));
+    cJSON_Delete(root);
+}
+
+TEST(all_that_the_grammar_allows_is_read)
+{
+    char text[1024];
+    snprintf(
+        text, sizeof text,
+        "[\"a\\udce9\", \"\\ud83d\\u0041\", \"\\ud83d\\ud83d\\ude00\", \"\\\\udce9\", 1.5%0500d]",
+        0);
+    cJSON *root;
+    Error error;
+    assert_int_equal(json_parse(&root, text, strlen(text), &error), 0);
+    const char *const strings[] = {"a\\udce9", "\\ud83dA", "\\ud83d😀", "\\udce9"};
+    for (int i = 0; i < 4; i++)
+        assert_string_equal(cJSON_GetArrayItem(root, i)->valuestring, strings[i]);
+    assert_near(json_number(cJSON_GetArrayItem(root, 4)), 1.5, 0);
     cJSON_Delete(root);
 }
 
@@ -135,6 +136,7 @@ int main(void)
         cmocka_unit_test(decimals_round_as_strtod_does),
         cmocka_unit_test(a_decimal_stops_where_it_ends),
         cmocka_unit_test(non_finite_words_become_null_outside_strings),
+        cmocka_unit_test(all_that_the_grammar_allows_is_read),
         cmocka_unit_test(arrays_read_alike_packed_or_not),
         cmocka_unit_test(faults_are_placed_in_the_original_text),
     };

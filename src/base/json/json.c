@@ -22,8 +22,12 @@ static int place_error(const char *text, const char *at, Error *error)
     size_t line = 1;
     size_t column = 1;
     for (; text < at; text++) {
-        line += *text == '\n';
-        column = *text == '\n' ? 1 : column + ((*text & 0xc0) != 0x80);
+        if (*text == '\n') {
+            line++;
+            column = 1;
+        } else if ((*text & 0xc0) != 0x80) {
+            column++;
+        }
     }
     return error_prefix(error, "line %zu, column %zu", line, column);
 }

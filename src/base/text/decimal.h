@@ -1,4 +1,4 @@
-/* Decimal text to doubles, rounded as strtod does it and several times faster. */
+/* Finds numbers inside longer text, which need not end in a NUL. */
 #pragma once
 
 /*
