@@ -35,7 +35,11 @@ def test_only_metrics_files_are_read_and_they_pool_in_natural_order(tmp_path):
     write_metrics(tmp_path / ".hidden", {"latency": [99]}, vcpus="1")
     results = read(tmp_path)
     assert [series["values"] for series in results["series"]] == [[1, 2, 10]]
-    assert results["notes"] == ["passed over 1 metrics.json file without metrics"]
+    assert results["notes"] == [
+        f"passed over fio_bw.1.log, iperf.json, samples.csv in {tmp_path}: "
+        "only its metrics.json files are read",
+        "passed over 1 metrics.json file without metrics",
+    ]
 
 
 def test_gzipped_metrics_in_a_tree(tmp_path):
@@ -81,10 +85,45 @@ def test_a_tree_of_other_formats_passes_over_strays(tmp_path):
     write(tmp_path / "program", "\x7fELF\0\0\0")
     results = read(tmp_path)
     assert results["series"] == read(RECORDED / "hyperfine-1.json")["series"]
-    assert "passed over 5 files" in results["notes"][0]
+    unread = {path.name for path in tmp_path.iterdir()} - {"hyperfine-1.json"}
+    assert [name for name in unread if name not in " ".join(results["notes"])] == []
 
     cut = write(tmp_path / "cut.json", (RECORDED / "hyperfine-1.json").read_text()[:300])
     assert refusal(tmp_path).startswith(f"{cut}: line ")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("other.json", ""),
+        ("other.csv", "name,ti"),
+        ("run-2.txt", ""),
+        ("run-2.txt", "goos: li"),
+        ("run-2.txt", "\0" * 100),
+    ],
+)
+def test_a_file_that_lost_its_results_stops_a_pass(abscope, tmp_path, name, text):
+    for side in "AB":
+        write(tmp_path / side / "run-1.txt", "BenchmarkX 1 100 ns/op\n" * 8)
+        write(tmp_path / side / "stderr.txt", "")
+    abscope("report", "A", "B", status=0)
+    write(tmp_path / "B" / name, text)
+    assert f"B/{name} should hold results" in abscope("report", "A", "B", status=3).stdout
+
+
+def test_an_empty_export_beside_rows_is_an_error(tmp_path):
+    shutil.copy(SYNTHETIC / "stage.csv", tmp_path)
+    assert refusal(write(tmp_path / "worker.csv", "").parent).endswith("worker.csv: it is empty")
+
+
+def test_results_that_were_set_aside_are_no_runs_and_join_no_arm(abscope, tmp_path):
+    for value, name in enumerate(("A", "B", "earlier-1/A", "unfinished-12/B", "earlier-3")):
+        write_metrics(tmp_path / "results" / name / "0", {"latency": [value]})
+    assert listed(abscope, "results")[0] == ["A", "B", "earlier-3"]
+    results = read(tmp_path / "results")
+    assert pick(results, "latency")["values"] == [0, 1, 4]
+    assert "earlier-1: results that `abscope run` set aside" in results["notes"][0]
+    assert pick(read(tmp_path / "results/earlier-1/A"), "latency")["values"] == [2]
 
 
 def test_bare_numbers_are_named_after_their_files(tmp_path):

@@ -36,7 +36,7 @@ static int damaged(struct archive *reader, Error *error)
                      cause ? cause : "the data is damaged");
 }
 
-static int count_bytes(size_t *used, size_t more, Error *error)
+int unpack_count(size_t *used, size_t more, Error *error)
 {
     *used += more;
     if (*used <= LIMIT_DECOMPRESSED_BYTES)
@@ -52,7 +52,7 @@ static int read_data(Buffer *out, struct archive *reader, size_t *used, Error *e
     for (la_ssize_t count; (count = archive_read_data(reader, chunk, sizeof chunk)) != 0;) {
         if (count < 0)
             return damaged(reader, error);
-        if (count_bytes(used, (size_t)count, error))
+        if (unpack_count(used, (size_t)count, error))
             return -1;
         if (out)
             buffer_append(out, chunk, (size_t)count);
@@ -133,7 +133,7 @@ static int read_member(ArchiveMembers *members, Arena *arena, struct archive *re
     if (!path)
         return damaged(reader, error);
     Buffer data = {0};
-    int status = count_bytes(used, TAR_BLOCK + strlen(path), error);
+    int status = unpack_count(used, TAR_BLOCK + strlen(path), error);
     if (status == 0 && read_data(members ? &data : NULL, reader, used, error))
         status = error_prefix(error, "%.200s", path);
     char *copy = members && status == 0 ? arena_alloc(arena, data.length + 1, 1) : NULL;
@@ -192,29 +192,14 @@ int unpack_archive(ArchiveMembers *members, Arena *arena, const Buffer *bytes, s
     return result < 0 || arena_check(arena, error) ? -1 : result;
 }
 
-/* Frees the reader. */
-static size_t read_start(char *start, size_t size, struct archive *reader, int status)
-{
-    struct archive_entry *entry;
-    la_ssize_t count = 0;
-    if (status == ARCHIVE_OK && archive_read_next_header(reader, &entry) == ARCHIVE_OK)
-        count = archive_read_data(reader, start, size);
-    archive_read_free(reader);
-    return count > 0 ? (size_t)count : 0;
-}
-
 size_t unpack_start(char *start, size_t size, const char *path)
 {
     struct archive *reader = new_stream_reader();
-    if (!reader)
-        return 0;
-    return read_start(start, size, reader, archive_read_open_filename(reader, path, CHUNK_BYTES));
-}
-
-size_t unpack_start_of(char *start, size_t size, const void *bytes, size_t length)
-{
-    struct archive *reader = new_stream_reader();
-    if (!reader)
-        return 0;
-    return read_start(start, size, reader, archive_read_open_memory(reader, bytes, length));
+    struct archive_entry *entry;
+    la_ssize_t count = 0;
+    if (reader && archive_read_open_filename(reader, path, CHUNK_BYTES) == ARCHIVE_OK &&
+        archive_read_next_header(reader, &entry) == ARCHIVE_OK)
+        count = archive_read_data(reader, start, size);
+    archive_read_free(reader);
+    return count > 0 ? (size_t)count : 0;
 }

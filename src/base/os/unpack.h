@@ -21,6 +21,7 @@ typedef LIST(ArchiveMember) ArchiveMembers;
  * `*used` counts the unpacked bytes, over as many calls as share it. Past LIMIT_DECOMPRESSED_BYTES
  * the data is refused before it takes any memory.
  */
+int unpack_count(size_t *used, size_t more, Error *error);
 
 /* Replaces gzip, xz, zstd or bzip2 data by what it holds, and leaves other data as it is. */
 int unpack_stream(Buffer *bytes, size_t *used, Error *error);
@@ -32,5 +33,3 @@ int unpack_archive(ArchiveMembers *members, Arena *arena, const Buffer *bytes, s
 
 /* Reads the first `size` bytes that a regular file unpacks to, and returns how many there are. */
 size_t unpack_start(char *start, size_t size, const char *path);
-/* The same for bytes in memory. */
-size_t unpack_start_of(char *start, size_t size, const void *bytes, size_t length);

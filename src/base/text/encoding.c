@@ -27,7 +27,8 @@ static int convert(Buffer *bytes, const char *foreign, Error *error)
     size_t start = offset < DETECTED_BYTES / 2 ? 0 : offset - DETECTED_BYTES / 2;
     size_t rest = bytes->length - start;
     uchardet_t detector = uchardet_new();
-    uchardet_handle_data(detector, bytes->data + start, rest < DETECTED_BYTES ? rest : DETECTED_BYTES);
+    uchardet_handle_data(detector, bytes->data + start,
+                         rest < DETECTED_BYTES ? rest : DETECTED_BYTES);
     uchardet_data_end(detector);
     const char *encoding = uchardet_get_charset(detector);
     size_t length = 0;

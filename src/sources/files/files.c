@@ -1,6 +1,6 @@
 #include "sources/files/files.h"
 
-#include "sources/files/inputs.h"
+#include "sources/files/gather.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -9,31 +9,36 @@ int files_read(const Results **out, const Strings *paths, const SourceOptions *o
                Error *error)
 {
     static const SourceOptions defaults = {0};
-    Inputs inputs = {0};
-    int status = 0;
-    *out = NULL;
-    options = options ? options : &defaults;
-    LIST_EACH (path, paths)
-        status = status ? status : inputs_add(&inputs, *path, options, error);
-    if (status == 0)
-        status =
-            inputs_read(out, &inputs, strings_join(&inputs.arena, paths, ", "), options, error);
-    arena_free(&inputs.arena);
+    Mounts mounts = {0};
+    int status =
+        gather_paths(out, &(FileAccess){options ? options : &defaults, &mounts}, paths, error);
+    mounts_free(&mounts);
     return status;
 }
 
 int files_read_memory(const Results **out, const MemoryFile *files, size_t count, Error *error)
 {
-    Inputs inputs = {0};
+    Mounts mounts = {0};
+    Strings paths = {0};
+    int status = 0;
     *out = NULL;
-    for (size_t i = 0; i < count; i++)
-        LIST_PUSH(&inputs.arena, &inputs.all, (Input){.path = files[i].path, .memory = &files[i]});
-    int status = arena_check(&inputs.arena, error);
+    for (size_t i = 0; status == 0 && i < count; i++) {
+        LIST_PUSH(&mounts.arena, &paths, files[i].path);
+        status = mounts_add(&mounts, &files[i], error);
+    }
     if (status == 0)
-        status =
-            inputs_read(out, &inputs, count ? files[0].path : "memory", &(SourceOptions){0}, error);
-    arena_free(&inputs.arena);
+        status = gather_paths(out, &(FileAccess){&(SourceOptions){0}, &mounts}, &paths, error);
+    mounts_free(&mounts);
     return status;
+}
+
+bool files_is_in_archive(const char *path)
+{
+    Arena scratch = {0};
+    const char *holder = mounts_holder(&scratch, path);
+    bool is_inside = holder != path && input_is_archive(&(WalkFile){.name = holder});
+    arena_free(&scratch);
+    return is_inside;
 }
 
 /* A pipe can be read only once, so it counts as never changing. */
@@ -50,13 +55,15 @@ static uint64_t fingerprint_file(const char *path)
 
 uint64_t files_fingerprint(const char *path)
 {
-    Walk walk = {.options = &(SourceOptions){.threads = 1}};
-    const char *folder = input_folder(&walk.arena, path);
-    uint64_t sum = fingerprint_file(path);
+    Mounts none = {0};
+    Walk walk = {.access = &(FileAccess){&(SourceOptions){.threads = 1}, &none}};
+    const char *folder = input_folder(&walk.arena, &none, path);
+    uint64_t sum = fingerprint_file(mounts_holder(&walk.arena, path));
     Error ignored;
     if (folder && walk_run(&walk, folder, &ignored) == 0)
         LIST_EACH (file, &walk.files)
-            sum += input_may_hold_results(file) ? fingerprint_file(file->path) : 0;
+            if (input_may_hold_results(file) || input_is_archive(file))
+                sum += fingerprint_file(file->path);
     walk_free(&walk);
     return sum;
 }

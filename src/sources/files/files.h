@@ -1,8 +1,9 @@
-/* Result files and exported rows: in a file, in a tree, on standard input ("-") or in memory. */
+/* Result files and exported rows: in a file, a tree or an archive, on standard input ("-") or in
+ * memory. */
 #pragma once
 
 #include "base/os/file.h"
-#include "sources/source.h"
+#include "sources/files/source.h"
 
 #include <stdint.h>
 
@@ -17,9 +18,5 @@ int files_read_memory(const Results **out, const MemoryFile *files, size_t count
 /* Changes whenever a file that could hold results does, at or under the path. It opens no file. */
 uint64_t files_fingerprint(const char *path);
 
-/*
- * One source over all the paths. Its runs are a folder's children that hold results, which
- * fetch_named reads by their Run.name or Run.arm, and the executions in exported rows, searched two
- * levels deep. It reads files again only when they have changed. It reads nothing yet.
- */
-int files_open(Source **out, const Strings *paths, const SourceOptions *options, Error *error);
+/* Whether the path leads into an archive, as run.zip/A and run.zip@base do. */
+bool files_is_in_archive(const char *path);

@@ -3,38 +3,61 @@
 #include "base/text/text.h"
 #include "sources/files/criterion_tree.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SKIPPED_TO_NAME = 10 };
+enum { MOST_NAMED = 10 };
+
+/* The length of a name without the ending of a compressed file. */
+static size_t unpacked_length(const char *name)
+{
+    static const char *const endings[] = {".gz", ".xz", ".zst", ".bz2"};
+    const char *dot = strrchr(name, '.');
+    if (dot && text_index(dot, endings, COUNT_OF(endings)) >= 0)
+        return (size_t)(dot - name);
+    return strlen(name);
+}
+
+/* "json" for a.JSON.gz; "" when the name has no ending, or only a number. */
+static ShortText ending_of(const char *name)
+{
+    size_t length = unpacked_length(name);
+    const char *dot = memrchr(name, '.', length);
+    ShortText ending = {""};
+    if (dot)
+        ending = short_printf("%.*s", (int)(name + length - dot - 1), dot + 1);
+    for (char *at = ending.text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return ending.text[strspn(ending.text, "0123456789")] ? ending : (ShortText){""};
+}
 
 bool input_is_metrics(const WalkFile *file)
 {
-    return strcmp(file->name, "metrics.json") == 0 || strcmp(file->name, "metrics.json.gz") == 0;
+    return text_starts_with(file->name, "metrics.json") &&
+           unpacked_length(file->name) == strlen("metrics.json");
+}
+
+bool input_is_archive(const WalkFile *file)
+{
+    static const char *const endings[] = {"7z", "tar", "tgz", "txz", "zip"};
+    return text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
 }
 
 bool input_may_hold_results(const WalkFile *file)
 {
-    static const char *const endings[] = {"bench", "csv",    "dat", "emf", "json", "jsonl",
-                                          "log",   "ndjson", "out", "tab", "tsv",  "txt"};
-    size_t length = strlen(file->name) - (text_ends_with(file->name, ".gz") ? strlen(".gz") : 0);
-    const char *dot = memrchr(file->name, '.', length);
-    if (!dot)
-        return true;
-    length -= (size_t)(++dot - file->name);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (strlen(endings[i]) == length && strncasecmp(dot, endings[i], length) == 0)
-            return true;
-    return strspn(dot, "0123456789") == length;
+    static const char *const endings[] = {"",    "bench",  "csv", "dat", "emf", "json", "jsonl",
+                                          "log", "ndjson", "out", "tab", "tsv", "txt"};
+    return text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
 }
 
-double input_time(const char *path)
+const char *input_name_some(Arena *arena, const Strings *names, const char *separator)
 {
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || S_ISFIFO(status.st_mode))
-        return NAN;
-    return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+    if (names->count <= MOST_NAMED)
+        return strings_join(arena, names, separator);
+    Strings first = {.items = names->items, .count = MOST_NAMED};
+    return arena_printf(arena, "%s%sand %zu more", strings_join(arena, &first, separator),
+                        separator, names->count - MOST_NAMED);
 }
 
 /* A link such as latest.json must not make its target count twice. */
@@ -70,83 +93,151 @@ static void drop_repeats(WalkFiles *files, Walk *walk)
 static int choose_baselines(WalkFiles *chosen, Walk *walk, WalkFiles *samples, const char *root,
                             const char *wanted, Error *error)
 {
-    const char *split = walk->options->split;
+    const char *split = walk->access->options->split;
     walk_sort(samples);
     if (wanted || !split || strcmp(split, "baseline") != 0)
-        return criterion_choose(chosen, &walk->arena, samples, root, wanted, error);
-    Strings names = criterion_baselines(&walk->arena, samples);
+        return criterion_choose(chosen, walk, samples, root, wanted, error);
+    Strings names = criterion_baselines(walk, samples);
     LIST_EACH (name, &names)
-        if (criterion_choose(chosen, &walk->arena, samples, root, *name, error))
+        if (criterion_choose(chosen, walk, samples, root, *name, error))
             return -1;
     return 0;
 }
 
+/* Criterion's reports, and pictures anywhere, are not worth a note. */
+static bool is_for_display(const WalkFile *file)
+{
+    static const char *const endings[] = {"html", "png", "svg"};
+    return text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
+}
+
 /* Where there are metrics.json files, the rest are the logs that those were made from. */
-static int choose(WalkFiles *chosen, Walk *walk, const char *root, const char *baseline,
-                  Error *error)
+static int choose(WalkFiles *chosen, WalkFiles *unread, Walk *walk, const char *root,
+                  const char *baseline, Error *error)
 {
     Arena *arena = &walk->arena;
     WalkFiles samples = {0};
     LIST_EACH (file, &walk->files) {
         if (!baseline && input_is_metrics(file))
             LIST_PUSH(arena, chosen, *file);
-        else if (criterion_is_sample(file, arena))
+        else if (criterion_is_sample(walk, file))
             LIST_PUSH(arena, &samples, *file);
     }
     bool has_metrics = chosen->count > 0;
-    if (!has_metrics && !baseline)
-        LIST_EACH (file, &walk->files)
-            if (input_may_hold_results(file) && !(samples.count > 0 && criterion_is_extra(file)))
-                LIST_PUSH(arena, chosen, *file);
+    bool is_criterion = baseline || (samples.count > 0 && !has_metrics);
+    LIST_EACH (file, &walk->files) {
+        if (baseline || input_is_metrics(file) || (is_criterion && criterion_is_extra(file)))
+            continue;
+        if (!has_metrics && input_may_hold_results(file))
+            LIST_PUSH(arena, chosen, *file);
+        else if (!is_for_display(file))
+            LIST_PUSH(arena, unread, *file);
+    }
     walk_sort(chosen);
     drop_repeats(chosen, walk);
-    if (baseline || (samples.count > 0 && !has_metrics))
-        return choose_baselines(chosen, walk, &samples, root, baseline, error);
+    return is_criterion ? choose_baselines(chosen, walk, &samples, root, baseline, error) : 0;
+}
+
+/* A suite has files of the same names in each test's folder, so each name is given once. */
+static void note_unread(InputFiles *inputs, const char *root, const WalkFiles *unread,
+                        bool has_metrics)
+{
+    Arena *arena = &inputs->arena;
+    Strings names = {0};
+    Map seen = {0};
+    LIST_EACH (file, unread)
+        if (map_get(&seen, file->name) == MAP_MISSING && map_put(arena, &seen, file->name, 0))
+            LIST_PUSH(arena, &names, file->name);
+    LIST_SORT(&names, text_compare_natural_items);
+    const char *why = has_metrics ? "only its metrics.json files are read"
+                                  : "results have other endings; name a file to have it read";
+    if (names.count > 0)
+        strings_add(arena, &inputs->notes, "passed over %s in %s: %s",
+                    input_name_some(arena, &names, ", "), root, why);
+}
+
+static void note_skipped(InputFiles *inputs, const Strings *skipped)
+{
+    for (size_t i = 0; i < skipped->count && i < MOST_NAMED; i++)
+        strings_add(&inputs->arena, &inputs->notes, "passed over %s", skipped->items[i]);
+    if (skipped->count > MOST_NAMED)
+        strings_add(&inputs->arena, &inputs->notes, "passed over %zu more links, pipes or folders",
+                    skipped->count - MOST_NAMED);
+}
+
+/* A CI service wraps what was uploaded, often a tar file, in a zip of its own. */
+static int open_lone_archive(const char **root, InputFiles *inputs, const Walk *walk, Error *error)
+{
+    const FileAccess *access = inputs->access;
+    if (walk->files.count != 1 || !input_is_archive(walk->files.items))
+        return 0;
+    const char *path = walk->files.items[0].path;
+    const Mounted *inner = mounts_find(access->mounts, path);
+    if (inner ? mounts_add(access->mounts, &inner->file, error)
+              : mounts_open(access->mounts, path, access->options->cancel, error))
+        return -1;
+    if (!mounts_look(access->mounts, path).is_folder)
+        return error_set(error, ERROR_INPUT, "%s: the archive is empty or cut short", path);
+    *root = path;
     return 0;
 }
 
-static void note_skipped(Inputs *inputs, const Strings *skipped)
+static int walk_tree(Walk *walk, InputFiles *inputs, const char *root, Error *error)
 {
-    for (size_t i = 0; i < skipped->count && i < SKIPPED_TO_NAME; i++)
-        strings_add(&inputs->arena, &inputs->notes, "passed over %s", skipped->items[i]);
-    if (skipped->count > SKIPPED_TO_NAME)
-        strings_add(&inputs->arena, &inputs->notes, "passed over %zu more links, pipes or devices",
-                    skipped->count - SKIPPED_TO_NAME);
+    for (int depth = 0; root; depth++) {
+        *walk = (Walk){.access = inputs->access};
+        int status = walk_run(walk, root, error);
+        if (status == 0 && walk->unreadable.count > 0)
+            status = error_set(error, ERROR_SYSTEM, "%s", walk->unreadable.items[0]);
+        root = NULL;
+        if (status || (depth < 2 && open_lone_archive(&root, inputs, walk, error)))
+            return -1;
+        if (root)
+            arena_adopt(&inputs->arena, &walk->arena);
+    }
+    return 0;
 }
 
-static int add_tree(Inputs *inputs, const char *root, const char *baseline,
-                    const SourceOptions *options, Error *error)
+static int add_tree(InputFiles *inputs, const char *root, const char *baseline, Error *error)
 {
-    Walk walk = {.options = options};
+    Walk walk;
     WalkFiles chosen = {0};
-    int status = walk_run(&walk, root, error);
-    if (status == 0 && walk.unreadable.count > 0)
-        status = error_set(error, ERROR_SYSTEM, "%s", walk.unreadable.items[0]);
-    if (status == 0)
-        status = choose(&chosen, &walk, root, baseline, error);
-    LIST_EACH (file, &chosen)
+    WalkFiles unread = {0};
+    int status = walk_tree(&walk, inputs, root, error) ||
+                 choose(&chosen, &unread, &walk, root, baseline, error);
+    LIST_EACH (file, &chosen) {
+        status = status || mounts_unpack(inputs->access->mounts, file->path, error);
         LIST_PUSH(&inputs->arena, &inputs->all,
-                  (Input){file->path, file->in_tree, NULL, input_is_metrics(file)});
+                  (InputFile){file->path, file->in_tree, input_is_metrics(file)});
+    }
     note_skipped(inputs, &walk.skipped);
+    note_unread(inputs, root, &unread, chosen.count > 0 && input_is_metrics(chosen.items));
     arena_adopt(&inputs->arena, &walk.arena);
     return status ? -1 : arena_check(&inputs->arena, error);
 }
 
-const char *input_folder(Arena *arena, const char *path)
+const char *input_folder(Arena *arena, const Mounts *mounts, const char *path)
 {
-    if (strcmp(path, "-") != 0 && file_is_folder(path))
-        return path;
-    const char *at = file_exists(path) ? NULL : strrchr(path, '@');
-    const char *folder = at ? arena_strndup(arena, path, (size_t)(at - path)) : NULL;
-    return folder && file_is_folder(folder) ? folder : NULL;
+    PathFacts facts = mounts_look(mounts, path);
+    const char *at = strrchr(path, '@');
+    if (!facts.exists && at) {
+        path = arena_strndup(arena, path, (size_t)(at - path));
+        facts = mounts_look(mounts, path);
+    }
+    return facts.is_folder ? path : NULL;
 }
 
-int inputs_add(Inputs *inputs, const char *path, const SourceOptions *options, Error *error)
+int inputs_add(InputFiles *inputs, const char *path, Error *error)
 {
-    const char *folder = input_folder(&inputs->arena, path);
+    Mounts *mounts = inputs->access->mounts;
+    if (mounts_open(mounts, path, inputs->access->options->cancel, error))
+        return -1;
+    const char *folder = input_folder(&inputs->arena, mounts, path);
     if (folder)
-        return add_tree(inputs, folder, folder == path ? NULL : path + strlen(folder) + 1, options,
-                        error);
-    LIST_PUSH(&inputs->arena, &inputs->all, (Input){.path = path});
+        return add_tree(inputs, folder, folder == path ? NULL : path + strlen(folder) + 1, error);
+    const char *holder = mounts_holder(&inputs->arena, path);
+    if (mounts_find(mounts, holder) && !mounts_find(mounts, path))
+        return error_set(error, ERROR_NOT_FOUND, "%s: no such file or folder in %s", path, holder);
+    LIST_PUSH(&inputs->arena, &inputs->all, (InputFile){.path = path});
     return arena_check(&inputs->arena, error);
 }

@@ -1,34 +1,30 @@
-/* Chooses the files to read at or under a path, and reads them as one whole. */
+/* Chooses the files to read at or under a path, and notes those that it leaves out. */
 #pragma once
 
-#include "base/os/file.h"
 #include "sources/files/walk.h"
 
-typedef struct Input {
+typedef struct InputFile {
     const char *path;
-    const char *in_tree;      /* NULL when the user named it */
-    const MemoryFile *memory; /* NULL when it is on disk */
-    bool is_metrics;          /* a metrics.json in a tree: it must be read, on any thread */
-} Input;
+    const char *in_tree; /* NULL when the user named it */
+    bool is_metrics;     /* a metrics.json in a tree: it must be read, on any thread */
+} InputFile;
 
-/* Zeroed when empty. */
-typedef struct Inputs {
+/* Set `access`, and leave the rest zeroed. */
+typedef struct InputFiles {
+    const FileAccess *access;
     Arena arena;
-    LIST(Input) all;
+    LIST(InputFile) all;
     Strings notes;
-} Inputs;
+} InputFiles;
 
-/* `path` is a file, a folder, "-", or FOLDER@NAME for one of criterion's baselines. */
-int inputs_add(Inputs *inputs, const char *path, const SourceOptions *options, Error *error);
-
-/* Finding no results is ERROR_NOT_FOUND, for which `label` names the inputs. */
-int inputs_read(const Results **out, const Inputs *inputs, const char *label,
-                const SourceOptions *options, Error *error);
+/* `path` is a file, a folder, an archive, "-", or FOLDER@NAME for one of criterion's baselines. */
+int inputs_add(InputFiles *inputs, const char *path, Error *error);
 
 /* The folder that a path stands for, or NULL. */
-const char *input_folder(Arena *arena, const char *path);
+const char *input_folder(Arena *arena, const Mounts *mounts, const char *path);
 bool input_is_metrics(const WalkFile *file);
+bool input_is_archive(const WalkFile *file);
 /* Whether the name is one that results could have, unlike that of source code or a picture. */
 bool input_may_hold_results(const WalkFile *file);
-/* When the file was last written; NAN for a pipe. */
-double input_time(const char *path);
+/* The first few of the names, and how many more there are. */
+const char *input_name_some(Arena *arena, const Strings *names, const char *separator);

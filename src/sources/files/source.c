@@ -1,6 +1,8 @@
-/* Files and folders as a source of runs. */
+#include "sources/files/source.h"
+
 #include "base/text/text.h"
 #include "sources/files/files.h"
+#include "sources/files/gather.h"
 #include "sources/files/survey.h"
 #include "sources/held.h"
 
@@ -9,41 +11,61 @@
 #include <string.h>
 
 /* What a listing needs of a run that has been read. */
-typedef struct Counted {
+typedef struct CountedRun {
     uint64_t fingerprint;
     size_t series;
     double time;
     const char *fault; /* NULL when it was read, or simply holds no results */
-} Counted;
+} CountedRun;
 
 typedef struct FilesSource {
     Source source;
-    const SourceOptions *options;
+    FileAccess access;
+    Mounts mounts; /* of the named archives and pipes */
+    uint64_t mounts_fingerprint;
     Arena arena;
     Strings paths;
-    const Results
-        *held; /* the named files, and the rows in the folders; NULL when there are none */
+    /* The named files, and the rows in the folders; NULL when there are none. */
+    const Results *held;
     uint64_t held_fingerprint;
     bool has_read;
     Error held_error; /* why nothing is held */
-    LIST(Counted) counted;
+    LIST(CountedRun) counted;
     Map counted_by_path;
 } FilesSource;
 
-static bool is_folder(const char *path)
+static bool is_folder(const FilesSource *files, const char *path)
 {
-    return strcmp(path, "-") != 0 && file_is_folder(path);
+    return mounts_look(&files->mounts, path).is_folder;
+}
+
+/* Archives stay unpacked until a named file changes. */
+static int mount_paths(FilesSource *files, Error *error)
+{
+    uint64_t fingerprint = 0;
+    LIST_EACH (path, &files->paths)
+        if (!file_is_folder(*path))
+            fingerprint += files_fingerprint(*path);
+    if (fingerprint == files->mounts_fingerprint)
+        return 0;
+    mounts_free(&files->mounts);
+    files->mounts_fingerprint = 0;
+    LIST_EACH (path, &files->paths)
+        if (mounts_open(&files->mounts, *path, files->access.options->cancel, error))
+            return -1;
+    files->mounts_fingerprint = fingerprint;
+    return 0;
 }
 
 static bool has_only_files(const FilesSource *files)
 {
     LIST_EACH (path, &files->paths)
-        if (is_folder(*path))
+        if (is_folder(files, *path))
             return false;
     return true;
 }
 
-static void read_held(FilesSource *files, const Inputs *inputs)
+static void read_held(FilesSource *files, const InputFiles *inputs)
 {
     uint64_t fingerprint = 0;
     LIST_EACH (input, &inputs->all)
@@ -52,7 +74,7 @@ static void read_held(FilesSource *files, const Inputs *inputs)
         return;
     shared_release(files->held);
     files->held_error.kind = ERROR_NONE;
-    inputs_read(&files->held, inputs, files->source.label, files->options, &files->held_error);
+    gather_results(&files->held, inputs, files->source.label, &files->held_error);
     files->held_fingerprint = fingerprint;
     files->has_read =
         files->held_error.kind != ERROR_CANCELLED && files->held_error.kind != ERROR_MEMORY;
@@ -61,14 +83,15 @@ static void read_held(FilesSource *files, const Inputs *inputs)
 /* A folder without rows is no error, but a named file without results is. */
 static int refresh(FilesSource *files, Error *error)
 {
-    Inputs inputs = {0};
-    int status = 0;
+    InputFiles inputs = {.access = &files->access};
+    int status = mount_paths(files, error);
     bool has_named_file = false;
     LIST_EACH (path, &files->paths) {
-        has_named_file |= !is_folder(*path);
-        if (status == 0)
-            status = (is_folder(*path) ? survey_rows : inputs_add)(&inputs, *path, files->options,
-                                                                   error);
+        has_named_file |= !is_folder(files, *path);
+        if (status == 0 && is_folder(files, *path))
+            status = survey_rows(&inputs, *path, error);
+        else if (status == 0)
+            status = inputs_add(&inputs, *path, error);
     }
     if (status == 0)
         read_held(files, &inputs);
@@ -81,10 +104,13 @@ static int refresh(FilesSource *files, Error *error)
 
 static int read_path(const Results **out, const FilesSource *files, const char *path, Error *error)
 {
-    return files_read(out, &(Strings){&path, 1, 1}, files->options, error);
+    Strings paths = {.items = &path, .count = 1};
+    if (mounts_find(&files->mounts, path))
+        return gather_paths(out, &files->access, &paths, error);
+    return files_read(out, &paths, files->access.options, error);
 }
 
-static int count_series(Counted *counted, FilesSource *files, const char *path, Error *error)
+static int count_series(CountedRun *counted, FilesSource *files, const char *path, Error *error)
 {
     const Results *results;
     if (read_path(&results, files, path, error)) {
@@ -93,16 +119,19 @@ static int count_series(Counted *counted, FilesSource *files, const char *path, 
         return error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY ? -1 : 0;
     }
     counted->series = results->series ? results->series->series.count : 0;
+    /* A file inside an archive that is no longer mounted has no time, so the archive's serves. */
+    if (!is_folder(files, path))
+        counted->time = mounts_look(&files->mounts, path).time;
     LIST_EACH (file, &results->files)
-        counted->time = fmin(counted->time, input_time(*file));
+        counted->time = fmin(counted->time, mounts_look(&files->mounts, *file).time);
     shared_release(results);
     return 0;
 }
 
-static int add_run(RunList *list, FilesSource *files, const Candidate *candidate, Error *error)
+static int add_run(RunList *list, FilesSource *files, const RunCandidate *candidate, Error *error)
 {
     Arena *arena = &files->arena;
-    Counted counted = {.fingerprint = files_fingerprint(candidate->path), .time = NAN};
+    CountedRun counted = {.fingerprint = files_fingerprint(candidate->path), .time = NAN};
     size_t index = map_get(&files->counted_by_path, candidate->path);
     if (index != MAP_MISSING && files->counted.items[index].fingerprint == counted.fingerprint)
         counted = files->counted.items[index];
@@ -127,10 +156,11 @@ static int add_run(RunList *list, FilesSource *files, const Candidate *candidate
 static int survey_paths(Survey *survey, const FilesSource *files, Error *error)
 {
     LIST_EACH (path, &files->paths) {
-        if (is_folder(*path) && survey_runs(survey, *path, files->options, error))
+        if (is_folder(files, *path) && survey_runs(survey, *path, error))
             return -1;
-        if (!is_folder(*path) && files->paths.count > 1 && files->held && files->held->series)
-            LIST_PUSH(&survey->arena, &survey->candidates, (Candidate){*path, *path, false});
+        if (!is_folder(files, *path) && files->paths.count > 1 && files->held &&
+            files->held->series)
+            LIST_PUSH(&survey->arena, &survey->candidates, (RunCandidate){*path, *path, false});
     }
     return 0;
 }
@@ -150,7 +180,7 @@ static void list_held(RunList *list, const FilesSource *files)
     Run *run = is_one_run(files) ? run_list_add(list, path, path) : NULL;
     if (run) {
         run->series = files->held->series->series.count;
-        run->time = input_time(path);
+        run->time = mounts_look(&files->mounts, path).time;
     }
 }
 
@@ -163,10 +193,11 @@ static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
     if (files->held && !rows_failed)
         list_held(list, files);
 
-    Survey survey = {0};
+    Survey survey = {.access = &files->access};
     int status = survey_paths(&survey, files, error);
     LIST_EACH (candidate, &survey.candidates)
-        status = status ? status : add_run(list, files, candidate, error);
+        if (status == 0)
+            status = add_run(list, files, candidate, error);
     strings_add_all(&list->shared.arena, &list->notes, &survey.notes);
     arena_free(&survey.arena);
     if (status == 0 && rows_failed &&
@@ -210,10 +241,10 @@ static int fetch(Results *results, Source *source, const Strings *ids, Error *er
 
 static bool has_baseline(const FilesSource *files, const char *folder, const char *name)
 {
-    Survey survey = {0};
+    Survey survey = {.access = &files->access};
     Error ignored;
     bool found = false;
-    if (survey_criterion(&survey, folder, files->options, &ignored) == 0)
+    if (survey_criterion(&survey, folder, &ignored) == 0)
         LIST_EACH (candidate, &survey.candidates)
             found |= strcmp(candidate->name, name) == 0;
     arena_free(&survey.arena);
@@ -222,13 +253,14 @@ static bool has_baseline(const FilesSource *files, const char *folder, const cha
 
 static const char *find_named(Arena *arena, const FilesSource *files, const char *name)
 {
-    if (strchr(name, '@') && input_folder(arena, name))
+    if ((strchr(name, '@') && input_folder(arena, &files->mounts, name)) ||
+        files_is_in_archive(name))
         return name;
     LIST_EACH (path, &files->paths) {
-        if (!is_folder(*path))
+        if (!is_folder(files, *path))
             continue;
         const char *child = walk_join(arena, *path, name);
-        if (*name && file_exists(child))
+        if (*name && mounts_look(&files->mounts, child).exists)
             return child;
         const char *places[] = {*path, walk_join(arena, *path, "target/criterion")};
         for (size_t i = 0; i < COUNT_OF(places); i++)
@@ -242,6 +274,8 @@ static int fetch_named(const Results **out, Source *source, const char *name, Er
 {
     FilesSource *files = (FilesSource *)source;
     *out = NULL;
+    if (mount_paths(files, error))
+        return -1;
     if (is_one_run(files) && strcmp(name, files->paths.items[0]) == 0) {
         *out = shared_retain(files->held);
         return 0;
@@ -257,6 +291,7 @@ static void free_source(Source *source)
 {
     FilesSource *files = (FilesSource *)source;
     shared_release(files->held);
+    mounts_free(&files->mounts);
     arena_free(&files->arena);
     free(files);
 }
@@ -272,7 +307,7 @@ int files_open(Source **out, const Strings *paths, const SourceOptions *options,
     if (!files)
         return error_no_memory(error);
     Arena *arena = &files->arena;
-    files->options = options;
+    files->access = (FileAccess){options, &files->mounts};
     strings_add_all(arena, &files->paths, paths);
     if (files->paths.count == 0)
         strings_add(arena, &files->paths, ".");
@@ -282,12 +317,13 @@ int files_open(Source **out, const Strings *paths, const SourceOptions *options,
     }
     const char *first = files->paths.items[0];
     const char *label = strings_join(arena, &files->paths, ", ");
-    label = strcmp(label, ".") == 0   ? "the current folder"
-            : strcmp(label, "-") == 0 ? "standard input"
-                                      : label;
+    if (strcmp(label, ".") == 0)
+        label = "the current folder";
+    if (strcmp(label, "-") == 0)
+        label = "standard input";
     files->source = (Source){.ops = &ops, .label = label, .argument = first};
     LIST_EACH (path, &files->paths)
-        files->source.is_live |= !isnan(input_time(*path));
+        files->source.is_live |= !isnan(mounts_look(&files->mounts, *path).time);
     *out = &files->source;
     return 0;
 }

@@ -1,31 +1,35 @@
 #include "sources/files/survey.h"
 
+#include "base/os/unpack.h"
 #include "base/text/text.h"
 #include "sources/files/criterion_tree.h"
-#include "sources/readers/reader.h"
+#include "sources/readers/detect.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <zlib.h>
 
 /* Results lie close together, so the first few folders of each level show if a tree has any. */
 enum { LEVELS = 6, WIDTH = 24, FILES_TO_OPEN = 24, FILES_A_BENCHMARK = 30 };
 enum { HEAD_BYTES = 16384, EMPTY_METRICS_BYTES = 40, LARGEST_PLAIN = 4 << 20 };
 
-typedef enum Content { CONTENT_OTHER, CONTENT_PLAIN, CONTENT_SERIES, CONTENT_ROWS } Content;
+typedef enum FileContent { CONTENT_OTHER, CONTENT_PLAIN, CONTENT_SERIES, CONTENT_ROWS } FileContent;
 
 /* Leaving out the zeros makes UTF-16 readable enough. */
-static void read_head(char head[HEAD_BYTES], const char *path)
+static void read_head(char head[HEAD_BYTES], Mounts *mounts, const char *path)
 {
-    gzFile file = gzopen(path, "rbe");
-    int count = file ? gzread(file, head, HEAD_BYTES - 1) : 0;
+    Error ignored; /* reading the file in full will report it */
+    const Mounted *mounted = mounts_find(mounts, path);
+    size_t count = 0;
+    if (!mounted) {
+        count = unpack_start(head, HEAD_BYTES - 1, path);
+    } else if (mounts_unpack(mounts, path, &ignored) == 0) {
+        count = mounted->file.length < HEAD_BYTES ? mounted->file.length : HEAD_BYTES - 1;
+        memcpy(head, mounted->file.bytes, count);
+    }
     char *out = head;
-    for (int i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (head[i])
             *out++ = head[i];
     *out = '\0';
-    if (file)
-        gzclose(file);
 }
 
 static bool mentions_rows(const char *head)
@@ -38,15 +42,18 @@ static bool mentions_rows(const char *head)
     return false;
 }
 
-static Content content_of(const WalkFile *file)
+static FileContent content_of(const Walk *walk, const WalkFile *file)
 {
     char head[HEAD_BYTES];
+    /* An archive has to be unpacked to be known, and is treated as a plain table would be. */
+    if (input_is_archive(file))
+        return CONTENT_PLAIN;
     if (!input_may_hold_results(file))
         return CONTENT_OTHER;
-    read_head(head, file->path);
+    read_head(head, walk->access->mounts, file->path);
     if (mentions_rows(head))
         return CONTENT_ROWS;
-    if (reading_has_marker(head))
+    if (detect_has_marker(head))
         return strstr(head, "\"abscope-") ? CONTENT_OTHER : CONTENT_SERIES;
     bool is_numbers =
         strchr(head, '\n') != strrchr(head, '\n') && !head[strspn(head, "0123456789.,eE+- \r\n")];
@@ -55,29 +62,33 @@ static Content content_of(const WalkFile *file)
                : CONTENT_OTHER;
 }
 
-static off_t size_of(const char *path)
+static size_t size_of(const Walk *walk, const WalkFile *file)
 {
-    struct stat status;
-    return stat(path, &status) == 0 ? status.st_size : 0;
+    return mounts_look(walk->access->mounts, file->path).size;
+}
+
+static PathFacts look_in(Survey *survey, const char *folder, const char *name)
+{
+    return mounts_look(survey->access->mounts, walk_join(&survey->arena, folder, name));
 }
 
 static WalkFiles criterion_samples(Walk *walk)
 {
     WalkFiles samples = {0};
     LIST_EACH (file, &walk->files)
-        if (criterion_is_sample(file, &walk->arena))
+        if (criterion_is_sample(walk, file))
             LIST_PUSH(&walk->arena, &samples, *file);
     walk_sort(&samples);
     return samples;
 }
 
-static Content content_of_tree(Walk *walk)
+static FileContent content_of_tree(Walk *walk)
 {
     size_t opened = 0;
     walk_sort(&walk->files);
     LIST_EACH (file, &walk->files) {
-        if (input_is_metrics(file) && size_of(file->path) > EMPTY_METRICS_BYTES &&
-            opened++ < FILES_TO_OPEN && content_of(file) == CONTENT_SERIES)
+        if (input_is_metrics(file) && size_of(walk, file) > EMPTY_METRICS_BYTES &&
+            opened++ < FILES_TO_OPEN && content_of(walk, file) == CONTENT_SERIES)
             return CONTENT_SERIES;
     }
 
@@ -85,12 +96,13 @@ static Content content_of_tree(Walk *walk)
     if (criterion_samples(walk).count * FILES_A_BENCHMARK > walk->files.count)
         return CONTENT_SERIES;
     size_t counts[CONTENT_ROWS + 1] = {0};
-    off_t size = 0;
+    size_t size = 0;
     opened = 0;
     LIST_EACH (file, &walk->files) {
         if (!walk->is_partial && opened++ < FILES_TO_OPEN)
-            counts[content_of(file)]++;
-        size += counts[CONTENT_PLAIN] && input_may_hold_results(file) ? size_of(file->path) : 0;
+            counts[content_of(walk, file)]++;
+        if (counts[CONTENT_PLAIN] && (input_may_hold_results(file) || input_is_archive(file)))
+            size += size_of(walk, file);
     }
     if (counts[CONTENT_SERIES] > 0)
         return CONTENT_SERIES;
@@ -98,27 +110,20 @@ static Content content_of_tree(Walk *walk)
                                                                                   : CONTENT_OTHER;
 }
 
-static void add_candidate(Survey *survey, const char *name, const char *path, Content content)
+static void add_candidate(Survey *survey, const char *name, const char *path, FileContent content)
 {
     Arena *arena = &survey->arena;
     if (content == CONTENT_SERIES || content == CONTENT_PLAIN)
         LIST_PUSH(arena, &survey->candidates,
-                  (Candidate){arena_strdup(arena, name), arena_strdup(arena, path),
-                              content == CONTENT_SERIES});
+                  (RunCandidate){arena_strdup(arena, name), arena_strdup(arena, path),
+                                 content == CONTENT_SERIES});
 }
 
-static bool is_criterion_folder(Arena *arena, const char *folder)
+static int add_folder(Survey *survey, const char *name, const char *path, Error *error)
 {
-    return strcmp(file_base_name(arena, folder), "criterion") == 0 ||
-           file_exists(walk_join(arena, folder, "report/index.html"));
-}
-
-static int add_folder(Survey *survey, const char *name, const char *path,
-                      const SourceOptions *options, Error *error)
-{
-    Walk walk = {.options = options, .levels = LEVELS, .width = WIDTH};
+    Walk walk = {.access = survey->access, .levels = LEVELS, .width = WIDTH};
     /* The rest of cargo's folder is large, and holds no results. */
-    if (strcmp(name, "target") == 0 && file_is_folder(walk_join(&walk.arena, path, "criterion"))) {
+    if (strcmp(name, "target") == 0 && look_in(survey, path, "criterion").is_folder) {
         name = "target/criterion";
         path = walk_join(&walk.arena, path, "criterion");
     }
@@ -131,10 +136,9 @@ static int add_folder(Survey *survey, const char *name, const char *path,
     return status;
 }
 
-static int add_children(Survey *survey, const char *folder, const char *prefix,
-                        const SourceOptions *options, Error *error)
+static int add_children(Survey *survey, const char *folder, const char *prefix, Error *error)
 {
-    Walk walk = {.options = options, .levels = 1};
+    Walk walk = {.access = survey->access, .levels = 1};
     Arena *arena = &walk.arena;
     int status = walk_run(&walk, folder, error);
     if (status == 0 && walk.unreadable.count > 0)
@@ -142,24 +146,26 @@ static int add_children(Survey *survey, const char *folder, const char *prefix,
     walk_sort(&walk.files);
     LIST_SORT(&walk.children, text_compare_natural_items);
     LIST_EACH (file, &walk.files) {
-        Content content = status ? CONTENT_OTHER : content_of(file);
-        if (content != CONTENT_PLAIN || size_of(file->path) <= LARGEST_PLAIN)
+        FileContent content = status ? CONTENT_OTHER : content_of(&walk, file);
+        if (content != CONTENT_PLAIN || size_of(&walk, file) <= LARGEST_PLAIN)
             add_candidate(survey, walk_join(arena, prefix, file->name), file->path, content);
     }
     LIST_EACH (child, &walk.children)
-        status = status ? status
-                        : add_folder(survey, walk_join(arena, prefix, *child),
-                                     walk_join(arena, folder, *child), options, error);
+        if (status == 0)
+            status = add_folder(survey, walk_join(arena, prefix, *child),
+                                walk_join(arena, folder, *child), error);
     walk_free(&walk);
     return status;
 }
 
-int survey_criterion(Survey *survey, const char *folder, const SourceOptions *options, Error *error)
+int survey_criterion(Survey *survey, const char *folder, Error *error)
 {
-    Walk walk = {.options = options, .levels = LEVELS};
-    int status = is_criterion_folder(&walk.arena, folder) ? walk_run(&walk, folder, error) : 0;
+    Walk walk = {.access = survey->access, .levels = LEVELS};
+    bool is_criterion = strcmp(file_base_name(&walk.arena, folder), "criterion") == 0 ||
+                        look_in(survey, folder, "report/index.html").exists;
+    int status = is_criterion ? walk_run(&walk, folder, error) : 0;
     WalkFiles samples = criterion_samples(&walk);
-    Strings names = criterion_baselines(&walk.arena, &samples);
+    Strings names = criterion_baselines(&walk, &samples);
     LIST_EACH (name, &names)
         add_candidate(survey, *name, arena_printf(&walk.arena, "%s@%s", folder, *name),
                       CONTENT_SERIES);
@@ -168,21 +174,19 @@ int survey_criterion(Survey *survey, const char *folder, const SourceOptions *op
 }
 
 /* In a project's folder, the runs lie one level further down: test_results/A and test_results/B. */
-static int look_deeper(Survey *survey, size_t start, const SourceOptions *options, Error *error)
+static int look_deeper(Survey *survey, size_t start, Error *error)
 {
-    Arena *arena = &survey->arena;
     size_t end = survey->candidates.count;
     size_t kept = start;
     for (size_t i = start; i < end; i++) {
-        Candidate child = survey->candidates.items[i];
+        RunCandidate child = survey->candidates.items[i];
         size_t before = survey->candidates.count;
-        bool has_sides = file_is_folder(walk_join(arena, child.path, "A")) &&
-                         file_is_folder(walk_join(arena, child.path, "B"));
-        if (survey_criterion(survey, child.path, options, error))
+        bool has_sides = look_in(survey, child.path, "A").is_folder &&
+                         look_in(survey, child.path, "B").is_folder;
+        if (survey_criterion(survey, child.path, error))
             return -1;
         if (survey->candidates.count == before && (has_sides || end - start == 1) &&
-            file_is_folder(child.path) &&
-            add_children(survey, child.path, child.name, options, error))
+            file_is_folder(child.path) && add_children(survey, child.path, child.name, error))
             return -1;
         if (survey->candidates.count - before < 2) {
             survey->candidates.count = before;
@@ -195,28 +199,28 @@ static int look_deeper(Survey *survey, size_t start, const SourceOptions *option
     return 0;
 }
 
-int survey_runs(Survey *survey, const char *folder, const SourceOptions *options, Error *error)
+int survey_runs(Survey *survey, const char *folder, Error *error)
 {
     size_t start = survey->candidates.count;
-    if (survey_criterion(survey, folder, options, error))
+    if (survey_criterion(survey, folder, error))
         return -1;
     if (survey->candidates.count == start &&
-        (add_children(survey, folder, ".", options, error) ||
-         (strcmp(folder, ".") == 0 && look_deeper(survey, start, options, error))))
+        (add_children(survey, folder, ".", error) ||
+         (strcmp(folder, ".") == 0 && look_deeper(survey, start, error))))
         return -1;
     return arena_check(&survey->arena, error);
 }
 
-int survey_rows(Inputs *inputs, const char *folder, const SourceOptions *options, Error *error)
+int survey_rows(InputFiles *inputs, const char *folder, Error *error)
 {
-    Walk walk = {.options = options, .levels = 2};
+    Walk walk = {.access = inputs->access, .levels = 2};
     int status = walk_run(&walk, folder, error);
     walk_sort(&walk.files);
     LIST_EACH (file, &walk.files) {
-        status = status ? status : cancel_check(options->cancel, error);
-        if (status == 0 && content_of(file) == CONTENT_ROWS)
+        status = status || cancel_check(inputs->access->options->cancel, error);
+        if (status == 0 && content_of(&walk, file) == CONTENT_ROWS)
             LIST_PUSH(&inputs->arena, &inputs->all,
-                      (Input){.path = file->path, .in_tree = file->in_tree});
+                      (InputFile){.path = file->path, .in_tree = file->in_tree});
     }
     arena_adopt(&inputs->arena, &walk.arena);
     return status ? -1 : arena_check(&inputs->arena, error);

@@ -1,4 +1,5 @@
-/* Tells a file's format from its content, and hands it to that format's reader. */
+#include "sources/readers/detect.h"
+
 #include "base/text/encoding.h"
 #include "base/text/text.h"
 #include "sources/readers/table/lines.h"
@@ -10,7 +11,7 @@ static const Reader *const readers[] = {
     &go_json_reader,          &go_reader,        &emf_log_reader,   NULL,
 };
 
-bool reading_has_marker(const char *text)
+bool detect_has_marker(const char *text)
 {
     for (size_t i = 0; readers[i]; i++) {
         const char *const *markers = readers[i]->markers;
@@ -47,7 +48,8 @@ static int forgive_stray(Reading *reading, Error *error)
 
 static bool is_named_as_table(const Reading *reading)
 {
-    return strcasestr(reading->path, ".csv") || strcasestr(reading->path, ".tsv");
+    const char *name = basename(reading->path);
+    return strcasestr(name, ".csv") || strcasestr(name, ".tsv");
 }
 
 static int read_table(Reading *reading, Table *table, Error *error)
@@ -101,8 +103,10 @@ static int read_json(Reading *reading, const JsonRecords *start, Arena *numbers,
     JsonRecords records = *start;
     cJSON *record;
     if (json_records_next(&record, &records, numbers, error)) {
+        bool is_cut =
+            strcasestr(basename(reading->path), ".json") && strstr(error->message, "cut short");
         bool is_expected =
-            reading_has_marker(start->text) || strstr(start->text, "\"execution_id\"");
+            is_cut || detect_has_marker(start->text) || strstr(start->text, "\"execution_id\"");
         return is_expected ? -1 : forgive_stray(reading, error);
     }
     const char *own = own_format(record);
@@ -165,7 +169,7 @@ static void drop_empty_series(Reading *reading)
     size_t kept = 0;
     const char *first_empty = NULL;
     LIST_EACH (series, &reading->series) {
-        if (series->values.count > 0 || series->moments.count > 0)
+        if (series->values.count > 0 || series->moments.count > 0 || series->failure)
             reading->series.items[kept++] = *series;
         else if (!first_empty)
             first_empty = series->metric;
@@ -176,10 +180,12 @@ static void drop_empty_series(Reading *reading)
     reading->series.count = kept;
 }
 
-int reading_run(Reading *reading, Buffer *bytes, Error *error)
+int detect_and_read(Reading *reading, Buffer *bytes, Error *error)
 {
     int status = encoding_decode(bytes, error);
-    if (status && !strcasestr(reading->path, ".json") && !is_named_as_table(reading))
+    bool is_expected = strcasestr(basename(reading->path), ".json") || is_named_as_table(reading) ||
+                       (status && strstr(error->message, "cut short"));
+    if (status && !is_expected)
         status = forgive_stray(reading, error);
     else if (status == 0)
         status = read_text(reading, buffer_text(bytes), bytes->length, error);
