@@ -15,6 +15,7 @@ typedef struct CountedRun {
     uint64_t fingerprint;
     size_t series;
     double time;
+    Strings files;
     const char *fault; /* NULL when it was read, or simply holds no results */
 } CountedRun;
 
@@ -122,10 +123,19 @@ static int count_series(CountedRun *counted, FilesSource *files, const char *pat
     /* A file inside an archive that is no longer mounted has no time, so the archive's serves. */
     if (!is_folder(files, path))
         counted->time = mounts_look(&files->mounts, path).time;
-    LIST_EACH (file, &results->files)
+    LIST_EACH (file, &results->files) {
         counted->time = fmin(counted->time, mounts_look(&files->mounts, *file).time);
+        LIST_PUSH(&files->arena, &counted->files, arena_strdup(&files->arena, *file));
+    }
     shared_release(results);
     return 0;
+}
+
+static void list_inputs(RunList *list, const Strings *paths)
+{
+    Arena *arena = &list->shared.arena;
+    LIST_EACH (path, paths)
+        LIST_PUSH(arena, &list->inputs, mounts_holder(arena, arena_strdup(arena, *path)));
 }
 
 static int add_run(RunList *list, FilesSource *files, const RunCandidate *candidate, Error *error)
@@ -143,6 +153,7 @@ static int add_run(RunList *list, FilesSource *files, const RunCandidate *candid
         map_put(arena, &files->counted_by_path, arena_strdup(arena, candidate->path),
                 files->counted.count - 1);
 
+    list_inputs(list, &counted.files);
     if (counted.fault && candidate->is_sure)
         strings_add(&list->shared.arena, &list->notes, "passed over %s", counted.fault);
     Run *run = counted.series ? run_list_add(list, candidate->name, candidate->path) : NULL;
@@ -174,6 +185,7 @@ static bool is_one_run(const FilesSource *files)
 static void list_held(RunList *list, const FilesSource *files)
 {
     held_list_runs(list, &files->held->executions);
+    list_inputs(list, &files->held->files);
     if (has_only_files(files))
         strings_add_all(&list->shared.arena, &list->notes, &files->held->notes);
     const char *path = files->paths.items[0];
