@@ -1,5 +1,6 @@
 #include "tui/app/lifecycle.h"
 
+#include "base/os/process.h"
 #include "tui/app/bookmark.h"
 #include "tui/app/export.h"
 #include "tui/pages/runs.h"
@@ -31,6 +32,12 @@ static bool reads_stdin(const TuiOptions *options)
     return strings_contain(&options->loader.sources, "-");
 }
 
+static Shutdown *shutdown_of(const App *app)
+{
+    const Cancel *cancel = app->options->loader.source.cancel;
+    return cancel ? cancel->shutdown : NULL;
+}
+
 static void init_tabs(App *app)
 {
     const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
@@ -46,7 +53,7 @@ int lifecycle_init(App *app, const TuiOptions *options, Error *error)
 {
     *app = (App){.options = options, .session.threads = options->loader.source.threads};
     for (LaneName lane = 0; lane < LANE_COUNT; lane++)
-        lane_init(&app->runtime.lanes[lane]);
+        lane_init(&app->runtime.lanes[lane], shutdown_of(app));
     init_tabs(app);
     app->notebook = (Notebook){.session = &app->session,
                                .runtime = &app->runtime,
@@ -96,6 +103,9 @@ void lifecycle_free(App *app, Error *export_error)
     picks_clear(&app->picks);
     prompt_close(&app->prompt);
     buffer_free(&app->search);
+    /* A child, such as a tunnel, gets its time to unwind. */
+    if (shutdown_of(app))
+        process_stop_all(shutdown_of(app));
     bool is_idle = true;
     for (LaneName lane = 0; lane < LANE_EXPORT; lane++)
         is_idle &= lane_close(&app->runtime.lanes[lane], CANCEL_PATIENCE_SECONDS);

@@ -109,9 +109,11 @@ void job_drop(Job **job)
     *job = NULL;
 }
 
-void lane_init(Lane *lane)
+void lane_init(Lane *lane, Shutdown *shutdown)
 {
-    *lane = (Lane){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *lane = (Lane){.lock = PTHREAD_MUTEX_INITIALIZER,
+                   .changed = PTHREAD_COND_INITIALIZER,
+                   .cancel.shutdown = shutdown};
 }
 
 bool lane_close(Lane *lane, double seconds)

@@ -58,6 +58,6 @@ bool job_is_done(const Job *job);
 /* Cancels the job unless it is done, releases it and sets `*job` to NULL. */
 void job_drop(Job **job);
 
-void lane_init(Lane *lane);
+void lane_init(Lane *lane, Shutdown *shutdown);
 /* Waits for the jobs that were not dropped. False if the thread still runs after `seconds`. */
 bool lane_close(Lane *lane, double seconds);
