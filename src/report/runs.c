@@ -1,6 +1,8 @@
 #include "report/runs.h"
 
+#include "base/os/file.h"
 #include "report/csv/writer.h"
+#include "report/inputs.h"
 #include "report/json/parts.h"
 #include "report/txt/plain_table.h"
 #include "view/rows/run.h"
@@ -65,4 +67,17 @@ int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangeme
         write_runs_json(out, runs, table);
     shared_release(table);
     return buffer_check(out, error);
+}
+
+int report_runs_save(const char *path, const RunList *runs, Format format,
+                     const Arrangement *arrangement, Charset charset, Error *error)
+{
+    if (inputs_contain(&runs->inputs, path))
+        return error_set(error, ERROR_USAGE, "%s is an input, and is never overwritten", path);
+    Buffer text = {0};
+    int status = report_runs(&text, runs, format, arrangement, charset, error);
+    if (status == 0)
+        status = file_write(path, buffer_text(&text), text.length, error);
+    buffer_free(&text);
+    return status;
 }

@@ -6,3 +6,6 @@
 
 int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
                 Charset charset, Error *error);
+/* Writes it through file_write, and refuses a path that the list was read from. */
+int report_runs_save(const char *path, const RunList *runs, Format format,
+                     const Arrangement *arrangement, Charset charset, Error *error);
