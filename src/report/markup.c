@@ -66,24 +66,30 @@ static bool starts_block(const char *start, const char *at)
     return strchr(".)", *at) && at[1] == ' ' && start + strspn(start, DIGITS) == at;
 }
 
+/* Whether it is the colon of "://" or the dot of "www.". */
+static bool starts_link(const char *start, const char *at)
+{
+    if (*at == ':')
+        return at[1] == '/';
+    return *at == '.' && at - start >= 3 && strncasecmp(at - 3, "www", 3) == 0;
+}
+
 static bool needs_backslash(const char *start, const char *at)
 {
     if (*at == '_')
         return at == start || !is_word_character(at[-1]) || !is_word_character(at[1]);
-    if (*at == ':' && at[1] == '/')
-        return true;
-    if (*at == '.' && at - start >= 3 && strncasecmp(at - 3, "www", 3) == 0)
-        return true;
-    return strchr("\\`*[]|~$", *at) || starts_block(start, at);
+    return strchr("\\`*[]|~$", *at) || starts_link(start, at) || starts_block(start, at);
 }
 
-static bool starts_reference(const char *at)
+/* Whether GitHub would read on from here as an emoji, a mention, or the number of an issue. */
+static bool starts_reference(const char *start, const char *at)
 {
     if (*at == ':') {
         size_t length = strspn(at + 1, WORD_CHARACTERS "_+-");
         return length > strspn(at + 1, DIGITS) && at[1 + length] == ':';
     }
-    return *at == '@' || (*at == '#' && strspn(at + 1, DIGITS));
+    bool is_after_gh = *at == '-' && at - start >= 2 && strncasecmp(at - 2, "gh", 2) == 0;
+    return *at == '@' || ((*at == '#' || is_after_gh) && strspn(at + 1, DIGITS));
 }
 
 static void put_markdown_byte(Buffer *out, const char *start, const char *at)
@@ -96,13 +102,25 @@ static void put_markdown_byte(Buffer *out, const char *start, const char *at)
         buffer_puts(out, "&nbsp;");
     else
         buffer_putc(out, *at);
-    if (starts_reference(at))
+    if (starts_reference(start, at))
         buffer_puts(out, ZERO_WIDTH_SPACE);
 }
 
 void markdown_put(Buffer *out, const char *text)
 {
     escape(out, text, put_markdown_byte);
+}
+
+static void put_tagged_byte(Buffer *out, const char *start, const char *at)
+{
+    put_html_byte(out, start, at);
+    if (starts_reference(start, at) || starts_link(start, at))
+        buffer_puts(out, ZERO_WIDTH_SPACE);
+}
+
+void markdown_put_in_tag(Buffer *out, const char *text)
+{
+    escape(out, text, put_tagged_byte);
 }
 
 void markdown_put_code(Buffer *out, const char *lines)

@@ -7,6 +7,8 @@
 void html_put(Buffer *out, const char *text);
 /* For a table's cell or a paragraph. It can neither mention a person nor link anywhere. */
 void markdown_put(Buffer *out, const char *text);
+/* The same inside an HTML element, where a backslash escapes nothing. */
+void markdown_put_in_tag(Buffer *out, const char *text);
 /* A fenced block around lines that are sanitised already. */
 void markdown_put_code(Buffer *out, const char *lines);
 /* A comment that the text cannot end. */

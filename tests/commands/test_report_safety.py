@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -17,7 +18,7 @@ from support.documents import (
     write_stages,
 )
 from support.program import PROGRAM, environment
-from support.synthetic import write_metrics
+from support.synthetic import REDUCE, write_metrics
 
 NAMES = [
     "<script>alert(1)</script>",
@@ -60,6 +61,45 @@ def test_names_stay_text_in_markdown(abscope, odd_names):
     assert "<b>new|*one*</b>" in page.all("h3")[0].text
     outside_code = text.split("```text")[0]
     assert not any(word in outside_code for word in ("@someone", "#12", ":smile:"))
+
+
+REFERENCES = "@someone #12 GH-34 :smile:"
+
+
+def prose(markdown):
+    """All that GitHub searches for references: the rendered text outside code."""
+    page = parse_markdown(markdown)
+    assert not page.all("a")
+    text = page.text
+    for code in page.all("pre"):
+        text = text.replace(code.text, "")
+    return text
+
+
+def assert_refers_to_nothing(markdown):
+    text = prose(markdown)
+    assert "someone" in text
+    assert not re.search(r"@someone|#12|GH-34|:smile:", text)
+
+
+@pytest.mark.parametrize("view", ["all", "stages", "failures"])
+def test_a_failed_stage_mentions_nobody(abscope, tmp_path, view):
+    """Its name is in a table, in notes and on a fold, and the exception on the fold too."""
+    _, rows, baseline, treatment = write_stages(tmp_path, fails=True)
+    for path in rows.iterdir():
+        text = path.read_text().replace(REDUCE, f"{REDUCE} {REFERENCES}")
+        path.write_text(text.replace("Error:", f"Error: {REFERENCES}"))
+    arms = f"@someone={baseline}", f"#12={treatment}"
+    text = abscope("report", "--source", rows, *arms, "--format=md", "--view", view).stdout
+    assert_refers_to_nothing(text)
+    folds = [fold.text for fold in parse_markdown(text).all("summary")]
+    assert any("someone" in fold for fold in folds) == (view != "stages")
+
+
+def test_a_series_mentions_nobody(abscope, tmp_path):
+    arms = write_series(tmp_path, [(REFERENCES, REFERENCES, 1.3), (REFERENCES, "2", 1)])
+    for words in ("", "@someone #12", "@someone nothing"):
+        assert_refers_to_nothing(abscope("report", *arms, "--format=md", "--filter", words).stdout)
 
 
 def test_names_stay_text_in_html(abscope, odd_names):

@@ -37,7 +37,7 @@ void post_left_out(Post *post, size_t count, const char *noun)
 void post_begin_fold(Post *post, const char *summary)
 {
     buffer_puts(post->out, "<details><summary>");
-    html_put(post->out, shortened(post, summary));
+    markdown_put_in_tag(post->out, shortened(post, summary));
     buffer_puts(post->out, "</summary>\n\n");
 }
 
