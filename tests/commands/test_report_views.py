@@ -11,11 +11,12 @@ from support.documents import (
     parse_csv,
     parse_html,
     parse_markdown,
+    samples,
     write_series,
     write_stages,
 )
 from support.program import BUILD, environment
-from support.synthetic import MAP, REDUCE
+from support.synthetic import MAP, REDUCE, write_metrics
 
 CHANGES = [
     ("latency", "10", 1.3),
@@ -78,6 +79,20 @@ def test_unknown_sorts_last_and_the_total_stays_below(abscope, tmp_path, key):
     rows = parse_csv(text)
     assert [row["stage"] for row in rows[:2]] == [MAP, REDUCE]
     assert rows[2]["kind"] == "total"
+
+
+@pytest.mark.parametrize("key", ["mean_baseline", "p99_treatment", "delta", "deviation_baseline"])
+@pytest.mark.parametrize("sign", ["", "-"])
+def test_sorting_converts_units_and_keeps_each_quantity_together(abscope, tmp_path, key, sign):
+    times = [(900, "ns"), (40, "us"), (2, "ms"), (1, "Seconds")]
+    sizes = [(5000, "Bytes"), (30, "KiB"), (1.5, "MB")]
+    for level, unit in times + sizes:
+        for side, factor in (("a", 1), ("b", 1.25)):
+            write_metrics(tmp_path / side / unit, {unit: samples(level * factor)}, unit=unit)
+    rows = abscope.compare(tmp_path / "a", tmp_path / "b", f"--sort={sign}{key}")["series"]
+    step = -1 if sign else 1
+    first, second = ([unit for _, unit in quantity][::step] for quantity in (times, sizes))
+    assert [row["unit"] for row in rows] in (first + second, second + first)
 
 
 def test_a_wrong_sort_or_verdict_lists_the_choices(abscope, tmp_path):

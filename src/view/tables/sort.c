@@ -1,12 +1,29 @@
 #include "view/tables/sort.h"
 
+#include "base/memory/map.h"
 #include "base/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
+/* A unit is compared with this many families at most, so that odd data cannot make sorting slow. */
+#define MOST_FAMILIES 64
+
+/* Units that convert into each other are a family, named by the first of them that was met. */
+typedef struct Scale {
+    size_t family;
+    double factor; /* into that first unit */
+} Scale;
+
+typedef struct Scales {
+    Strings families;
+    LIST(Scale) all;
+    Map by_unit;
+} Scales;
+
 typedef struct SortKey {
+    size_t family;    /* of its unit; times and sizes have no order, so each stay together */
     double number;    /* negated in a descending sort */
     const char *text; /* NULL when the number decides */
     int direction;
@@ -23,6 +40,8 @@ static int compare_contents(const SortKey *a, const SortKey *b)
         return a->text ? -1 : 1;
     if (isnan(a->number) || isnan(b->number))
         return !!isnan(a->number) - !!isnan(b->number);
+    if (a->family != b->family)
+        return a->family < b->family ? -1 : 1;
     return (a->number > b->number) - (a->number < b->number);
 }
 
@@ -35,8 +54,25 @@ static int compare_keys(const void *left, const void *right)
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
+static Scale scale_of(Scales *scales, Arena *arena, const char *unit)
+{
+    size_t index = map_get(&scales->by_unit, unit);
+    if (index != MAP_MISSING)
+        return scales->all.items[index];
+    Scale scale = {.factor = NAN};
+    for (size_t i = 0; i < scales->families.count && i < MOST_FAMILIES && isnan(scale.factor); i++)
+        scale = (Scale){i, unit_factor(unit, scales->families.items[i])};
+    if (isnan(scale.factor)) {
+        scale = (Scale){scales->families.count, 1};
+        LIST_PUSH(arena, &scales->families, unit);
+    }
+    if (LIST_PUSH(arena, &scales->all, scale))
+        map_put(arena, &scales->by_unit, unit, scales->all.count - 1);
+    return scale;
+}
+
 /* A column sorts by what it shows, and any other field by what it holds. */
-static void read_key(SortKey *key, const Place *at)
+static void read_key(SortKey *key, const Place *at, Scales *scales)
 {
     const char *text;
     if (at->field->title) {
@@ -51,6 +87,11 @@ static void read_key(SortKey *key, const Place *at)
     }
     if (isnan(key->number) && at->field->kind != COLUMN_NUMBER && *text)
         key->text = text;
+    if (at->field->has_row_unit) {
+        Scale scale = scale_of(scales, at->arena, at->row->ops->unit(at->row));
+        key->family = scale.family;
+        key->number *= scale.factor;
+    }
     key->number *= key->direction;
 }
 
@@ -61,13 +102,14 @@ void table_sort_rows(Table *table, Rows *rows)
     Arena scratch = {0};
     SortKey *keys = ARENA_NEW(&scratch, SortKey, rows->count);
     if (keys) {
+        Scales scales = {0};
         int direction = table->descending ? -1 : 1;
         for (size_t i = 0; i < rows->count; i++) {
             keys[i] = (SortKey){
                 .number = NAN, .direction = direction, .position = i, .row = rows->items[i]};
             Place at = table_place(table, &rows->items[i], table->sorted_by, &scratch);
             if (at.field)
-                read_key(&keys[i], &at);
+                read_key(&keys[i], &at, &scales);
         }
         qsort(keys, rows->count, sizeof *keys, compare_keys);
         for (size_t i = 0; i < rows->count; i++)
