@@ -95,6 +95,27 @@ def test_sorting_converts_units_and_keeps_each_quantity_together(abscope, tmp_pa
     assert [row["unit"] for row in rows] in (first + second, second + first)
 
 
+@pytest.mark.parametrize("view", ["stages", "series", "metrics", "failures"])
+def test_every_field_of_the_json_sorts(abscope, tmp_path, view):
+    has_stages = view in ("stages", "failures")
+    arms = write_stages(tmp_path, fails=True) if has_stages else write_series(tmp_path, CHANGES)
+    for key in abscope.compare(*arms)[view][0]:
+        rows = abscope.compare(*arms, "--view", view, f"--sort=-{key}")[view]
+        numbers = [row[key] for row in rows if isinstance(row[key], int | float)]
+        assert rows and numbers == sorted(numbers, reverse=True), key
+
+
+def test_a_hidden_figure_is_shown_while_it_sorts(abscope, tmp_path):
+    arms = write_series(tmp_path, CHANGES)
+    page = parse_markdown(abscope("report", *arms, "--format=md", "--sort=max_treatment").stdout)
+    assert page.rows()[0]["max_treatment"].startswith("50.55")
+
+
+def test_a_field_without_a_column_filters(abscope, tmp_path):
+    arms = write_series(tmp_path, CHANGES)
+    assert factors(abscope.compare(*arms, "--filter", "flagged=false")) == [1]
+
+
 def test_a_wrong_sort_or_verdict_lists_the_choices(abscope, tmp_path):
     arms = write_series(tmp_path, CHANGES)
     assert "q_value" in abscope.error("report", *arms, "--sort", "cpu_pct")
