@@ -6,6 +6,7 @@
 #include "report/html/svg_forest.h"
 #include "report/markup.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Of each table. Past these, a browser would struggle. */
@@ -130,8 +131,10 @@ static void put_log(Buffer *out, const Block *block)
     buffer_puts(out, "<div class=\"log\"><pre>");
     for (size_t i = 0; i < block->logs.count; i++) {
         const LogLine *line = &block->logs.items[i];
-        put_element(out, "span", "quiet", timestamp_clock(line->time).text);
-        buffer_putc(out, ' ');
+        if (!isnan(line->time)) {
+            put_element(out, "span", "quiet", timestamp_clock(line->time).text);
+            buffer_putc(out, ' ');
+        }
         put_element(out, "span", i && i == block->error_line ? "failure" : NULL, line->text);
         buffer_putc(out, '\n');
     }

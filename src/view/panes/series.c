@@ -1,5 +1,6 @@
 #include "view/panes/series.h"
 
+#include "base/text/text.h"
 #include "view/panes/small_table.h"
 #include "view/phrases.h"
 
@@ -146,10 +147,45 @@ static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *a
                       count - MOST_SCENARIOS);
 }
 
+LogLines harness_log(Arena *arena, const SeriesFailure *failure)
+{
+    LogLines lines = {0};
+    Strings texts = text_split(arena, failure->text, '\n');
+    LIST_EACH (text, &texts)
+        if (**text)
+            LIST_PUSH(arena, &lines, (LogLine){.time = NAN, .key = "", .text = *text});
+    return lines;
+}
+
+static void add_harness_text(Pane *pane, const char *title, const SeriesFailure *failure)
+{
+    LogLines lines = harness_log(&pane->shared.arena, failure);
+    size_t error_line = 0;
+    while (error_line < lines.count && !strstr(lines.items[error_line].text, failure->summary))
+        error_line++;
+    if (lines.count)
+        pane_add_log(pane, title, &lines, error_line);
+}
+
+int describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row, Error *error)
+{
+    (void)listing;
+    (void)error;
+    const SeriesFailure *failure = row->item;
+    pane_add_text(pane, NULL, MEANING_FAILURE, "%s", failure->summary);
+    if (strcmp(failure->text, failure->summary) != 0)
+        add_harness_text(pane, "What the harness said", failure);
+    return 0;
+}
+
 int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
     const SeriesResult *series = row->item;
     pane_add_why(pane, series->why, &series->notes);
+    if (series->treatment.failure)
+        add_harness_text(pane, "What the harness said of B", series->treatment.failure);
+    if (series->baseline.failure)
+        add_harness_text(pane, "What the harness said of A", series->baseline.failure);
     add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
     if (!pane->is_brief)
         add_samples(pane, "Quartiles", CHART_BOX, series);

@@ -1,8 +1,10 @@
 #include "view/rows/failure.h"
 
 #include "view/panes/shard.h"
+#include "view/rows/benchmark_failure.h"
 
 #include <math.h>
+#include <string.h>
 
 static const Failure *failure_at(const Place *at)
 {
@@ -189,7 +191,23 @@ const RowOps failure_ops = {
 
 static size_t count_failures(const Listing *listing)
 {
-    return listing_contrast(listing)->stages.failures.count;
+    const Contrast *contrast = listing_contrast(listing);
+    return contrast->stages.failures.count + contrast->series.failures.count;
+}
+
+/* The first column names whatever failed. Of a benchmark, the summary is all that is known. */
+static void fit_to_benchmarks(Table *table, const Arrangement *arrangement)
+{
+    (void)arrangement;
+    const Contrast *contrast = listing_contrast(&table->listing);
+    if (!contrast->series.failures.count)
+        return;
+    LIST_EACH (field, &table->fields) {
+        if (strcmp(field->key, "stage") == 0)
+            field->title = contrast->stages.failures.count ? "stage or benchmark" : "benchmark";
+        else if (strcmp(field->key, "summary") == 0)
+            field->priority = 2;
+    }
 }
 
 static int add_failures(Table *table, const Arrangement *arrangement, Error *error)
@@ -202,6 +220,8 @@ static int add_failures(Table *table, const Arrangement *arrangement, Error *err
         row.is_problem = !failure->is_abandoned;
         LIST_PUSH(arena, &table->rows, row);
     }
+    LIST_EACH (failure, &contrast->series.failures)
+        LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure));
     return arena_check(arena, error);
 }
 
@@ -209,9 +229,10 @@ const View failure_view = {
     .name = "failures",
     .title = "Failures",
     .ops = &failure_ops,
-    .when_empty = "No stage failed or stopped.",
+    .when_empty = "No stage or benchmark failed or stopped.",
     .reading_order = 20,
     .lists_failures = true,
     .count = count_failures,
     .add_rows = add_failures,
+    .add_fields = fit_to_benchmarks,
 };

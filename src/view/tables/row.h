@@ -169,7 +169,7 @@ struct View {
 
     size_t (*count)(const Listing *listing); /* of its items, without building them */
     int (*add_rows)(Table *table, const Arrangement *arrangement, Error *error);
-    /* Appends fields that depend on the data, such as one for each treatment. */
+    /* Fits the table's fields to the data, such as by appending one for each treatment. */
     void (*add_fields)(Table *table, const Arrangement *arrangement);
     /* Adds sums and headings, once the rows are filtered and sorted. */
     void (*add_tiers)(Table *table, const Arrangement *arrangement);

@@ -75,7 +75,7 @@ static Scale scale_of(Scales *scales, Arena *arena, const char *unit)
 static void read_key(SortKey *key, const Place *at, Scales *scales)
 {
     const char *text;
-    if (at->field->title) {
+    if (at->field->title || at->field->show) {
         Cell cell;
         place_cell(&cell, *at);
         key->number = isnan(cell.rank) ? cell.value : cell.rank;
