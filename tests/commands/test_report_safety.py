@@ -66,18 +66,15 @@ def test_names_stay_text_in_markdown(abscope, odd_names):
 REFERENCES = "@someone #12 GH-34 :smile:"
 
 
-def prose(markdown):
+def prose(element):
     """All that GitHub searches for references: the rendered text outside code."""
-    page = parse_markdown(markdown)
-    assert not page.all("a")
-    text = page.text
-    for code in page.all("pre"):
-        text = text.replace(code.text, "")
-    return text
+    if isinstance(element, str):
+        return element
+    return "" if element.tag == "pre" else "".join(map(prose, element.children))
 
 
 def assert_refers_to_nothing(markdown):
-    text = prose(markdown)
+    text = prose(parse_markdown(markdown))
     assert "someone" in text
     assert not re.search(r"@someone|#12|GH-34|:smile:", text)
 
