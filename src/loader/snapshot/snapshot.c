@@ -1,13 +1,13 @@
 #include "loader/snapshot/snapshot.h"
 
 #include "base/os/file.h"
+#include "base/os/unpack.h"
 #include "base/text/encoding.h"
 #include "base/text/text.h"
 #include "sources/catalog.h"
 
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 enum { SNIFFED_BYTES = 256 };
 
@@ -19,12 +19,8 @@ bool snapshot_is_file(const char *path)
         return is_named && !file_exists(path);
     if (is_named)
         return true;
-    gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return false;
     char start[SNIFFED_BYTES + 1] = {0};
-    int length = gzread(file, start, SNIFFED_BYTES);
-    gzclose(file);
+    size_t length = unpack_start(start, SNIFFED_BYTES, path);
     return length > 0 && strstr(start, "\"" SNAPSHOT_FORMAT "\"");
 }
 
