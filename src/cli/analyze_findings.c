@@ -1,6 +1,7 @@
 #include "cli/analyze_findings.h"
 
 #include "cli/output.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,6 +59,14 @@ static void print_figures(Printer *printer, const SeriesResult *row)
     end_line(printer);
 }
 
+/* Such a row may hide a regression, though ab_test.py's rules flag nothing in it. */
+static bool escapes_the_test(const SeriesResult *row)
+{
+    if (row->ignored_because || row->is_flagged)
+        return false;
+    return row->verdict <= VERDICT_CHANGED || row->obstacle;
+}
+
 static void print_row(Printer *printer, const SeriesResult *row)
 {
     print_verdict(printer, row);
@@ -65,7 +74,8 @@ static void print_row(Printer *printer, const SeriesResult *row)
     end_line(printer);
     if (!isnan(row->delta))
         print_figures(printer, row);
-    if (row->ignored_because || !row->baseline.is_present || !row->treatment.is_present) {
+    if (row->ignored_because || escapes_the_test(row) || !row->baseline.is_present ||
+        !row->treatment.is_present) {
         print(printer, "    %s", row->why);
         end_line(printer);
     }
@@ -113,14 +123,21 @@ static void print_notes(Printer *printer, const Strings *notes)
 
 static void print_summary(Printer *printer, const SeriesAnalysis *series)
 {
-    size_t ignored = 0;
-    LIST_EACH (row, &series->rows)
+    size_t ignored = 0, escaped = 0;
+    LIST_EACH (row, &series->rows) {
         ignored += row->verdict == VERDICT_IGNORED;
+        escaped += escapes_the_test(row);
+    }
     print(printer, "%s", series->finding.reason);
     if (ignored > 0)
         print(printer, "; %zu more ignored", ignored);
     end_line(printer);
-    if (series->flagged == 0 && series->one_sided == 0)
+    if (escaped > 0)
+        buffer_printf(&printer->out,
+                      "%zu series failed or could not be tested, which this exit status does not "
+                      "reflect; that of `abscope report` does.\n",
+                      escaped);
+    else if (series->flagged == 0 && series->one_sided == 0)
         buffer_puts(&printer->out, "No regressions detected!\n");
 }
 
@@ -171,8 +188,10 @@ int findings_conclude(const Invocation *invocation, const Comparison *comparison
     bool gives_way = findings_give_way_to_report(invocation);
     if (!gives_way && write_findings(invocation, comparison, lists_all, error))
         return -1;
+    Report report = output_request(invocation, comparison);
+    report.focus = (Focus){0};
     if ((gives_way || has_report_file(invocation)) &&
-        output_report(invocation, comparison, NULL, error))
+        report_save(output_path(invocation), &report, error))
         return -1;
     const SeriesAnalysis *series = &comparison->contrasts.items[0].series;
     if (series->one_sided > 0)

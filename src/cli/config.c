@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One config file, as it is read. */
+typedef struct ConfigFile {
+    const char *path;
+    unsigned wanted; /* only options with this use are taken from it */
+    Config *config;
+    Options *options;
+} ConfigFile;
+
 static const char *scalar_text(Arena *arena, const cJSON *item)
 {
     if (cJSON_IsBool(item))
@@ -42,16 +50,17 @@ static int gather_values(Strings *values, Arena *arena, const cJSON *entry, Erro
     return 0;
 }
 
-static int apply_entry(Config *config, Options *options, const cJSON *entry, const char *path,
-                       Error *error)
+static int apply_entry(const ConfigFile *file, const cJSON *entry, Error *error)
 {
+    Config *config = file->config;
+    Options *options = file->options;
     Arena *arena = &options->arena;
     /* An option may be written with its dashes. */
     const char *name = text_as_keyword(arena, entry->string + strspn(entry->string, " -"));
     if (strcmp(name, "keys") == 0) {
         cJSON_Delete(config->keys);
         config->keys = cJSON_Duplicate(entry, true);
-        config->keys_path = path;
+        config->keys_path = file->path;
         return config->keys ? 0 : error_no_memory(error);
     }
     const Option *option = option_find(name, "", error);
@@ -60,6 +69,8 @@ static int apply_entry(Config *config, Options *options, const cJSON *entry, con
         return -1;
     if (!(option->use & IN_CONFIG))
         return error_set(error, ERROR_USAGE, "\"%s\" is for the command line only", entry->string);
+    if (!(option->use & file->wanted))
+        return 0;
     if (option->kind == OPTION_WORDS)
         return options_set(options, option,
                            values.count ? strings_join(arena, &values, ",") : "none", error);
@@ -70,8 +81,7 @@ static int apply_entry(Config *config, Options *options, const cJSON *entry, con
     return 0;
 }
 
-static int apply_text(Config *config, Options *options, Buffer *text, const char *path,
-                      Error *error)
+static int apply_text(const ConfigFile *file, Buffer *text, Error *error)
 {
     cJSON *root = NULL;
     if (encoding_decode(text, error) < 0)
@@ -84,17 +94,18 @@ static int apply_text(Config *config, Options *options, Buffer *text, const char
     const cJSON *entry;
     cJSON_ArrayForEach (entry, root)
         if (result == 0)
-            result = apply_entry(config, options, entry, path, error);
+            result = apply_entry(file, entry, error);
     cJSON_Delete(root);
     return result;
 }
 
-static int apply_file(Config *config, Options *options, const char *path, Error *error)
+static int apply_file(const ConfigFile *file, Error *error)
 {
+    strings_add(&file->options->arena, &file->config->paths, "%s", file->path);
     Buffer text = {0};
-    int result = file_read(&text, path, NULL, error);
-    if (result == 0 && apply_text(config, options, &text, path, error) < 0)
-        result = error_prefix(error, "%s", path);
+    int result = file_read(&text, file->path, NULL, error);
+    if (result == 0 && apply_text(file, &text, error) < 0)
+        result = error_prefix(error, "%s", file->path);
     buffer_free(&text);
     return result;
 }
@@ -111,13 +122,16 @@ static const char *find_folder(Arena *arena)
     return NULL;
 }
 
-int config_read(Config *config, Options *options, const char *path, Error *error)
+int config_read(Config *config, Options *options, const Options *flags, Error *error)
 {
     config->folder = find_folder(&options->arena);
     if (config->folder) {
-        const char *usual = arena_printf(&options->arena, "%s/config.json", config->folder);
-        if (file_exists(usual) && apply_file(config, options, usual, error) < 0)
+        ConfigFile usual = {arena_printf(&options->arena, "%s/config.json", config->folder),
+                            flags->defaults ? PERSONAL : IN_CONFIG, config, options};
+        if (file_exists(usual.path) && apply_file(&usual, error) < 0)
             return -1;
     }
-    return path ? apply_file(config, options, path, error) : 0;
+    if (!flags->config)
+        return 0;
+    return apply_file(&(ConfigFile){flags->config, IN_CONFIG, config, options}, error);
 }

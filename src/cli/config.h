@@ -4,12 +4,13 @@
 #include "base/json/json.h"
 #include "options/options.h"
 
-/* What the screen needs of the config besides its options. Each member may be NULL. */
+/* What the config holds besides options. Each pointer may be NULL. */
 typedef struct Config {
     const char *folder; /* its themes/ holds the user's own */
     cJSON *keys;        /* the key bindings, which the caller deletes */
     const char *keys_path;
+    Strings paths; /* the files that were read */
 } Config;
 
-/* Sets options from the user's config file, and then from `path` if it is not NULL. */
-int config_read(Config *config, Options *options, const char *path, Error *error);
+/* Sets options from the user's config file, and then from the one that `flags` name. */
+int config_read(Config *config, Options *options, const Options *flags, Error *error);

@@ -1,5 +1,6 @@
 #include "cli/invocation.h"
 
+#include "base/os/file.h"
 #include "loader/options.h"
 
 #include <stdlib.h>
@@ -91,10 +92,10 @@ static int apply_layers(Invocation *invocation, const Flags *flags, Error *error
     invocation->has_source_flag = flags_alone.sources.count > 0;
     arena_adopt(&invocation->arena, &options->arena);
     options_init(options);
-    if (config_read(&invocation->config, options, flags_alone.config, error) < 0)
+    if (config_read(&invocation->config, options, &flags_alone, error) < 0)
         return -1;
     const char *source = getenv("ABSCOPE_SOURCE");
-    if (source && *source) {
+    if (source && *source && !flags_alone.defaults) {
         options->sources = (Strings){0};
         LIST_PUSH(&options->arena, &options->sources, source);
     }
@@ -131,6 +132,10 @@ int invocation_parse(Invocation *invocation, const Commands *commands, const Str
         settings_apply(&invocation->settings, &options->settings, error) < 0 ||
         report_from_options(&invocation->report, options, error) < 0)
         return -1;
+    LIST_EACH (path, &invocation->config.paths)
+        if (options->output && file_is_same(options->output, *path))
+            return error_set(error, ERROR_USAGE, "%s is a config file in use; choose another name",
+                             options->output);
     invocation->loader = loader_options_from(options);
 
     /* Old names. */

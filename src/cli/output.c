@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
 #include "base/os/file.h"
-#include "report/report.h"
 
 #include <langinfo.h>
 #include <stdio.h>
@@ -70,14 +69,12 @@ int output_text(const char *path, Buffer *text, Error *error)
     return result;
 }
 
-int output_report(const Invocation *invocation, const Comparison *comparison, const Marks *marks,
-                  Error *error)
+Report output_request(const Invocation *invocation, const Comparison *comparison)
 {
     Report report = invocation->report;
     report.comparison = comparison;
-    report.marks = marks;
     report.width = output_width(invocation);
     report.color = output_has_color(invocation);
     report.charset = output_charset(invocation);
-    return report_save(output_path(invocation), &report, error);
+    return report;
 }

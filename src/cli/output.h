@@ -14,6 +14,5 @@ Charset output_charset(const Invocation *invocation);
 const char *output_path(const Invocation *invocation);
 /* Writes the text and frees it. */
 int output_text(const char *path, Buffer *text, Error *error);
-/* Writes the report that the flags describe, to -o or standard output. `marks` may be NULL. */
-int output_report(const Invocation *invocation, const Comparison *comparison, const Marks *marks,
-                  Error *error);
+/* The report that the flags describe, fitted to where it goes. */
+Report output_request(const Invocation *invocation, const Comparison *comparison);

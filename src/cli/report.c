@@ -1,9 +1,13 @@
 #include "cli/report.h"
 
 #include "cli/compare.h"
+#include "cli/focus.h"
 #include "cli/operands.h"
 #include "cli/output.h"
+#include "report/report.h"
 #include "report/runs.h"
+
+#include <string.h>
 
 static int refuse_run_count(const RunList *list, const Loader *loader, Charset charset,
                             Error *error)
@@ -38,18 +42,51 @@ static int choose_two_runs(Invocation *invocation, Loader *loader, Error *error)
     return result;
 }
 
-static ExitStatus exit_status(const Comparison *comparison, Arena *arena, const char *fail_on)
+/* `removed` alone adds to the usual verdicts, so that asking for it cannot let a regression pass.
+ */
+static Strings failing_words(Arena *arena, const char *fail_on)
 {
-    Strings failing =
-        text_split(arena, fail_on ? fail_on : "regression,tradeoff,inconclusive", ',');
-    int gravest = -1;
-    LIST_EACH (contrast, &comparison->contrasts)
-        if (strings_contain(&failing, outcome_name(contrast->finding.outcome)) &&
-            (int)contrast->finding.outcome > gravest)
-            gravest = (int)contrast->finding.outcome;
-    if (gravest < 0)
+    Strings words = {0};
+    if (fail_on)
+        words = text_split(arena, fail_on, ',');
+    bool names_verdicts = false;
+    LIST_EACH (word, &words)
+        names_verdicts |= strcmp(*word, "removed") != 0;
+    for (Outcome outcome = OUTCOME_PASS + 1; !names_verdicts && outcome < OUTCOME_COUNT; outcome++)
+        LIST_PUSH(arena, &words, outcome_name(outcome));
+    return words;
+}
+
+static ExitStatus exit_status(const Report *report, const Strings *failing)
+{
+    Outcome gravest = OUTCOME_PASS;
+    for (size_t i = 0; i < report->comparison->contrasts.count; i++) {
+        if (report->treatment != ALL_TREATMENTS && report->treatment != i)
+            continue;
+        const Contrast *contrast = &report->comparison->contrasts.items[i];
+        Outcome outcome = contrast->finding.outcome;
+        if (outcome > gravest && strings_contain(failing, outcome_name(outcome)))
+            gravest = outcome;
+        if (contrast->removed > 0 && strings_contain(failing, "removed")) {
+            output_message("--fail-on removed: %s lacks %zu row%s that the baseline has",
+                           contrast->treatment->name, contrast->removed,
+                           text_plural(contrast->removed));
+            gravest = OUTCOME_REGRESSION;
+        }
+    }
+    if (gravest == OUTCOME_PASS)
         return EXIT_PASS;
     return gravest == OUTCOME_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_FLAGGED;
+}
+
+/* Returns an ExitStatus, or -1. */
+static int conclude(Invocation *invocation, Report *report, Error *error)
+{
+    Strings failing = failing_words(&invocation->arena, report->fail_on);
+    if (arena_check(&invocation->arena, error) < 0 ||
+        report_save(output_path(invocation), report, error) < 0)
+        return -1;
+    return (int)exit_status(report, &failing);
 }
 
 int command_report_resolved(Invocation *invocation, const Marks *marks, Error *error)
@@ -63,11 +100,17 @@ int command_report_resolved(Invocation *invocation, const Marks *marks, Error *e
     int result = must_choose ? choose_two_runs(invocation, loader, error) : 0;
     if (result == 0)
         result = compare_arms(&comparison, loader, invocation, &invocation->operands, error);
+    Report report = output_request(invocation, comparison);
+    report.marks = marks;
+    if (result == 0)
+        result = focus_choose_treatment(&report, invocation->options.treatment, error);
+    if (result == 0)
+        result = focus_follow(&report, loader, error);
     loader_free(loader);
     if (result == 0)
-        result = output_report(invocation, comparison, marks, error);
-    if (result == 0)
-        result = (int)exit_status(comparison, &invocation->arena, invocation->options.fail_on);
+        result = conclude(invocation, &report, error);
+    shared_release(report.pane);
+    shared_release(report.table);
     shared_release(comparison);
     return result;
 }

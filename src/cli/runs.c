@@ -1,24 +1,8 @@
 #include "cli/runs.h"
 
-#include "base/os/file.h"
 #include "cli/operands.h"
 #include "cli/output.h"
 #include "report/runs.h"
-
-static int write_runs(const Invocation *invocation, const RunList *list, Error *error)
-{
-    LIST_EACH (source, &invocation->loader.sources)
-        if (invocation->options.output && file_is_same(invocation->options.output, *source))
-            return error_set(error, ERROR_USAGE, "%s is an input, and is never overwritten",
-                             invocation->options.output);
-    Buffer text = {0};
-    if (report_runs(&text, list, invocation->report.format, &invocation->report.arrangement,
-                    output_charset(invocation), error) < 0) {
-        buffer_free(&text);
-        return -1;
-    }
-    return output_text(output_path(invocation), &text, error);
-}
 
 int command_runs(Invocation *invocation, Error *error)
 {
@@ -32,7 +16,9 @@ int command_runs(Invocation *invocation, Error *error)
         return -1;
     int result = loader_list_runs(&list, loader, invocation->options.pages, error);
     if (result == 0)
-        result = write_runs(invocation, list, error);
+        result =
+            report_runs_save(output_path(invocation), list, invocation->report.format,
+                             &invocation->report.arrangement, output_charset(invocation), error);
     shared_release(list);
     loader_free(loader);
     return result;

@@ -26,15 +26,15 @@ OPTION(sources, TEXTS, "source", "SOURCE", "where ids are looked up; repeatable"
 OPTION(split, TEXT, "split", "KEY", "make the arms from one file, by a dimension",
        .use = IN_LIBRARY)
 OPTION(token_command, TEXT, "token-command", "CMD", "prints a Proxy-Authorization bearer token",
-       .use = IN_CONFIG | IN_LIBRARY)
+       .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(headers, TEXTS, "header", "'NAME: VALUE'", "sent with every request; repeatable",
-       .use = IN_CONFIG | IN_LIBRARY)
+       .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(finelog_command, TEXT, "finelog-command", "CMD", "run for finelog:NAME (finelog)",
-       .use = IN_CONFIG | IN_LIBRARY)
+       .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(timeout, AMOUNT, "timeout", "SECONDS", "for one request to a server",
-       .use = IN_CONFIG | IN_LIBRARY)
+       .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(pages, COUNT, "pages", "N", "of a server's runs, for abscope runs", "1",
-       .use = IN_CONFIG)
+       .use = IN_CONFIG | PERSONAL)
 
 SETTING(significance, PROBABILITIES, "significance", "[METRIC=]P",
         "a p-value must be under this", "0.01", .section = "Verdicts")
@@ -68,17 +68,22 @@ OPTION(view, TEXT, "view", "VIEW", "what a report holds",
 OPTION(filter, TEXT, "filter", "WORDS", "keep rows by text, KEY=VALUE or verdict=V",
        .use = IN_LIBRARY)
 OPTION(sort, TEXT, "sort", "[-]COLUMN", "order the rows; - is descending", .use = IN_LIBRARY)
+OPTION(fold, SWITCH, "fold", NULL, "sum series up by metric too", .use = IN_LIBRARY)
+OPTION(treatment, TEXT, "treatment", "NAME", "report on this one alone")
+OPTION(under, TEXTS, "under", "ROW", "the table below a row, such as its shards")
+OPTION(pane, TEXT, "pane", "ROW", "a row's pane, or notes, in place of tables")
+OPTION(shard, TEXT, "shard", "N", "with --pane of a failure, one shard's pane")
 OPTION(marker, TEXT, "marker", "TEXT", "the comment that marks a Markdown report",
        .use = IN_CONFIG | IN_LIBRARY)
 OPTION(fail_on, WORDS, "fail-on", "VERDICT,...", "those that fail a report (all but pass)",
-       .use = IN_CONFIG, .words = {"regression", "tradeoff", "inconclusive", "none"})
+       .use = IN_CONFIG, .words = {"regression", "tradeoff", "inconclusive", "removed", "none"})
 
 OPTION(refresh, AMOUNT, "refresh", "SECONDS", "between reloads; 0 is never",
-       .section = "Screen", .use = IN_CONFIG)
+       .section = "Screen", .use = IN_CONFIG | PERSONAL)
 OPTION(theme, TEXT, "theme", "NAME", "a built-in theme, your own, or a file",
-       .use = IN_CONFIG, .offers = OFFER_THEMES)
+       .use = IN_CONFIG | PERSONAL, .offers = OFFER_THEMES)
 OPTION(ascii, SWITCH, "ascii", NULL, "draw with ASCII only", .use = IN_CONFIG)
-OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONFIG)
+OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONFIG | PERSONAL)
 
 OPTION(binaries_a, TEXT, "binaries-a", "FOLDER", "the baseline's Firecracker binaries",
        .section = "abscope run", .command = "run", .offers = OFFER_FILES)
@@ -97,8 +102,9 @@ OPTION(results, TEXT, "results", "FOLDER", "where results are kept", "test_resul
 
 OPTION(config, TEXT, "config", "FILE", "settings, over those of your config file",
        .section = "General", .offers = OFFER_FILES)
+OPTION(defaults, SWITCH, "defaults", NULL, "let no personal config change a report")
 OPTION(threads, AMOUNT, "threads", "N", "for reading and testing (every core)",
-       .use = IN_CONFIG | IN_LIBRARY)
+       .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(completions, TEXT, "completions", "SHELL", "print a shell's completions",
        .words = {"bash", "fish", "zsh"})
 OPTION(help, SWITCH, "help", NULL, "show this text", .letter = 'h')

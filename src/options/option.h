@@ -71,7 +71,11 @@ typedef enum OptionKind {
 #define TYPE_OF_DIRECTIONS MetricDirections
 
 /* Where an option is taken, besides the command line. */
-enum { IN_CONFIG = 1, IN_LIBRARY = 2 };
+enum {
+    IN_CONFIG = 1,
+    IN_LIBRARY = 2,
+    PERSONAL = 4, /* it changes no report, so the config file gives it even under --defaults */
+};
 
 /* What a shell offers as an option's value, besides its words. */
 typedef enum Offer { OFFER_NOTHING, OFFER_FILES, OFFER_FORMATS, OFFER_VIEWS, OFFER_THEMES } Offer;

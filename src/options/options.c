@@ -15,7 +15,7 @@ static const Option ENTRIES[] = {
 
 const OptionTable OPTIONS = {.items = ENTRIES, .count = COUNT_OF(ENTRIES)};
 
-static const Option *named(const char *name)
+const Option *option_named(const char *name)
 {
     LIST_EACH (option, &OPTIONS)
         if (strcmp(option->name, name) == 0)
@@ -25,7 +25,7 @@ static const Option *named(const char *name)
 
 const Option *option_find(const char *name, const char *dashes, Error *error)
 {
-    const Option *option = named(name);
+    const Option *option = option_named(name);
     if (option)
         return option;
     const char *names[COUNT_OF(ENTRIES)];
@@ -68,7 +68,7 @@ void options_clear_list(Options *options, const Option *option)
 
 bool settings_has(const char *name)
 {
-    const Option *option = named(name);
+    const Option *option = option_named(name);
     return option && option->is_setting;
 }
 
@@ -76,7 +76,7 @@ int settings_set(Settings *settings, const char *name, const char *value, Error 
 {
     if (!settings_has(name))
         return error_set(error, ERROR_USAGE, "there is no setting \"%s\"", name);
-    return option_store(settings, &settings->arena, named(name), value, error);
+    return option_store(settings, &settings->arena, option_named(name), value, error);
 }
 
 Assignments settings_all(Arena *arena, const Settings *settings)

@@ -33,6 +33,8 @@ typedef LIST(const Option) OptionTable;
 
 extern const OptionTable OPTIONS;
 
+/* NULL when there is none by that name. */
+const Option *option_named(const char *name);
 /* An unknown name is an error that suggests the nearest, written after `dashes`. */
 const Option *option_find(const char *name, const char *dashes, Error *error);
 

@@ -4,45 +4,85 @@
 
 #include <string.h>
 
+/* Adds nothing for a NULL value. */
 static void add_flag(Buffer *out, const char *name, const char *value)
 {
-    if (!value || !*value)
+    if (!value)
         return;
     buffer_printf(out, " --%s%c", name, *value == '-' ? '=' : ' ');
     shell_quote(out, value);
 }
 
-void report_command(Buffer *out, const Report *report)
+/* A setting at its default is left out, unless a snapshot among the arguments would move it. */
+static void add_settings(Buffer *out, const Comparison *comparison)
 {
     Arena scratch = {0};
-    buffer_puts(out, "abscope report");
-    const Evidence *evidence = report->comparison->evidence;
-    Assignments settings = settings_all(&scratch, &report->comparison->settings);
+    Assignments settings = settings_all(&scratch, &comparison->settings);
     Assignments defaults = settings_defaults(&scratch);
     LIST_EACH (setting, &settings) {
-        bool is_default = assignments_contain(&defaults, setting);
-        if (is_default && !strings_contain(&evidence->presets, setting->name))
+        if (assignments_contain(&defaults, setting) &&
+            !strings_contain(&comparison->evidence->presets, setting->name))
             continue;
-        if (strcmp(setting->name, "no-default-ignores") == 0)
-            buffer_printf(out, " --%s%s", setting->name, is_default ? "=false" : "");
-        else
+        if (option_named(setting->name)->placeholder)
             add_flag(out, setting->name, setting->value);
+        else if (strcmp(setting->value, "true") == 0)
+            buffer_printf(out, " --%s", setting->name);
+        else
+            buffer_printf(out, " --%s=false", setting->name);
     }
+    out->failed |= scratch.failed;
+    arena_free(&scratch);
+}
+
+static void add_content(Buffer *out, const Report *report)
+{
+    const Comparison *comparison = report->comparison;
+    if (report->treatment != ALL_TREATMENTS && comparison->contrasts.count > 1)
+        add_flag(out, "treatment", comparison->contrasts.items[report->treatment].treatment->name);
     if (report->view)
         add_flag(out, "view", report->view->name);
-    /* The arrangement of any other table means nothing to the view that the command writes. */
-    if (!report->table && !report->pane) {
-        add_flag(out, "filter", report->arrangement.filter);
-        add_flag(out, "sort", report->arrangement.sort);
+    LIST_EACH (row, &report->focus.under)
+        add_flag(out, "under", *row);
+    add_flag(out, "pane", report->focus.pane);
+    add_flag(out, "shard", report->focus.shard);
+
+    const Arrangement *arrangement = &report->arrangement;
+    if (arrangement->filter && *arrangement->filter)
+        add_flag(out, "filter", arrangement->filter);
+    if (arrangement->sort && *arrangement->sort)
+        add_flag(out, "sort", arrangement->sort);
+    if (arrangement->grouped)
+        buffer_puts(out, " --fold");
+}
+
+/* The arguments are flags with their values, and then arms, which could be taken for flags. */
+static void add_arguments(Buffer *out, const Strings *arguments)
+{
+    bool is_value = false, flags_ended = false;
+    LIST_EACH (word, arguments) {
+        bool looks_like_flag = !is_value && !flags_ended && **word == '-' && (*word)[1];
+        is_value = looks_like_flag && (*word)[1] == '-' && option_named(*word + 2);
+        if (looks_like_flag && !is_value) {
+            buffer_puts(out, " --");
+            flags_ended = true;
+        }
+        buffer_putc(out, ' ');
+        shell_quote(out, *word);
     }
+}
+
+void report_command(Buffer *out, const Report *report)
+{
+    /* Without --defaults, the reader's config would add settings that no flag can take away. */
+    buffer_puts(out, "abscope report --defaults");
+    add_settings(out, report->comparison);
+    add_content(out, report);
+    add_flag(out, "fail-on", report->fail_on);
     if (report->format != FORMAT_TXT)
         add_flag(out, "format", format_name(report->format));
+    if (report->format == FORMAT_TXT && report->charset == CHARSET_ASCII)
+        buffer_puts(out, " --ascii");
     if (report->format == FORMAT_MD)
         add_flag(out, "marker", report->marker);
-    LIST_EACH (argument, &evidence->arguments) {
-        buffer_putc(out, ' ');
-        shell_quote(out, *argument);
-    }
-    out->failed = out->failed || scratch.failed;
-    arena_free(&scratch);
+    add_arguments(out, &report->comparison->evidence->arguments);
 }

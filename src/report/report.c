@@ -4,13 +4,10 @@
 #include "loader/snapshot/snapshot.h"
 #include "report/csv/csv.h"
 #include "report/html/html.h"
+#include "report/inputs.h"
 #include "report/json/json.h"
 #include "report/markdown/markdown.h"
 #include "report/txt/txt.h"
-
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void (*const WRITERS[FORMAT_COUNT])(Buffer *out, Outline *outline) = {
     [FORMAT_TXT] = write_txt,   [FORMAT_MD] = write_markdown, [FORMAT_CSV] = write_csv,
@@ -32,25 +29,18 @@ int report_write(Buffer *out, const Report *report, Error *error)
     return status;
 }
 
-/* By device and inode, so that neither a link nor another spelling gets past. */
-static bool is_input(const char *path, const Evidence *evidence)
+/* Only a reopened snapshot is loaded by one argument. It holds nothing that the new one lacks. */
+static bool saves_snapshot_back(const char *path, const Report *report)
 {
-    struct stat target;
-    if (strcmp(path, "-") == 0 || stat(path, &target) < 0 || !S_ISREG(target.st_mode))
-        return false;
-    LIST_EACH (input, &evidence->inputs) {
-        struct stat source;
-        int status =
-            strcmp(*input, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(*input, &source);
-        if (status == 0 && source.st_dev == target.st_dev && source.st_ino == target.st_ino)
-            return true;
-    }
-    return false;
+    const Strings *arguments = &report->comparison->evidence->arguments;
+    return report->format == FORMAT_SNAPSHOT && arguments->count == 1 &&
+           file_is_same(path, arguments->items[0]);
 }
 
 int report_save(const char *path, const Report *report, Error *error)
 {
-    if (is_input(path, report->comparison->evidence))
+    if (!saves_snapshot_back(path, report) &&
+        inputs_contain(&report->comparison->evidence->inputs, path))
         return error_set(error, ERROR_USAGE,
                          "%s is an input of this comparison; choose another name", path);
     Buffer text = {0};

@@ -5,7 +5,8 @@
 #include "report/request.h"
 
 int report_write(Buffer *out, const Report *report, Error *error);
-/* Writes it through file_write, and refuses a path that the comparison was read from. */
+/* Writes it through file_write. It refuses a path that the comparison was read from, except that a
+ * reopened snapshot can be saved back. */
 int report_save(const char *path, const Report *report, Error *error);
 
 /* Also in report/runs.h, which its users are moving to. */

@@ -141,3 +141,87 @@ def test_exit_status(abscope, tmp_path, treatments, fail_on, status):
     rows.export(tmp_path)
     flags = ["--fail-on", fail_on] if fail_on else []
     abscope("report", "base", *treatments.split(), *flags, status=status)
+
+
+@pytest.mark.parametrize("kind", ["series", "stages"])
+@pytest.mark.parametrize(
+    "treatment, fail_on, status",
+    [
+        ("fewer", None, 0),
+        ("fewer", "removed", 1),
+        ("fewer", "regression,removed", 1),
+        ("more", "removed", 0),
+        ("slower", "removed", 1),
+        ("slower", "none,removed", 0),
+    ],
+)
+def test_fail_on_removed(abscope, tmp_path, kind, treatment, fail_on, status):
+    arms = {"base": [1, 1], "fewer": [1], "more": [1, 1, 1], "slower": [2, 1]}
+    rows = Rows()
+    for arm, factors in arms.items():
+        if kind == "series":
+            metrics = {f"t{i}": [each * x for x in SAMPLES] for i, each in enumerate(factors)}
+            write_metrics(tmp_path / arm, metrics)
+            continue
+        for i, factor in enumerate(factors):
+            # The later stages are so small that the total does not move without them.
+            size = {"items": 1, "bytes_processed": 1} if i else {}
+            rows.add_stage_row(arm, f"stage{i}-Step{i}", 0.1 if i else 100 * factor, **size)
+    rows.export(tmp_path)
+    flags = ["--fail-on", fail_on] if fail_on else []
+    result = abscope("report", "base", treatment, *flags, status=status)
+    assert ("lacks 1 row" in result.stderr) == (treatment == "fewer" and status == 1)
+
+
+def test_a_reopened_snapshot_can_be_saved_back(abscope, trees):
+    abscope("report", "a", "b", "-o", "kept.abscope", status=1)
+    abscope("report", "kept.abscope", "--noise-threshold=0.3", "-o", "./kept.abscope", status=0)
+    assert abscope.report("kept.abscope", status=0)["settings"]["noise_threshold"] == 0.3
+
+
+@pytest.mark.parametrize(
+    "arguments, output",
+    [
+        ("report kept.abscope --format json", "kept.abscope"),
+        ("report kept.abscope b", "kept.abscope"),
+        ("report --source kept.abscope old b", "kept.abscope"),
+        ("report a b --format snapshot", "a/metrics.json"),
+        ("report a b --config mine.json", "mine.json"),
+        ("report --source rows log:job.log log:job.log", "job.log"),
+        ("analyze a b", "b/metrics.json"),
+        ("runs kept.abscope --format json", "kept.abscope"),
+        ("runs rows/stage.csv", "rows/stage.csv"),
+        ("runs rows", "rows/stage.csv"),
+        ("runs", "rows/stage.csv"),
+        ("runs", "a/metrics.json"),
+        ("rows", "link.csv"),
+    ],
+)
+def test_no_other_input_is_overwritten(abscope, trees, tmp_path, arguments, output):
+    abscope("report", "old=a", "b", "-o", "kept.abscope", status=1)
+    write_config(tmp_path / "mine.json", {})
+    rows = Rows()
+    rows.add_stage_row("20260715-060001-0000000a", MAP, 100)
+    (tmp_path / "job.log").write_text("Starting zephyr pipeline: 20260715-060001-0000000a\n")
+    (tmp_path / "link.csv").symlink_to(rows.export(tmp_path / "rows") / "stage.csv")
+    before = (tmp_path / output).read_bytes()
+    assert f"{output} is " in abscope.error(*arguments.split(), "-o", output)
+    assert (tmp_path / output).read_bytes() == before
+
+
+def test_analyze_names_a_failed_benchmark_and_keeps_its_status(abscope, tmp_path):
+    passed = "".join(f"BenchmarkRead-2 100 {value} ns/op\n" for value in SAMPLES)
+    failed = "--- FAIL: BenchmarkWrite-2\n    write_test.go:9: disk full\nFAIL\n"
+    (tmp_path / "old.txt").write_text(passed + "PASS\n")
+    (tmp_path / "new.txt").write_text(passed + failed)
+    text = abscope("analyze", "old.txt", "new.txt", status=0).stdout
+    assert "failed" in text and "Write" in text and "disk full" in text
+    assert "No regressions detected" not in text
+
+
+def test_analyze_names_a_loss_that_it_could_not_test(abscope, tmp_path):
+    write_metrics(tmp_path / "a", {"t": SAMPLES, "lone": [1]})
+    write_metrics(tmp_path / "b", {"t": SAMPLES, "lone": [3]})
+    text = abscope("analyze", "a", "b", status=0).stdout
+    assert "lone" in text and "1 series failed or could not be tested" in text
+    assert "No regressions detected" not in text

@@ -1,0 +1,142 @@
+#include "cli/focus.h"
+
+#include "view/panes/notes.h"
+#include "view/panes/shard.h"
+#include "view/tables/build.h"
+#include "view/views.h"
+
+#include <string.h>
+
+/* The tables that were built on the way down are held here until the walk ends. */
+typedef struct Descent {
+    Shared shared;
+    Report *report;
+    Listing below;      /* its view is NULL until a row has been opened */
+    const Table *table; /* holds the row that was last found */
+    const Row *row;
+    size_t matches;
+} Descent;
+
+int focus_choose_treatment(Report *report, const char *name, Error *error)
+{
+    if (!name)
+        return 0;
+    Arena arena = {0};
+    Strings names = {0};
+    LIST_EACH (contrast, &report->comparison->contrasts)
+        LIST_PUSH(&arena, &names, contrast->treatment->name);
+    int index = text_index(name, names.items, names.count);
+    if (index >= 0)
+        report->treatment = (size_t)index;
+    else
+        error_set(error, ERROR_USAGE, "--treatment: expected one of %s, not \"%s\"",
+                  strings_join(&arena, &names, ", "), name);
+    arena_free(&arena);
+    return index >= 0 ? 0 : -1;
+}
+
+/* Counts the rows that have this id or, without any, this title. */
+static int search(Descent *descent, const Listing *listing, const char *filter, const char *name,
+                  Error *error)
+{
+    const Table *table;
+    if (table_build(&table, listing, &(Arrangement){.filter = filter}, error) < 0)
+        return -1;
+    bool is_held = shared_hold(descent, table);
+    shared_release(table);
+    if (!is_held)
+        return error_no_memory(error);
+    size_t by_id = table_find(table, name);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const Row *row = &table->rows.items[i];
+        if (i == by_id ||
+            (by_id == SIZE_MAX && strcmp(row_title(&descent->shared.arena, row), name) == 0)) {
+            descent->table = table;
+            descent->row = row;
+            descent->matches++;
+        }
+    }
+    return 0;
+}
+
+/* Looks below the row that was last opened, or else in the report's views and their headings. */
+static int find_row(Descent *descent, const char *filter, const char *name, Error *error)
+{
+    const Report *report = descent->report;
+    descent->matches = 0;
+    if (descent->below.view && search(descent, &descent->below, filter, name, error) < 0)
+        return -1;
+    for (size_t i = 0; !descent->below.view && view_at(i); i++) {
+        Listing listing = listing_of(view_at(i), report->comparison, report->treatment);
+        bool is_shown =
+            !report->view || report->view == listing.view || report->view == listing.view->folds;
+        if (is_shown && listing_count(&listing) > 0 &&
+            search(descent, &listing, filter, name, error) < 0)
+            return -1;
+    }
+    if (descent->matches == 1)
+        return 0;
+    return error_set(error, ERROR_USAGE, "%s called \"%s\"; --format json gives each row's id",
+                     descent->matches ? "several rows are" : "no row is", name);
+}
+
+static int build_shard_pane(const Descent *descent, Loader *loader, Error *error)
+{
+    Report *report = descent->report;
+    const char *wanted = report->focus.shard;
+    Shards shards = row_shards(descent->row);
+    LIST_EACH (shard, &shards) {
+        if (wanted && strcmp(wanted, short_printf("%d", shard->index).text) != 0)
+            continue;
+        const ShardDetail *detail;
+        if (loader_fetch_shard(&detail, loader, shard->execution, shard->stage, shard->index,
+                               error) < 0)
+            return -1;
+        int result = pane_of_shard(&report->pane, report->comparison, shard, detail, error);
+        shared_release(detail);
+        return result;
+    }
+    return error_set(error, ERROR_USAGE, "--shard: \"%s\" has no such shard", report->focus.pane);
+}
+
+static int descend(Descent *descent, Loader *loader, Error *error)
+{
+    Report *report = descent->report;
+    const Focus *focus = &report->focus;
+    LIST_EACH (name, &focus->under) {
+        if (find_row(descent, NULL, *name, error) < 0)
+            return error_prefix(error, "--under");
+        if (!row_below(&descent->below, &descent->table->listing, descent->row))
+            return error_set(error, ERROR_USAGE, "--under: \"%s\" has no table below it", *name);
+    }
+    if (!focus->pane)
+        return table_build(&report->table, &descent->below, &report->arrangement, error);
+    if (strcmp(focus->pane, PANE_OF_NOTES) == 0)
+        return pane_of_notes(&report->pane, report->comparison, report->treatment, error);
+    /* The filter matters here, since a heading sums up only the rows that pass it. */
+    if (find_row(descent, report->arrangement.filter, focus->pane, error) < 0)
+        return error_prefix(error, "--pane");
+    if (focus->shard || descent->row->ops->skips_pane)
+        return build_shard_pane(descent, loader, error);
+    return pane_build(&report->pane, &descent->table->listing, descent->row, error);
+}
+
+int focus_follow(Report *report, Loader *loader, Error *error)
+{
+    if (report->focus.shard && !report->focus.pane)
+        return error_set(error, ERROR_USAGE, "--shard goes with --pane");
+    if (report->focus.under.count == 0 && !report->focus.pane)
+        return 0;
+    if (report->comparison->contrasts.count == 1)
+        report->treatment = 0;
+    if (report->treatment == ALL_TREATMENTS)
+        return error_set(error, ERROR_USAGE,
+                         "with several treatments, --under and --pane need --treatment");
+    Descent *descent = SHARED_NEW(Descent);
+    if (!descent)
+        return error_no_memory(error);
+    descent->report = report;
+    int result = descend(descent, loader, error);
+    shared_release(descent);
+    return result;
+}
