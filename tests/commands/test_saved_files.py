@@ -144,6 +144,12 @@ def test_a_later_date_settles_the_order_of_day_and_month():
         ('n,time\n1,"1,234"\n1,2.5\n', [1234, 2.5]),
         ("n,time\n1,1.234\n1,2.345\n", [1.234, 2.345]),
         ("time\n12,5\n13,125\n", [12.5, 13.125]),
+        ("name,time\na,40.1ms\na,41 ms\n", [40.1, 41]),
+        ("name;time (ms)\na;1.040,5 ms\na;41\n", [1040.5, 41]),
+        ("time\n1s\n500ms\n", [1, 0.5]),
+        ("name;time;rss\na;1.234;2.5\na;1.235;2.6\n", [1.234, 1.235]),
+        ("nom;time\r\ntri;1\xa0411,9\r\ntri;1\xa0388,6\r\n".encode("cp1252"), [1411.9, 1388.6]),
+        ("time\n1519.5\n1520.25\n1518", [1519.5, 1520.25, 1518]),
         ("time,\n12.5,\n14,\n", [12.5, 14]),
         (",time\n0,5\n1,6\n", [5, 6]),
         ("run,time\n1,5\n2,6\nMean,5.5\n", [5, 6]),
@@ -165,7 +171,13 @@ def test_forms_that_can_be_settled(text, values):
         ("1,102\n2,98\n3,99\n", "two columns, but no header"),
         ("name,time\na,timeout\na,5\na,6\n", "line 2: time 'timeout' is not a number"),
         ("time\n#DIV/0!\n5\n", "line 2: time '#DIV/0!' is not a number"),
-        ("12ms\n5\n", "line 1: '12ms' is not a number"),
+        ("12ms\n5\n", "line 2: '5' has no unit, though other cells"),
+        ("12x\n5\n", "line 1: '12x' is not a number"),
+        ("name;version;time\na;2.1;1.387\na;2.1;1.407\n", "line 2: time '1.387' could have"),
+        ("name;python;time\na;3.9;1.387\na;3.9;1.407\n", "line 2: time '1.387' could have"),
+        ("name\ttime\na\t987\na\t1.012\n", "line 3: time '1.012' could have"),
+        ("name,elapsed,rss\na,0m1.2s,5\na,0m1.3s,6\n", "line 2: elapsed '0m1.2s' is not a number"),
+        ("name,time,rss\na,timeout,5\na,timeout,6\na,3,6\n", "line 2: time 'timeout' is not"),
         ("name,time\na,12,5\na,13,5\n", "line 2: the row has 3 cells, but the header has 2"),
         ("name,size,time\na,1,5\na,1", "line 3: the row has 2 cells, but the header has 3"),
         ('name,time\na,5\n"b,6\n', "line 3: a quote is never closed"),
@@ -173,3 +185,42 @@ def test_forms_that_can_be_settled(text, values):
 )
 def test_forms_that_cannot(text, cause):
     assert cause in refusal(data=text)
+
+
+@pytest.mark.parametrize("odd", ["µ", "→", "é", "中", "😀"])
+def test_one_odd_character_does_not_hide_utf8(odd):
+    assert pick(read(data=f"name,time\n{odd},1\n"), "time")["dimensions"] == {"name": odd}
+
+
+def test_bytes_that_are_no_text_are_refused():
+    assert "without a byte order mark" in refusal(data="time\n1\n".encode("utf-16-le"))
+
+
+@pytest.mark.parametrize(
+    ("whole", "cut"),
+    [("1519.12", "151"), ("15190", "1519"), ("0.00152", "0.00"), ("1.52e-05", "1.52")],
+)
+def test_a_number_that_was_cut_is_left_out(whole, cut):
+    results = read(data=f"name,time\na,{whole}\na,{whole}\na,{cut}")
+    assert pick(results, "time")["values"] == [float(whole)] * 2
+    assert f"the last number, {cut}, has no line end" in results["notes"][0]
+
+
+def test_exported_rows_that_may_be_cut_say_so():
+    text = "execution_id,stage_name,cpu_time_total\na,s,1384.05\na,t,13"
+    assert "may be cut short" in " ".join(read(data=text)["executions"]["a"]["notes"])
+
+
+def test_round_amounts_are_settings_and_others_are_samples():
+    results = read(data="payload,p75\n4KB,41ms\n4KB,43ms\n64KB,90ms\n")
+    assert pick(results, "p75", payload="4KB")["values"] == [41, 43]
+
+
+def test_a_counter_that_does_not_count_is_named():
+    assert read(data="iterations,time\n1,5\n2,6\n1,7\n")["notes"] == []
+    assert "iterations was left out" in read(data="iterations,time\n411,5\n425,6\n")["notes"][0]
+
+
+@pytest.mark.parametrize("typo", ["CAFÉ", "café.", "cafe\u0301"])
+def test_labels_that_look_alike_are_pointed_out(typo):
+    assert "look alike" in read(data=f"name,time\ncafé,1\n{typo},2\n")["notes"][0]

@@ -2,8 +2,11 @@
 
 #include "base/text/encoding.h"
 #include "base/text/text.h"
+#include "sources/readers/samples.h"
+#include "sources/readers/table/header.h"
 #include "sources/readers/table/lines.h"
-#include "sources/readers/tables.h"
+#include "sources/readers/zephyr_columns.h"
+#include "sources/readers/zephyr_rows.h"
 
 static const Reader *const readers[] = {
     &metrics_json_reader,     &hyperfine_reader, &pyperf_reader,    &pytest_benchmark_reader,
@@ -52,17 +55,17 @@ static bool is_named_as_table(const Reading *reading)
     return strcasestr(name, ".csv") || strcasestr(name, ".tsv");
 }
 
-static int read_table(Reading *reading, Table *table, Error *error)
+static int read_table(Reading *reading, TextTable *table, Error *error)
 {
-    int status = table_next(table, error) < 0 ? -1 : 0;
-    bool is_zephyr = zephyr_claims(table);
+    int status = text_table_next(table, error) < 0 ? -1 : 0;
+    bool is_zephyr = zephyr_claims(&table->names);
     if (status == 0 && is_zephyr)
         status = zephyr_read(reading, table, error);
     else if (status == 0)
         status = samples_read(reading, table, error);
     LIST_EACH (note, &table->notes)
         reading_note(reading, "%s", *note);
-    table_close(table);
+    text_table_close(table);
     return status && !is_zephyr && !is_named_as_table(reading) ? forgive_stray(reading, error)
                                                                : status;
 }
@@ -125,8 +128,8 @@ static int read_json(Reading *reading, const JsonRecords *start, Arena *numbers,
         return reader->read_text(reading, start->text, error);
     if (!is_row)
         return reading_pass_over(reading, UNKNOWN_JSON);
-    Table table;
-    table_open_json(&table, start);
+    TextTable table;
+    text_table_open_json(&table, start);
     return read_table(reading, &table, error);
 }
 
@@ -139,11 +142,11 @@ static int read_text(Reading *reading, const char *text, size_t length, Error *e
         return reader->read_text(reading, text, error);
 
     /* A quoted log line in a table may look like the start of JSON. */
-    Table table;
-    if (json != first && table_open(&table, text, length, zephyr_knows_column)) {
+    TextTable table;
+    if (json != first && header_find(&table, text, length, zephyr_knows_column)) {
         if (!json || (text + table.first.offset <= json && table.separator != '\n'))
             return read_table(reading, &table, error);
-        table_close(&table);
+        text_table_close(&table);
     }
     if (json) {
         JsonRecords records = {.text = text, .length = length, .offset = (size_t)(json - text)};

@@ -1,11 +1,11 @@
 #include "sources/readers/sample_columns.h"
 
 #include "base/text/text.h"
-#include "sources/readers/table/dates.h"
 
-#include <math.h>
+#include <ctype.h>
 #include <string.h>
 
+/* The titles that tell a column's role. */
 #define COUNTERS                                                                                   \
     " # i id idx index iter iteration iterations no pass rep repeat repetition replicate round "   \
     "row run run_id sample seed seq step trial unnamed:_0 "
@@ -13,11 +13,14 @@
 #define PARAMETERS                                                                                 \
     " batch batch_size block_size clients concurrency connections cores cpus depth input_size "    \
     "jobs length level n procs queue_depth size threads vcpus workers "
-#define LABELS " arm benchmark build case config group label name scenario test variant version "
+#define LABELS                                                                                     \
+    " arm benchmark build case config group label model name release scenario test variant "       \
+    "version "
 #define ORIGINS " branch commit host hostname machine revision run_id sha "
 #define REMARKS " comment comments description notes remark remarks "
 #define METRICS " metric metric_name measure "
 #define VALUES " value values result measurement score "
+#define MEASURES " p50 p90 p95 p99 real wall "
 #define UNITS " unit units time_unit "
 
 bool word_is_among(const char *word, const char *list)
@@ -29,15 +32,21 @@ bool word_is_among(const char *word, const char *list)
     return false;
 }
 
-size_t whole_length(const char *number)
+Direction direction_from_name(const char *metric)
 {
-    size_t length = strcspn(number, ".,");
-    size_t zeros = number[length] ? strspn(number + length + 1, "0") : 0;
-    bool is_whole = zeros > 0 && zeros != 3 && !number[length + 1 + zeros];
-    return is_whole ? length : strlen(number);
+    static const char *const higher[] = {"throughput", "bandwidth", "speed"};
+    static const char *const lower[] = {"time",   "latency", "duration", "elapsed",
+                                        "memory", "rss",     "allocs"};
+    for (size_t i = 0; i < COUNT_OF(higher); i++)
+        if (strcasestr(metric, higher[i]))
+            return BETTER_HIGHER;
+    for (size_t i = 0; i < COUNT_OF(lower); i++)
+        if (strcasestr(metric, lower[i]) && !strcasestr(metric, "uptime"))
+            return BETTER_LOWER;
+    return BETTER_UNKNOWN;
 }
 
-size_t sample_columns_count(const SampleColumns *columns, Role role)
+size_t sample_columns_count(const SampleColumns *columns, ColumnRole role)
 {
     size_t count = 0;
     LIST_EACH (column, columns)
@@ -45,98 +54,103 @@ size_t sample_columns_count(const SampleColumns *columns, Role role)
     return count;
 }
 
-/* "time_ms" and "bytes_per_sec". */
+/* The unit that ends a name such as time_ms, bytes_per_sec or read_mb_s; or "". */
 static const char *unit_in_name(Arena *arena, const char *name)
 {
-    const char *per = strstr(name, "_per_");
-    const char *start = memrchr(name, '_', per ? (size_t)(per - name) : strlen(name));
-    start = start ? start + 1 : name;
-    const char *top = arena_strndup(arena, start, per ? (size_t)(per - start) : strlen(start));
-    if (word_is_among(top, " b d h min day hour "))
+    Strings words = text_split(arena, name, '_');
+    if (words.count == 0)
         return "";
-    const char *unit = per ? arena_printf(arena, "%s/%s", top, per + strlen("_per_")) : top;
-    /* "mb_s" is a rate. */
-    const char *before = start > name + 1 ? memrchr(name, '_', (size_t)(start - name - 1)) : NULL;
-    before = before ? before + 1 : name;
-    if (!per && start > name && word_is_among(top, " s sec ")) {
-        const char *amount = arena_strndup(arena, before, (size_t)(start - before - 1));
-        if (word_is_among(amount, " b kb mb gb kib mib gib bytes ops req items "))
-            return arena_printf(arena, "%s/s", amount);
-    }
-    return unit_is_known(unit) ? unit : "";
+    const char *const *last = LIST_LAST(&words);
+    const char *unit = *last;
+    if (words.count > 2 && strcmp(last[-1], "per") == 0)
+        unit = arena_printf(arena, "%s/%s", last[-2], *last);
+    else if (words.count > 1 && word_is_among(*last, " s sec ") &&
+             word_is_among(last[-1], " b kb mb gb kib mib gib bytes ops req items "))
+        unit = arena_printf(arena, "%s/s", last[-1]);
+    return unit_is_known(unit) && !word_is_among(unit, " b d h min day hour ") ? unit : "";
 }
 
-/* "Time (ms)" and "time [ms]". */
+/* A title may end in its unit, as "Time (ms)" and "time [ms]" do. */
 static SampleColumn name_column(Arena *arena, const char *title, const char *name)
 {
-    const char *open = strpbrk(title, "([");
-    size_t length = open ? strcspn(open + 1, ")]") : 0;
-    if (open && open > title && open[1 + length] && !open[2 + length]) {
-        const char *unit = arena_strndup(arena, open + 1, length);
+    static const char *const brackets[][2] = {{"(", ")"}, {"[", "]"}, {"（", "）"}};
+    for (size_t i = 0; i < COUNT_OF(brackets); i++) {
+        const char *open = strstr(title, brackets[i][0]);
+        if (!open || open == title || !text_ends_with(open, brackets[i][1]))
+            continue;
+        const char *inside = open + strlen(brackets[i][0]);
+        const char *unit = arena_strndup(arena, inside, strlen(inside) - strlen(brackets[i][1]));
         const char *bare = arena_strndup(arena, title, (size_t)(open - title));
         if (unit_is_known(unit))
-            return (SampleColumn){.name = arena_strdup(arena, table_name(bare).text), .unit = unit};
+            return (SampleColumn){.name = arena_strdup(arena, column_name(bare).text),
+                                  .unit = unit};
     }
     return (SampleColumn){.name = arena_strdup(arena, name), .unit = unit_in_name(arena, name)};
 }
 
-static int survey(SampleColumns *columns, Arena *arena, const Table *table, Error *error)
+static size_t count_numbers(const SampleColumn *column)
 {
-    Table ahead = table_again(table);
-    int result;
-    while ((result = table_next_alike(&ahead, error)) > 0) {
-        const Cell *cell = ahead.row.cells.items;
-        for (SampleColumn *column = columns->items; column < columns->items + columns->count;
-             column++, cell++) {
-            CellKind kind = cell_kind(cell);
-            column->numbers += kind == CELL_NUMBER;
-            column->texts += kind == CELL_TEXT;
-            column->has_fractions |=
-                kind == CELL_NUMBER && strcspn(cell->text, ".,") < whole_length(cell->text);
-            if (!column->first && *cell->text)
-                column->first = arena_strdup(arena, cell->text);
-            column->varies |= column->first && strcmp(column->first, cell->text) != 0;
-        }
-    }
-    table_close(&ahead);
-    return result;
+    return column->facts->count[SPELT_NUMBER] + column->facts->count[SPELT_AMOUNT];
 }
 
-static Role role_of(const SampleColumn *column)
+/* Memory and timeouts are as often set as measured. */
+static bool is_named_as_measure(const char *name)
+{
+    return word_is_among(name, MEASURES) || (direction_from_name(name) != BETTER_UNKNOWN &&
+                                             !strstr(name, "memory") && !strstr(name, "timeout"));
+}
+
+static ColumnRole role_of_numbers(const SampleColumn *column)
 {
     const char *name = column->name;
-    if (!column->first || word_is_among(name, CLOCKS REMARKS))
-        return ROLE_IGNORED;
-    if (word_is_among(name, ORIGINS) && !column->varies)
-        return ROLE_IGNORED;
-    if (column->numbers > 0 && column->numbers >= column->texts) {
-        if (!*name || word_is_among(name, COUNTERS))
-            return ROLE_COUNTER;
-        bool is_parameter =
-            word_is_among(name, PARAMETERS) && !column->has_fractions && !*column->unit;
-        return is_parameter || word_is_among(name, LABELS ORIGINS) ? ROLE_DIMENSION : ROLE_VALUE;
+    const ColumnFacts *facts = column->facts;
+    if (word_is_among(name, LABELS ORIGINS))
+        return COLUMN_DIMENSION;
+    /* Cells such as 4KB and 64KB are settings, and cells such as 40.1ms are measurements. */
+    if (facts->count[SPELT_AMOUNT] > 0 && !*column->unit && !word_is_among(name, VALUES)) {
+        bool is_setting = word_is_among(name, PARAMETERS) || !facts->has_odd_values;
+        return is_setting && !is_named_as_measure(name) ? COLUMN_DIMENSION : COLUMN_VALUE;
     }
+    if (!*name || word_is_among(name, COUNTERS))
+        return COLUMN_COUNTER;
+    if (word_is_among(name, PARAMETERS) && !facts->has_fractions && !*column->unit)
+        return COLUMN_DIMENSION;
+    return COLUMN_VALUE;
+}
+
+static ColumnRole role_of(const SampleColumn *column)
+{
+    const char *name = column->name;
+    const ColumnFacts *facts = column->facts;
+    if (!facts->first || word_is_among(name, CLOCKS REMARKS) ||
+        (word_is_among(name, ORIGINS) && !facts->varies))
+        return COLUMN_IGNORED;
+    if (count_numbers(column) > 0 && count_numbers(column) >= facts->count[SPELT_TEXT])
+        return role_of_numbers(column);
     if (word_is_among(name, METRICS))
-        return ROLE_METRIC;
+        return COLUMN_METRIC;
     if (word_is_among(name, UNITS))
-        return ROLE_UNIT;
-    if (column->texts == 0 || word_is_among(name, VALUES) || *column->unit)
-        return column->texts > 0 || *column->unit || word_is_among(name, VALUES) ? ROLE_VALUE
-                                                                                 : ROLE_IGNORED;
-    if (!isnan(date_parse(column->first, true)) || !isnan(date_parse(column->first, false)))
-        return ROLE_IGNORED;
-    return ROLE_DIMENSION;
+        return COLUMN_UNIT;
+    /* A measurement that is not a number is refused when it is read, and never becomes a label. */
+    if (word_is_among(name, VALUES) || *column->unit)
+        return COLUMN_VALUE;
+    if (facts->count[SPELT_TEXT] == 0 || spelling_is_date(facts->first))
+        return COLUMN_IGNORED;
+    bool has_figures = count_numbers(column) > 0 || isdigit((unsigned char)*facts->first);
+    if (has_figures && is_named_as_measure(name) && !strstr(name, "runtime"))
+        return COLUMN_VALUE;
+    return COLUMN_DIMENSION;
 }
 
 /* With nothing else measured, the last column of numbers is, whatever its name. */
 static void ensure_a_value(SampleColumns *columns, const SampleColumn *split)
 {
-    for (size_t i = columns->count; i-- > 0 && sample_columns_count(columns, ROLE_VALUE) == 0;) {
+    for (size_t i = columns->count; i-- > 0 && sample_columns_count(columns, COLUMN_VALUE) == 0;) {
         SampleColumn *column = &columns->items[i];
-        bool may_be_measured =
-            columns->count == 1 || word_is_among(column->name, PARAMETERS "sample ");
-        if (column != split && may_be_measured && (column->numbers > 0 || columns->count == 1))
-            column->role = ROLE_VALUE;
+        bool may_be_measured = word_is_among(column->name, PARAMETERS "iterations sample ") &&
+                               count_numbers(column) > 0;
+        if (column != split && (may_be_measured || columns->count == 1))
+            column->role = COLUMN_VALUE;
     }
 }
 
@@ -145,36 +159,36 @@ static void settle_long_form(SampleColumns *columns)
 {
     const SampleColumn *value = NULL;
     LIST_EACH (column, columns)
-        if (column->role == ROLE_VALUE && !value && word_is_among(column->name, VALUES))
+        if (column->role == COLUMN_VALUE && !value && word_is_among(column->name, VALUES))
             value = column;
-    if (sample_columns_count(columns, ROLE_METRIC) == 0 ||
-        sample_columns_count(columns, ROLE_VALUE) == 1)
+    if (sample_columns_count(columns, COLUMN_METRIC) == 0 ||
+        sample_columns_count(columns, COLUMN_VALUE) == 1)
         return;
     LIST_EACH (column, columns) {
-        if (value && column != value && column->role == ROLE_VALUE)
-            column->role = column->has_fractions ? ROLE_IGNORED : ROLE_DIMENSION;
-        if (!value && column->role == ROLE_METRIC)
-            column->role = ROLE_DIMENSION;
+        if (value && column != value && column->role == COLUMN_VALUE)
+            column->role = column->facts->has_fractions ? COLUMN_IGNORED : COLUMN_DIMENSION;
+        if (!value && column->role == COLUMN_METRIC)
+            column->role = COLUMN_DIMENSION;
     }
 }
 
-/* Says what was guessed about columns of numbers. */
-static void note_guesses(Reading *reading, const SampleColumns *columns, const SampleColumn *split)
+static void note_guess(Reading *reading, const SampleColumn *column)
 {
-    LIST_EACH (column, columns) {
-        if (column == split || column->numbers == 0 ||
-            word_is_among(column->name, CLOCKS LABELS ORIGINS))
-            continue;
-        if (column->role == ROLE_DIMENSION && column->texts == 0)
-            reading_note(reading, "the column %s was taken as a dimension, not as samples",
-                         column->name);
-        if (column->role == ROLE_IGNORED || (column->role == ROLE_COUNTER && column->has_fractions))
-            reading_note(reading, "the column %s was left out",
-                         *column->name ? column->name : "without a title");
-    }
+    const ColumnFacts *facts = column->facts;
+    if (count_numbers(column) == 0 || word_is_among(column->name, CLOCKS LABELS ORIGINS))
+        return;
+    if (column->role == COLUMN_DIMENSION && facts->count[SPELT_TEXT] == 0)
+        reading_note(reading, "the column %s was taken as a dimension, not as samples",
+                     column->name);
+    bool counts_rows =
+        !facts->has_fractions && (facts->jumps == 0 || word_is_among(column->name, " id seed "));
+    if (column->role == COLUMN_IGNORED || (column->role == COLUMN_COUNTER && !counts_rows))
+        reading_note(reading,
+                     "the column %s was left out; if it holds measurements, give it another title",
+                     *column->name ? column->name : "without a title");
 }
 
-int sample_columns_find(SampleColumns *columns, Reading *reading, const Table *table, Error *error)
+int sample_columns_find(SampleColumns *columns, Reading *reading, TextTable *table, Error *error)
 {
     Arena *arena = reading->arena;
     Map seen = {0};
@@ -185,23 +199,29 @@ int sample_columns_find(SampleColumns *columns, Reading *reading, const Table *t
         map_put(arena, &seen, name, i);
         LIST_PUSH(arena, columns, name_column(arena, table->titles.items[i], name));
     }
-    if (arena_check(arena, error) || survey(columns, arena, table, error))
+    if (arena_check(arena, error) || text_cells_survey(table, error))
         return -1;
 
     const SampleColumn *split = NULL;
     LIST_EACH (column, columns) {
+        column->facts = &table->facts[column - columns->items];
         column->role = role_of(column);
-        if (reading->split && column->role != ROLE_METRIC &&
-            strcmp(table_name(reading->split).text, column->name) == 0) {
-            column->role = ROLE_DIMENSION;
+        if (reading->split && column->role != COLUMN_METRIC &&
+            strcmp(column_name(reading->split).text, column->name) == 0) {
+            column->role = COLUMN_DIMENSION;
             column->name = reading->split;
             split = column;
         }
     }
     ensure_a_value(columns, split);
     settle_long_form(columns);
-    note_guesses(reading, columns, split);
-    LIST_EACH (column, columns)
-        column->is_quantity = column->texts == 0 && !word_is_among(column->name, LABELS ORIGINS);
+    LIST_EACH (column, columns) {
+        ColumnFacts *facts = column->facts;
+        if (column != split)
+            note_guess(reading, column);
+        column->is_quantity = facts->count[SPELT_TEXT] + facts->count[SPELT_AMOUNT] == 0 &&
+                              !word_is_among(column->name, LABELS ORIGINS);
+        facts->is_label = column->role != COLUMN_VALUE || (!facts->varies && !*column->unit);
+    }
     return 0;
 }

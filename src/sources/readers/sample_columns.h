@@ -1,36 +1,33 @@
-/* What each column of a table of samples is for. */
+/* Decides what each column of a table of samples is for, by its title and its cells. */
 #pragma once
 
-#include "sources/readers/tables.h"
+#include "sources/readers/reader.h"
+#include "sources/readers/table/cells.h"
 
-typedef enum Role {
-    ROLE_IGNORED,
-    ROLE_COUNTER,
-    ROLE_DIMENSION,
-    ROLE_METRIC,
-    ROLE_UNIT,
-    ROLE_VALUE
-} Role;
+typedef enum ColumnRole {
+    COLUMN_IGNORED,
+    COLUMN_COUNTER,
+    COLUMN_DIMENSION,
+    COLUMN_METRIC,
+    COLUMN_UNIT,
+    COLUMN_VALUE
+} ColumnRole;
 
 typedef struct SampleColumn {
-    Role role;
+    ColumnRole role;
     const char *name; /* without a unit in brackets */
     const char *unit; /* "" when the title gives none */
-    size_t numbers;
-    size_t texts;
-    const char *first; /* its first cell that is not empty */
-    bool varies;
-    bool has_fractions;
+    ColumnFacts *facts;
     bool is_quantity; /* its numbers are not names, as versions are */
 } SampleColumn;
 
 typedef LIST(SampleColumn) SampleColumns;
 
-/* Reads the whole table ahead. */
-int sample_columns_find(SampleColumns *columns, Reading *reading, const Table *table, Error *error);
-size_t sample_columns_count(const SampleColumns *columns, Role role);
+/* Reads the whole table ahead, and notes each column of numbers that is not taken as samples. */
+int sample_columns_find(SampleColumns *columns, Reading *reading, TextTable *table, Error *error);
+size_t sample_columns_count(const SampleColumns *columns, ColumnRole role);
 
-/* The length of a number's text without the ".0" that a data frame puts after whole numbers. */
-size_t whole_length(const char *number);
+/* Which way is better for a metric without a unit, if its name tells. */
+Direction direction_from_name(const char *metric);
 /* Whether `word` is among the words of a list that starts and ends with a space. */
 bool word_is_among(const char *word, const char *list);

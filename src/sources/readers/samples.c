@@ -1,4 +1,5 @@
-/* Plain tables of samples: long, wide, or one number a line. */
+#include "sources/readers/samples.h"
+
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "sources/readers/sample_columns.h"
@@ -6,112 +7,167 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicase.h>
 
 #define DIGITS "0123456789"
 
-typedef struct Sheet {
+typedef struct SampleTable {
     Reading *reading;
-    Table *table;
+    TextTable *table;
     SampleColumns columns;
     SeriesName name;
     bool has_one_value;
-} Sheet;
+    Strings spelt_names; /* of the series so far */
+    Map by_folded_name;  /* an index among those */
+} SampleTable;
 
-static Direction direction_from_name(const char *metric)
+static const char *cell_with_role(const SampleTable *samples, ColumnRole role)
 {
-    static const char *const higher[] = {"throughput", "bandwidth", "speed"};
-    static const char *const lower[] = {"time",   "latency", "duration", "elapsed",
-                                        "memory", "rss",     "allocs"};
-    for (size_t i = 0; i < COUNT_OF(higher); i++)
-        if (strcasestr(metric, higher[i]))
-            return BETTER_HIGHER;
-    for (size_t i = 0; i < COUNT_OF(lower); i++)
-        if (strcasestr(metric, lower[i]) && !strcasestr(metric, "uptime"))
-            return BETTER_LOWER;
-    return BETTER_UNKNOWN;
-}
-
-static const char *cell_with_role(const Sheet *sheet, Role role)
-{
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.items[i].role == role)
-            return sheet->table->row.cells.items[i].text;
+    for (size_t i = 0; i < samples->columns.count; i++)
+        if (samples->columns.items[i].role == role)
+            return samples->table->row.cells.items[i];
     return NULL;
 }
 
-static int add_sample(Sheet *sheet, size_t index, const char *metric, const char *unit,
-                      Error *error)
+/* "Parse" and "parse." may be two benchmarks or one that was mistyped. They stay two, with a note.
+ */
+static void note_look_alike(SampleTable *samples, const Series *series)
 {
-    Reading *reading = sheet->reading;
-    const SampleColumn *column = &sheet->columns.items[index];
+    Arena *arena = samples->reading->arena;
+    Buffer name = {0};
+    buffer_puts(&name, series->metric);
+    LIST_EACH (dimension, &series->dimensions)
+        buffer_printf(&name, " %s=%s", dimension->key, dimension->value);
+    const char *spelt = buffer_move_to(arena, &name);
+    size_t length = 0;
+    char *folded = (char *)u8_casefold((const uint8_t *)spelt, strlen(spelt), NULL, UNINORM_NFKC,
+                                       NULL, &length);
+    for (size_t i = 0; folded && i < length; i++)
+        if (folded[i] != '.' || (i + 1 < length && folded[i + 1] != ' '))
+            buffer_putc(&name, folded[i]);
+    free(folded);
+    const char *key = buffer_move_to(arena, &name);
+    size_t first = map_get(&samples->by_folded_name, key);
+    if (first == MAP_MISSING && LIST_PUSH(arena, &samples->spelt_names, spelt))
+        map_put(arena, &samples->by_folded_name, key, samples->spelt_names.count - 1);
+    else if (first != MAP_MISSING && strcmp(samples->spelt_names.items[first], spelt) != 0)
+        reading_note(samples->reading, "'%.200s' and '%.200s' look alike, but are two series",
+                     samples->spelt_names.items[first], spelt);
+}
+
+/* A copy that stops inside its last number leaves one that is far from the series' others. */
+static bool is_cut_off(const SampleTable *samples, const Series *series, double value)
+{
+    const char *above = samples->table->above.text;
+    double least = NAN;
+    double most = NAN;
+    LIST_EACH (each, &series->values) {
+        least = fmin(least, fabs(*each));
+        most = fmax(most, fabs(*each));
+    }
+    bool has_decimals = strpbrk(above, ".,");
+    const char *text = *LIST_LAST(&samples->table->row.cells);
+    bool is_cut = fabs(value) * (has_decimals ? 1.5 : 5) < least ||
+                  (strcasestr(above, "e-") && fabs(value) > 5 * most);
+    if (is_cut || (isnan(least) && strlen(text) + !has_decimals < strlen(above)))
+        reading_note(samples->reading,
+                     "the last number, %s, has no line end after it, and may be cut short%s", text,
+                     is_cut ? "; it was left out" : "");
+    return is_cut;
+}
+
+/* The cell's own unit comes first, then the row's, and then the title's. */
+static int add_sample(SampleTable *samples, size_t index, Error *error)
+{
+    Reading *reading = samples->reading;
+    TextTable *table = samples->table;
+    const SampleColumn *column = &samples->columns.items[index];
+    const char *metric = cell_with_role(samples, COLUMN_METRIC);
+    const char *row_unit = cell_with_role(samples, COLUMN_UNIT);
+    const char *unit;
     double value;
-    if (table_number(&value, sheet->table, index, false, error))
+    if (text_cell_number(&value, &unit, table, index, false, error))
         return -1;
     if (metric && !*metric)
-        return isnan(value) ? 0 : table_error(sheet->table, error, "the metric's name is empty");
-    sheet->name.metric = metric ? metric : column->name;
-    sheet->name.unit = unit && *unit && (sheet->has_one_value || strstr(column->name, "time"))
-                           ? unit
-                           : column->unit;
+        return isnan(value) ? 0 : text_table_error(table, error, "the metric's name is empty");
+    if (!*unit && row_unit && (samples->has_one_value || strstr(column->name, "time")))
+        unit = row_unit;
+    if (!*unit)
+        unit = column->unit;
+    if (!*unit && !metric && column->facts->count[SPELT_AMOUNT] > 0)
+        return isnan(value)
+                   ? 0
+                   : text_cell_error(table, index,
+                                     "has no unit, though other cells of its column do", error);
+
+    samples->name.metric = metric ? metric : column->name;
+    samples->name.unit = unit;
     if (reading_splits_on(reading, "column")) {
-        name_set(&sheet->name, reading->arena, "column", column->name);
-        sheet->name.metric = "value";
+        name_set(&samples->name, reading->arena, "column", column->name);
+        samples->name.metric = "value";
     }
-    Series *series = reading_series(reading, &sheet->name, error);
+    Series *series = reading_series(reading, &samples->name, error);
     if (!series)
         return -1;
-    if (series->values.count == 0 && unit_direction(series->unit) == BETTER_UNKNOWN)
-        series->better = direction_from_name(series->metric);
+    if (series->values.count == 0) {
+        note_look_alike(samples, series);
+        if (unit_direction(series->unit) == BETTER_UNKNOWN)
+            series->better = direction_from_name(series->metric);
+    }
+    if (index + 1 == samples->columns.count && text_table_may_be_cut(table) &&
+        is_cut_off(samples, series, value))
+        return 0;
     return reading_add_value(reading, series, value, error);
 }
 
 /* A row of totals or means, as people add under a sheet. A scenario may have such a name too. */
-static bool is_summary_row(const Sheet *sheet)
+static bool is_summary_row(const SampleTable *samples)
 {
-    const Cell *cells = sheet->table->row.cells.items;
-    if (!word_is_among(table_name(cells[0].text).text,
+    const char *const *cells = samples->table->row.cells.items;
+    if (!word_is_among(column_name(cells[0]).text,
                        " average avg max mean median min stddev sum total totals "))
         return false;
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        Role role = sheet->columns.items[i].role;
-        bool names_series = role == ROLE_DIMENSION || role == ROLE_METRIC;
-        if (i == 0 ? !names_series : (names_series || role == ROLE_COUNTER) && !*cells[i].text)
+    for (size_t i = 0; i < samples->columns.count; i++) {
+        ColumnRole role = samples->columns.items[i].role;
+        bool names_series = role == COLUMN_DIMENSION || role == COLUMN_METRIC;
+        if (i == 0 ? !names_series : (names_series || role == COLUMN_COUNTER) && !*cells[i])
             return true;
     }
     return false;
 }
 
-static void name_dimension(Sheet *sheet, const SampleColumn *column, const char *value)
+static void name_dimension(SampleTable *samples, const SampleColumn *column, const char *value)
 {
-    Arena *arena = sheet->reading->arena;
-    if (column->is_quantity && value[whole_length(value)])
-        value = arena_strndup(arena, value, whole_length(value));
-    name_set(&sheet->name, arena, *column->name ? column->name : "name", value);
+    Arena *arena = samples->reading->arena;
+    /* A data frame writes 4 as 4.0, but 4.000 may be four thousand. */
+    size_t whole = strcspn(value, ".,");
+    size_t zeros = value[whole] ? strspn(value + whole + 1, "0") : 0;
+    if (column->is_quantity && zeros > 0 && zeros != 3 && !value[whole + 1 + zeros])
+        value = arena_strndup(arena, value, whole);
+    name_set(&samples->name, arena, *column->name ? column->name : "name", value);
 }
 
-static int add_row(Sheet *sheet, Error *error)
+static int add_row(SampleTable *samples, Error *error)
 {
-    const Cell *cells = sheet->table->row.cells.items;
-    if (is_summary_row(sheet)) {
-        reading_note(sheet->reading, "left out the row named %s", cells[0].text);
+    const char *const *cells = samples->table->row.cells.items;
+    if (is_summary_row(samples)) {
+        reading_note(samples->reading, "left out the row named %s", cells[0]);
         return 0;
     }
-    sheet->name.dimensions.count = 0;
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        const SampleColumn *column = &sheet->columns.items[i];
-        if (column->role == ROLE_COUNTER && cell_kind(&cells[i]) == CELL_TEXT)
-            return table_error(sheet->table, error,
-                               "'%.60s' does not number a row; remove the row if it is no sample",
-                               cells[i].text);
-        if (column->role == ROLE_DIMENSION && *cells[i].text)
-            name_dimension(sheet, column, cells[i].text);
+    samples->name.dimensions.count = 0;
+    for (size_t i = 0; i < samples->columns.count; i++) {
+        const SampleColumn *column = &samples->columns.items[i];
+        if (column->role == COLUMN_COUNTER && spelling_of(cells[i]).kind >= SPELT_AMOUNT)
+            return text_table_error(
+                samples->table, error,
+                "'%.60s' does not number a row; remove the row if it is no sample", cells[i]);
+        if (column->role == COLUMN_DIMENSION && *cells[i])
+            name_dimension(samples, column, cells[i]);
     }
-    const char *metric = cell_with_role(sheet, ROLE_METRIC);
-    const char *unit = cell_with_role(sheet, ROLE_UNIT);
     /* The columns of a wide table need not be equally long. */
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.items[i].role == ROLE_VALUE &&
-            (*cells[i].text || sheet->has_one_value) && add_sample(sheet, i, metric, unit, error))
+    for (size_t i = 0; i < samples->columns.count; i++)
+        if (samples->columns.items[i].role == COLUMN_VALUE &&
+            (*cells[i] || samples->has_one_value) && add_sample(samples, i, error))
             return -1;
     return 0;
 }
@@ -126,30 +182,12 @@ static const char *name_bare_numbers(const Reading *reading)
     return length ? arena_strndup(reading->arena, name, length) : "value";
 }
 
-/* "1,102" and "2,98" are more likely two columns than decimal commas. */
-static int counts_rows(bool *counts, const Table *table, Error *error)
-{
-    Table ahead = table_again(table);
-    unsigned long previous = 0;
-    int result = 0;
-    *counts = true;
-    while (*counts && (result = table_next(&ahead, error)) > 0) {
-        char *after = NULL;
-        unsigned long number = strtoul(ahead.row.cells.items[0].text, &after, 10);
-        *counts = *after == ',' && (ahead.rows == 1 ? number <= 1 : number == previous + 1);
-        previous = number;
-    }
-    *counts &= ahead.rows > 1;
-    table_close(&ahead);
-    return result < 0 ? -1 : 0;
-}
-
-static const char *fault_of(const Table *table)
+static const char *fault_of(const TextTable *table)
 {
     const Strings *names = &table->names;
-    if (table->style == TABLE_JSON)
+    if (table->style == STYLE_JSON)
         return UNKNOWN_JSON;
-    if (table->style == TABLE_RULED &&
+    if (table->style == STYLE_RULED &&
         (strstr(table->cursor.text, " rows)") || strstr(table->cursor.text, " row)")))
         return "it is the output of a query, but has none of Zephyr's columns";
     if (strstr(table->cursor.text, ",vs base,"))
@@ -165,35 +203,35 @@ static const char *fault_of(const Table *table)
     return NULL;
 }
 
-int samples_read(Reading *reading, Table *table, Error *error)
+int samples_read(Reading *reading, TextTable *table, Error *error)
 {
     if (fault_of(table))
         return reading_pass_over(reading, "%s", fault_of(table));
-    Sheet sheet = {.reading = reading, .table = table};
-    if (sample_columns_find(&sheet.columns, reading, table, error))
+    SampleTable samples = {.reading = reading, .table = table};
+    if (sample_columns_find(&samples.columns, reading, table, error))
         return -1;
-    size_t values = sample_columns_count(&sheet.columns, ROLE_VALUE);
+    size_t values = sample_columns_count(&samples.columns, COLUMN_VALUE);
     if (values == 0)
         return reading_pass_over(reading,
                                  "none of its columns holds measurements as plain numbers");
-    sheet.has_one_value = values == 1;
+    samples.has_one_value = values == 1;
 
-    if (sheet.columns.count == 1 && !*sheet.columns.items[0].name) {
-        bool has_index = false;
-        if (counts_rows(&has_index, table, error))
-            return -1;
-        if (has_index)
+    if (samples.columns.count == 1 && !*samples.columns.items[0].name) {
+        /* Lines such as "1,102" and "2,98" are more likely two columns than decimal commas. */
+        const ColumnFacts *facts = table->facts;
+        if (facts->first && strchr(facts->first, ',') && facts->jumps == 0 && facts->steps > 0 &&
+            facts->steps + 1 == facts->count[SPELT_NUMBER])
             return reading_pass_over(reading,
                                      "it seems to have two columns, but no header to name them");
-        sheet.columns.items[0].name = name_bare_numbers(reading);
+        samples.columns.items[0].name = name_bare_numbers(reading);
     }
     int result = 1;
     size_t first = table->first.offset;
-    for (; result > 0; result = table_next_alike(table, error))
-        if (add_row(&sheet, error))
+    for (; result > 0; result = text_table_next_alike(table, error))
+        if (add_row(&samples, error))
             return -1;
     if (result == 0 && table->first.offset != first)
-        return table_error(table, error,
-                           "another table starts above this line; give each a file of its own");
+        return text_table_error(
+            table, error, "another table starts above this line; give each a file of its own");
     return result;
 }

@@ -1,7 +1,7 @@
 #include "sources/readers/zephyr_columns.h"
 
+#include "base/text/number.h"
 #include "base/text/text.h"
-#include "sources/readers/tables.h"
 
 #include <string.h>
 
@@ -18,53 +18,53 @@ enum {
 
 static const struct KnownColumn {
     const char *name;
-    Column column;
+    ExportColumn column;
     unsigned signs;
 } known_columns[] = {
-    {"execution_id", COLUMN_EXECUTION_ID, OURS},
-    {"stage_name", COLUMN_STAGE_NAME, OURS},
-    {"status", COLUMN_STATUS, MEASURE},
-    {"ts", COLUMN_TS, 0},
-    {"seq", COLUMN_SEQ, 0},
-    {"cluster", COLUMN_UNUSED, 0},
-    {"elapsed", COLUMN_ELAPSED, MEASURE},
-    {"elapsed_s", COLUMN_ELAPSED, MEASURE},
-    {"items", COLUMN_ITEMS, MEASURE},
-    {"bytes_processed", COLUMN_BYTES, MEASURE},
-    {"item_rate", COLUMN_UNUSED, 0},
-    {"byte_rate", COLUMN_UNUSED, 0},
-    {"total_shards", COLUMN_TOTAL_SHARDS, OURS | MEASURE},
-    {"cpu_pct_avg", COLUMN_UNUSED, OURS},
-    {"cpu_time_total", COLUMN_CPU, OURS | MEASURE},
-    {"total_cpu_s", COLUMN_CPU, MEASURE},
-    {"mem_bytes_avg", COLUMN_UNUSED, OURS},
-    {"mem_peak_bytes_max", COLUMN_MEM_PEAK_MAX, OURS | MEASURE},
-    {"shard_idx", COLUMN_SHARD, OURS | WORKER},
-    {"attempt_id", COLUMN_ATTEMPT_ID, WORKER},
-    {"cpu_current_pct", COLUMN_UNUSED, OURS | WORKER},
-    {"cpu_avg_pct", COLUMN_UNUSED, WORKER},
-    {"mem_current_bytes", COLUMN_MEM_CURRENT, WORKER | MEASURE},
-    {"mem_avg_bytes", COLUMN_UNUSED, WORKER},
-    {"mem_peak_bytes", COLUMN_MEM_PEAK, WORKER | MEASURE},
-    {"target_shard", COLUMN_UNUSED, OURS | SHUFFLE},
-    {"num_targets", COLUMN_UNUSED, SHUFFLE},
-    {"input_rows", COLUMN_UNUSED, SHUFFLE},
-    {"payload_bytes", COLUMN_UNUSED, SHUFFLE},
-    {"num_sources", COLUMN_UNUSED, SHUFFLE},
-    {"attempt", COLUMN_UNUSED, 0},
-    {"job_id", COLUMN_UNUSED, 0},
-    {"root_job_id", COLUMN_ROOT_JOB, OURS | EXECUTION},
-    {"coordinator_job_id", COLUMN_COORDINATOR_JOB, OURS | EXECUTION},
-    {"stages_json", COLUMN_STAGES_JSON, OURS | EXECUTION},
-    {"input_shards", COLUMN_INPUT_SHARDS, OURS},
-    {"key", COLUMN_KEY, LOG},
-    {"source", COLUMN_UNUSED, 0},
-    {"data", COLUMN_DATA, 0},
-    {"epoch_ms", COLUMN_EPOCH_MS, LOG},
-    {"level", COLUMN_LEVEL, LOG},
-    {"cpu_delta", COLUMN_UNUSED, OURS | COMPARED},
-    {"mem_peak_delta", COLUMN_UNUSED, OURS | COMPARED},
-    {"mean_baseline", COLUMN_UNUSED, OURS | COMPARED},
+    {"execution_id", EXPORT_EXECUTION_ID, OURS},
+    {"stage_name", EXPORT_STAGE_NAME, OURS},
+    {"status", EXPORT_STATUS, MEASURE},
+    {"ts", EXPORT_TS, 0},
+    {"seq", EXPORT_SEQ, 0},
+    {"cluster", EXPORT_UNUSED, 0},
+    {"elapsed", EXPORT_ELAPSED, MEASURE},
+    {"elapsed_s", EXPORT_ELAPSED, MEASURE},
+    {"items", EXPORT_ITEMS, MEASURE},
+    {"bytes_processed", EXPORT_BYTES, MEASURE},
+    {"item_rate", EXPORT_UNUSED, 0},
+    {"byte_rate", EXPORT_UNUSED, 0},
+    {"total_shards", EXPORT_TOTAL_SHARDS, OURS | MEASURE},
+    {"cpu_pct_avg", EXPORT_UNUSED, OURS},
+    {"cpu_time_total", EXPORT_CPU, OURS | MEASURE},
+    {"total_cpu_s", EXPORT_CPU, MEASURE},
+    {"mem_bytes_avg", EXPORT_UNUSED, OURS},
+    {"mem_peak_bytes_max", EXPORT_MEM_PEAK_MAX, OURS | MEASURE},
+    {"shard_idx", EXPORT_SHARD, OURS | WORKER},
+    {"attempt_id", EXPORT_ATTEMPT_ID, WORKER},
+    {"cpu_current_pct", EXPORT_UNUSED, OURS | WORKER},
+    {"cpu_avg_pct", EXPORT_UNUSED, WORKER},
+    {"mem_current_bytes", EXPORT_MEM_CURRENT, WORKER | MEASURE},
+    {"mem_avg_bytes", EXPORT_UNUSED, WORKER},
+    {"mem_peak_bytes", EXPORT_MEM_PEAK, WORKER | MEASURE},
+    {"target_shard", EXPORT_UNUSED, OURS | SHUFFLE},
+    {"num_targets", EXPORT_UNUSED, SHUFFLE},
+    {"input_rows", EXPORT_UNUSED, SHUFFLE},
+    {"payload_bytes", EXPORT_UNUSED, SHUFFLE},
+    {"num_sources", EXPORT_UNUSED, SHUFFLE},
+    {"attempt", EXPORT_UNUSED, 0},
+    {"job_id", EXPORT_UNUSED, 0},
+    {"root_job_id", EXPORT_ROOT_JOB, OURS | EXECUTION},
+    {"coordinator_job_id", EXPORT_COORDINATOR_JOB, OURS | EXECUTION},
+    {"stages_json", EXPORT_STAGES_JSON, OURS | EXECUTION},
+    {"input_shards", EXPORT_INPUT_SHARDS, OURS},
+    {"key", EXPORT_KEY, LOG},
+    {"source", EXPORT_UNUSED, 0},
+    {"data", EXPORT_DATA, 0},
+    {"epoch_ms", EXPORT_EPOCH_MS, LOG},
+    {"level", EXPORT_LEVEL, LOG},
+    {"cpu_delta", EXPORT_UNUSED, OURS | COMPARED},
+    {"mem_peak_delta", EXPORT_UNUSED, OURS | COMPARED},
+    {"mean_baseline", EXPORT_UNUSED, OURS | COMPARED},
 };
 
 /* People add a unit to a title in a spreadsheet: "cpu_time_total (s)". */
@@ -92,15 +92,15 @@ static bool has_foreign_unit(const char *name, const struct KnownColumn *known)
         return false;
     ShortText unit = short_printf("%.*s", (int)strcspn(rest, ")]"), rest);
     switch (known->column) {
-    case COLUMN_CPU:
-    case COLUMN_ELAPSED:
+    case EXPORT_CPU:
+    case EXPORT_ELAPSED:
         return text_index(unit.text, (const char *[]){"s", "sec", "secs", "seconds"}, 4) < 0;
-    case COLUMN_BYTES:
-    case COLUMN_MEM_CURRENT:
-    case COLUMN_MEM_PEAK:
-    case COLUMN_MEM_PEAK_MAX:
+    case EXPORT_BYTES:
+    case EXPORT_MEM_CURRENT:
+    case EXPORT_MEM_PEAK:
+    case EXPORT_MEM_PEAK_MAX:
         return text_index(unit.text, (const char *[]){"b", "bytes"}, 2) < 0;
-    case COLUMN_TS:
+    case EXPORT_TS:
         return strcmp(unit.text, "utc") != 0;
     default:
         return true;
@@ -122,29 +122,28 @@ static unsigned signs_of(const Strings *names)
     return signs;
 }
 
-bool zephyr_claims(const Table *table)
+bool zephyr_claims(const Strings *names)
 {
-    const Strings *names = &table->names;
     unsigned signs = signs_of(names);
     bool has_key_and_time = strings_contain(names, "key") && strings_contain(names, "epoch_ms");
     return (signs & OURS) || has_key_and_time || ((signs & LOG) && strings_contain(names, "data"));
 }
 
-static Layout unusable(const char *fault)
+static ExportLayout unusable(const char *fault)
 {
-    return (Layout){.kind = ROWS_UNUSABLE, .fault = fault};
+    return (ExportLayout){.kind = ROWS_UNUSABLE, .fault = fault};
 }
 
-static Layout classify(Layout layout, unsigned signs)
+static ExportLayout classify(ExportLayout layout, unsigned signs)
 {
-    bool has_stage = layout.at[COLUMN_STAGE_NAME] != COLUMN_ABSENT;
+    bool has_stage = layout.at[EXPORT_STAGE_NAME] != EXPORT_ABSENT;
     if (signs & COMPARED)
         return unusable("it holds a finished comparison, not the rows that were compared");
-    if ((signs & SHUFFLE) && layout.at[COLUMN_CPU] == COLUMN_ABSENT)
+    if ((signs & SHUFFLE) && layout.at[EXPORT_CPU] == EXPORT_ABSENT)
         layout.kind = ROWS_SHUFFLE;
-    else if (!has_stage && layout.at[COLUMN_DATA] != COLUMN_ABSENT)
+    else if (!has_stage && layout.at[EXPORT_DATA] != EXPORT_ABSENT)
         layout.kind = ROWS_LOG;
-    else if (!has_stage && (signs & EXECUTION) && layout.at[COLUMN_EXECUTION_ID] != COLUMN_ABSENT)
+    else if (!has_stage && (signs & EXECUTION) && layout.at[EXPORT_EXECUTION_ID] != EXPORT_ABSENT)
         layout.kind = ROWS_EXECUTION;
     else if (!has_stage && (signs & EXECUTION))
         return unusable("its rows have no execution_id column");
@@ -153,23 +152,23 @@ static Layout classify(Layout layout, unsigned signs)
                                      : "its log rows have no data column");
     else if (!(signs & MEASURE))
         return unusable("its rows have no figures: no cpu_time_total, items, elapsed or the like");
-    else if (layout.at[COLUMN_SHARD] != COLUMN_ABSENT)
+    else if (layout.at[EXPORT_SHARD] != EXPORT_ABSENT)
         layout.kind = ROWS_WORKER;
     else if (signs & WORKER)
         return unusable("its worker rows have no shard_idx column");
     return layout;
 }
 
-Layout zephyr_layout(const Strings *names)
+ExportLayout zephyr_layout(const Strings *names)
 {
-    Layout layout = {.kind = ROWS_STAGE};
-    for (size_t i = 0; i < COLUMN_UNUSED; i++)
-        layout.at[i] = COLUMN_ABSENT;
+    ExportLayout layout = {.kind = ROWS_STAGE};
+    for (size_t i = 0; i < EXPORT_UNUSED; i++)
+        layout.at[i] = EXPORT_ABSENT;
     for (size_t i = 0; i < names->count; i++) {
         const struct KnownColumn *known = find_column(names->items[i]);
-        if (!known || known->column == COLUMN_UNUSED)
+        if (!known || known->column == EXPORT_UNUSED)
             continue;
-        if (layout.at[known->column] != COLUMN_ABSENT)
+        if (layout.at[known->column] != EXPORT_ABSENT)
             return unusable(
                 "a column appears twice, as in a join of two runs; export each run's own rows");
         if (has_foreign_unit(names->items[i], known))

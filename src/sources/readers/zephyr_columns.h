@@ -5,48 +5,51 @@
 
 #include <stdint.h>
 
-typedef enum Column {
-    COLUMN_EXECUTION_ID,
-    COLUMN_STAGE_NAME,
-    COLUMN_STATUS,
-    COLUMN_TS,
-    COLUMN_SEQ,
-    COLUMN_ELAPSED,
-    COLUMN_ITEMS,
-    COLUMN_BYTES,
-    COLUMN_TOTAL_SHARDS,
-    COLUMN_CPU,
-    COLUMN_MEM_PEAK_MAX,
-    COLUMN_SHARD,
-    COLUMN_ATTEMPT_ID,
-    COLUMN_MEM_CURRENT,
-    COLUMN_MEM_PEAK,
-    COLUMN_ROOT_JOB,
-    COLUMN_COORDINATOR_JOB,
-    COLUMN_STAGES_JSON,
-    COLUMN_INPUT_SHARDS,
-    COLUMN_KEY,
-    COLUMN_DATA,
-    COLUMN_EPOCH_MS,
-    COLUMN_LEVEL,
-    COLUMN_UNUSED,
-} Column;
+typedef enum ExportColumn {
+    EXPORT_EXECUTION_ID,
+    EXPORT_STAGE_NAME,
+    EXPORT_STATUS,
+    EXPORT_TS,
+    EXPORT_SEQ,
+    EXPORT_ELAPSED,
+    EXPORT_ITEMS,
+    EXPORT_BYTES,
+    EXPORT_TOTAL_SHARDS,
+    EXPORT_CPU,
+    EXPORT_MEM_PEAK_MAX,
+    EXPORT_SHARD,
+    EXPORT_ATTEMPT_ID,
+    EXPORT_MEM_CURRENT,
+    EXPORT_MEM_PEAK,
+    EXPORT_ROOT_JOB,
+    EXPORT_COORDINATOR_JOB,
+    EXPORT_STAGES_JSON,
+    EXPORT_INPUT_SHARDS,
+    EXPORT_KEY,
+    EXPORT_DATA,
+    EXPORT_EPOCH_MS,
+    EXPORT_LEVEL,
+    EXPORT_UNUSED,
+} ExportColumn;
 
-#define COLUMN_ABSENT SIZE_MAX
+#define EXPORT_ABSENT SIZE_MAX
 
-typedef enum RowKind {
+typedef enum ExportKind {
     ROWS_STAGE,
     ROWS_WORKER,
     ROWS_EXECUTION,
     ROWS_LOG,
     ROWS_SHUFFLE,
     ROWS_UNUSABLE
-} RowKind;
+} ExportKind;
 
-typedef struct Layout {
-    RowKind kind;
+typedef struct ExportLayout {
+    ExportKind kind;
     const char *fault; /* why they are unusable */
-    size_t at[COLUMN_UNUSED];
-} Layout;
+    size_t at[EXPORT_UNUSED];
+} ExportLayout;
 
-Layout zephyr_layout(const Strings *names);
+ExportLayout zephyr_layout(const Strings *names);
+bool zephyr_knows_column(const char *name);
+/* Whether the header is that of a query on Zephyr's tables, be it of use or not. */
+bool zephyr_claims(const Strings *names);

@@ -24,3 +24,9 @@ bool line_is_chatter(const char *line)
     return length == 0 || line[length] == '$' || memchr(line, '@', length) ||
            memchr(line, '\\', length);
 }
+
+bool line_is_rule(const char *line)
+{
+    size_t length = strspn(line, "-+|: ");
+    return line + length == line_end(line) && memmem(line, length, "--", 2);
+}

@@ -1,60 +1,68 @@
 #include "sources/readers/table/row.h"
 
 #include "base/limits.h"
+#include "base/text/number.h"
 #include "sources/readers/table/lines.h"
+
+#include <math.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-void row_clear(Row *row)
+/* In `bytes` a NUL stands before each cell, so it is written even for the first. */
+static void clear(TextRow *row)
 {
-    row->cells.count = 0;
-    if (row->bytes.data)
-        buffer_set_length(&row->bytes, 0);
+    row->cells.count = row->filled = 0;
+    buffer_set_length(&row->bytes, 0);
+    buffer_putc(&row->bytes, '\0');
 }
 
-void row_add(Row *row, const char *text, size_t length)
+/* Ends a cell with this text. The cell gets its address in finish, when `bytes` no longer moves. */
+static void add_cell(TextRow *row, const char *text, const char *end)
 {
     if (row->cells.count > LIMIT_COLUMNS)
         return;
-    buffer_append(&row->bytes, text, length);
+    buffer_append(&row->bytes, text, (size_t)(end - text));
     buffer_putc(&row->bytes, '\0');
-    LIST_PUSH(&row->arena, &row->cells, (Cell){0});
+    LIST_PUSH(&row->arena, &row->cells, "");
 }
 
-static size_t space_at(const char *at)
+/* A no-break space, as spreadsheets and web pages leave them, becomes an ordinary one. */
+static const char *tidy(char *text)
 {
-    return *at == ' ' || *at == '\t' ? 1 : strncmp(at, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
-}
-
-static void trim(Cell *cell, char *text, size_t length)
-{
-    cell->indented = cell->text = text;
-    while (space_at(cell->text))
-        cell->text += space_at(cell->text);
-    for (char *end = text + length; end > cell->text; *end = '\0') {
-        if (space_at(end - 1))
-            end--;
-        else if (end - cell->text >= 2 && space_at(end - 2) == 2)
-            end -= 2;
-        else
-            break;
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool is_no_break = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
+        *out++ = is_no_break ? ' ' : *at;
+        at += is_no_break;
     }
+    while (out > text && (out[-1] == ' ' || out[-1] == '\t'))
+        out--;
+    *out = '\0';
+    return text + strspn(text, " \t");
 }
 
-int row_finish(Row *row, Error *error)
+static int finish(TextRow *row, Error *error)
 {
     if (buffer_check(&row->bytes, error) || arena_check(&row->arena, error))
         return -1;
     if (row->cells.count > LIMIT_COLUMNS)
         return error_set(error, ERROR_TOO_LARGE, "a row has more than the limit of %d columns",
                          LIMIT_COLUMNS);
-    char *text = row->bytes.data;
+    char *text = row->bytes.data + 1;
     LIST_EACH (cell, &row->cells) {
         size_t length = strlen(text);
-        trim(cell, text, length);
+        *cell = tidy(text);
+        row->filled += **cell != '\0';
         text += length + 1;
     }
     return 0;
+}
+
+const char *text_cell_indented(const char *cell)
+{
+    while (cell[-1] == ' ' || cell[-1] == '\t')
+        cell--;
+    return cell;
 }
 
 /* Returns what follows the closing quote, or NULL when there is none. */
@@ -69,9 +77,9 @@ static const char *copy_quoted(Buffer *out, const char *at, const char *end)
     return NULL;
 }
 
-int row_split_delimited(Row *row, const char **at, const char *end, char separator, Error *error)
+int text_row_split(TextRow *row, const char **at, const char *end, char separator, Error *error)
 {
-    row_clear(row);
+    clear(row);
     const char *next = *at;
     do {
         const char *start = next;
@@ -84,20 +92,20 @@ int row_split_delimited(Row *row, const char **at, const char *end, char separat
         }
         while (next < end && *next != separator && *next != '\n')
             next++;
-        row_add(row, start, (size_t)(next - start));
+        add_cell(row, start, next);
     } while (next < end && *next++ != '\n');
     *at = next;
-    return row_finish(row, error);
+    return finish(row, error);
 }
 
-static void add_padded(Row *row, const char *start, const char *end)
+/* The one space after a bar is no part of the cell. */
+static void add_padded(TextRow *row, const char *start, const char *end)
 {
-    start += start < end && *start == ' ' && row->cells.count > 0;
-    row_add(row, start, (size_t)(end - start));
+    add_cell(row, start + (start < end && *start == ' ' && row->cells.count > 0), end);
 }
 
 /* Cells are padded by characters, and their own bars are not escaped. */
-static bool split_at_joints(Row *row, const char *line, const char *end, const char *rule)
+static bool split_at_joints(TextRow *row, const char *line, const char *end, const char *rule)
 {
     const char *start = line;
     for (; *rule && *rule != '\n'; rule++) {
@@ -114,28 +122,34 @@ static bool split_at_joints(Row *row, const char *line, const char *end, const c
     return true;
 }
 
-int row_split_ruled(Row *row, const char *line, const char *rule, Error *error)
+int text_row_split_ruled(TextRow *row, const char *line, const char *rule, Error *error)
 {
     const char *end = line_end(line);
-    row_clear(row);
+    clear(row);
     if (!split_at_joints(row, line, end, rule)) {
-        row_clear(row);
+        clear(row);
         for (const char *bar; (bar = memchr(line, '|', (size_t)(end - line))); line = bar + 1)
             add_padded(row, line, bar);
         add_padded(row, line, end);
     }
-    return row_finish(row, error);
+    return finish(row, error);
 }
 
-size_t row_filled(const Row *row)
+int text_row_from_json(TextRow *row, const cJSON *object, Error *error)
 {
-    size_t filled = 0;
-    LIST_EACH (cell, &row->cells)
-        filled += cell->is_typed || *cell->text;
-    return filled;
+    const cJSON *item;
+    clear(row);
+    cJSON_ArrayForEach (item, object) {
+        ShortText number = {""};
+        if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
+            number = number_exact(item->valuedouble);
+        const char *text = cJSON_IsString(item) ? item->valuestring : number.text;
+        add_cell(row, text, text + strlen(text));
+    }
+    return finish(row, error);
 }
 
-void row_free(Row *row)
+void text_row_free(TextRow *row)
 {
     arena_free(&row->arena);
     buffer_free(&row->bytes);

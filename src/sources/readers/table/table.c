@@ -1,23 +1,23 @@
 #include "sources/readers/table/table.h"
 
+#include "base/text/text.h"
 #include "sources/readers/table/lines.h"
 
+#include <assert.h>
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* What a line turned out to be. */
 enum { STEP_FAILED = -1, STEP_END, STEP_ROW, STEP_SKIPPED };
 
-ColumnName table_name(const char *title)
+ColumnName column_name(const char *title)
 {
     ColumnName name;
     size_t length = 0;
     for (; *title && length + 1 < sizeof name.text; title++) {
         if (!strchr(" \t\n_-", *title))
-            name.text[length++] =
-                *title >= 'A' && *title <= 'Z' ? (char)(*title - 'A' + 'a') : *title;
+            name.text[length++] = isascii(*title) ? (char)tolower(*title) : *title;
         else if (length > 0 && name.text[length - 1] != '_')
             name.text[length++] = '_';
     }
@@ -25,13 +25,13 @@ ColumnName table_name(const char *title)
     return name;
 }
 
-static int place_error(const Table *table, Error *error)
+static int place_error(const TextTable *table, Error *error)
 {
     const char *text = table->cursor.text;
     return error_prefix(error, "line %zu", line_number(text, text + table->cursor.start));
 }
 
-int table_error(const Table *table, Error *error, const char *format, ...)
+int text_table_error(const TextTable *table, Error *error, const char *format, ...)
 {
     char cause[sizeof error->message];
     va_list arguments;
@@ -42,92 +42,89 @@ int table_error(const Table *table, Error *error, const char *format, ...)
     return place_error(table, error);
 }
 
-static void begin_header(Table *table)
-{
-    table->titles = table->names = (Strings){0};
-    table->habits = (Habits){0};
-    table->first = table->cursor;
-    table->rows = 0;
-}
-
-static void add_column(Table *table, const char *title)
+static void add_column(TextTable *table, const char *title)
 {
     Arena *arena = &table->arena;
     LIST_PUSH(arena, &table->titles, arena_strdup(arena, title));
-    LIST_PUSH(arena, &table->names, arena_strdup(arena, table_name(title).text));
+    LIST_PUSH(arena, &table->names, arena_strdup(arena, column_name(title).text));
 }
 
-void table_take_header(Table *table)
+static void begin_header(TextTable *table, size_t first_row)
 {
-    begin_header(table);
-    LIST_EACH (cell, &table->row.cells)
-        add_column(table, cell->text);
+    table->titles = table->names = (Strings){0};
+    table->facts = NULL;
+    table->first = table->cursor;
+    table->first.offset = first_row;
+    table->rows = 0;
 }
 
-size_t table_known_names(const Table *table, const Row *row)
+void text_table_take_header(TextTable *table, const char *at)
+{
+    table->cursor.offset = (size_t)(at - table->cursor.text);
+    begin_header(table, table->cursor.offset);
+    LIST_EACH (cell, &table->row.cells)
+        add_column(table, *cell);
+}
+
+size_t text_table_known_names(const TextTable *table, const TextRow *row)
 {
     size_t known = 0;
     LIST_EACH (cell, &row->cells)
-        known += table->is_known(table_name(cell->text).text);
+        known += table->is_known(column_name(*cell).text);
     return known;
 }
 
-bool table_line_is_rule(const char *line)
+static bool repeats_header(const TextTable *table)
 {
-    size_t length = strspn(line, "-+|: ");
-    return line + length == line_end(line) && memmem(line, length, "--", 2);
-}
-
-static bool repeats_header(const Table *table)
-{
-    const Row *row = &table->row;
+    const TextRow *row = &table->row;
     if (row->cells.count != table->titles.count)
         return false;
     for (size_t i = 0; i < row->cells.count; i++)
-        if (strcasecmp(row->cells.items[i].text, table->titles.items[i]) != 0)
+        if (strcasecmp(row->cells.items[i], table->titles.items[i]) != 0)
             return false;
     return true;
 }
 
-static bool starts_another_export(const Table *table)
+/* Several queries may have been printed into one file. */
+static bool starts_another_export(const TextTable *table)
 {
-    return !strpbrk(table->row.cells.items[0].text, "0123456789") &&
-           table_known_names(table, &table->row) * 2 > table->row.cells.count + 1;
+    return !strpbrk(table->row.cells.items[0], "0123456789") &&
+           text_table_known_names(table, &table->row) * 2 > table->row.cells.count + 1;
 }
 
-static int fit_to_header(Table *table, const char *line, Error *error)
+static int fit_to_header(TextTable *table, const char *line, Error *error)
 {
-    Row *row = &table->row;
+    TextRow *row = &table->row;
     size_t wanted = table->names.count;
-    while (row->cells.count > wanted && !*LIST_LAST(&row->cells)->text)
+    while (row->cells.count > wanted && !**LIST_LAST(&row->cells))
         row->cells.count--;
     bool fits = row->cells.count == wanted;
     if ((!fits || wanted == 1) && line_is_chatter(line))
         return STEP_SKIPPED;
     if (fits)
         return STEP_ROW;
-    return table_error(table, error, "the row has %zu cell%s, but the header has %zu",
-                       row->cells.count, row->cells.count == 1 ? "" : "s", wanted);
+    return text_table_error(table, error, "the row has %zu cell%s, but the header has %zu",
+                            row->cells.count, text_plural(row->cells.count), wanted);
 }
 
-static int step_delimited(Table *table, const char *line, Error *error)
+static int step_delimited(TextTable *table, const char *line, Error *error)
 {
     const char *text = table->cursor.text;
     const char *at = line;
-    if (row_split_delimited(&table->row, &at, text + table->cursor.length, table->separator, error))
+    if (text_row_split(&table->row, &at, text + table->cursor.length, table->separator, error))
         return place_error(table, error);
     table->cursor.offset = (size_t)(at - text);
-    if (row_filled(&table->row) == 0 || line + strspn(line, ",; ") == line_end(line) ||
+    if (table->row.filled == 0 || line + strspn(line, ",; ") == line_end(line) ||
         repeats_header(table))
         return STEP_SKIPPED;
     if (!starts_another_export(table))
         return fit_to_header(table, line, error);
-    table_take_header(table);
+    text_table_take_header(table, at);
     return STEP_SKIPPED;
 }
 
-/* "(4 rows)" */
-static bool take_footer(Table *table, const char *line)
+/* finelog ends a table with a line such as "(4 rows)". */
+static bool take_footer(TextTable *table, const char *line)
 {
     char *after = NULL;
     if (line[0] != '(' || !isdigit((unsigned char)line[1]))
@@ -142,27 +139,26 @@ static bool take_footer(Table *table, const char *line)
     return true;
 }
 
-static int step_ruled(Table *table, const char *line, Error *error)
+static int step_ruled(TextTable *table, const char *line, Error *error)
 {
     const char *next = line_next(line);
     table->cursor.offset = (size_t)(next - table->cursor.text);
-    if (table_line_is_rule(line) || (table->rule && take_footer(table, line)))
+    if (line_is_rule(line) || (table->rule && take_footer(table, line)))
         return STEP_SKIPPED;
     /* A boxed table also has a rule under its last row. */
-    bool is_header = table_line_is_rule(next) && !(table->rule && *next == '+');
+    bool is_header = line_is_rule(next) && !(table->rule && *next == '+');
     if (is_header)
         table->rule = next;
     if (!table->rule)
         return STEP_SKIPPED;
-    if (row_split_ruled(&table->row, line, table->rule, error))
+    if (text_row_split_ruled(&table->row, line, table->rule, error))
         return place_error(table, error);
     if (is_header)
-        table_take_header(table);
-    return is_header || row_filled(&table->row) == 0 ? STEP_SKIPPED
-                                                     : fit_to_header(table, line, error);
+        text_table_take_header(table, next);
+    return is_header || table->row.filled == 0 ? STEP_SKIPPED : fit_to_header(table, line, error);
 }
 
-static bool has_same_keys(const Table *table, const cJSON *record)
+static bool has_same_keys(const TextTable *table, const cJSON *record)
 {
     const cJSON *item = record->child;
     LIST_EACH (title, &table->titles) {
@@ -173,38 +169,26 @@ static bool has_same_keys(const Table *table, const cJSON *record)
     return !item;
 }
 
-static int take_record(Table *table, const cJSON *record, Error *error)
+static int take_record(TextTable *table, const cJSON *record, Error *error)
 {
     if (!cJSON_IsObject(record))
-        return table_error(table, error, "a row must be a JSON object");
-    const cJSON *item;
-    row_clear(&table->row);
-    cJSON_ArrayForEach (item, record) {
-        const char *text = cJSON_IsString(item) ? item->valuestring : "";
-        row_add(&table->row, text, strlen(text));
-    }
-    if (row_finish(&table->row, error))
+        return text_table_error(table, error, "a row must be a JSON object");
+    if (text_row_from_json(&table->row, record, error))
         return place_error(table, error);
-    item = record->child;
-    LIST_EACH (cell, &table->row.cells) {
-        cell->is_typed = cJSON_IsNumber(item);
-        cell->number = cell->is_typed ? json_number(item) : NAN;
-        item = item->next;
-    }
-    if (row_filled(&table->row) == 0)
+    if (table->row.filled == 0)
         return STEP_SKIPPED;
     if (!has_same_keys(table, record)) {
-        begin_header(table);
-        table->first.offset = table->cursor.start;
+        const cJSON *item;
+        begin_header(table, table->cursor.start);
         cJSON_ArrayForEach (item, record)
             add_column(table, item->string);
     }
     return STEP_ROW;
 }
 
-static int step(Table *table, Error *error)
+static int step(TextTable *table, Error *error)
 {
-    if (table->style == TABLE_JSON) {
+    if (table->style == STYLE_JSON) {
         cJSON *record;
         if (json_records_next(&record, &table->cursor, NULL, error))
             return STEP_FAILED;
@@ -215,7 +199,7 @@ static int step(Table *table, Error *error)
     table->cursor.start = table->cursor.offset;
     const char *line = table->cursor.text + table->cursor.offset;
     if (*line)
-        return table->style == TABLE_RULED ? step_ruled(table, line, error)
+        return table->style == STYLE_RULED ? step_ruled(table, line, error)
                                            : step_delimited(table, line, error);
     if (table->rule && *table->rule == '-')
         strings_add(&table->arena, &table->notes,
@@ -223,44 +207,64 @@ static int step(Table *table, Error *error)
     return STEP_END;
 }
 
-int table_next(Table *table, Error *error)
+int text_table_next(TextTable *table, Error *error)
 {
     int result;
+    if (table->rows > 0 && table->row.cells.count > 0)
+        text_copy(table->above.text, sizeof table->above.text, *LIST_LAST(&table->row.cells));
     do {
         if (arena_check(&table->arena, error))
             return -1;
         result = step(table, error);
     } while (result == STEP_SKIPPED);
-    table->rows += result == STEP_ROW;
-    return result == STEP_ROW && arena_check(&table->arena, error) ? -1 : result;
+    if (result != STEP_ROW)
+        return result;
+    table->rows++;
+    if (arena_check(&table->arena, error))
+        return -1;
+    assert(table->row.cells.count == table->names.count);
+    return 1;
 }
 
-int table_next_alike(Table *table, Error *error)
+int text_table_next_alike(TextTable *table, Error *error)
 {
     size_t first = table->first.offset;
-    int result = table_next(table, error);
+    int result = text_table_next(table, error);
     return result > 0 && table->first.offset != first ? 0 : result;
 }
 
-void table_open_json(Table *table, const JsonRecords *records)
+bool text_table_may_be_cut(const TextTable *table)
 {
-    *table = (Table){.cursor = *records, .first = *records, .style = TABLE_JSON};
+    const JsonRecords *cursor = &table->cursor;
+    if (table->style != STYLE_DELIMITED || cursor->offset < cursor->length ||
+        strchr("\n\"", cursor->text[cursor->length - 1]))
+        return false;
+    const char *last = *LIST_LAST(&table->row.cells);
+    const char *decimals = strpbrk(last, ".,");
+    const char *decimals_above = strpbrk(table->above.text, ".,");
+    return isdigit((unsigned char)last[*last == '-']) &&
+           (!decimals || (decimals_above && strlen(decimals) < strlen(decimals_above)));
 }
 
-Table table_again(const Table *table)
+void text_table_open_json(TextTable *table, const JsonRecords *records)
 {
-    return (Table){.cursor = table->first,
-                   .first = table->first,
-                   .style = table->style,
-                   .separator = table->separator,
-                   .rule = table->rule,
-                   .is_known = table->is_known,
-                   .titles = table->titles,
-                   .names = table->names};
+    *table = (TextTable){.cursor = *records, .first = *records, .style = STYLE_JSON};
 }
 
-void table_close(Table *table)
+TextTable text_table_again(const TextTable *table)
 {
-    row_free(&table->row);
+    return (TextTable){.cursor = table->first,
+                       .first = table->first,
+                       .style = table->style,
+                       .separator = table->separator,
+                       .rule = table->rule,
+                       .is_known = table->is_known,
+                       .titles = table->titles,
+                       .names = table->names};
+}
+
+void text_table_close(TextTable *table)
+{
+    text_row_free(&table->row);
     arena_free(&table->arena);
 }
