@@ -214,6 +214,8 @@ def test_exported_rows_that_may_be_cut_say_so():
 def test_round_amounts_are_settings_and_others_are_samples():
     results = read(data="payload,p75\n4KB,41ms\n4KB,43ms\n64KB,90ms\n")
     assert pick(results, "p75", payload="4KB")["values"] == [41, 43]
+    results = read(data="blob,duration,ops\n1.5MB,10s,1\n1.5MB,10s,2\n3.7MB,30s,5\n3.7MB,30s,6\n")
+    assert pick(results, "ops", blob="3.7MB", duration="30s")["values"] == [5, 6]
 
 
 def test_a_counter_that_does_not_count_is_named():

@@ -62,8 +62,10 @@ static const char *unit_in_name(Arena *arena, const char *name)
         return "";
     const char *const *last = LIST_LAST(&words);
     const char *unit = *last;
-    if (words.count > 2 && strcmp(last[-1], "per") == 0)
-        unit = arena_printf(arena, "%s/%s", last[-2], *last);
+    int per = text_index("per", words.items, words.count - 1);
+    if (per > 0)
+        unit = arena_printf(arena, "%s/%s", words.items[per - 1],
+                            strstr(name, "_per_") + strlen("_per_"));
     else if (words.count > 1 && word_is_among(*last, " s sec ") &&
              word_is_among(last[-1], " b kb mb gb kib mib gib bytes ops req items "))
         unit = arena_printf(arena, "%s/s", last[-1]);
@@ -100,17 +102,24 @@ static bool is_named_as_measure(const char *name)
                                              !strstr(name, "memory") && !strstr(name, "timeout"));
 }
 
+/* Amounts that were chosen, such as 4KB and 64KB, are round or repeat. Measured ones do neither. */
+static bool holds_settings(const SampleColumn *column)
+{
+    const ColumnFacts *facts = column->facts;
+    if (is_named_as_measure(column->name))
+        return !facts->has_odd_values && strcmp(column->name, "duration") == 0;
+    return word_is_among(column->name, PARAMETERS "dataset input payload ") ||
+           !facts->has_odd_values || facts->stays * 2 >= count_numbers(column);
+}
+
 static ColumnRole role_of_numbers(const SampleColumn *column)
 {
     const char *name = column->name;
     const ColumnFacts *facts = column->facts;
     if (word_is_among(name, LABELS ORIGINS))
         return COLUMN_DIMENSION;
-    /* Cells such as 4KB and 64KB are settings, and cells such as 40.1ms are measurements. */
-    if (facts->count[SPELT_AMOUNT] > 0 && !*column->unit && !word_is_among(name, VALUES)) {
-        bool is_setting = word_is_among(name, PARAMETERS) || !facts->has_odd_values;
-        return is_setting && !is_named_as_measure(name) ? COLUMN_DIMENSION : COLUMN_VALUE;
-    }
+    if (facts->count[SPELT_AMOUNT] > 0 && !*column->unit && !word_is_among(name, VALUES))
+        return holds_settings(column) ? COLUMN_DIMENSION : COLUMN_VALUE;
     if (!*name || word_is_among(name, COUNTERS))
         return COLUMN_COUNTER;
     if (word_is_among(name, PARAMETERS) && !facts->has_fractions && !*column->unit)
@@ -136,7 +145,8 @@ static ColumnRole role_of(const SampleColumn *column)
         return COLUMN_VALUE;
     if (facts->count[SPELT_TEXT] == 0 || spelling_is_date(facts->first))
         return COLUMN_IGNORED;
-    bool has_figures = count_numbers(column) > 0 || isdigit((unsigned char)*facts->first);
+    bool has_figures = count_numbers(column) > 0 ||
+                       (isdigit((unsigned char)*facts->first) && !strchr(facts->first, '-'));
     if (has_figures && is_named_as_measure(name) && !strstr(name, "runtime"))
         return COLUMN_VALUE;
     return COLUMN_DIMENSION;
@@ -147,8 +157,10 @@ static void ensure_a_value(SampleColumns *columns, const SampleColumn *split)
 {
     for (size_t i = columns->count; i-- > 0 && sample_columns_count(columns, COLUMN_VALUE) == 0;) {
         SampleColumn *column = &columns->items[i];
-        bool may_be_measured = word_is_among(column->name, PARAMETERS "iterations sample ") &&
-                               count_numbers(column) > 0;
+        bool may_be_measured = count_numbers(column) > 0 &&
+                               (word_is_among(column->name, PARAMETERS "iterations sample ") ||
+                                (column->facts->count[SPELT_AMOUNT] > 0 &&
+                                 !word_is_among(column->name, LABELS ORIGINS)));
         if (column != split && (may_be_measured || columns->count == 1))
             column->role = COLUMN_VALUE;
     }
@@ -221,7 +233,8 @@ int sample_columns_find(SampleColumns *columns, Reading *reading, TextTable *tab
             note_guess(reading, column);
         column->is_quantity = facts->count[SPELT_TEXT] + facts->count[SPELT_AMOUNT] == 0 &&
                               !word_is_among(column->name, LABELS ORIGINS);
-        facts->is_label = column->role != COLUMN_VALUE || (!facts->varies && !*column->unit);
+        facts->is_label = column->role != COLUMN_VALUE ||
+                          (!facts->varies && !*column->unit && !is_named_as_measure(column->name));
     }
     return 0;
 }

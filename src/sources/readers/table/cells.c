@@ -39,9 +39,10 @@ static void survey_cell(ColumnFacts *facts, Arena *arena, const char *text)
         spelling.with_point == spelling.with_comma && whole >= 100 && whole < 1000;
     facts->has_odd_values |=
         value != whole || (value > 10 && fmod(value, 5) != 0 && frexp(value, &(int){0}) != 0.5);
-    facts->steps += whole == facts->last + 1;
-    facts->jumps += whole > 1 && whole != facts->last && whole != facts->last + 1;
-    facts->last = whole;
+    facts->steps += whole == floor(facts->last) + 1;
+    facts->stays += value == facts->last;
+    facts->jumps += whole > 1 && value != facts->last && whole != floor(facts->last) + 1;
+    facts->last = value;
 }
 
 int text_cells_survey(TextTable *table, Error *error)

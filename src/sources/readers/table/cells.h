@@ -12,6 +12,7 @@ typedef struct ColumnFacts {
     bool has_hundreds;   /* a whole number of three digits */
     bool has_odd_values; /* some number is not one that a person would choose, as 10 or 64 are */
     size_t steps;        /* how often the number is one more than that above it */
+    size_t stays;        /* how often it is the same */
     size_t jumps;        /* how often it neither steps, nor stays, nor starts again from 0 or 1 */
     double last;
     unsigned habits; /* the decimal marks and orders of dates that some cell allows alone */
