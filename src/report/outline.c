@@ -1,5 +1,6 @@
 #include "report/outline.h"
 
+#include "report/command.h"
 #include "view/notes.h"
 #include "view/phrases.h"
 #include "view/remarks.h"

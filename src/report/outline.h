@@ -1,7 +1,7 @@
 /* What a report holds, whatever its format. */
 #pragma once
 
-#include "report/report.h"
+#include "report/request.h"
 #include "view/banner.h"
 
 /* One view of one treatment. */
@@ -53,9 +53,3 @@ typedef LIST(size_t) Indexes;
 
 /* The columns that people get in a report. On a page, the verdict follows the row's name. */
 Indexes outline_columns(Arena *arena, const Table *table, bool verdict_leads);
-
-void write_txt(Buffer *out, Outline *outline);
-void write_markdown(Buffer *out, Outline *outline);
-void write_csv(Buffer *out, Outline *outline);
-void write_json(Buffer *out, Outline *outline);
-void write_html(Buffer *out, Outline *outline);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/run_list.h"
-#include "report/report.h"
+#include "report/request.h"
 
 int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
                 Charset charset, Error *error);

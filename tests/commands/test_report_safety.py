@@ -170,7 +170,9 @@ def test_exported_rows_and_snapshots_are_inputs_too(abscope, tmp_path):
     arguments = write_stages(tmp_path)
     assert "is an input" in abscope.error("report", *arguments, "-o", "rows/worker.csv")
     abscope("report", *arguments, "-o", "kept.abscope", status=1)
-    assert "is an input" in abscope.error("report", "kept.abscope", "-o", "kept.abscope")
+    assert "is an input" in abscope.error(
+        "report", "kept.abscope", "--format=json", "-o", "kept.abscope"
+    )
 
 
 def report_with_small_disk(folder, arms):
