@@ -33,25 +33,43 @@ static void gather_notes(Strings *notes, Arena *arena, const Arm *arm)
         strings_add_all(arena, notes, &arm->series->notes);
 }
 
-static void note_lone_evidence(Contrast *contrast, Arena *arena, const Arm *arm)
+/* Evidence that one arm lacks altogether has no rows, so the headline has to name it. */
+static void account_for_lone_evidence(Contrast *contrast, Arena *arena, const Arm *arm)
 {
+    const char *kind = NULL;
     if (arm->trials.count > 0 && !contrast->has_stages)
-        strings_add(arena, &contrast->notes, "only %s has stages, so they are not compared",
-                    arm->name);
+        kind = "stages";
     if (has_series(arm) && !contrast->has_series)
-        strings_add(arena, &contrast->notes, "only %s has series, so they are not compared",
-                    arm->name);
+        kind = "series";
+    if (!kind)
+        return;
+    strings_add(arena, &contrast->notes, "only %s has %s, so they are not compared", arm->name,
+                kind);
+    bool is_baseline = arm == contrast->baseline;
+    contrast->removed += is_baseline;
+    contrast->finding.reason = arena_printf(arena, "%s; all %s %s", contrast->finding.reason, kind,
+                                            is_baseline ? "removed" : "added");
 }
 
-/* The graver finding speaks; between equals, the one with more to say; then the stages. */
-static Finding combine(const Contrast *contrast)
+/* The graver finding speaks first; between equals, the one with more to say; then the stages. */
+static Finding combine(const Contrast *contrast, Arena *arena)
 {
-    if (!contrast->has_stages || !contrast->has_series)
-        return contrast->has_stages ? contrast->stages.finding : contrast->series.finding;
-    Finding stages = contrast->stages.finding, series = contrast->series.finding;
-    if (stages.outcome != series.outcome)
-        return stages.outcome > series.outcome ? stages : series;
-    return stages.outcome == OUTCOME_PASS && series.gain > stages.gain ? series : stages;
+    if (!contrast->has_stages)
+        return contrast->series.finding;
+    if (!contrast->has_series)
+        return contrast->stages.finding;
+    Finding first = contrast->stages.finding;
+    Finding second = contrast->series.finding;
+    /* Series that are all context leave the verdict to the stages. */
+    if (contrast->series.judged == 0)
+        second.outcome = OUTCOME_PASS;
+    if (second.outcome > first.outcome ||
+        (first.outcome == OUTCOME_PASS && second.gain > first.gain)) {
+        first = second;
+        second = contrast->stages.finding;
+    }
+    first.reason = arena_printf(arena, "%s; %s", first.reason, second.reason);
+    return first;
 }
 
 static int analyze(Contrast *contrast, Comparison *comparison, const Resampling *resampling,
@@ -73,11 +91,14 @@ static int analyze(Contrast *contrast, Comparison *comparison, const Resampling 
         series_analyze(&contrast->series, arena, a, b, &comparison->settings, resampling,
                        previous ? &previous->series : NULL, error) < 0)
         return -1;
-    contrast->finding = combine(contrast);
+    contrast->finding = combine(contrast, arena);
+    contrast->removed = contrast->series.removed;
+    LIST_EACH (stage, &contrast->stages.rows)
+        contrast->removed += stage->verdict == VERDICT_REMOVED;
     gather_notes(&contrast->notes, arena, a);
     gather_notes(&contrast->notes, arena, b);
-    note_lone_evidence(contrast, arena, a);
-    note_lone_evidence(contrast, arena, b);
+    account_for_lone_evidence(contrast, arena, a);
+    account_for_lone_evidence(contrast, arena, b);
     return 0;
 }
 

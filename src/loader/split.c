@@ -52,7 +52,7 @@ int split_arm(Evidence *evidence, const Arm *whole, const char *dimension, Error
     size_t left_out = 0;
     LIST_EACH (series, &whole->series->series) {
         const char *value = series_dimension(series, dimension);
-        left_out += !value;
+        left_out += !value && !series->failure;
         if (!value)
             continue;
         SeriesSet *set = set_for(evidence, whole, value);
@@ -67,6 +67,14 @@ int split_arm(Evidence *evidence, const Arm *whole, const char *dimension, Error
     }
     if (evidence->arms.count < 2)
         return too_few_arms(evidence, whole, dimension, error);
+    /* A failure that belongs to no one value may have cost any arm its results. */
+    LIST_EACH (series, &whole->series->series) {
+        if (!series->failure || series_dimension(series, dimension))
+            continue;
+        LIST_EACH (arm, &evidence->arms)
+            if (series_set_add((SeriesSet *)arm->series, series, error) < 0)
+                return error_prefix(error, "%s", whole->spec);
+    }
     if (left_out > 0)
         strings_add(arena, &evidence->arms.items[0].notes,
                     "%zu series without \"%s\" were left out", left_out, dimension);

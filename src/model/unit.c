@@ -119,12 +119,45 @@ const char *direction_name(Direction direction)
 Direction unit_direction(const char *unit)
 {
     Unit parsed = parse_unit(unit);
+    /* Go names what is measured before a dash: "p99-ns", "peak-RSS-bytes". */
+    const char *end = parsed.top.text + parsed.top.length;
+    const char *dash = memrchr(parsed.top.text, '-', (size_t)parsed.top.length);
+    if (dash)
+        parsed.top = make_term(dash + 1, (size_t)(end - dash - 1));
     Kind top = kind_of(&parsed.top);
     if (kind_of(&parsed.bottom) == KIND_TIME)
         return top == KIND_TIME ? BETTER_UNKNOWN : BETTER_HIGHER;
     if (top == KIND_TIME || top == KIND_SIZE || strcmp(unit, "allocs/op") == 0)
         return BETTER_LOWER;
     return BETTER_UNKNOWN;
+}
+
+/* Whether one of the words before any slash, in any style of joining them, is a harmful event. */
+static bool names_harm(const char *text)
+{
+    static const char HARMS[] = " error errors err errs failure failures failed fails timeout "
+                                "timeouts retries retransmits misses drops dropped faults lost "
+                                "rejected rejects conflicts aborts stalls exceptions panics ";
+    for (const char *word = text; *word && *word != '/';) {
+        int length = 1;
+        while (isalpha((unsigned char)*word) && isalpha((unsigned char)word[length]) &&
+               !(islower((unsigned char)word[length - 1]) && isupper((unsigned char)word[length])))
+            length++;
+        char spaced[16];
+        if (snprintf(spaced, sizeof spaced, " %.*s ", length, word) < (int)sizeof spaced &&
+            strcasestr(HARMS, spaced))
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+Direction metric_direction(const char *metric, const char *unit)
+{
+    Direction direction = unit_direction(unit);
+    if (names_harm(unit) || (direction == BETTER_HIGHER && names_harm(metric)))
+        return BETTER_LOWER;
+    return direction;
 }
 
 bool unit_is_known(const char *unit)

@@ -7,6 +7,9 @@ typedef enum Direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Direction
 
 const char *direction_name(Direction direction); /* "lower", "higher", or NULL */
 Direction unit_direction(const char *unit);
+/* The same, but fewer is better when the unit, or the metric of a rate, counts errors or the like.
+ */
+Direction metric_direction(const char *metric, const char *unit);
 /* What a value in `from` is multiplied by to be in `to`; NAN when they measure different things. */
 double unit_factor(const char *from, const char *to);
 /* In the largest unit that keeps it at 1 or more: 7640 Bits/Second is "7.64KBit/s". */

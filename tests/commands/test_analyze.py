@@ -184,7 +184,7 @@ def test_single_samples_and_nan_are_named_and_break_nothing(abscope, tmp_path):
     write_pair(tmp_path, "t", a, b)
     text = abscope("analyze", "A", "B", status=0).stdout
     assert "unchanged: single" in text and "the baseline has only one sample" in text
-    assert "inconclusive: jump" in text and "at least 5 samples a side are needed" in text
+    assert "regressed: jump" in text and "2 untested" in text
     assert "unchanged: gaps" in text and "1 NaN or infinite value of the baseline left out" in text
     assert "inconclusive: void" in text and "the baseline has no finite value" in text
 

@@ -98,8 +98,105 @@ def test_go_keeps_processor_counts_and_packages_apart():
 def test_go_notes_a_cut_line_and_a_failure():
     results = read(data="BenchmarkX 1 1 ns/op\nBenchmarkX 1 2\nFAIL\n")
     assert pick(results, "time")["values"] == [1]
-    cut, failure = results["notes"]
-    assert "line 2" in cut and "FAIL" in failure
+    assert pick(results, "outcome", benchmark="X")["failure"]
+    (cut,) = read(data="BenchmarkX 1 1 ns/op\nBenchmarkX 1 2\nPASS\n")["notes"]
+    assert "line 2" in cut
+
+
+@pytest.mark.parametrize(
+    "name", ["go-failures.txt", "go-failures-verbose.txt", "go-failures.jsonl"]
+)
+def test_go_failures_of_every_kind(name):
+    results = read(RECORDED / name)
+    found = {"outcome": {}, "time": {}}
+    for series in results["series"]:
+        where = dict(series["dimensions"])
+        key = where.pop("pkg").removeprefix("example.com/m/"), where.pop("benchmark", None)
+        assert where in ({}, {"n": "1"})
+        found[series["metric"]][key] = series["failure"]
+    causes = {
+        ("fails", "Early"): "segment is short",
+        ("fails", "Late"): "second line",
+        ("fails", "Sub/size-10"): "bad",
+        ("panics", "Boom"): "index out of range",
+        ("parent", "P"): "setup",
+        ("test", None): "wrong sum",
+        ("nobuild", None): "undefined: dialer",
+        ("exits", None): "build failed",
+    }
+    assert found["outcome"].keys() == causes.keys()
+    assert all(cause in found["outcome"][key] for key, cause in causes.items())
+    ran = {("fails", name) for name in ("A", "Sub", "Log", "Chat")}
+    assert found["time"].keys() == ran | {("good", "A"), ("panics", "A")}
+    (note,) = results["notes"]
+    assert "2 skipped runs" in note
+
+
+def test_go_events_of_packages_that_run_at_once_and_plain_lines_between_them():
+    pieces = [
+        ("a", "pkg: a\nBenchmarkX-2 \t"),
+        ("b", "pkg: b\nBenchmarkX-2 \t"),
+        ("a", " 10\t 1 ns/op\n"),
+        ("b", " 10\t 2 ns/op\n"),
+    ]
+    lines = [json.dumps({"Action": "output", "Package": p, "Output": o}) for p, o in pieces]
+    lines.insert(2, "FAIL\tc [build failed]")
+    results = read(data="\n".join(lines))
+    assert [pick(results, "time", pkg=name)["values"] for name in "ab"] == [[1], [2]]
+    assert "build failed" in pick(results, "outcome", pkg="c")["failure"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    ["text\n", "no newline", "entries: {}\n", "a\nBenchmark data is ready\n", "BenchmarkX\n"]
+    + ["a\nBenchmarkX: round {}\n", "ok then\n", "panic: recovered\n", "# {}\n"],
+)
+def test_go_output_between_a_name_and_its_result(output):
+    lines = [f"BenchmarkX-8 \t{output.format(n)}{10**9}\t {n} ns/op\n" for n in (1, 2, 3)]
+    (series,) = read(data="goos: linux\n" + "".join(lines))["series"]
+    assert (series["dimensions"], series["values"]) == ({"benchmark": "X"}, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("Reset F/size-10 F/size-20", "Reset F/size-10 F/size-20"),
+        ("F/size-10 F/size-1000", "F/size-10 F/size-1000"),
+        ("F/size-10-4 F/size-20-4", "F/size-10 F/size-20"),
+        ("F/size-10 F/size-10-4", "F/size-10@1 F/size-10@4"),
+        ("F/a-2 F/a-4", "F/a@2 F/a@4"),
+        ("Reset Reset-4 F/size-8 F/size-8-4", "Reset@1 Reset@4 F/size-8@1 F/size-8@4"),
+    ],
+)
+def test_go_tells_a_size_from_a_processor_count(printed, expected):
+    results = read(data="".join(f"Benchmark{name} 1 1 ns/op\n" for name in printed.split()))
+    found = ["@".join(series["dimensions"].values()) for series in results["series"]]
+    assert found == expected.split()
+
+
+def test_go_units():
+    units = {
+        "ns/op": "lower",
+        "ms/op": "lower",
+        "p99-ns": "lower",
+        "peak-RSS-bytes": "lower",
+        "read-MB/s": "higher",
+        "req/s": "higher",
+        "errors/s": "lower",
+        "cache-misses/op": "lower",
+        "terrors/s": "higher",
+    }
+    line = "BenchmarkX 1" + "".join(f" 5 {unit}" for unit in units)
+    results = read(data=f"Unit sec/op assume=exact\nUnit read-B/s assume=exact\n{line}\n")
+    assert {series["unit"]: series["better"] for series in results["series"]} == units
+    assert [each["metric"] for each in results["series"] if each["exact"]] == ["time", "read-MB/s"]
+
+
+def test_dimensions_that_are_nested_lists_stay_apart():
+    shapes = [[[1, 2], [3]], [[1, 2], [4]], {"a": [1], "b": []}, {"a": [2], "b": []}]
+    records = [{"dimensions": {"s": shape}, "metrics": {"x": {"values": [1]}}} for shape in shapes]
+    results = read(data="\n".join(map(json.dumps, records)))
+    assert [json.loads(series["dimensions"]["s"]) for series in results["series"]] == shapes
 
 
 def test_google_benchmark_takes_repetitions_but_no_aggregates():
@@ -114,8 +211,50 @@ def test_google_benchmark_takes_repetitions_but_no_aggregates():
         rate = pick(results, "bytes_per_second", benchmark=row["run_name"])
         assert rate["better"] == "higher" and rate["context"]
         assert pick(results, "ratio", benchmark=row["run_name"])["non_finite"] == 3
-    assert len(results["series"]) == 8
-    assert "BM_Skipped" in results["notes"][0]
+    assert len(results["series"]) == 9
+    assert pick(results, "outcome", benchmark="BM_Skipped")["failure"]
+
+
+def google_benchmark(*rows):
+    return read(data=json.dumps({"context": {}, "benchmarks": rows}))
+
+
+def test_google_benchmark_notes_a_skip_and_numbers_namesakes():
+    rows = [
+        {"name": "BM_A", "family_index": family, "per_family_instance_index": instance}
+        | {"real_time": 10 * family + instance}
+        for family, instance in [(7, 1), (2, 0), (7, 0), (2, 0)]
+    ]
+    results = google_benchmark(*rows, {"name": "BM_B", "skipped": True, "real_time": 0})
+    found = {series["dimensions"]["benchmark"]: series["values"] for series in results["series"]}
+    assert found == {"BM_A": [20, 20], "BM_A #2": [70], "BM_A #3": [71]}
+    assert "skipped run (the first is of BM_B)" in results["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "decides"),
+    [
+        ("BM_A/8", True),
+        ("BM_A/real_time_clock", True),
+        ("BM_A/manual_time", False),
+        ("BM_A/real_time/threads:2", False),
+        ("BM_A/process_time/real_time", True),
+    ],
+)
+def test_google_benchmark_follows_the_chosen_clock(name, decides):
+    results = google_benchmark({"name": name, "real_time": 1, "cpu_time": 1})
+    assert [not series["context"] for series in results["series"]] == [True, decides]
+
+
+def test_old_google_benchmark_files_with_only_aggregates():
+    times = {"BM_A_mean": 5, "BM_A_stddev": 1, "BM_A_max": 9, "BM_running_mean": 3}
+    results = google_benchmark(
+        *({"name": name, "iterations": 900, "real_time": t, "hits": 2} for name, t in times.items())
+    )
+    assert pick(results, "real_time", benchmark="BM_A")["summary"] == [1, 5, None]
+    assert pick(results, "hits", benchmark="BM_A")["context"]
+    assert pick(results, "real_time", benchmark="BM_running_mean")["values"] == [3]
+    assert len(results["series"]) == 4 and "custom aggregate" in results["notes"][0]
 
 
 def test_google_benchmark_with_only_aggregates():
@@ -167,21 +306,27 @@ def test_hyperfine_2_matches_version_1():
     results = read(SYNTHETIC / "hyperfine-2.json")
     time = pick(results, "time", command="sleep 0.01")
     assert (time["values"], time["unit"], time["context"]) == ([0.011, 0.013], "s", False)
-    assert time["notes"] == ["left out 1 failed run"]
+    assert pick(results, "outcome")["failure"].startswith("1 of 3 runs failed")
     memory = pick(results, "memory_peak_resident")
     assert (memory["unit"], memory["context"]) == ("B", True)
 
 
-def test_hyperfine_keeps_repeated_and_failing_commands_apart():
+def test_hyperfine_keeps_repeated_commands_apart_and_leaves_out_crashes():
     text = hyperfine(
         {"command": "a", "times": [1, 9, 2], "exit_codes": [0, None, 0]},
         {"command": "a", "times": [3]},
         {"command": "b", "times": [0.1, 0.2], "exit_codes": [127, 127]},
     )
-    assert [(series["dimensions"], series["values"]) for series in read(data=text)["series"]] == [
-        ({"command": "a"}, [1, 2]),
-        ({"command": "a #2"}, [3]),
-        ({"command": "b", "exit_code": "127"}, [0.1, 0.2]),
+    found = [
+        (series["dimensions"]["command"], series["failure"] or series["values"])
+        for series in read(data=text)["series"]
+    ]
+    assert found == [
+        ("a", "1 of 3 runs failed; the first was ended by a signal"),
+        ("a", [1, 2]),
+        ("a #2", [3]),
+        ("b", "every run exited with status 127"),
+        ("b", [0.1, 0.2]),
     ]
 
 
@@ -351,8 +496,8 @@ def test_long_names_with_one_prefix_stay_apart():
         (b"metric,unit,value\na,ms,1\na,MB,2\n", 'both in "ms" and in "MB"'),
         (b"time,Time\n1,2\n", "two columns are named time"),
         (b"PK\x03\x04\0\0", "zip archive or a workbook"),
-        (b"\x1f\x8b\x08\0\0\0\0\0\0\3", "gzip data is cut short"),
-        (b"\xff\xfe1\0\0\xd8x\0", "UTF-16LE text is damaged"),
+        (b"\x1f\x8b\x08\0\0\0\0\0\0\3", "it is cut short"),
+        (b"\xff\xfe1\0\0\xd8x\0", "UTF-16 text is damaged"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         ((RECORDED / "hyperfine-summary.csv").read_bytes(), "summaries, not samples"),
     ],

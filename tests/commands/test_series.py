@@ -98,6 +98,7 @@ def test_units_of_different_kinds_are_not_compared(compare):
         ("Seconds", [], "regressed", 1),
         ("Bytes/Second", [], "improved", 0),
         ("Widgets", [], "changed", 1),
+        ("Errors/Second", [], "regressed", 1),
         ("Seconds", ["--better", "x=higher"], "improved", 0),
     ],
 )

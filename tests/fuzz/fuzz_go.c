@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     go_reader.claims_text(text);
     if (go_reader.read_text(&reading, text, &error) == 0)
         LIST_EACH (series, &reading.series)
-            require(series->values.count > 0 && series->dimensions.count > 0);
+            require(series->failure || (series->values.count > 0 && series->dimensions.count > 0));
     buffer_free(&reading.key);
     arena_free(&arena);
     free(text);

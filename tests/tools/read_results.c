@@ -16,9 +16,10 @@ static void write_series(JsonWriter *json, const Series *series)
         json_write_string(json, dimension->key, dimension->value);
     json_end_object(json);
     json_write_string(json, "unit", series->unit);
-    json_write_string(
-        json, "better",
-        direction_name(series->better ? series->better : unit_direction(series->unit)));
+    json_write_string(json, "better",
+                      direction_name(series->better
+                                         ? series->better
+                                         : metric_direction(series->metric, series->unit)));
     json_write_doubles(json, "values", &series->values);
     double summary[] = {series->moments.count, series->moments.mean, series->moments.deviation};
     if (series->moments.count > 0)
@@ -26,6 +27,7 @@ static void write_series(JsonWriter *json, const Series *series)
     json_write_number(json, "non_finite", (double)series->non_finite);
     json_write_bool(json, "context", series->is_context);
     json_write_bool(json, "exact", series->is_exact);
+    json_write_string(json, "failure", series->failure);
     json_write_strings(json, "notes", &series->notes);
     json_end_object(json);
 }

@@ -121,8 +121,10 @@ FIXTURE_TEST(context_never_decides)
     add_pair(fixture, (Series){.metric = "wall", .is_context = true}, 1, 9, 8);
     SeriesAnalysis analysis = analyze(fixture, NULL);
     assert_near(analysis.rows.items->change, 8, 1e-9);
-    assert_int_equal(analysis.finding.outcome, OUTCOME_PASS);
+    assert_int_equal(analysis.finding.outcome, OUTCOME_INCONCLUSIVE);
     assert_int_equal(analysis.flagged + analysis.geomean_rows, 0);
+    add_pair(fixture, (Series){.metric = "cpu"}, 1, 1, 8);
+    assert_int_equal(analyze(fixture, NULL).finding.outcome, OUTCOME_PASS);
 }
 
 FIXTURE_TEST(the_geometric_mean_takes_matched_positive_rows_only)

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static const char *const NAME_KEYS[] = {"benchmark", "performance_test"};
+
 static int check_metric(const Strings *metrics, const char *flag, const char *metric, Error *error)
 {
     if (strings_contain(metrics, metric))
@@ -43,21 +45,25 @@ int series_check_metrics(const SeriesAnalysis *analysis, Arena *arena, const Set
     return 0;
 }
 
-static bool has_value(const SeriesAnalysis *analysis, bool in_baseline, const Dimension *wanted)
+/* The one value that an arm's rows have for the key; NULL when they have none. */
+static const char *only_value(const SeriesAnalysis *analysis, bool in_baseline, const char *key,
+                              bool *has_several)
 {
+    const char *only = NULL;
     LIST_EACH (row, &analysis->rows) {
-        for (size_t i = 0; row->baseline.is_present == in_baseline && i < row->dimensions.count;
-             i++) {
-            const Dimension *dimension = &row->dimensions.items[i];
-            if (strcmp(dimension->key, wanted->key) == 0 &&
-                strcmp(dimension->value, wanted->value) == 0)
-                return true;
-        }
+        const char *value = series_dimension(&(Series){.dimensions = row->dimensions}, key);
+        if (!value || row->baseline.is_present != in_baseline)
+            continue;
+        *has_several |= only && strcmp(only, value) != 0;
+        only = value;
     }
-    return false;
+    return only;
 }
 
-/* Suggests dropping each dimension of the first row whose value the other arm never has. */
+/*
+ * Suggests dropping each dimension of the first row that only tells the arms apart. Dropping one
+ * that varies within an arm, or a benchmark's name, would compare different things.
+ */
 static const char *suggest_drops(const SeriesAnalysis *analysis, Arena *arena)
 {
     if (analysis->rows.count == 0)
@@ -68,7 +74,11 @@ static const char *suggest_drops(const SeriesAnalysis *analysis, Arena *arena)
     for (size_t i = series_rows_of_metric(analysis, 0); i-- > 0;)
         is_shared_metric |= first[i].baseline.is_present != first->baseline.is_present;
     LIST_EACH (dimension, &first->dimensions) {
-        if (is_shared_metric && !has_value(analysis, !first->baseline.is_present, dimension))
+        bool has_several = false;
+        const char *a = only_value(analysis, true, dimension->key, &has_several);
+        const char *b = only_value(analysis, false, dimension->key, &has_several);
+        bool is_name = text_index(dimension->key, NAME_KEYS, COUNT_OF(NAME_KEYS)) >= 0;
+        if (is_shared_metric && !has_several && !is_name && (!a || !b || strcmp(a, b) != 0))
             strings_add(arena, &flags, "--drop-dimension %s", dimension->key);
     }
     return flags.count > 0 ? arena_printf(arena, "; try %s", strings_join(arena, &flags, " ")) : "";
@@ -80,7 +90,7 @@ int series_check_overlap(const SeriesAnalysis *analysis, Arena *arena, const Arm
     if (baseline->trials.count > 0 && treatment->trials.count > 0)
         return 0;
     LIST_EACH (row, &analysis->rows) {
-        if (series_is_matched(row))
+        if (series_is_matched(row) || series_has_failed(row))
             return 0;
     }
     return error_set(error, ERROR_INPUT, "%s and %s have no series in common%s", baseline->name,

@@ -152,6 +152,19 @@ static Verdict flagged_verdict(const SeriesResult *row)
     return series_is_gain(row) ? VERDICT_IMPROVED : VERDICT_REGRESSED;
 }
 
+static void judge_failure(SeriesResult *row, Arena *arena)
+{
+    const SeriesFailure *failure = row->treatment.failure;
+    const char *where = row->baseline.failure ? "both arms" : "the treatment";
+    if (!failure) {
+        failure = row->baseline.failure;
+        where = "the baseline";
+    }
+    decide(row, failure->verdict,
+           arena_printf(arena, "It %s in %s: %s", verdict_name(failure->verdict), where,
+                        failure->summary));
+}
+
 static void judge_row(SeriesResult *row, const Judge *judge)
 {
     row->is_flagged = is_flagged(row, judge);
@@ -161,6 +174,8 @@ static void judge_row(SeriesResult *row, const Judge *judge)
 
     if (row->ignored_because) {
         decide(row, VERDICT_IGNORED, row->ignored_because);
+    } else if (series_has_failed(row)) {
+        judge_failure(row, judge->arena);
     } else if (!row->baseline.is_present) {
         decide(row, VERDICT_ADDED, "Only the treatment has it.");
     } else if (!row->treatment.is_present) {
@@ -171,9 +186,20 @@ static void judge_row(SeriesResult *row, const Judge *judge)
                arena_printf(judge->arena, "Cannot compare: %s.", row->obstacle));
     } else if (row->is_flagged) {
         decide(row, flagged_verdict(row), explain_threshold(row, judge));
+    } else if (row->baseline.is_mixed && row->treatment.is_mixed) {
+        decide(row, VERDICT_INCONCLUSIVE,
+               "Each arm pools results that lie several times apart, as different benchmarks of "
+               "one name would. A change in the faster would not show.");
     } else if (row->is_significant) {
         decide(row, is_large(row, judge) ? VERDICT_MUTED : VERDICT_UNCHANGED,
                explain_threshold(row, judge));
+    } else if (is_large(row, judge) && row->baseline.summary.count == 1 &&
+               row->treatment.summary.count == 1) {
+        decide(row, flagged_verdict(row),
+               arena_printf(judge->arena,
+                            "%s, untested: with one sample a side, the noise "
+                            "threshold alone decides.",
+                            describe_change(row, judge)));
     } else if (is_large(row, judge) && !could_be_significant(row, judge)) {
         decide(row, VERDICT_INCONCLUSIVE, explain_inconclusive(row, judge));
     } else {
@@ -181,29 +207,35 @@ static void judge_row(SeriesResult *row, const Judge *judge)
     }
 }
 
-static void weigh_scenarios(Judge *judge, SeriesResult *rows, size_t count)
+MetricSummary series_summarize(const SeriesResult *const *rows, size_t count)
 {
+    MetricSummary metric = {
+        .metric = rows[0]->metric, .scenarios = count, .verdict = VERDICT_IGNORED};
     Mean all = {0};
     Mean significant = {0};
     Mean log_ratio = {0};
-    for (SeriesResult *row = rows; row < rows + count; row++) {
+    for (size_t i = 0; i < count; i++) {
+        const SeriesResult *row = rows[i];
+        if (row->verdict < metric.verdict)
+            metric.verdict = row->verdict;
         if (row->ignored_because || !series_is_comparable(row))
             continue;
-        row->is_significant = (row->is_exact || row->p_value < judge->significance) &&
-                              fabs(row->delta) > judge->strength;
         mean_add(&all, row->change);
         mean_add(&significant, row->is_significant ? row->change : NAN);
         mean_add(&log_ratio, series_log_ratio(row));
-        judge->metric.significant += row->is_significant;
+        metric.significant += row->is_significant;
+        metric.flagged += row->is_flagged;
     }
-    judge->metric.mean_change = mean_value(all);
-    judge->metric.significant_mean_change = mean_value(significant);
-    judge->metric.geomean_change = expm1(mean_value(log_ratio));
+    metric.mean_change = mean_value(all);
+    metric.significant_mean_change = mean_value(significant);
+    metric.geomean_change = expm1(mean_value(log_ratio));
+    return metric;
 }
 
 void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settings)
 {
-    for (size_t first = 0, count; first < analysis->rows.count; first += count) {
+    const SeriesResult **group = ARENA_NEW(arena, const SeriesResult *, analysis->rows.count + 1);
+    for (size_t first = 0, count; group && first < analysis->rows.count; first += count) {
         count = series_rows_of_metric(analysis, first);
         SeriesResult *rows = analysis->rows.items + first;
         Judge judge = {.arena = arena,
@@ -211,18 +243,19 @@ void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settin
                        .resamples = settings->resamples,
                        .significance = threshold_for(&settings->significance, rows->metric),
                        .strength = threshold_for(&settings->absolute_strength, rows->metric),
-                       .noise = threshold_for(&settings->noise, rows->metric),
-                       .metric = {.id = arena_printf(arena, "metric:%s", rows->metric),
-                                  .metric = rows->metric,
-                                  .scenarios = count,
-                                  .verdict = VERDICT_IGNORED}};
-        weigh_scenarios(&judge, rows, count);
-        for (SeriesResult *row = rows; row < rows + count; row++) {
-            judge_row(row, &judge);
-            judge.metric.flagged += row->is_flagged;
-            if (row->verdict < judge.metric.verdict)
-                judge.metric.verdict = row->verdict;
+                       .noise = threshold_for(&settings->noise, rows->metric)};
+        for (size_t i = 0; i < count; i++) {
+            SeriesResult *row = &rows[i];
+            group[i] = row;
+            row->is_significant = !row->ignored_because && fabs(row->delta) > judge.strength &&
+                                  (row->is_exact || row->p_value < judge.significance);
         }
-        LIST_PUSH(arena, &analysis->metrics, judge.metric);
+        /* The scenario rule needs the metric's means, and the metric then needs the verdicts. */
+        judge.metric = series_summarize(group, count);
+        for (size_t i = 0; i < count; i++)
+            judge_row(&rows[i], &judge);
+        MetricSummary metric = series_summarize(group, count);
+        metric.id = arena_printf(arena, "metric:%s", metric.metric);
+        LIST_PUSH(arena, &analysis->metrics, metric);
     }
 }

@@ -1,3 +1,5 @@
+#include "analysis/series/failures.h"
+#include "analysis/series/origin.h"
 #include "analysis/series/steps.h"
 #include "base/text/text.h"
 
@@ -6,41 +8,23 @@
 
 static bool has_dimension(const SeriesSet *set, const char *key)
 {
-    for (size_t i = 0; set && i < set->series.count; i++) {
-        if (series_dimension(&set->series.items[i], key))
+    LIST_EACH (series, &set->series)
+        if (series_dimension(series, key) ||
+            (series->origin.key && strcmp(series->origin.key, key) == 0))
             return true;
-    }
     return false;
-}
-
-/* An arm's series without the dropped dimensions, valid as long as the arena and the arm. */
-static int series_of(SeriesSet *out, Arena *arena, const Arm *arm, const Strings *dropped,
-                     Error *error)
-{
-    const SeriesSet *set = arm->series;
-    if (!set)
-        return 0;
-    SeriesSet *merged = NULL;
-    if (dropped->count > 0) {
-        set = merged = SHARED_NEW(SeriesSet);
-        if (!merged)
-            return error_no_memory(error);
-        if (series_set_merge(merged, arm->series, dropped, error)) {
-            shared_release(merged);
-            return error_prefix(error, "%s, with --drop-dimension", arm->name);
-        }
-        arena_adopt(arena, &merged->shared.arena);
-    }
-    out->series = set->series;
-    out->by_identity = set->by_identity;
-    shared_release(merged);
-    return 0;
 }
 
 static void take_side(SeriesSide *side, SeriesResult *row, Arena *arena, const Series *series,
                       const char *side_name)
 {
+    side->parts = series->parts;
+    if (series->failure) {
+        side->failure = series_failure_new(arena, series, side == &row->treatment);
+        return;
+    }
     side->is_present = true;
+    side->is_mixed = series->is_mixed;
     side->values = series->values;
     side->non_finite = series->non_finite;
     if (series->values.count == 0 && series->moments.count >= 1) {
@@ -119,11 +103,11 @@ static SeriesResult make_row(Arena *arena, const Series *a, const Series *b,
         take_side(&row.baseline, &row, arena, a, "baseline");
     if (b)
         take_side(&row.treatment, &row, arena, b, "treatment");
-    if (a && b)
+    if (series_is_matched(&row))
         convert_treatment(&row, arena, b->unit);
 
     if (row.better == BETTER_UNKNOWN)
-        row.better = unit_direction(row.unit);
+        row.better = metric_direction(row.metric, row.unit);
     LIST_EACH (direction, &settings->directions) {
         if (strcmp(direction->metric, row.metric) == 0)
             row.better = direction->better;
@@ -137,7 +121,7 @@ static void note_pooling(SeriesAnalysis *analysis, Arena *arena, const SeriesSet
     size_t pooled = 0;
     size_t most = 0;
     LIST_EACH (series, &set->series) {
-        pooled += series->parts > 1;
+        pooled += series->parts > 1 && !series->failure;
         most = series->parts > most ? series->parts : most;
     }
     if (pooled > 0)
@@ -159,11 +143,12 @@ static int compare_identities(const void *a, const void *b)
 int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, const Arm *treatment,
                  const Settings *settings, Error *error)
 {
-    SeriesSet a = {0};
-    SeriesSet b = {0};
-    if (series_of(&a, arena, baseline, &settings->dropped_dimensions, error) ||
-        series_of(&b, arena, treatment, &settings->dropped_dimensions, error))
+    SeriesSet sets[2];
+    if (series_sets_for_matching(sets, arena, (const Arm *const[]){baseline, treatment},
+                                 &settings->dropped_dimensions, error))
         return -1;
+    SeriesSet a = sets[0];
+    SeriesSet b = sets[1];
     LIST_EACH (key, &settings->dropped_dimensions) {
         if (!has_dimension(baseline->series, *key) && !has_dimension(treatment->series, *key))
             strings_add(arena, &analysis->notes, "--drop-dimension %s: no series has it", *key);
@@ -184,6 +169,9 @@ int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, co
         if (!is_taken[series - b.series.items])
             LIST_PUSH(arena, &analysis->rows, make_row(arena, NULL, series, settings));
     }
+    if (arena_check(arena, error))
+        return -1;
     LIST_SORT(&analysis->rows, compare_identities);
+    series_place_failures(analysis, arena);
     return arena_check(arena, error);
 }

@@ -143,6 +143,7 @@ static bool choose_test(SeriesResult *row, Arena *arena)
     }
     if (row->is_exact || !series_is_comparable(row))
         return false;
+    row->is_untested = isnan(a->deviation) || isnan(b->deviation);
     if (series_has_samples(row))
         return true;
     row->p_value = welch_p_value(a, b);

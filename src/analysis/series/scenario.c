@@ -6,6 +6,7 @@
 typedef struct KeyUse {
     Dimension first;
     size_t rows_of_metric; /* that have the key, among those of the metric in hand */
+    size_t rows;           /* that have it, among all */
     bool varies;
 } KeyUse;
 
@@ -38,6 +39,7 @@ static void survey_metric(KeyUses *uses, const SeriesResult *rows, size_t count)
                 return;
             if (use->rows_of_metric++ == 0)
                 LIST_PUSH(&uses->arena, &seen, (size_t)(use - uses->all.items));
+            use->rows++;
             use->varies = use->varies || strcmp(use->first.value, dimension->value) != 0;
         }
     }
@@ -80,7 +82,7 @@ void series_name_scenarios(SeriesAnalysis *analysis, Arena *arena)
         row->scenario = buffer_move_to(arena, &scenario);
     }
     LIST_EACH (use, &uses.all) {
-        if (!use->varies)
+        if (!use->varies && use->rows == analysis->rows.count)
             LIST_PUSH(arena, &analysis->constant_dimensions, use->first);
     }
     LIST_SORT(&analysis->constant_dimensions, compare_keys);

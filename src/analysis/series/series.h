@@ -1,9 +1,9 @@
 /* Series of two arms, matched and judged. Changes are fractions; unknown is NAN. */
 #pragma once
 
-#include "analysis/settings.h"
 #include "analysis/verdict.h"
 #include "model/evidence.h"
+#include "options/options.h"
 #include "stats/permutation.h"
 #include "stats/summary.h"
 
@@ -15,6 +15,7 @@ typedef struct SeriesFailure {
     const char *name;    /* "benchmark=Compact pkg=example.com/ledger" */
     const char *summary; /* the line of the text that best names the cause */
     const char *text;    /* what the harness said, in one line or many */
+    bool is_steady;      /* every run gave one status */
 } SeriesFailure;
 
 typedef struct SeriesSide {
@@ -23,6 +24,8 @@ typedef struct SeriesSide {
     Doubles values;               /* in the row's unit; empty when the format kept only a summary */
     Summary summary;
     size_t non_finite; /* NaN and infinite values, left out */
+    size_t parts;      /* how many results were pooled */
+    bool is_mixed;     /* they lie too far apart to be repeats */
 } SeriesSide;
 
 typedef struct SeriesResult {
@@ -46,6 +49,7 @@ typedef struct SeriesResult {
     double q_value;
     const char *test; /* "exact", "sampled", "welch" or NULL */
 
+    bool is_untested; /* it has one sample on a side, or a summary without a deviation */
     bool is_significant;
     bool is_flagged;
     Verdict verdict;
@@ -75,6 +79,7 @@ typedef struct SeriesAnalysis {
     double geomean_change; /* over matched rows, turned so that above zero is worse */
     size_t geomean_rows;
     size_t geomean_left_out;
+    size_t judged;    /* rows that both arms have, or that failed, and that are not ignored */
     size_t removed;   /* rows that only the baseline has, and that are not ignored */
     size_t flagged;   /* by ab_test.py's rules, which give `analyze` its status */
     size_t one_sided; /* rows that one arm lacks, and that are not ignored */
@@ -82,8 +87,11 @@ typedef struct SeriesAnalysis {
     Strings notes;
 } SeriesAnalysis;
 
+/* Sums up some judged rows of one metric. The id is left NULL. */
+MetricSummary series_summarize(const SeriesResult *const *rows, size_t count);
+
 /*
- * Either arm may lack series. Arms that have neither a series in common nor stages are an error, as
+ * Both arms must have series. Arms that have neither a series in common nor stages are an error, as
  * is a setting for an unknown metric. The result points into the arms.
  *
  * `previous` is NULL, or an analysis of the same arms with the same

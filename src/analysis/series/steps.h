@@ -27,9 +27,14 @@ static inline bool series_is_matched(const SeriesResult *row)
     return row->baseline.is_present && row->treatment.is_present;
 }
 
+static inline bool series_has_failed(const SeriesResult *row)
+{
+    return row->baseline.failure || row->treatment.failure;
+}
+
 static inline bool series_is_comparable(const SeriesResult *row)
 {
-    return series_is_matched(row) && !row->obstacle;
+    return series_is_matched(row) && !row->obstacle && !series_has_failed(row);
 }
 
 static inline bool series_has_samples(const SeriesResult *row)

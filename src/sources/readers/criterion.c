@@ -1,7 +1,6 @@
 /* criterion's <benchmark>/<baseline>/sample.json. A sample is a batch's time over its iterations.
  */
 #include "base/os/file.h"
-#include "base/text/encoding.h"
 #include "sources/readers/reader.h"
 
 #include <math.h>
@@ -22,23 +21,6 @@ static bool claims(const cJSON *record)
 }
 
 /* Folder names are shortened and sanitised, so two benchmarks may differ only in benchmark.json. */
-static int read_full_id(const char **id, Arena *arena, const char *folder, Error *error)
-{
-    const char *path = arena_printf(arena, "%s/benchmark.json", folder);
-    if (!file_exists(path))
-        return 0;
-    Buffer text = {0};
-    cJSON *about = NULL;
-    int status = file_read(&text, path, NULL, error);
-    if (status == 0 && (encoding_decode(&text, error) ||
-                        json_parse(&about, buffer_text(&text), text.length, error)))
-        status = error_prefix(error, "benchmark.json beside it");
-    *id = arena_strdup(arena, json_get_string(about, "full_id"));
-    cJSON_Delete(about);
-    buffer_free(&text);
-    return status;
-}
-
 static int name_series(SeriesName *name, Reading *reading, Error *error)
 {
     Arena *arena = reading->arena;
@@ -52,8 +34,6 @@ static int name_series(SeriesName *name, Reading *reading, Error *error)
             return error_prefix(error, "benchmark.json beside it");
         id = arena_strdup(arena, json_get_string(about, "full_id"));
         cJSON_Delete(about);
-    } else if (reading->is_on_disk && read_full_id(&id, arena, folder, error)) {
-        return -1;
     }
     if (!id && reading->path_in_tree) {
         const char *end = strrchr(reading->path_in_tree, '/');

@@ -83,17 +83,33 @@ static bool claims_report(const cJSON *record)
            json_get(cJSON_GetArrayItem(json_get(record, "tests"), 0), "nodeid");
 }
 
+/* A test's setup, call or teardown. */
+static int read_phase(Reading *reading, const char *id, const cJSON *phase, Error *error)
+{
+    const char *output = json_get_string(phase, "stdout");
+    if (output && read_log(reading, output, error))
+        return error_prefix(error, "the output of %s", id);
+    const char *outcome = json_get_string(phase, "outcome");
+    if (!outcome || strcmp(outcome, "failed") != 0)
+        return 0;
+    const char *message = json_get_string(json_get(phase, "crash"), "message");
+    const char *trace = json_get_string(phase, "longrepr");
+    const char *text = arena_printf(reading->arena, "%s\n%s", message ? message : "the test failed",
+                                    trace ? trace : "");
+    Dimension test = {"test", id};
+    return reading_add_failure(reading, &(SeriesName){.dimensions = {&test, 1, 1}}, ENDING_FAILED,
+                               text, error);
+}
+
 static int read_report(Reading *reading, const cJSON *record, Error *error)
 {
     static const char *const phases[] = {"setup", "call", "teardown"};
     const cJSON *test;
     cJSON_ArrayForEach (test, json_get(record, "tests")) {
-        for (size_t i = 0; i < COUNT_OF(phases); i++) {
-            const char *output = json_get_string(json_get(test, phases[i]), "stdout");
-            const char *id = json_get_string(test, "nodeid");
-            if (output && read_log(reading, output, error))
-                return error_prefix(error, "the output of %s", id ? id : "a test");
-        }
+        const char *id = json_get_string(test, "nodeid");
+        for (size_t i = 0; i < COUNT_OF(phases); i++)
+            if (read_phase(reading, id ? id : "a test", json_get(test, phases[i]), error))
+                return -1;
     }
     return reading_pass_over(reading,
                              "it is a test report without metrics; name its folder instead");

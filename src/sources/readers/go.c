@@ -1,125 +1,151 @@
 /* Go's benchmark text. Each result line is one sample for each of its units. */
 #include "base/limits.h"
-#include "base/text/decimal.h"
 #include "base/text/text.h"
+#include "sources/readers/go_scan.h"
 #include "sources/readers/reader.h"
 #include "sources/readers/table/lines.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
-#define PREFIX "Benchmark"
 #define DIGITS "0123456789"
 #define PROCESSORS "gomaxprocs"
 
-/* A "key: value" line, or a name's -N. It tells series apart only if it varies in the file. */
-typedef struct Setting {
+/* A larger number at the end of a name is more likely a size. */
+enum { USUAL_PROCESSORS = 512 };
+
+/* A "key: value" line, or a name's "-8". It tells series apart only if it varies in the file. */
+typedef struct GoSetting {
     const char *key;
     const char *value; /* "" when it is not set */
     const char *first; /* at the first result */
     bool varies;
-} Setting;
+    bool is_output; /* a benchmark prints this key, so it is no setting after all */
+} GoSetting;
 
 typedef struct GoFile {
     Reading *reading;
     Arena arena;
-    Buffer line;
-    Strings words;
-    const char *announced;  /* a name whose result was pushed to a later line by its output */
-    LIST(Setting) settings; /* PROCESSORS first */
-    Map unit_facts;         /* "ns/op better=lower" */
-    SeriesName name;
-    size_t results;
+    Arena scratch;            /* for one entry */
+    LIST(GoSetting) settings; /* PROCESSORS first */
+    Map unit_facts;           /* "sec/op better=lower" */
+    Strings names;            /* as the harness printed them, each once */
+    Map name_indexes;
+    Map processor_counts; /* the endings of names that are such: "-8" */
+    bool has_results;
     size_t unreadable;
     const char *first_unreadable;
-    size_t failures;
+    LeftOut skipped;
 } GoFile;
 
-static bool is_name(const char *word)
+/* NULL when there are too many. */
+static GoSetting *setting_of(GoFile *file, const char *key)
 {
-    return text_starts_with(word, PREFIX) && !islower((unsigned char)word[strlen(PREFIX)]);
+    LIST_EACH (setting, &file->settings)
+        if (strcmp(setting->key, key) == 0)
+            return setting;
+    GoSetting setting = {.key = arena_strdup(&file->arena, key), .value = "", .first = ""};
+    if (file->settings.count > 2 * LIMIT_DIMENSIONS ||
+        !LIST_PUSH(&file->arena, &file->settings, setting))
+        return NULL;
+    return LIST_LAST(&file->settings);
 }
 
-static bool is_count(const char *word)
+static void take_setting(GoFile *file, const GoEntry *entry)
 {
-    return *word && !word[strspn(word, DIGITS)];
+    GoSetting *setting = setting_of(file, entry->name);
+    if (setting && entry->kind == GO_OUTPUT_KEY)
+        setting->is_output = true;
+    else if (setting)
+        setting->value = arena_strdup(&file->arena, entry->text);
 }
 
-static bool read_value(double *value, const char *word)
-{
-    const char *end = word + strlen(word);
-    *value = NAN;
-    return decimal_scan(value, word, end) == end || decimal_scan_non_finite(word, end) == end;
-}
-
-static int split_words(GoFile *file, const char *line, Error *error)
-{
-    file->words.count = file->line.length = 0;
-    buffer_append(&file->line, line, (size_t)(line_end(line) - line));
-    buffer_putc(&file->line, ' ');
-    if (buffer_check(&file->line, error))
-        return -1;
-    char *rest = NULL;
-    for (char *word = strtok_r(file->line.data, " \t", &rest);
-         word && file->words.count < LIMIT_COLUMNS; word = strtok_r(NULL, " \t", &rest))
-        LIST_PUSH(&file->arena, &file->words, word);
-    return arena_check(&file->arena, error);
-}
-
-/* A count of iterations, then pairs of a value and a unit. */
-static bool is_result(const Strings *words, size_t start)
-{
-    double value;
-    if (words->count < start + 3 || (words->count - start) % 2 == 0 ||
-        !is_count(words->items[start]))
-        return false;
-    for (size_t i = start + 1; i < words->count; i += 2)
-        if (!read_value(&value, words->items[i]) || read_value(&value, words->items[i + 1]))
-            return false;
-    return true;
-}
-
-static void take_setting(GoFile *file, const char *line)
-{
-    size_t length = strcspn(line, ": \t\nABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    if (!islower((unsigned char)*line) || line[length] != ':' || !strchr(" \t\n", line[length + 1]))
-        return;
-    const char *start = line + length + 1 + strspn(line + length + 1, " \t");
-    const char *end = line_end(start);
-    while (end > start && strchr(" \t", end[-1]))
-        end--;
-    const char *key = arena_strndup(&file->arena, line, length);
-    const char *value = arena_strndup(&file->arena, start, (size_t)(end - start));
-    LIST_EACH (setting, &file->settings) {
-        if (strcmp(setting->key, key) == 0) {
-            setting->value = value;
-            return;
-        }
-    }
-    if (file->settings.count <= 2 * LIMIT_DIMENSIONS)
-        LIST_PUSH(&file->arena, &file->settings, (Setting){key, value, "", false});
-}
-
-/* Returns the length of the name without its "-8". */
-static size_t take_processors(GoFile *file, const char *name)
+/* The "-8" that ends a name, or its end. */
+static const char *number_suffix(const char *name)
 {
     const char *dash = strrchr(name, '-');
-    const char *count = dash && is_count(dash + 1) ? dash + 1 : "1";
-    Setting *setting = &file->settings.items[0];
-    if (strcmp(setting->value, count) != 0)
-        setting->value = arena_strdup(&file->arena, count);
-    return dash && count == dash + 1 ? (size_t)(dash - name) : strlen(name);
+    if (dash && dash[1] && !dash[1 + strspn(dash + 1, DIGITS)])
+        return dash;
+    return name + strlen(name);
 }
 
-static void survey_result(GoFile *file)
+/*
+ * Go appends "-8" for 8 processors and nothing for one, so "Fill/size-10" is ambiguous. A count is
+ * certain after a function's name, which holds no dash, and after another whole name. Otherwise it
+ * is one only if every name ends in a likely count.
+ */
+static void find_processor_counts(GoFile *file)
 {
-    LIST_EACH (setting, &file->settings) {
-        if (file->results == 0)
-            setting->first = setting->value;
-        setting->varies |=
-            setting->first != setting->value && strcmp(setting->first, setting->value) != 0;
+    bool all_have_counts = true;
+    LIST_EACH (name, &file->names) {
+        const char *suffix = number_suffix(*name);
+        const char *stem = arena_strndup(&file->arena, *name, (size_t)(suffix - *name));
+        bool extends_a_name = map_get(&file->name_indexes, stem) != MAP_MISSING;
+        if (*suffix && (extends_a_name || !strchr(stem, '/')))
+            map_put(&file->arena, &file->processor_counts, suffix, 0);
+        if (!*suffix || extends_a_name || strtod(suffix + 1, NULL) > USUAL_PROCESSORS)
+            all_have_counts = false;
     }
-    file->results++;
+    LIST_EACH (name, &file->names)
+        if (all_have_counts)
+            map_put(&file->arena, &file->processor_counts, number_suffix(*name), 0);
+}
+
+/* The name's "-8" if that counts processors, or else its end. */
+static const char *processor_suffix(const GoFile *file, const char *name)
+{
+    const char *suffix = number_suffix(name);
+    if (!strchr(name, '/') || map_get(&file->processor_counts, suffix) != MAP_MISSING)
+        return suffix;
+    return name + strlen(name);
+}
+
+/* Go's tools take "ns" and "sec" as one unit, and likewise "MB" and "B". */
+static const char *fact_key(Arena *arena, const char *unit, const char *fact)
+{
+    const char *end = unit + strcspn(unit, "/");
+    const char *word = end;
+    while (word > unit && word[-1] != '-')
+        word--;
+    const char *base = arena_strndup(arena, word, (size_t)(end - word));
+    if (strcmp(base, "ns") == 0)
+        base = "sec";
+    else if (strcmp(base, "MB") == 0)
+        base = "B";
+    return arena_printf(arena, "%.*s%s%s %s", (int)(word - unit), unit, base, end, fact);
+}
+
+static bool unit_has(GoFile *file, const char *unit, const char *fact)
+{
+    return file->unit_facts.count > 0 &&
+           map_get(&file->unit_facts, fact_key(&file->scratch, unit, fact)) != MAP_MISSING;
+}
+
+/* The first pass learns what holds for the whole file. */
+static int survey(void *context, const GoEntry *entry, Error *error)
+{
+    GoFile *file = context;
+    Arena *arena = &file->arena;
+    if (entry->kind == GO_SETTING || entry->kind == GO_OUTPUT_KEY) {
+        take_setting(file, entry);
+    } else if (entry->kind == GO_UNIT && strlen(entry->name) < 200) {
+        LIST_EACH (fact, &entry->words)
+            map_put(arena, &file->unit_facts, fact_key(arena, entry->name, *fact), 0);
+    } else if (entry->kind == GO_START) {
+        if (map_get(&file->name_indexes, entry->name) == MAP_MISSING &&
+            LIST_PUSH(arena, &file->names, arena_strdup(arena, entry->name)))
+            map_put(arena, &file->name_indexes, *LIST_LAST(&file->names), 0);
+        LIST_EACH (setting, &file->settings) {
+            if (!file->has_results)
+                setting->first = setting->value;
+            setting->varies |= strcmp(setting->first, setting->value) != 0;
+        }
+        file->has_results = true;
+    } else if (entry->kind == GO_UNREADABLE && file->unreadable++ == 0) {
+        file->first_unreadable = entry->text;
+    }
+    return arena_check(arena, error);
 }
 
 static bool has_dimension(const SeriesName *name, const char *key)
@@ -131,149 +157,156 @@ static bool has_dimension(const SeriesName *name, const char *key)
 }
 
 /* "Encode/format=json/big" is the benchmark "Encode/big" with the dimension format. */
-static void name_series(GoFile *file, Arena *scratch, const char *name)
+static void name_benchmark(SeriesName *name, Arena *arena, const char *text)
 {
-    file->name.dimensions.count = 0;
-    name_set(&file->name, &file->arena, "benchmark", "");
-    LIST_EACH (setting, &file->settings)
-        if (*setting->value && (setting->varies || strcmp(setting->key, "pkg") == 0 ||
-                                reading_splits_on(file->reading, setting->key)))
-            name_set(&file->name, &file->arena, setting->key, setting->value);
-    Strings parts = text_split(scratch, name, '/');
+    name_set(name, arena, "benchmark", "");
+    Strings parts = text_split(arena, text, '/');
     Strings plain = {0};
     LIST_EACH (part, &parts) {
         const char *equals = part > parts.items ? strchr(*part, '=') : NULL;
-        const char *key = equals ? arena_strndup(scratch, *part, (size_t)(equals - *part)) : "";
-        if (*key && !has_dimension(&file->name, key))
-            name_set(&file->name, &file->arena, key, equals + 1);
+        const char *key = equals ? arena_strndup(arena, *part, (size_t)(equals - *part)) : "";
+        if (*key && !has_dimension(name, key))
+            name_set(name, arena, key, equals + 1);
         else
-            LIST_PUSH(scratch, &plain, *part);
+            LIST_PUSH(arena, &plain, *part);
     }
-    name_set(&file->name, &file->arena, "benchmark", strings_join(scratch, &plain, "/"));
+    name_set(name, arena, "benchmark", strings_join(arena, &plain, "/"));
 }
 
-static bool unit_has(const GoFile *file, Arena *scratch, const char *fact)
+static SeriesName name_entry(GoFile *file, const GoEntry *entry)
 {
-    return file->unit_facts.count > 0 &&
-           map_get(&file->unit_facts, arena_printf(scratch, "%s %s", file->name.unit, fact)) !=
-               MAP_MISSING;
-}
+    Arena *arena = &file->scratch;
+    const char *suffix = entry->name ? processor_suffix(file, entry->name) : "";
+    /* A benchmark that fails at once is named without a count, and fails for all of them. */
+    const char *processors = entry->kind == GO_FAILURE ? "" : "1";
+    file->settings.items[0].value = *suffix ? suffix + 1 : processors;
 
-static int add_sample(GoFile *file, Arena *scratch, const char *word, const char *unit,
-                      Error *error)
-{
-    bool is_time = !isnan(unit_factor(unit, "ns/op"));
-    file->name.metric = is_time ? "time" : unit;
-    file->name.unit = unit;
-    Series *series = reading_series(file->reading, &file->name, error);
-    if (!series)
-        return -1;
-    series->is_exact = unit_has(file, scratch, "assume=exact");
-    if (unit_has(file, scratch, "better=lower"))
-        series->better = BETTER_LOWER;
-    if (unit_has(file, scratch, "better=higher"))
-        series->better = BETTER_HIGHER;
-    double value;
-    read_value(&value, word);
-    return reading_add_value(file->reading, series, value, error);
-}
-
-/* The first pass over a file only surveys its settings. */
-static int take_result(GoFile *file, const char *name, size_t start, bool is_survey, Error *error)
-{
-    size_t length = take_processors(file, name);
-    file->announced = NULL;
-    if (is_survey) {
-        survey_result(file);
-        return 0;
+    SeriesName name = {0};
+    LIST_EACH (setting, &file->settings) {
+        bool tells_apart = setting->varies && !setting->is_output;
+        /* The header of a package that never printed one is the last package's. */
+        if (entry->package && setting > file->settings.items)
+            tells_apart = false;
+        if (*setting->value && (tells_apart || strcmp(setting->key, "pkg") == 0 ||
+                                reading_splits_on(file->reading, setting->key)))
+            name_set(&name, arena, setting->key, setting->value);
+        if (*setting->value && strcmp(setting->key, "goarch") == 0)
+            name.origin = (Dimension){"goarch", setting->value};
     }
-    Arena scratch = {0};
-    name_series(file, &scratch,
-                arena_strndup(&scratch, name + strlen(PREFIX), length - strlen(PREFIX)));
-    int status = arena_check(&scratch, error);
-    for (size_t i = start + 1; status == 0 && i < file->words.count; i += 2)
-        status = add_sample(file, &scratch, file->words.items[i], file->words.items[i + 1], error);
-    arena_free(&scratch);
-    return status;
+    if (entry->package)
+        name_set(&name, arena, "pkg", entry->package);
+    if (entry->name) {
+        const char *start = entry->name + strlen(GO_PREFIX);
+        name_benchmark(&name, arena, arena_strndup(arena, start, (size_t)(suffix - start)));
+    }
+    return name;
 }
 
-static int read_line(GoFile *file, const char *line, bool is_survey, Error *error)
+/* The harness's own time is "ns/op". Without that, the first time for an operation stands in. */
+static const char *find_time_unit(const Strings *pairs)
 {
-    if (split_words(file, line, error))
-        return -1;
-    const char *const *words = file->words.items;
-    size_t count = file->words.count;
-    if (count == 0)
-        return 0;
-    if (is_name(words[0]) && is_result(&file->words, 1))
-        return take_result(file, words[0], 1, is_survey, error);
-    if (file->announced && is_result(&file->words, 0) && strcmp(words[2], "ns/op") == 0)
-        return take_result(file, file->announced, 0, is_survey, error);
+    if (strings_contain(pairs, "ns/op"))
+        return "ns/op";
+    for (size_t i = 1; i < pairs->count; i += 2)
+        if (!isnan(unit_factor(pairs->items[i], "ns/op")))
+            return pairs->items[i];
+    return "";
+}
 
-    if (is_name(words[0])) {
-        file->announced = arena_strdup(&file->arena, words[0]);
-        if (is_survey && count > 1 && is_count(words[1]) && file->unreadable++ == 0)
-            file->first_unreadable = line;
-    } else if (is_survey && strcmp(words[0], "Unit") == 0) {
-        for (size_t i = 2; i < count; i++)
-            map_put(&file->arena, &file->unit_facts,
-                    arena_printf(&file->arena, "%.200s %s", words[1], words[i]), 0);
-    } else {
-        file->failures += is_survey && strcmp(words[0], "FAIL") == 0;
-        take_setting(file, line);
+static int add_result(GoFile *file, SeriesName name, const Strings *pairs, Error *error)
+{
+    const char *time_unit = find_time_unit(pairs);
+    for (size_t i = 0; i < pairs->count; i += 2) {
+        name.unit = pairs->items[i + 1];
+        name.metric = strcmp(name.unit, time_unit) == 0 ? "time" : name.unit;
+        Series *series = reading_series(file->reading, &name, error);
+        double value;
+        go_read_value(&value, pairs->items[i]);
+        if (!series || reading_add_value(file->reading, series, value, error))
+            return -1;
+        series->is_exact = unit_has(file, name.unit, "assume=exact");
+        if (unit_has(file, name.unit, "better=lower"))
+            series->better = BETTER_LOWER;
+        if (unit_has(file, name.unit, "better=higher"))
+            series->better = BETTER_HIGHER;
     }
     return 0;
 }
 
-static int read_lines(GoFile *file, const char *text, bool is_survey, Error *error)
+static int collect(void *context, const GoEntry *entry, Error *error)
 {
-    file->announced = NULL;
+    GoFile *file = context;
+    int status = 0;
+    if (entry->kind == GO_SETTING) {
+        take_setting(file, entry);
+    } else if (entry->kind == GO_SKIP) {
+        reading_leave_out(file->reading, &file->skipped, entry->name);
+    } else if (entry->kind == GO_RESULT) {
+        status = add_result(file, name_entry(file, entry), &entry->words, error);
+    } else if (entry->kind == GO_FAILURE) {
+        SeriesName name = name_entry(file, entry);
+        status = reading_add_failure(file->reading, &name, entry->ending, entry->text, error);
+    }
+    file->arena.failed |= file->scratch.failed;
+    arena_free(&file->scratch);
+    return status ? -1 : arena_check(&file->arena, error);
+}
+
+static int read_file(GoFile *file, const char *text, Error *error)
+{
+    if (!setting_of(file, PROCESSORS))
+        return error_no_memory(error);
+    if (go_scan(text, survey, file, error))
+        return -1;
+    find_processor_counts(file);
+    LIST_EACH (name, &file->names)
+        file->settings.items[0].varies |= strcmp(processor_suffix(file, *name),
+                                                 processor_suffix(file, file->names.items[0])) != 0;
     LIST_EACH (setting, &file->settings)
         setting->value = "";
-    for (const char *line = text; *line; line = line_next(line))
-        if (read_line(file, line, is_survey, error))
-            return error_prefix(error, "line %zu", line_number(text, line));
+    if (go_scan(text, collect, file, error))
+        return -1;
+    if (file->unreadable)
+        reading_note(file->reading,
+                     "left out %zu result%s that could not be read (the first is on line %zu)",
+                     file->unreadable, text_plural(file->unreadable),
+                     line_number(text, file->first_unreadable));
+    reading_note_left_out(file->reading, &file->skipped, "skipped run");
     return arena_check(&file->arena, error);
 }
 
 static int read_text(Reading *reading, const char *text, Error *error)
 {
     GoFile file = {.reading = reading};
-    LIST_PUSH(&file.arena, &file.settings, (Setting){PROCESSORS, "", "", false});
-    int status =
-        read_lines(&file, text, true, error) || read_lines(&file, text, false, error) ? -1 : 0;
-    if (file.unreadable)
-        reading_note(reading,
-                     "left out %zu result%s that could not be read (the first is on line %zu)",
-                     file.unreadable, text_plural(file.unreadable),
-                     line_number(text, file.first_unreadable));
-    if (file.failures)
-        reading_note(reading, "go test says FAIL, so benchmarks may be missing");
-    buffer_free(&file.line);
+    int status = read_file(&file, text, error);
     arena_free(&file.arena);
     return status;
 }
 
-/* A name, a count and a value on one line. */
+/* A name, a count and a value. */
+static bool looks_like_result(const char *line)
+{
+    const char *at = line + strspn(line, " \t");
+    if (!go_is_name(at))
+        return false;
+    at += strcspn(at, " \t\n");
+    at += strspn(at, " \t");
+    size_t digits = strspn(at, DIGITS);
+    size_t gap = strspn(at + digits, " \t");
+    at += digits + gap;
+    at += strspn(at, DIGITS ".,eE+-");
+    return digits && gap && *at == ' ' && !isdigit((unsigned char)at[1]);
+}
+
+/* A run in which everything failed has neither a header nor a result. */
 static bool claims_text(const char *text)
 {
-    for (const char *line = text; *line; line = line_next(line)) {
-        const char *at = line + strspn(line, " \t");
-        if (text_starts_with(line, "goos: "))
+    for (const char *line = text; *line; line = line_next(line))
+        if (text_starts_with(line, "goos: ") || looks_like_result(line) ||
+            text_starts_with(line, "--- FAIL: " GO_PREFIX) || (*line == 'F' && go_is_trailer(line)))
             return true;
-        if (!is_name(at))
-            continue;
-        at += strcspn(at, " \t\n");
-        at += strspn(at, " \t");
-        size_t digits = strspn(at, DIGITS);
-        size_t gap = strspn(at + digits, " \t");
-        at += digits + gap;
-        at += strspn(at, DIGITS ".,eE+-");
-        if (digits && gap && *at == ' ' && !isdigit((unsigned char)at[1]))
-            return true;
-    }
     return false;
 }
 
 const Reader go_reader = {
-    .markers = {PREFIX, " ns/op"}, .claims_text = claims_text, .read_text = read_text};
+    .markers = {GO_PREFIX, " ns/op"}, .claims_text = claims_text, .read_text = read_text};

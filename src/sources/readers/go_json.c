@@ -1,6 +1,7 @@
 /* The events of `go test -json`, which carry the benchmark text in pieces. */
 #include "sources/readers/reader.h"
 #include "sources/readers/table/json_records.h"
+#include "sources/readers/table/lines.h"
 
 #include <string.h>
 
@@ -10,27 +11,84 @@ static bool claims(const cJSON *record)
            (json_get(record, "Package") || json_get(record, "ImportPath"));
 }
 
-static int join_output(Buffer *output, const char *text, Error *error)
+/* Packages may run at once, so each one's pieces are joined apart. */
+typedef struct GoPackage {
+    const char *name;
+    Buffer output;
+    bool is_running;
+} GoPackage;
+
+typedef struct GoEvents {
+    Arena arena;
+    LIST(GoPackage) packages;
+    Map indexes;
+} GoEvents;
+
+static void take_event(GoEvents *events, const char *name, const cJSON *event)
 {
-    const char *start = json_records_find(text);
-    JsonRecords records = {
-        .text = text, .length = strlen(text), .offset = start ? (size_t)(start - text) : 0};
-    for (cJSON *event; json_records_next(&event, &records, NULL, error) == 0; cJSON_Delete(event)) {
-        if (!event)
-            return buffer_check(output, error);
-        const char *piece = json_get_string(event, "Output");
-        buffer_puts(output, piece ? piece : "");
+    if (map_get(&events->indexes, name) == MAP_MISSING) {
+        name = arena_strdup(&events->arena, name);
+        map_put(&events->arena, &events->indexes, name, events->packages.count);
+        LIST_PUSH(&events->arena, &events->packages, (GoPackage){.name = name});
     }
-    return -1;
+    if (events->arena.failed)
+        return;
+    GoPackage *package = &events->packages.items[map_get(&events->indexes, name)];
+    const char *piece = json_get_string(event, "Output");
+    const char *action = json_get_string(event, "Action");
+    if (piece)
+        buffer_puts(&package->output, piece);
+    if (piece || !action || json_get(event, "Test") || !json_get(event, "Package"))
+        return;
+    package->is_running = strcmp(action, "start") == 0;
+    if (strcmp(action, "fail") == 0 && !strstr(buffer_text(&package->output), "FAIL\t"))
+        buffer_printf(&package->output, "\nFAIL\t%s\t[failed]\n", name);
+}
+
+/* Before Go 1.24, the compiler's errors and "[build failed]" come as plain lines between events. */
+static int read_events(GoEvents *events, Buffer *plain, const char *text, Error *error)
+{
+    JsonRecords records = {.text = text, .length = strlen(text)};
+    for (;;) {
+        const char *at = text + records.offset + strspn(text + records.offset, " \t\n");
+        if (!records.in_list && *at && *at != '{' && *at != '[') {
+            buffer_append(plain, at, (size_t)(line_next(at) - at));
+            records.offset = (size_t)(line_next(at) - text);
+            continue;
+        }
+        cJSON *event;
+        if (json_records_next(&event, &records, NULL, error))
+            return -1;
+        if (!event)
+            return 0;
+        const char *name = json_get_string(event, "Package");
+        if (!name)
+            name = json_get_string(event, "ImportPath");
+        take_event(events, name ? name : "", event);
+        cJSON_Delete(event);
+    }
 }
 
 static int read_text(Reading *reading, const char *text, Error *error)
 {
-    Buffer output = {0};
-    int status = join_output(&output, text, error)
-                     ? -1
-                     : go_reader.read_text(reading, buffer_text(&output), error);
-    buffer_free(&output);
+    GoEvents events = {0};
+    Buffer whole = {0};
+    int status = read_events(&events, &whole, text, error);
+    LIST_EACH (package, &events.packages) {
+        buffer_printf(&whole, "\n%s", buffer_text(&package->output));
+        whole.failed |= package->output.failed;
+        buffer_free(&package->output);
+        Dimension where = {"pkg", package->name};
+        if (status == 0 && package->is_running)
+            status = reading_add_failure(reading, &(SeriesName){.dimensions = {&where, 1, 1}},
+                                         ENDING_STOPPED, "the events end before it does", error);
+    }
+    whole.failed |= events.arena.failed;
+    if (status || buffer_check(&whole, error) ||
+        go_reader.read_text(reading, buffer_text(&whole), error))
+        status = -1;
+    buffer_free(&whole);
+    arena_free(&events.arena);
     return status;
 }
 

@@ -78,31 +78,45 @@ static int name_command(Command *command, const cJSON *result, Map *seen, Error 
     return 0;
 }
 
-/* A command that always fails may be meant to, but it must not match one that succeeds. */
-static void count_failures(Command *command)
+/*
+ * A command that always gives one status may be meant to, so its runs are kept. The analysis looks
+ * whether it does so in both arms. A run that a signal ended has no status.
+ */
+static int take_exit_codes(Command *command, Error *error)
 {
-    LIST_EACH (code, &command->exit_codes)
-        command->failed += *code != 0;
-    if (command->failed == 0 || command->failed < command->exit_codes.count)
-        return;
+    const Doubles *codes = &command->exit_codes;
+    double first_failure = 0;
+    bool is_steady = true;
+    LIST_EACH (code, codes) {
+        if (*code != 0 && command->failed++ == 0)
+            first_failure = *code;
+        is_steady &= *code == codes->items[0];
+    }
+    if (command->failed == 0)
+        return 0;
     Arena *arena = command->reading->arena;
-    double code = command->exit_codes.items[0];
-    name_set(&command->name, arena, "exit_code",
-             isnan(code) ? "signal" : arena_strdup(arena, number_exact(code).text));
-    command->failed = 0;
+    const char *how = "was ended by a signal";
+    if (!isnan(first_failure))
+        how = arena_printf(arena, "exited with status %s", number_exact(first_failure).text);
+    if (is_steady) {
+        command->failed = 0;
+        return reading_add_failure(command->reading, &command->name, ENDING_STEADY,
+                                   arena_printf(arena, "every run %s", how), error);
+    }
+    const char *text = arena_printf(arena, "%zu of %zu runs failed; the first %s", command->failed,
+                                    codes->count, how);
+    return reading_add_failure(command->reading, &command->name, ENDING_FAILED, text, error);
 }
 
-static int add_run(Series **out, Command *command, size_t run, double value, Error *error)
+static int add_run(Command *command, size_t run, double value, bool is_context, Error *error)
 {
-    Series *series = *out = reading_series(command->reading, &command->name, error);
+    if (command->failed && run < command->exit_codes.count && command->exit_codes.items[run] != 0)
+        return 0;
+    Series *series = reading_series(command->reading, &command->name, error);
     if (!series)
         return -1;
     series->better = BETTER_LOWER;
-    if (command->failed && series->notes.count == 0)
-        strings_add(command->reading->arena, &series->notes, "left out %zu failed run%s",
-                    command->failed, text_plural(command->failed));
-    if (command->failed && run < command->exit_codes.count && command->exit_codes.items[run] != 0)
-        return 0;
+    series->is_context = is_context;
     return reading_add_value(command->reading, series, value, error);
 }
 
@@ -110,16 +124,16 @@ static int read_times(Command *command, const cJSON *result, Error *error)
 {
     Arena *arena = command->reading->arena;
     Doubles times;
-    Series *series;
     if (!json_numbers(&times, arena, json_get(result, "times")))
         return error_set(error, ERROR_INPUT, "a result's \"times\" must be a list of numbers");
     if (!json_numbers(&command->exit_codes, arena, json_get(result, "exit_codes")))
         command->exit_codes.count = 0;
-    count_failures(command);
+    if (take_exit_codes(command, error))
+        return -1;
     command->name.metric = "time";
     command->name.unit = "s";
     for (size_t run = 0; run < times.count; run++)
-        if (add_run(&series, command, run, times.items[run], error))
+        if (add_run(command, run, times.items[run], false, error))
             return -1;
     return 0;
 }
@@ -128,16 +142,13 @@ static int read_measurement(Command *command, const cJSON *item, size_t run, con
                             Error *error)
 {
     const char *unit = json_get_string(item, "unit");
-    Series *series;
     command->name.metric = strcmp(item->string, WALL_TIME) == 0 ? "time" : item->string;
     command->name.unit = !unit                         ? ""
                          : strcmp(unit, "second") == 0 ? "s"
                          : strcmp(unit, "byte") == 0   ? "B"
                                                        : unit;
-    if (add_run(&series, command, run, json_get_number(item, "value"), error))
-        return -1;
-    series->is_context = strcmp(item->string, primary ? primary : WALL_TIME) != 0;
-    return 0;
+    bool is_context = strcmp(item->string, primary ? primary : WALL_TIME) != 0;
+    return add_run(command, run, json_get_number(item, "value"), is_context, error);
 }
 
 static int read_measurements(Command *command, const cJSON *runs, const char *primary, Error *error)
@@ -147,7 +158,8 @@ static int read_measurements(Command *command, const cJSON *runs, const char *pr
         const cJSON *code = json_get(run, "exit_code");
         LIST_PUSH(command->reading->arena, &command->exit_codes, code ? json_number(code) : 0);
     }
-    count_failures(command);
+    if (take_exit_codes(command, error))
+        return -1;
     size_t index = 0;
     cJSON_ArrayForEach (run, runs) {
         for (const cJSON *item = cJSON_IsObject(run) ? run->child : NULL; item; item = item->next)

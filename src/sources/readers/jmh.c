@@ -89,6 +89,7 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
         return error_set(error, ERROR_INPUT, "\"mode\" must be thrpt, avgt, sample or ss");
     bool is_rate = strcmp(mode, "thrpt") == 0;
     SeriesName name = {.metric = is_rate ? "throughput" : "time"};
+    name.origin = (Dimension){"jdk", json_get_string(record, "jdkVersion")};
     const cJSON *params = json_get(record, "params");
     name_set_all(&name, reading->arena, params);
     static const char *const keys[] = {"benchmark", "mode", "threads"};
@@ -106,6 +107,10 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
         strings_add(reading->arena, &series->notes,
                     "the mode %s does not fit the unit %s; %s was taken as better", mode,
                     series->unit, direction_name(series->better));
+    int forks = cJSON_GetArraySize(json_get(json_get(record, "primaryMetric"), "rawData"));
+    if (forks > 0 && forks < json_get_number(record, "forks"))
+        strings_add(reading->arena, &series->notes, "only %d of its %s forks gave results", forks,
+                    number_exact(json_get_number(record, "forks")).text);
     return read_secondary(reading, &name, json_get(record, "secondaryMetrics"), error);
 }
 

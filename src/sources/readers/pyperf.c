@@ -22,8 +22,6 @@ static const char *metadata(const cJSON *const layers[3], const char *key, const
 static int read_run(Reading *reading, const cJSON *const layers[3], Error *error)
 {
     const char *key = json_get(layers[0], "samples") ? "samples" : "values";
-    if (!json_get(layers[0], key))
-        return 0;
     const char *unit = metadata(layers, "unit", "second");
     SeriesName name = {.metric = "value", .unit = ""};
     if (strcmp(unit, "second") == 0)
@@ -31,11 +29,13 @@ static int read_run(Reading *reading, const cJSON *const layers[3], Error *error
     else if (strcmp(unit, "byte") == 0)
         name = (SeriesName){.metric = "memory", .unit = "B"};
     name_set(&name, reading->arena, "benchmark", metadata(layers, "name", "unnamed"));
+    name.origin = (Dimension){"python", metadata(layers, "python_version", NULL)};
     Series *series = reading_series(reading, &name, error);
     if (!series)
         return -1;
     series->better = BETTER_LOWER;
-    return reading_add_list(reading, series, json_get(layers[0], key), key, error);
+    const cJSON *values = json_get(layers[0], key);
+    return values ? reading_add_list(reading, series, values, key, error) : 0;
 }
 
 static int read_record(Reading *reading, const cJSON *record, Error *error)

@@ -10,12 +10,13 @@ static bool claims(const cJSON *record)
            (json_get(record, "machine_info") || json_get(benchmarks->child, "stats"));
 }
 
-static int read_benchmark(Reading *reading, const cJSON *benchmark, Error *error)
+static int read_benchmark(Reading *reading, const cJSON *benchmark, const char *python,
+                          Error *error)
 {
     const char *id = json_get_string(benchmark, "fullname");
     if (!id && !(id = json_get_string(benchmark, "name")))
         return error_set(error, ERROR_INPUT, "a benchmark has no \"fullname\"");
-    SeriesName name = {.metric = "time", .unit = "s"};
+    SeriesName name = {.metric = "time", .unit = "s", .origin = {"python", python}};
     name_set(&name, reading->arena, "benchmark", id);
     Series *series = reading_series(reading, &name, error);
     if (!series)
@@ -40,9 +41,10 @@ static int read_benchmark(Reading *reading, const cJSON *benchmark, Error *error
 
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
+    const char *python = json_get_string(json_get(record, "machine_info"), "python_version");
     const cJSON *benchmark;
     cJSON_ArrayForEach (benchmark, json_get(record, "benchmarks"))
-        if (read_benchmark(reading, benchmark, error))
+        if (read_benchmark(reading, benchmark, python, error))
             return -1;
     return 0;
 }

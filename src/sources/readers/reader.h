@@ -76,6 +76,15 @@ int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending,
                         Error *error);
 
 void reading_note(Reading *reading, const char *format, ...) PRINTF_LIKE(2);
+/* Results that one note accounts for. */
+typedef struct LeftOut {
+    size_t count;
+    const char *first;
+} LeftOut;
+
+void reading_leave_out(Reading *reading, LeftOut *left, const char *name);
+/* `kind` is what one of them is: "skipped run". */
+void reading_note_left_out(Reading *reading, const LeftOut *left, const char *kind);
 /* Says why the file holds no results. Returns 0. */
 int reading_pass_over(Reading *reading, const char *format, ...) PRINTF_LIKE(2);
 bool reading_splits_on(const Reading *reading, const char *key);

@@ -1,5 +1,6 @@
 /* What every reader uses to collect its series. */
 #include "base/limits.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
 
 #include <math.h>
@@ -200,6 +201,19 @@ void reading_note(Reading *reading, const char *format, ...)
     va_start(arguments, format);
     LIST_PUSH(reading->arena, &reading->notes, arena_vprintf(reading->arena, format, arguments));
     va_end(arguments);
+}
+
+void reading_leave_out(Reading *reading, LeftOut *left, const char *name)
+{
+    if (left->count++ == 0)
+        left->first = arena_strdup(reading->arena, name);
+}
+
+void reading_note_left_out(Reading *reading, const LeftOut *left, const char *kind)
+{
+    if (left->count > 0)
+        reading_note(reading, "left out %zu %s%s (the first is of %s)", left->count, kind,
+                     text_plural(left->count), left->first);
 }
 
 int reading_pass_over(Reading *reading, const char *format, ...)
