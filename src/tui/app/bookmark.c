@@ -2,7 +2,6 @@
 
 #include "base/json/writer.h"
 #include "tui/pages/details.h"
-#include "tui/pages/views.h"
 
 #include <limits.h>
 #include <string.h>
@@ -16,7 +15,7 @@ static void write_page(JsonWriter *json, const Page *page)
     const Row *row = table_view_row(&page->table);
     json_begin_object(json, NULL);
     json_write_string(json, "name", page->id);
-    if (page->ops->gutter) {
+    if (page->ops->is_table) {
         json_write_string(json, "row", row ? row->id : page->table.wanted_row.data);
         json_write_string(json, "filter", arrangement->filter);
         json_write_string(json, "sort", arrangement->sort);
@@ -41,9 +40,9 @@ static void write_place(JsonWriter *json, const App *app)
     json_write_number(json, "arm", (double)app->session.treatment + 1);
     json_write_string(json, "tab", app_root(app)->id);
     json_begin_array(json, "tabs");
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        if (app->tabs[tab].ops == &view_page)
-            write_page(json, &app->tabs[tab]);
+    LIST_EACH (tab, &app->tabs)
+        if (tab->view)
+            write_page(json, tab);
     json_end_array(json);
     json_begin_array(json, "pages");
     write_drill_down(json, app->front);
@@ -99,7 +98,7 @@ static void read_table(TableView *view, const cJSON *saved)
 
 static void read_drill_down(App *app, const cJSON *pages)
 {
-    static const PageOps *const kinds[] = {&detail_page, &shards_page, &shard_page};
+    static const PageOps *const kinds[] = {&detail_page, &below_page, &shard_page};
     for (int depth = 0; depth < DEEPEST_PAGE; depth++) {
         const cJSON *saved = cJSON_GetArrayItem(pages, depth);
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -114,14 +113,13 @@ void bookmark_restore(App *app, bool reopens_pages)
     double arm = json_get_number(place, "arm");
     if (arm >= 1 && arm <= (double)app->session.comparison->contrasts.count)
         app->session.treatment = (size_t)arm - 1;
-    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
-        Page *page = &app->tabs[tab];
+    LIST_EACH (tab, &app->tabs) {
         cJSON_ArrayForEach (saved, tabs)
-            if (is_named(page->id, json_get(saved, "name")))
-                read_table(&page->table, saved);
-        if (reopens_pages && is_named(page->id, json_get(place, "tab"))) {
+            if (is_named(tab->id, json_get(saved, "name")))
+                read_table(&tab->table, saved);
+        if (reopens_pages && is_named(tab->id, json_get(place, "tab"))) {
             app_show_tab(app, tab);
-            if (page->ops == &view_page)
+            if (tab->view)
                 read_drill_down(app, json_get(place, "pages"));
         }
     }

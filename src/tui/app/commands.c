@@ -37,19 +37,15 @@ static void quit(App *app)
         app->is_quitting = true;
 }
 
-static void step_tab(App *app, Tab from, int direction)
+static void step_tab(App *app, const Page *from, int direction)
 {
-    Tab tab = from;
+    size_t count = app->tabs.count, index = 0;
+    if (from != &app->loading)
+        index = (size_t)(from - app->tabs.items);
     do
-        tab = (Tab)(((int)tab + TAB_COUNT + direction) % TAB_COUNT);
-    while (!app_has_tab(app, tab));
-    app_show_tab(app, tab);
-}
-
-static Tab current_tab(const App *app)
-{
-    const Page *root = app_root(app);
-    return root == &app->loading ? TAB_STAGES : (Tab)(root - app->tabs);
+        index = (index + count + (size_t)direction) % count;
+    while (!app_has_tab(app, &app->tabs.items[index]));
+    app_show_tab(app, &app->tabs.items[index]);
 }
 
 static void go_back(App *app)
@@ -58,9 +54,9 @@ static void go_back(App *app)
         buffer_free(&app->search);
         app_pop(app);
     } else if (!app_is_picking(app)) {
-        app_show_tab(app, TAB_RUNS);
+        app_show_tab(app, app->runs_tab);
     } else if (app->session.comparison) {
-        step_tab(app, TAB_COUNT - 1, 1);
+        step_tab(app, LIST_LAST(&app->tabs), 1);
     }
 }
 
@@ -84,10 +80,10 @@ static void swap_arms(App *app)
     const char *baseline = arms->items[0];
     arms->items[0] = arms->items[session->treatment + 1];
     arms->items[session->treatment + 1] = baseline;
-    job_drop(&session->feed.job);
+    chore_drop(&session->feed.chore);
     session_reload(session);
     if (app_is_picking(app))
-        step_tab(app, TAB_COUNT - 1, 1);
+        step_tab(app, LIST_LAST(&app->tabs), 1);
 }
 
 static void next_treatment(App *app)
@@ -120,9 +116,9 @@ static void reload(App *app)
         session_reload(&app->session);
 }
 
-static void choose_tab(App *app, Tab tab)
+static void choose_tab(App *app, Page *tab)
 {
-    if (tab == TAB_RUNS || app->session.feed.connection)
+    if (tab == app->runs_tab || app->session.feed.connection)
         app_show_tab(app, tab);
     else
         runtime_say(&app->runtime, "Pick a baseline and a treatment first");
@@ -151,16 +147,9 @@ static void act(App *app, Action action)
     case ACTION_LEFT:
         app_pop(app);
         break;
-    case ACTION_STAGES:
-    case ACTION_SERIES:
-    case ACTION_FAILURES:
-    case ACTION_RUNS:
-    case ACTION_NOTES:
-        choose_tab(app, (Tab)(action - ACTION_STAGES));
-        break;
     case ACTION_NEXT_VIEW:
     case ACTION_PREVIOUS_VIEW:
-        step_tab(app, current_tab(app), action == ACTION_NEXT_VIEW ? 1 : -1);
+        step_tab(app, app_root(app), action == ACTION_NEXT_VIEW ? 1 : -1);
         break;
     case ACTION_HELP:
     case ACTION_THRESHOLDS:
@@ -194,6 +183,9 @@ static void act(App *app, Action action)
         paint_forget_frame();
         break;
     default:
+        LIST_EACH (tab, &app->tabs)
+            if (tab->action == action)
+                choose_tab(app, tab);
         if (app->session.comparison)
             act_on_comparison(app, action);
     }
@@ -208,8 +200,8 @@ static bool contains(Rect area, KeyPress click)
 /* A click selects a row, and a click on the selected row opens it. */
 static void click(App *app, KeyPress press)
 {
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        if (contains(app->tab_areas[tab], press))
+    LIST_EACH (tab, &app->tabs)
+        if (contains(tab->label_area, press))
             choose_tab(app, tab);
     TableView *view = &app->front->table;
     size_t row = view->top + (size_t)(press.y - view->rows_area.y);

@@ -2,7 +2,7 @@
 
 #include "base/os/file.h"
 #include "report/report.h"
-#include "tui/pages/views.h"
+#include "report/runs.h"
 
 #include <string.h>
 
@@ -32,11 +32,11 @@ static bool has_scope(const App *app, Scope scope)
 {
     const Page *page = content_page(app);
     if (app_is_picking(app))
-        return scope == SCOPE_VIEW && app->runs.data;
+        return scope == SCOPE_VIEW && page->table.table;
     if (!app->session.comparison)
         return false;
     if (scope == SCOPE_PANE)
-        return !page->ops->gutter && page->ops->subject(page, app).owner;
+        return !page->ops->is_table && page->ops->subject(page, app).owner;
     return scope == SCOPE_ALL || (page_with_table(page) && page_with_table(page)->table.table);
 }
 
@@ -44,22 +44,26 @@ static Export describe(const App *app, Scope scope)
 {
     const Page *page = content_page(app), *list = page_with_table(page);
     Export export = {.report = {.comparison = app->session.comparison,
-                                .treatment = app->session.treatment,
-                                .view = VIEW_ALL,
+                                .treatment = ALL_TREATMENTS,
                                 .marker = app->options->marker}};
-    if (scope == SCOPE_ALL) {
-        export.report.treatment = ALL_TREATMENTS;
-    } else if (scope == SCOPE_PANE) {
+    Report *report = &export.report;
+    if (scope == SCOPE_ALL)
+        return export;
+    Listing listing;
+    if (scope == SCOPE_PANE) {
         export.pane = page->ops->subject(page, app);
-        export.report.comparison = export.pane.comparison;
-        export.report.treatment = export.pane.treatment;
+        listing = export.pane.listing;
     } else {
-        const TableView *view = &list->table;
-        export.runs = view->source.runs;
-        export.report.view = view->source.view;
-        export.report.arrangement = view->arrangement;
-        export.report.table = view->source.stage ? view->table : NULL;
+        listing = list->table.table->listing;
+        report->table = list->parent ? list->table.table : NULL;
     }
+    report->comparison = listing.comparison;
+    report->treatment = listing.treatment;
+    report->view = app_root(app)->view;
+    if (list)
+        report->arrangement = list->table.arrangement;
+    if (app_is_picking(app))
+        export.runs = listing.owner;
     return export;
 }
 
@@ -73,21 +77,21 @@ static int write_runs(Buffer *out, const Export *export, Error *error)
     return export->path ? file_write(export->path, buffer_text(out), out->length, error) : 0;
 }
 
-static int write_export(Job *job)
+static int write_export(Chore *chore)
 {
-    Export *export = job->input;
+    Export *export = chore->input;
     Report *report = &export->report;
-    if (export->pane.owner && pane_source_build(&report->pane, &export->pane, &job->error))
+    if (export->pane.owner && pane_source_build(&report->pane, &export->pane, &chore->error))
         return -1;
     Buffer text = {0};
     int status;
     if (export->runs)
-        status = write_runs(&text, export, &job->error);
+        status = write_runs(&text, export, &chore->error);
     else if (export->path)
-        status = report_save(export->path, report, &job->error);
+        status = report_save(export->path, report, &chore->error);
     else
-        status = report_write(&text, report, &job->error);
-    export->text = buffer_move_to(&job->shared.arena, &text);
+        status = report_write(&text, report, &chore->error);
+    export->text = buffer_move_to(&chore->shared.arena, &text);
     shared_release(report->pane);
     return status;
 }
@@ -95,17 +99,17 @@ static int write_export(Job *job)
 static void start(App *app, Scope scope, Format format, const char *path)
 {
     Error error;
-    Job *job = job_new(write_export, sizeof(Export));
-    Export *export = job ? job->input : NULL;
+    Chore *chore = chore_new(write_export, sizeof(Export));
+    Export *export = chore ? chore->input : NULL;
     if (export)
         *export = describe(app, scope);
     if (!export || marks_copy(&export->marks, &app->notebook.marks, &error) ||
-        !LIST_PUSH(&app->arena, &app->exports, job)) {
+        !LIST_PUSH(&app->arena, &app->exports, chore)) {
         runtime_complain(&app->runtime, "Not exported: out of memory");
-        shared_release(job);
+        shared_release(chore);
         return;
     }
-    Arena *arena = &job->shared.arena;
+    Arena *arena = &chore->shared.arena;
     Report *report = &export->report;
     arena_adopt(arena, &export->marks.arena);
     export->path = arena_strdup(arena, path);
@@ -117,13 +121,13 @@ static void start(App *app, Scope scope, Format format, const char *path)
                           export->pane.detail};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         if (held[i])
-            shared_hold(job, held[i]);
+            shared_hold(chore, held[i]);
     /* A pane, a view or a table of figures leaves some of the marks out. */
     if (path && scope == SCOPE_ALL && format != FORMAT_CSV) {
         export->saves_marks = app->notebook.has_unsaved_marks;
         app->notebook.has_unsaved_marks = false;
     }
-    job_start(job, &app->runtime.lanes[LANE_EXPORT]);
+    chore_start(chore, &app->runtime.lanes[LANE_EXPORT]);
     runtime_say(&app->runtime, "Writing…");
 }
 
@@ -144,18 +148,18 @@ static void copy(App *app, const char *text)
 
 void export_update(App *app)
 {
-    while (app->exports.count && job_is_done(app->exports.items[0])) {
-        Job *job = app->exports.items[0];
-        const Export *export = job->input;
-        if (job->status) {
-            runtime_complain(&app->runtime, "%s", job->error.message);
+    while (app->exports.count && chore_is_done(app->exports.items[0])) {
+        Chore *chore = app->exports.items[0];
+        const Export *export = chore->input;
+        if (chore->status) {
+            runtime_complain(&app->runtime, "%s", chore->error.message);
             app->notebook.has_unsaved_marks |= export->saves_marks;
         } else if (export->path) {
             runtime_say(&app->runtime, "Wrote %s", export->path);
         } else {
             copy(app, export->text);
         }
-        shared_release(job);
+        shared_release(chore);
         memmove(app->exports.items, app->exports.items + 1,
                 --app->exports.count * LIST_ITEM_SIZE(&app->exports));
     }
@@ -279,7 +283,7 @@ static void choose_copy(App *app, int key, const char *subject)
     } else if (key == 'c' && !app_is_picking(app)) {
         const Page *root = app_root(app);
         Report report = describe(app, SCOPE_ALL).report;
-        if (root->ops == &view_page) {
+        if (root->view) {
             report.treatment = app->session.treatment;
             report.view = root->view;
             report.arrangement = root->table.arrangement;

@@ -2,7 +2,6 @@
 
 #include "tui/app/header.h"
 #include "tui/pages/help.h"
-#include "tui/pages/views.h"
 
 #include <string.h>
 
@@ -19,14 +18,14 @@ static const char *standing_problem(const App *app, Arena *arena)
     const Page *page = app->front;
     if (app_error(app) && app_has_data(app))
         return arena_printf(arena, "Showing the last good data: %s", app_error(app)->message);
-    if (job_is_done(page->fetch.job) && page->fetch.job->status)
-        return page->fetch.job->error.message;
+    if (chore_is_done(page->fetch.chore) && page->fetch.chore->status)
+        return page->fetch.chore->error.message;
     return page->table.error.kind ? page->table.error.message : NULL;
 }
 
 static Notice current_notice(App *app, Arena *arena)
 {
-    const Message *message = &app->runtime.message;
+    const StatusMessage *message = &app->runtime.message;
     if (*message->text && !runtime_reached(&app->runtime, message->until))
         return (Notice){message->text, message->style};
     if (app->typed.count)
@@ -35,12 +34,12 @@ static Notice current_notice(App *app, Arena *arena)
     if (problem)
         return (Notice){problem, MEANING_FAILURE};
     const Page *root = app_root(app);
-    const Row *row = root->ops == &view_page ? table_view_row(&root->table) : NULL;
+    const Row *row = root->view ? page_row(root) : NULL;
     const char *note = row && !app->prompt.ops ? notebook_mark(&app->notebook, row->id).note : "";
     if (*note)
         return (Notice){arena_printf(arena, "* %s", note), ROLE_KEY};
-    const RunList *runs = root->table.source.runs;
-    if (runs && runs->notes.count && !app->prompt.ops)
+    const RunList *runs = app->runs.data;
+    if (app_is_picking(app) && runs && runs->notes.count && !app->prompt.ops)
         return (Notice){strings_join(arena, &runs->notes, " "), MEANING_QUIET};
     return (Notice){"", MEANING_PLAIN};
 }
@@ -102,7 +101,7 @@ static void draw_hints(const App *app, Pen pen)
 static const char *status_of(const App *app, Canvas *canvas)
 {
     const Page *page = app->front;
-    if (page->parent && !page->ops->gutter && page->ops != &help_page && !app->is_maximized)
+    if (page->parent && !page->ops->is_table && page->ops != &help_page && !app->is_maximized)
         page = page->parent;
     return table_view_status(&page->table, canvas);
 }

@@ -117,49 +117,41 @@ static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
     }
 }
 
-static const char *tab_name(Tab tab)
-{
-    return action_table[ACTION_STAGES + tab].hint;
-}
-
 static void draw_tabs(App *app, Pen pen)
 {
-    const Contrast *contrast = session_contrast(&app->session);
-    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
-        bool is_current = app->front == &app->tabs[tab];
-        size_t failures = contrast && tab == TAB_FAILURES ? contrast->stages.failures.count : 0;
+    LIST_EACH (tab, &app->tabs) {
+        bool is_current = app->front == tab;
+        size_t failures = app_count_failures(app, tab, app->session.treatment);
         if (!app_has_tab(app, tab) && !is_current)
             continue;
         Style style = failures ? MEANING_FAILURE : MEANING_PLAIN;
         Style flags = is_current ? STYLE_BOLD | STYLE_INVERTED : 0;
         int x = pen.x;
         pen_printf(&pen, is_current ? style | flags : ROLE_KEY, " %s ",
-                   keymap_key(&app->keymap, (Action)(ACTION_STAGES + tab)));
-        pen_printf(&pen, style | flags, "%s ", tab_name(tab));
+                   keymap_key(&app->keymap, tab->action));
+        pen_printf(&pen, style | flags, "%s ", tab->title);
         if (failures)
             pen_printf(&pen, style | flags, "(%zu) ", failures);
-        app->tab_areas[tab] = (Rect){pen.y, x, 1, pen.x - x};
+        tab->label_area = (Rect){pen.y, x, 1, pen.x - x};
         pen.x++;
     }
 }
 
-static const char *crumb_of(const App *app, const Page *page)
+static const char *crumb_of(const Page *page)
 {
-    const Pane *pane = page->pane.shown ? page->pane.shown->result : NULL;
-    if (page->ops->name)
-        return page->ops->name;
-    if (!page->parent)
-        return tab_name((Tab)(page - app->tabs));
+    const Pane *pane = pane_view_pane(&page->pane);
+    if (page->title)
+        return page->title;
     return pane ? pane->title : "…";
 }
 
 /* The pages in front need `reserved` cells, and are the last to be shortened. */
-static void draw_crumbs(const App *app, const Page *page, Pen *pen, int reserved)
+static void draw_crumbs(const Page *page, Pen *pen, int reserved)
 {
-    const char *crumb = crumb_of(app, page);
+    const char *crumb = crumb_of(page);
     if (page->parent) {
         const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
-        draw_crumbs(app, page->parent, pen,
+        draw_crumbs(page->parent, pen,
                     reserved + canvas_measure(pen->canvas, crumb) +
                         canvas_measure(pen->canvas, arrow));
         pen_write(pen, MEANING_QUIET, arrow);
@@ -206,13 +198,13 @@ Rect header_draw(App *app, Canvas *canvas, Rect *area)
 
 void header_draw_navigation(App *app, Canvas *canvas, Rect line)
 {
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        app->tab_areas[tab] = (Rect){0};
+    LIST_EACH (tab, &app->tabs)
+        tab->label_area = (Rect){0};
     if (line.height == 0)
         return;
     Pen pen = take_line(canvas, &line);
     if (app->front->parent)
-        draw_crumbs(app, app->front, &pen, 0);
+        draw_crumbs(app->front, &pen, 0);
     else
         draw_tabs(app, pen);
 }

@@ -5,7 +5,9 @@
 #include "tui/app/export.h"
 #include "tui/pages/runs.h"
 #include "tui/pages/views.h"
+#include "view/views.h"
 
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,15 +40,31 @@ static Shutdown *shutdown_of(const App *app)
     return cancel ? cancel->shutdown : NULL;
 }
 
-static void init_tabs(App *app)
+/* A tab's key is that of the action of the same name. Without one, Tab and a click still reach it.
+ */
+static void add_tab(App *app, const PageOps *ops, const char *id, const char *title,
+                    const View *view)
 {
-    const ViewKind views[] = {VIEW_STAGES, VIEW_SERIES, VIEW_FAILURES};
-    for (Tab tab = TAB_STAGES; tab <= TAB_FAILURES; tab++)
-        app->tabs[tab] = (Page){.ops = &view_page, .id = view_name(views[tab]), .view = views[tab]};
-    app->tabs[TAB_RUNS].ops = &runs_page;
-    app->tabs[TAB_NOTES] = (Page){.ops = &notes_page, .id = "notes"};
-    app->loading.ops = &loading_page;
-    app->front = &app->tabs[TAB_RUNS];
+    LIST_PUSH(
+        &app->arena, &app->tabs,
+        (Page){.ops = ops, .id = id, .title = title, .view = view, .action = action_named(id)});
+}
+
+static int init_tabs(App *app, Error *error)
+{
+    app->loading = (Page){.ops = &loading_page, .title = "Comparison"};
+    app->front = &app->loading;
+    const View *view;
+    for (size_t i = 0; (view = view_at(i)); i++)
+        if (!view->folds)
+            add_tab(app, &view_page, view->name, view->title, view);
+    size_t runs = app->tabs.count;
+    add_tab(app, &runs_page, "runs", "Runs", NULL);
+    add_tab(app, &notes_page, "notes", "Notes", NULL);
+    if (arena_check(&app->arena, error))
+        return -1;
+    app->front = app->runs_tab = &app->tabs.items[runs];
+    return 0;
 }
 
 int lifecycle_init(App *app, const TuiOptions *options, Error *error)
@@ -54,7 +72,8 @@ int lifecycle_init(App *app, const TuiOptions *options, Error *error)
     *app = (App){.options = options, .session.threads = options->loader.source.threads};
     for (LaneName lane = 0; lane < LANE_COUNT; lane++)
         lane_init(&app->runtime.lanes[lane], shutdown_of(app));
-    init_tabs(app);
+    if (init_tabs(app, error))
+        return -1;
     app->notebook = (Notebook){.session = &app->session,
                                .runtime = &app->runtime,
                                .given = options->settings,
@@ -80,20 +99,20 @@ int lifecycle_init(App *app, const TuiOptions *options, Error *error)
 static void finish_exports(App *app, Error *error)
 {
     lane_close(&app->runtime.lanes[LANE_EXPORT], EXPORT_PATIENCE_SECONDS);
-    LIST_EACH (job, &app->exports) {
-        if (!job_is_done(*job))
+    LIST_EACH (chore, &app->exports) {
+        if (!chore_is_done(*chore))
             error_set(error, ERROR_SYSTEM, "an export did not finish");
-        else if ((*job)->status)
-            *error = (*job)->error;
-        job_drop(job);
+        else if ((*chore)->status)
+            *error = (*chore)->error;
+        chore_drop(chore);
     }
 }
 
 void lifecycle_free(App *app, Error *export_error)
 {
     app_close_pages(app);
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        page_release(&app->tabs[tab]);
+    LIST_EACH (tab, &app->tabs)
+        page_release(tab);
     notebook_free(&app->notebook);
     session_close(&app->session);
     feed_close(&app->runs);
@@ -113,15 +132,13 @@ void lifecycle_free(App *app, Error *export_error)
         arena_free(&app->arena);
 }
 
-static Tab first_tab(const App *app)
+static Page *tab_of(const App *app, const View *view)
 {
-    if (app->options->view == VIEW_STAGES)
-        return TAB_STAGES;
-    if (app->options->view == VIEW_FAILURES)
-        return TAB_FAILURES;
-    if (app->options->view == VIEW_ALL && app_has_tab(app, TAB_STAGES))
-        return TAB_STAGES;
-    return TAB_SERIES;
+    Page *tab = app->tabs.items;
+    while (tab->view != (view->folds ? view->folds : view))
+        tab++;
+    assert(tab < app->runs_tab);
+    return tab;
 }
 
 /* The flags arrange the first view that opens, and win over the remembered place. */
@@ -129,13 +146,15 @@ static void open_first_tab(App *app)
 {
     const TuiOptions *options = app->options;
     Arrangement flags = options->arrangement;
-    bool has_flags =
-        !app->has_compared && (options->view != VIEW_ALL || flags.filter || flags.sort);
+    bool has_flags = !app->has_compared && (options->view || flags.filter || flags.sort);
     app->has_compared = true;
     bookmark_restore(app, !has_flags && app->front == &app->loading);
-    Page *tab = &app->tabs[first_tab(app)];
+    const View *view = options->view;
+    if (!view)
+        view = view_default(app->session.comparison, app->session.treatment);
+    Page *tab = tab_of(app, view);
     if (has_flags) {
-        flags.grouped |= options->view == VIEW_METRICS;
+        flags.grouped |= view->folds != NULL;
         table_view_arrange(&tab->table, &flags);
     }
     for (Page **link = &app->front; *link; link = &(*link)->parent)

@@ -1,13 +1,10 @@
 #include "tui/app/problems.h"
 
 #include "tui/pages/details.h"
-#include "tui/pages/views.h"
 
-static const Tab order[] = {TAB_FAILURES, TAB_STAGES, TAB_SERIES};
-
-/* A row's place in the walk through those tabs. */
+/* A row that the walk through the tabs stops at. */
 typedef struct Stop {
-    size_t step; /* in `order` */
+    Page *tab;
     size_t row;
 } Stop;
 
@@ -18,47 +15,36 @@ typedef struct Problems {
     bool is_filtered;
 } Problems;
 
-static void collect(Problems *problems, const App *app)
+static void collect(Problems *problems, const App *app, Page *tab)
 {
-    for (size_t step = 0; step < COUNT_OF(order); step++) {
-        const TableView *view = &app->tabs[order[step]].table;
-        problems->is_filtered |= table_view_is_filtered(view);
-        if (view->source.treatment != app->session.treatment)
-            continue;
-        for (size_t i = 0; i < table_view_count(view); i++) {
-            const Row *row = &view->table->rows.items[i];
-            if (row->is_problem && notebook_mark(&app->notebook, row->id).seen)
-                problems->seen++;
-            else if (row->is_problem)
-                LIST_PUSH(&problems->arena, &problems->stops, (Stop){step, i});
-        }
+    const Table *table = tab->table.table;
+    problems->is_filtered |= table_view_is_filtered(&tab->table);
+    if (!table || table->listing.treatment != app->session.treatment)
+        return;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const Row *row = &table->rows.items[i];
+        if (row->is_problem && notebook_mark(&app->notebook, row->id).seen)
+            problems->seen++;
+        else if (row->is_problem)
+            LIST_PUSH(&problems->arena, &problems->stops, (Stop){tab, i});
     }
 }
 
-static int compare_stops(Stop a, Stop b)
+/* Failures come first, and then the tabs from left to right. It gives -1, 0 or 1. */
+static int compare_stops(const void *first, const void *second)
 {
-    if (a.step != b.step)
-        return a.step < b.step ? -1 : 1;
-    return (a.row > b.row) - (a.row < b.row);
-}
-
-/* False when the walk starts from one of its ends. */
-static bool current_stop(Stop *stop, const App *app)
-{
-    const Page *root = app_root(app);
-    for (size_t step = 0; app->walks_problems && step < COUNT_OF(order); step++) {
-        if (root == &app->tabs[order[step]]) {
-            *stop = (Stop){step, root->table.cursor};
-            return true;
-        }
-    }
-    return false;
+    const Stop *a = first, *b = second;
+    if (a->tab->view->lists_failures != b->tab->view->lists_failures)
+        return a->tab->view->lists_failures ? -1 : 1;
+    if (a->tab != b->tab)
+        return a->tab < b->tab ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
 }
 
 static void go_to(App *app, Stop stop)
 {
     bool keeps_pane = app->front->ops == &detail_page;
-    app_show_tab(app, order[stop.step]);
+    app_show_tab(app, stop.tab);
     TableView *view = &app->front->table;
     table_view_step(view, (long)stop.row - (long)view->cursor);
     if (keeps_pane)
@@ -70,11 +56,14 @@ static void go_to(App *app, Stop stop)
 static bool visit(App *app, const Stop *from, int direction, Problems *problems)
 {
     problems->stops.count = 0;
-    collect(problems, app);
+    LIST_EACH (tab, &app->tabs)
+        if (tab->view)
+            collect(problems, app, tab);
+    LIST_SORT(&problems->stops, compare_stops);
     size_t count = problems->stops.count;
     for (size_t i = 0; i < count; i++) {
         size_t index = direction > 0 ? i : count - 1 - i;
-        if (!from || compare_stops(problems->stops.items[index], *from) == direction) {
+        if (!from || compare_stops(&problems->stops.items[index], from) == direction) {
             go_to(app, problems->stops.items[index]);
             runtime_say(&app->runtime, "Problem %zu of %zu", index + 1, count);
             return true;
@@ -94,9 +83,11 @@ static void begin_at_failure(App *app)
     const Comparison *comparison = app->session.comparison;
     for (size_t i = 0; i < comparison->contrasts.count; i++) {
         size_t treatment = (app->session.treatment + i) % comparison->contrasts.count;
-        if (comparison->contrasts.items[treatment].stages.failures.count) {
-            show_treatment(app, treatment);
-            return;
+        LIST_EACH (tab, &app->tabs) {
+            if (app_count_failures(app, tab, treatment)) {
+                show_treatment(app, treatment);
+                return;
+            }
         }
     }
 }
@@ -105,9 +96,10 @@ void problems_step(App *app, int direction)
 {
     if (!app->walks_problems)
         begin_at_failure(app);
-    Stop stop;
+    Stop here = {app_root(app), app_root(app)->table.cursor};
+    bool starts_here = app->walks_problems && here.tab->view;
     Problems problems = {0};
-    bool is_found = visit(app, current_stop(&stop, app) ? &stop : NULL, direction, &problems);
+    bool is_found = visit(app, starts_here ? &here : NULL, direction, &problems);
     for (size_t i = 0; !is_found && i < app->session.comparison->contrasts.count; i++) {
         size_t count = app->session.comparison->contrasts.count;
         show_treatment(app, (app->session.treatment + (direction > 0 ? 1 : count - 1)) % count);
@@ -122,8 +114,7 @@ void problems_step(App *app, int direction)
 static const Row *markable_row(App *app)
 {
     const Page *root = app_root(app);
-    const Row *row = root->ops == &view_page ? table_view_row(&root->table) : NULL;
-    return row && row->kind != ROW_TEXT ? row : NULL;
+    return root->view ? page_row(root) : NULL;
 }
 
 void problems_toggle_seen(App *app)

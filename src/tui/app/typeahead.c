@@ -11,8 +11,8 @@ static bool lacks_rows(const App *app)
 {
     if (!app_has_data(app))
         return true;
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        if (app->tabs[tab].table.is_pending && !app->tabs[tab].table.table)
+    LIST_EACH (tab, &app->tabs)
+        if (tab->table.is_pending && !tab->table.table)
             return true;
     return false;
 }

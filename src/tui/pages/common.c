@@ -2,24 +2,7 @@
 
 #include "tui/widgets/table_keys.h"
 
-#include <stdio.h>
-
 enum { PREVIEW_MIN_HEIGHT = 7, SPLIT_MIN_HEIGHT = 14, SPLIT_TABLE_HEIGHT = 4 };
-
-Gutter page_mark_gutter(const Row *row, const void *payload)
-{
-    const App *app = payload;
-    Mark mark = notebook_mark(&app->notebook, row->id);
-    Gutter gutter = {.style = ROLE_KEY};
-    const char *tick = app->terminal.charset == CHARSET_ASCII ? "x" : "✓";
-    if (row->kind != ROW_SHARD)
-        snprintf(gutter.text, sizeof gutter.text, "%s%s", mark.seen ? tick : "",
-                 *mark.note ? "*" : "");
-    const Arrangement *arrangement = &app->tabs[TAB_SERIES].table.arrangement;
-    if (!*gutter.text && row->kind == ROW_METRIC)
-        gutter.text[0] = strings_contain(&arrangement->unfolded, row->id) ? '-' : '+';
-    return gutter;
-}
 
 static void draw_rows(Page *page, App *app, Canvas *canvas, Rect area)
 {
@@ -46,9 +29,9 @@ static int preview_height(const Page *page, const App *app, int height)
         return 0;
     if (spare >= PREVIEW_MIN_HEIGHT)
         return spare;
-    return page->table.source.runs && height >= SPLIT_MIN_HEIGHT
-               ? int_max(PREVIEW_MIN_HEIGHT, height / 3)
-               : 0;
+    if (page == app->runs_tab && height >= SPLIT_MIN_HEIGHT)
+        return int_max(PREVIEW_MIN_HEIGHT, height / 3);
+    return 0;
 }
 
 void page_draw_table(Page *page, App *app, Canvas *canvas, Rect area)
@@ -63,7 +46,7 @@ void page_draw_table(Page *page, App *app, Canvas *canvas, Rect area)
 void page_draw_pane(Page *page, App *app, Canvas *canvas, Rect area)
 {
     Page *parent = page->parent;
-    if (parent && parent->ops->gutter && !app->is_maximized && area.height >= SPLIT_MIN_HEIGHT) {
+    if (parent && parent->ops->is_table && !app->is_maximized && area.height >= SPLIT_MIN_HEIGHT) {
         int height =
             int_clamp(table_height(parent), 2, int_max(SPLIT_TABLE_HEIGHT, area.height / 4));
         draw_rows(parent, app, canvas, rect_take_top(&area, height));
@@ -88,7 +71,7 @@ static void find(App *app, int direction)
 {
     Page *page = app->front;
     const char *text = buffer_text(&app->search);
-    if (page->ops->gutter)
+    if (page->ops->is_table)
         table_view_search(&page->table, &app->runtime, text, direction);
     else
         pane_view_search(&page->pane, &app->runtime, text, direction);
@@ -138,8 +121,7 @@ static void ask_for_filter(const Page *page, App *app)
                                      .change = change_filter,
                                      .cancel = change_filter};
     const char *filter = page->table.arrangement.filter ? page->table.arrangement.filter : "";
-    prompt_open(&app->prompt, !page->parent && !app_is_picking(app) ? &rows : &others,
-                "Filter:", filter, filter);
+    prompt_open(&app->prompt, page->view ? &rows : &others, "Filter:", filter, filter);
 }
 
 bool page_act_on_table(Page *page, App *app, Action action)

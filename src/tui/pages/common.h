@@ -12,5 +12,3 @@ void page_draw_waiting(Page *page, App *app, Canvas *canvas, Rect area);
 /* What all tables and all panes do: move, sort, search, filter. */
 bool page_act_on_table(Page *page, App *app, Action action);
 bool page_act_on_pane(Page *page, App *app, Action action);
-/* Shows whether a row is seen or has a note. The payload is the App. */
-Gutter page_mark_gutter(const Row *row, const void *payload);

@@ -9,41 +9,46 @@ typedef struct ShardRequest {
     const Shard *shard;
 } ShardRequest;
 
-static const void *selected_item(const Page *page, RowKind kind)
+/* The selected row's shards, unless the row is itself one. */
+static Shards shards_within(const Page *page)
 {
-    const Row *row = table_view_row(&page_with_table(page)->table);
-    return row && row->kind == kind ? row->item : NULL;
+    const Row *row = page_row(page);
+    return row && !row->ops->skips_pane ? row_shards(row) : (Shards){0};
 }
 
-static const StageResult *stage_with_shards(const Page *page)
+static bool has_rows_below(const Page *page)
 {
-    const StageResult *stage = selected_item(page, ROW_STAGE);
-    return stage && (stage->sides[SIDE_BASELINE].shards.count ||
-                     stage->sides[SIDE_TREATMENT].shards.count)
-               ? stage
-               : NULL;
+    PaneSource source = page_selected_row(page, NULL);
+    Listing below;
+    return source.row && row_below(&below, &source.listing, source.row);
 }
 
-static const Failure *failure_with_shards(const Page *page)
+void details_open_row(App *app)
 {
-    const Failure *failure = selected_item(page, ROW_FAILURE);
-    return failure && failure->shards.count ? failure : NULL;
+    const Page *list = app->front;
+    const Row *row = page_row(list);
+    if (!row)
+        return;
+    Page *page = app_push(app, row->ops->skips_pane ? &shard_page : &detail_page);
+    if (page)
+        pane_view_adopt(&page->pane, &list->pane, row);
 }
 
 static bool act_on_detail(Page *page, App *app, Action action)
 {
     if (page_act_on_pane(page, app, action))
         return true;
-    if (action != ACTION_OPEN && action != ACTION_RIGHT)
+    const Row *row = page_row(page);
+    if (!row || (action != ACTION_OPEN && action != ACTION_RIGHT))
         return false;
-    if (stage_with_shards(page))
-        app_push(app, &shards_page);
-    else if (failure_with_shards(page))
+    if (has_rows_below(page))
+        app_push(app, &below_page);
+    else if (shards_within(page).count)
         app_push(app, &shard_page);
-    else if (pane_view_has_log(&page->pane) || selected_item(page, ROW_FAILURE))
+    else if (pane_view_has_log(&page->pane) || row->ops->shards)
         page->pane.shows_error = page->pane.opens_at_error = true;
-    else if (selected_item(page, ROW_STAGE))
-        runtime_say(&app->runtime, "There are no shards to show for this row");
+    else if (row->ops->below)
+        runtime_say(&app->runtime, "There are no %s to show for this row", row->ops->below->name);
     return true;
 }
 
@@ -54,7 +59,7 @@ static void hint_pane(const Page *page, const App *app, Hints *hints)
         hints_add(hints, app->search.length ? ACTION_NEXT_MATCH : ACTION_SEARCH, NULL);
         hints_add(hints, ACTION_WRAP, page->pane.options.cuts_logs ? NULL : "no wrap");
     }
-    if (page->parent->ops->gutter) {
+    if (page->parent->ops->is_table) {
         hints_add(hints, ACTION_NEXT_ROW, NULL);
         hints_add(hints, ACTION_MAXIMIZE, app->is_maximized ? "split" : NULL);
     }
@@ -64,10 +69,9 @@ static void hint_pane(const Page *page, const App *app, Hints *hints)
 
 static void hint_detail(const Page *page, const App *app, Hints *hints)
 {
-    if (stage_with_shards(page))
-        hints_add(hints, ACTION_OPEN, "shards");
-    else if (selected_item(page, ROW_FAILURE))
-        hints_add(hints, ACTION_OPEN, "error lines");
+    const Row *row = page_row(page);
+    if (row && (row->ops->shards || has_rows_below(page)))
+        hints_add(hints, ACTION_OPEN, row->ops->open_hint);
     hint_pane(page, app, hints);
 }
 
@@ -77,48 +81,46 @@ const PageOps detail_page = {.id = "pane",
                              .hints = hint_detail,
                              .subject = page_selected_row};
 
-static void update_shards(Page *page, App *app)
+static void update_below(Page *page, App *app)
 {
-    const StageResult *stage = selected_item(page->parent, ROW_STAGE);
-    TableSource source = page_with_table(page->parent)->table.source;
-    if (!stage) {
+    PaneSource above = page_selected_row(page->parent, app);
+    if (!above.row || !above.row->ops->below) {
         table_view_clear(&page->table);
         return;
     }
-    source.stage = stage;
-    source.identity = stage->id;
-    table_view_follow(&page->table, &app->runtime, &source);
+    Listing listing;
+    row_below(&listing, &above.listing, above.row);
+    page->title = listing.view->name;
+    table_view_follow(&page->table, &app->runtime, &listing, above.row->id);
 }
 
-static bool act_on_shards(Page *page, App *app, Action action)
+static bool act_on_below(Page *page, App *app, Action action)
 {
     if (action != ACTION_OPEN && action != ACTION_RIGHT)
         return page_act_on_table(page, app, action);
-    if (selected_item(page, ROW_SHARD))
-        app_push(app, &shard_page);
+    details_open_row(app);
     return true;
 }
 
-static void hint_shards(const Page *page, const App *app, Hints *hints)
+static void hint_below(const Page *page, const App *app, Hints *hints)
 {
-    (void)page;
     (void)app;
-    hints_add(hints, ACTION_OPEN, "attempts and logs");
+    if (page_row(page))
+        hints_add(hints, ACTION_OPEN, page_row(page)->ops->open_hint);
     hints_add_all(hints, (Action[]){ACTION_BACK, ACTION_FILTER, ACTION_SORT_NEXT, ACTION_EXPORT,
                                     ACTION_NONE});
 }
 
-const PageOps shards_page = {.id = "rows",
-                             .update = update_shards,
-                             .draw = page_draw_table,
-                             .act = act_on_shards,
-                             .hints = hint_shards,
-                             .name = "shards",
-                             .gutter = page_mark_gutter};
+const PageOps below_page = {.id = "rows",
+                            .update = update_below,
+                            .draw = page_draw_table,
+                            .act = act_on_below,
+                            .hints = hint_below,
+                            .is_table = true};
 
-static const Shard *requested_shard(const Job *job)
+static const Shard *requested_shard(const Chore *chore)
 {
-    return job ? ((const ShardRequest *)job->input)->shard : NULL;
+    return chore ? ((const ShardRequest *)chore->input)->shard : NULL;
 }
 
 static bool is_same_shard(const Shard *a, const Shard *b)
@@ -130,22 +132,22 @@ static bool is_same_shard(const Shard *a, const Shard *b)
 static PaneSource shard_subject(const Page *page, const App *app)
 {
     PaneSource source = page_selected_row(page, app);
-    const Failure *failure = failure_with_shards(page);
-    if (failure)
-        source.shard = &failure->shards.items[page->choice % failure->shards.count];
+    Shards shards = source.row ? row_shards(source.row) : (Shards){0};
+    if (shards.count)
+        source.shard = &shards.items[page->choice % shards.count];
     if (is_same_shard(source.shard, requested_shard(page->fetch.last_good)))
         source.detail = page->fetch.last_good->result;
     return source;
 }
 
-static int fetch_shard(Job *job)
+static int fetch_shard(Chore *chore)
 {
-    const ShardRequest *request = job->input;
+    const ShardRequest *request = chore->input;
     const Shard *shard = request->shard;
     const ShardDetail *detail = NULL;
     int status = loader_fetch_shard(&detail, request->loader, shard->execution, shard->stage,
-                                    shard->index, &job->error);
-    job->result = detail;
+                                    shard->index, &chore->error);
+    chore->result = detail;
     return status;
 }
 
@@ -153,39 +155,39 @@ static int fetch_shard(Job *job)
 static void update_shard(Page *page, App *app)
 {
     ShardFetch *fetch = &page->fetch;
-    if (job_is_done(fetch->job) && !fetch->job->status && fetch->last_good != fetch->job) {
+    if (chore_is_done(fetch->chore) && !fetch->chore->status && fetch->last_good != fetch->chore) {
         shared_release(fetch->last_good);
-        fetch->last_good = shared_retain(fetch->job);
+        fetch->last_good = shared_retain(fetch->chore);
     }
     PaneSource source = shard_subject(page, app);
-    const Shard *requested = requested_shard(fetch->job);
+    const Shard *requested = requested_shard(fetch->chore);
     if (!source.shard)
         return;
     page->pane.opens_at_error = source.shard->state != SHARD_DONE;
     if (is_same_shard(source.shard, requested) &&
-        (requested->execution == source.shard->execution || !job_is_done(fetch->job)))
+        (requested->execution == source.shard->execution || !chore_is_done(fetch->chore)))
         return;
-    job_drop(&fetch->job);
-    fetch->job = job_new(fetch_shard, sizeof(ShardRequest));
-    if (fetch->job) {
+    chore_drop(&fetch->chore);
+    fetch->chore = chore_new(fetch_shard, sizeof(ShardRequest));
+    if (fetch->chore) {
         const Connection *connection = app->session.feed.connection;
-        *(ShardRequest *)fetch->job->input = (ShardRequest){connection->loader, source.shard};
-        shared_hold(fetch->job, source.owner);
-        job_start(fetch->job, connection->lane);
+        *(ShardRequest *)fetch->chore->input = (ShardRequest){connection->loader, source.shard};
+        shared_hold(fetch->chore, source.owner);
+        chore_start(fetch->chore, connection->lane);
     }
 }
 
 static bool act_on_shard(Page *page, App *app, Action action)
 {
-    const Failure *failure = failure_with_shards(page);
+    size_t shards = shards_within(page).count;
     if (action == ACTION_RELOAD)
-        job_drop(&page->fetch.job);
+        chore_drop(&page->fetch.chore);
     if (action == ACTION_OPEN)
         page->pane.shows_error = true;
-    else if (failure && action == ACTION_NEXT_ROW)
+    else if (shards && action == ACTION_NEXT_ROW)
         page->choice++;
-    else if (failure && action == ACTION_PREVIOUS_ROW)
-        page->choice += failure->shards.count - 1;
+    else if (shards && action == ACTION_PREVIOUS_ROW)
+        page->choice += shards - 1;
     else
         return page_act_on_pane(page, app, action);
     return true;
@@ -193,12 +195,12 @@ static bool act_on_shard(Page *page, App *app, Action action)
 
 static void hint_shard(const Page *page, const App *app, Hints *hints)
 {
-    const Failure *failure = failure_with_shards(page);
+    size_t shards = shards_within(page).count;
     if (page->pane.top > 0)
         hints_add(hints, ACTION_TOP, "attempts");
-    if (failure)
+    if (shards)
         hints_add(hints, ACTION_BOTTOM, "memory");
-    if (failure && failure->shards.count > 1)
+    if (shards > 1)
         hints_add(hints, ACTION_NEXT_ROW, "next shard");
     hint_pane(page, app, hints);
 }

@@ -3,4 +3,7 @@
 
 #include "tui/state/page.h"
 
-extern const PageOps detail_page, shards_page, shard_page;
+extern const PageOps detail_page, below_page, shard_page;
+
+/* Goes one level down from the table in front. */
+void details_open_row(App *app);

@@ -66,4 +66,4 @@ static void hint(const Page *page, const App *app, Hints *hints)
 }
 
 const PageOps help_page = {
-    .draw = draw, .act = page_act_on_pane, .hints = hint, .name = "help", .is_overlay = true};
+    .draw = draw, .act = page_act_on_pane, .hints = hint, .title = "help", .is_overlay = true};

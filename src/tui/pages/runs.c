@@ -1,8 +1,8 @@
 #include "tui/pages/runs.h"
 
 #include "tui/pages/common.h"
+#include "view/rows/run.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static char arm_letter(size_t arm)
@@ -17,8 +17,8 @@ static Style arm_style(size_t arm)
 
 static const Run *selected_run(const App *app)
 {
-    const Row *row = table_view_row(&app->tabs[TAB_RUNS].table);
-    return row && row->kind == ROW_RUN ? row->item : NULL;
+    const Row *row = table_view_row(&app->runs_tab->table);
+    return row ? row->item : NULL;
 }
 
 static bool has_older(const App *app)
@@ -49,8 +49,10 @@ static void update(Page *page, App *app)
     update_new_source(page, app);
     if (app_root(app) == page)
         feed_update(&app->runs, &app->runtime, app->is_paused || runtime_is_typing(&app->runtime));
-    if (app->runs.data)
-        table_view_follow(&page->table, &app->runtime, &(TableSource){.runs = app->runs.data});
+    if (app->runs.data) {
+        Listing listing = listing_of_runs(app->runs.data);
+        table_view_follow(&page->table, &app->runtime, &listing, NULL);
+    }
 }
 
 static void draw(Page *page, App *app, Canvas *canvas, Rect area)
@@ -64,7 +66,7 @@ static void draw(Page *page, App *app, Canvas *canvas, Rect area)
 static Gutter gutter(const Row *row, const void *payload)
 {
     const Picks *picks = &((const App *)payload)->picks;
-    const Pick *pick = row->kind == ROW_RUN ? picks_find(picks, row->item) : NULL;
+    const Pick *pick = picks_find(picks, row->item);
     Gutter result = {0};
     if (pick) {
         result.style = arm_style(pick->arm);
@@ -234,7 +236,8 @@ const PageOps runs_page = {.update = update,
                            .act = act,
                            .hints = hint,
                            .subject = page_selected_row,
-                           .gutter = gutter};
+                           .gutter = gutter,
+                           .is_table = true};
 
 static void open_source(App *app, const char *text, const char *subject)
 {
@@ -254,7 +257,7 @@ static void open_source(App *app, const char *text, const char *subject)
     } else {
         feed_open(&app->new_source, connection, NULL, app->options->refresh);
         connection_close(connection);
-        app_show_tab(app, TAB_RUNS);
+        app_show_tab(app, app->runs_tab);
     }
     arena_free(&arena);
 }

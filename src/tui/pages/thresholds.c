@@ -142,4 +142,4 @@ static void hint(const Page *page, const App *app, Hints *hints)
 }
 
 const PageOps thresholds_page = {
-    .draw = draw, .act = act, .hints = hint, .name = "thresholds", .is_overlay = true};
+    .draw = draw, .act = act, .hints = hint, .title = "thresholds", .is_overlay = true};

@@ -4,24 +4,34 @@
 #include "tui/pages/details.h"
 #include "tui/widgets/table_keys.h"
 
+#include <stdio.h>
+
 static void update_view(Page *page, App *app)
 {
     const Session *session = &app->session;
-    if (session->comparison)
-        table_view_follow(&page->table, &app->runtime,
-                          &(TableSource){.comparison = session->comparison,
-                                         .treatment = session->treatment,
-                                         .view = page->view});
+    if (!session->comparison)
+        return;
+    Listing listing = listing_of(page->view, session->comparison, session->treatment);
+    table_view_follow(&page->table, &app->runtime, &listing, NULL);
 }
 
-static void open_row(Page *page, App *app)
+static bool is_folded(const Page *page, const Row *row)
 {
-    if (!page_selected_row(page, app).owner)
-        return;
-    Page *detail = app_push(app, &detail_page);
-    if (detail && page->pane.shown &&
-        ((const PaneSource *)page->pane.shown->input)->row == table_view_row(&page->table))
-        pane_view_adopt(&detail->pane, &page->pane);
+    return row->tier == TIER_HEADING &&
+           !strings_contain(&page->table.arrangement.unfolded, row->id);
+}
+
+/* Shows whether a row is seen or has a note, or else whether a heading is folded. */
+static Gutter gutter(const Row *row, const void *payload)
+{
+    const App *app = payload;
+    Mark mark = notebook_mark(&app->notebook, row->id);
+    Gutter result = {.style = ROLE_KEY};
+    const char *tick = app->terminal.charset == CHARSET_ASCII ? "x" : "✓";
+    snprintf(result.text, sizeof result.text, "%s%s", mark.seen ? tick : "", *mark.note ? "*" : "");
+    if (!*result.text && row->tier == TIER_HEADING)
+        result.text[0] = is_folded(app_root(app), row) ? '+' : '-';
+    return result;
 }
 
 static void toggle_grouping(Page *page)
@@ -35,10 +45,10 @@ static bool act_on_view(Page *page, App *app, Action action)
 {
     if (action == ACTION_OPEN || action == ACTION_RIGHT) {
         if (!table_view_unfold(&page->table, true))
-            open_row(page, app);
+            details_open_row(app);
     } else if (action == ACTION_LEFT) {
         table_view_unfold(&page->table, false);
-    } else if (action == ACTION_FOLD && page->view == VIEW_SERIES) {
+    } else if (action == ACTION_FOLD && page->view->can_group) {
         toggle_grouping(page);
     } else {
         return page_act_on_table(page, app, action);
@@ -56,18 +66,16 @@ static void hint_view(const Page *page, const App *app, Hints *hints)
 {
     const Row *row = table_view_row(&page->table);
     const Arrangement *arrangement = &page->table.arrangement;
-    bool is_folded = row && row->kind == ROW_METRIC && arrangement->grouped &&
-                     !strings_contain(&arrangement->unfolded, row->id);
     if (row)
-        hints_add(hints, ACTION_OPEN, is_folded ? "unfold" : NULL);
-    if (row && arrangement->grouped && !is_folded)
+        hints_add(hints, ACTION_OPEN, is_folded(page, row) ? "unfold" : NULL);
+    if (row && arrangement->grouped && !is_folded(page, row))
         hints_add(hints, ACTION_LEFT, "fold");
     if (table_view_is_filtered(&page->table))
         hints_add(hints, ACTION_BACK, "clear filter");
     hint_treatments(app, hints);
     hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_FILTER, ACTION_THRESHOLDS,
                                     ACTION_EXPORT, ACTION_CLOSE, ACTION_NONE});
-    if (page->view == VIEW_SERIES)
+    if (page->view->can_group)
         hints_add(hints, ACTION_FOLD, arrangement->grouped ? "flat list" : "by metric");
     if (app->session.feed.interval > 0)
         hints_add(hints, ACTION_PAUSE, app->is_paused ? "resume" : NULL);
@@ -80,15 +88,15 @@ const PageOps view_page = {.update = update_view,
                            .act = act_on_view,
                            .hints = hint_view,
                            .subject = page_selected_row,
-                           .gutter = page_mark_gutter};
+                           .gutter = gutter,
+                           .is_table = true};
 
 static PaneSource notes_subject(const Page *page, const App *app)
 {
     (void)page;
     const Session *session = &app->session;
     return (PaneSource){.owner = session->comparison,
-                        .comparison = session->comparison,
-                        .treatment = session->treatment};
+                        .listing = listing_of(NULL, session->comparison, session->treatment)};
 }
 
 static void hint_notes(const Page *page, const App *app, Hints *hints)
@@ -108,7 +116,7 @@ static bool act_on_loading(Page *page, App *app, Action action)
     if (action != ACTION_BACK)
         return false;
     session_close(&app->session);
-    app_show_tab(app, TAB_RUNS);
+    app_show_tab(app, app->runs_tab);
     return true;
 }
 
@@ -122,4 +130,4 @@ static void hint_loading(const Page *page, const App *app, Hints *hints)
 }
 
 const PageOps loading_page = {
-    .draw = page_draw_waiting, .act = act_on_loading, .hints = hint_loading, .name = "Comparison"};
+    .draw = page_draw_waiting, .act = act_on_loading, .hints = hint_loading};

@@ -8,6 +8,7 @@ Page *app_push(App *app, const PageOps *ops)
     if (page) {
         page->ops = ops;
         page->id = ops->id;
+        page->title = ops->title;
         page->parent = app->front;
         app->front = page;
     }
@@ -40,7 +41,7 @@ Page *app_root(const App *app)
 
 bool app_is_picking(const App *app)
 {
-    return app_root(app) == &app->tabs[TAB_RUNS];
+    return app_root(app) == app->runs_tab;
 }
 
 const Feed *app_feed(const App *app)
@@ -73,26 +74,36 @@ static void update_chain(Page *page, App *app)
 
 void app_update_pages(App *app)
 {
-    for (Tab tab = 0; tab < TAB_COUNT; tab++)
-        if (app->tabs[tab].ops->update)
-            app->tabs[tab].ops->update(&app->tabs[tab], app);
+    LIST_EACH (tab, &app->tabs)
+        if (tab->ops->update)
+            tab->ops->update(tab, app);
     update_chain(app->front, app);
 }
 
-bool app_has_tab(const App *app, Tab tab)
+bool app_has_tab(const App *app, const Page *tab)
 {
-    const Contrast *contrast = session_contrast(&app->session);
-    if (tab == TAB_RUNS)
+    const Session *session = &app->session;
+    if (!session->comparison || !tab->view)
+        return session->comparison || tab == app->runs_tab;
+    /* Where stages could have failed, it is worth seeing that none did. */
+    if (tab->view->lists_failures && session_contrast(session)->has_stages)
         return true;
-    if (!contrast || tab == TAB_NOTES)
-        return contrast != NULL;
-    return tab == TAB_SERIES ? contrast->has_series : contrast->has_stages;
+    Listing listing = listing_of(tab->view, session->comparison, session->treatment);
+    return listing_is_offered(&listing);
 }
 
-void app_show_tab(App *app, Tab tab)
+size_t app_count_failures(const App *app, const Page *tab, size_t treatment)
+{
+    if (!app->session.comparison || !tab->view || !tab->view->lists_failures)
+        return 0;
+    Listing listing = listing_of(tab->view, app->session.comparison, treatment);
+    return listing_count(&listing);
+}
+
+void app_show_tab(App *app, Page *tab)
 {
     app_close_pages(app);
-    app->front = tab == TAB_RUNS || app->session.comparison ? &app->tabs[tab] : &app->loading;
+    app->front = tab == app->runs_tab || app->session.comparison ? tab : &app->loading;
 }
 
 void app_compare(App *app, const Strings *arms)
@@ -100,10 +111,10 @@ void app_compare(App *app, const Strings *arms)
     app_close_pages(app);
     notebook_close(&app->notebook);
     session_close(&app->session);
-    for (Tab tab = 0; tab < TAB_COUNT; tab++) {
-        if (tab != TAB_RUNS) {
-            table_view_clear(&app->tabs[tab].table);
-            pane_view_free(&app->tabs[tab].pane);
+    LIST_EACH (tab, &app->tabs) {
+        if (tab != app->runs_tab) {
+            table_view_clear(&tab->table);
+            pane_view_free(&tab->pane);
         }
     }
     feed_open(&app->session.feed, app->runs.connection, arms, app->options->refresh);

@@ -10,9 +10,6 @@
 #include "tui/widgets/prompt.h"
 #include "tui/work/session.h"
 
-/* In the order of their actions. */
-typedef enum Tab { TAB_STAGES, TAB_SERIES, TAB_FAILURES, TAB_RUNS, TAB_NOTES, TAB_COUNT } Tab;
-
 typedef enum Scope { SCOPE_PANE, SCOPE_VIEW, SCOPE_ALL, SCOPE_COUNT } Scope;
 
 struct App {
@@ -31,14 +28,14 @@ struct App {
     Session session;
     Notebook notebook;
 
-    Page tabs[TAB_COUNT];
+    LIST(Page) tabs; /* one for each view, then the runs and the notes */
+    Page *runs_tab;
     Page loading; /* stands in for a tab until there is a comparison */
     Page *front;
-    Rect tab_areas[TAB_COUNT];
     Prompt prompt;
     Buffer search;
     Scope export_scope;
-    LIST(Job *) exports;
+    LIST(Chore *) exports;
     LIST(int) typed; /* keys that wait for the first data */
     size_t replayed; /* how many of them have had their turn */
 
@@ -61,11 +58,13 @@ const Feed *app_feed(const App *app);
 bool app_has_data(const App *app);
 /* What keeps newer data from being shown, or NULL. */
 const Error *app_error(const App *app);
-/* Lets every page follow the data, and collect its finished jobs. */
+/* Lets every page follow the data, and collect its finished chores. */
 void app_update_pages(App *app);
-bool app_has_tab(const App *app, Tab tab);
+bool app_has_tab(const App *app, const Page *tab);
+/* How many failures a tab lists for a treatment; 0 for a tab of anything else. */
+size_t app_count_failures(const App *app, const Page *tab, size_t treatment);
 void app_close_pages(App *app);
-void app_show_tab(App *app, Tab tab);
+void app_show_tab(App *app, Page *tab);
 void app_compare(App *app, const Strings *arms);
 /* A path as a person typed it, where "~/" is the home folder. */
 const char *app_expand_path(Arena *arena, const char *path);

@@ -2,8 +2,6 @@
 
 #include "base/text/text.h"
 
-#include <string.h>
-
 static void bind(Keymap *keymap, Arena *arena, Action action, const char *name)
 {
     keymap->actions[key_parse(name)] = action;
@@ -29,14 +27,12 @@ static int bind_configured(Keymap *keymap, Arena *arena, Action action, const cJ
 
 static int find_action(Action *out, Arena *arena, const char *name, Error *error)
 {
+    *out = action_named(name);
+    if (*out != ACTION_NONE)
+        return 0;
     Strings names = {0};
-    for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
-        if (strcmp(name, action_table[action].name) == 0) {
-            *out = action;
-            return 0;
-        }
+    for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
         LIST_PUSH(arena, &names, action_table[action].name);
-    }
     const char *nearest = text_nearest(name, &names);
     if (nearest)
         return error_set(error, ERROR_USAGE, "no such action; did you mean %s?", nearest);

@@ -3,7 +3,8 @@
 
 #include "base/json/json.h"
 #include "loader/loader.h"
-#include "view/tables/table.h"
+#include "model/marks.h"
+#include "view/tables/row.h"
 
 typedef struct TuiOptions {
     LoaderOptions loader; /* the screen replaces its `cancel` with one of its own */
@@ -11,7 +12,7 @@ typedef struct TuiOptions {
     const Settings *settings;
     Assignments flag_settings; /* those of `settings` that flags gave */
     const Marks *marks;
-    ViewKind view; /* VIEW_ALL leaves the choice to the screen */
+    const View *view; /* NULL leaves the choice to the screen */
     Arrangement arrangement;
     const char *marker;
     double refresh;    /* seconds between reloads; NAN leaves it to the loader, 0 is never */

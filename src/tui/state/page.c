@@ -16,29 +16,28 @@ void page_release(Page *page)
 {
     table_view_free(&page->table);
     pane_view_free(&page->pane);
-    job_drop(&page->fetch.job);
-    job_drop(&page->fetch.last_good);
+    chore_drop(&page->fetch.chore);
+    chore_drop(&page->fetch.last_good);
 }
 
 Page *page_with_table(const Page *page)
 {
-    while (page && !page->ops->gutter)
+    while (page && !page->ops->is_table)
         page = page->parent;
     return (Page *)page;
+}
+
+const Row *page_row(const Page *page)
+{
+    const Page *list = page_with_table(page);
+    return list ? table_view_row(&list->table) : NULL;
 }
 
 PaneSource page_selected_row(const Page *page, const App *app)
 {
     (void)app;
-    const TableView *view = &page_with_table(page)->table;
-    const Row *row = table_view_row(view);
-    if (!row || row->kind == ROW_TEXT)
+    if (!page_row(page))
         return (PaneSource){0};
-    return (PaneSource){.owner = view->table,
-                        .runs = view->source.runs,
-                        .run = row->kind == ROW_RUN ? row->item : NULL,
-                        .comparison = view->source.comparison,
-                        .treatment = view->source.treatment,
-                        .row = row,
-                        .shard = row->kind == ROW_SHARD ? row->item : NULL};
+    const Table *table = page_with_table(page)->table.table;
+    return (PaneSource){.owner = table, .listing = table->listing, .row = page_row(page)};
 }

@@ -18,7 +18,7 @@ typedef struct Hints {
 } Hints;
 
 typedef struct PageOps {
-    /* Optional: follows the data and collects finished jobs. Runs after its parent's. */
+    /* Optional: follows the data and collects finished chores. Runs after its parent's. */
     void (*update)(Page *page, App *app);
     void (*draw)(Page *page, App *app, Canvas *canvas, Rect area);
     /* False leaves the action to the application. */
@@ -27,30 +27,33 @@ typedef struct PageOps {
     void (*hints)(const Page *page, const App *app, Hints *hints);
     /* Optional: what its pane shows. */
     PaneSource (*subject)(const Page *page, const App *app);
-    /* Its name in the breadcrumb; when NULL, its pane's title. */
-    const char *name;
-    /* A drill-down's name in the saved place. */
-    const char *id;
-    /* Makes it a table page, whose pane is only a preview. */
-    GutterOf *gutter;
-    bool is_overlay; /* it is about the screen, and not about its parent's row */
+    GutterOf *gutter;  /* optional: what stands before a row. Its payload is the App */
+    const char *title; /* for the breadcrumb; without one, its pane's title serves */
+    const char *id;    /* for the saved place; without one, it is not saved */
+    bool is_table;     /* and its pane, if it has one, is only a preview */
+    bool is_overlay;   /* it is about the screen, and not about its parent's row */
 } PageOps;
 
 /* The shard page's request for samples and logs. */
 typedef struct ShardFetch {
-    Job *job;
-    Job *last_good;
+    Chore *chore;
+    Chore *last_good;
 } ShardFetch;
 
 struct Page {
     const PageOps *ops;
-    const char *id; /* its name in the saved place; NULL when it is not saved */
+    const char *title; /* both as in PageOps, where a drill-down's come from */
+    const char *id;
     Page *parent;
     TableView table;
     PaneView pane;
-    ViewKind view; /* of a comparison's tab */
-    size_t choice; /* the threshold, or the failure's shard, that is selected */
+    size_t choice; /* the threshold, or the row's shard, that is selected */
     ShardFetch fetch;
+
+    /* These are a tab's. */
+    const View *view; /* NULL for the runs and the notes */
+    Action action;    /* which shows it */
+    Rect label_area;  /* where a click does the same */
 };
 
 void hints_add(Hints *hints, Action action, const char *label);
@@ -59,5 +62,7 @@ void hints_add_all(Hints *hints, const Action *actions);
 void page_release(Page *page);
 /* The nearest table page: this one, or one behind it. NULL when there is none. */
 Page *page_with_table(const Page *page);
-/* The row under the cursor there, as the subject of a pane. */
+/* The row under the cursor there, or NULL. */
+const Row *page_row(const Page *page);
+/* The same row, as the subject of a pane. */
 PaneSource page_selected_row(const Page *page, const App *app);

@@ -52,12 +52,12 @@ static const char *sanitized(Canvas *canvas, const char *text)
     return buffer_text(&canvas->scratch);
 }
 
-static void add_span(Canvas *canvas, int y, Span span)
+static void add_span(Canvas *canvas, int y, TextSpan span)
 {
     if (y < 0 || (canvas->bottom && y >= canvas->bottom) || span.width <= 0)
         return;
     while (canvas->lines.count <= (size_t)y)
-        if (!LIST_PUSH(&canvas->arena, &canvas->lines, (Spans){0}))
+        if (!LIST_PUSH(&canvas->arena, &canvas->lines, (TextSpans){0}))
             return;
     LIST_PUSH(&canvas->arena, &canvas->lines.items[y], span);
 }
@@ -107,9 +107,9 @@ void canvas_rule(Canvas *canvas, Rect area, Style style, const char *title)
     pen_repeat(&pen, ROLE_BORDER, dash, area.width);
 }
 
-static const Spans *line_at(const Canvas *canvas, int y)
+static const TextSpans *line_at(const Canvas *canvas, int y)
 {
-    static const Spans empty;
+    static const TextSpans empty;
     if (y < 0 || (size_t)y >= canvas->lines.count)
         return &empty;
     return &canvas->lines.items[y];
@@ -120,7 +120,7 @@ void canvas_copy(Canvas *canvas, Rect area, const Canvas *from, int first)
     for (int y = 0; y < area.height; y++) {
         LIST_EACH (span, line_at(from, first + y))
             add_span(canvas, area.y + y,
-                     (Span){area.x + span->x, span->width, span->style, span->text});
+                     (TextSpan){area.x + span->x, span->width, span->style, span->text});
     }
 }
 
@@ -132,13 +132,13 @@ bool canvas_line_contains(const Canvas *canvas, int y, const char *text)
     return false;
 }
 
-static void highlight_span(Canvas *canvas, int y, Span span, const char *text)
+static void highlight_span(Canvas *canvas, int y, TextSpan span, const char *text)
 {
     size_t length = strlen(text);
     for (const char *at = span.text; (at = strcasestr(at, text)); at += length) {
         const char *match = arena_strndup(&canvas->arena, at, length);
         int x = span.x + span.width - (int)text_width(at);
-        add_span(canvas, y, (Span){x, (int)text_width(match), ROLE_MATCH, match});
+        add_span(canvas, y, (TextSpan){x, (int)text_width(match), ROLE_MATCH, match});
     }
 }
 
@@ -160,7 +160,7 @@ static void put(Pen *pen, Style style, const char *clean, size_t length)
 {
     const char *text = arena_strndup(&pen->canvas->arena, clean, length);
     int width = (int)text_width(text);
-    add_span(pen->canvas, pen->y, (Span){pen->x, width, style, text});
+    add_span(pen->canvas, pen->y, (TextSpan){pen->x, width, style, text});
     pen->x += width;
 }
 

@@ -11,22 +11,22 @@ typedef struct Rect {
     int width;
 } Rect;
 
-typedef struct Span {
+typedef struct TextSpan {
     int x;
     int width;
     Style style;
     const char *text; /* sanitised */
-} Span;
+} TextSpan;
 
 /* A later span covers an earlier one. */
-typedef LIST(Span) Spans;
+typedef LIST(TextSpan) TextSpans;
 
 /* Zeroed, it is empty. It grows downwards as it is drawn on. */
 typedef struct Canvas {
     Arena arena;
     Buffer scratch;
     Charset charset;
-    LIST(Spans) lines;
+    LIST(TextSpans) lines;
     int bottom; /* unless 0, nothing is drawn from this line down */
 } Canvas;
 

@@ -81,7 +81,7 @@ static attr_t style_attributes(Style style)
 }
 
 /* The C library may rate a character wider than we do; a span still keeps to its own cells. */
-static void paint_span(int y, const Span *span)
+static void paint_span(int y, const TextSpan *span)
 {
     if (move(y, span->x) == ERR)
         return;

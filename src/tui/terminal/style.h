@@ -1,7 +1,7 @@
 /* What a piece of the screen means. A theme turns that into colours and attributes. */
 #pragma once
 
-#include "view/tables/table.h"
+#include "view/meaning.h"
 
 /* The roles of the screen's own parts, which follow the meanings of the data. */
 enum {

@@ -234,25 +234,11 @@ Rect terminal_area(void)
     return (Rect){0, 0, LINES, COLS};
 }
 
-static void append_base64(Buffer *out, const unsigned char *bytes, size_t length)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < length; at += 3) {
-        unsigned group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (at + i < length ? bytes[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_append(out, at + i <= length ? &digits[group >> (18 - 6 * i) & 63] : "=", 1);
-    }
-}
-
 void terminal_copy(const char *text)
 {
-    Buffer code = {0};
-    buffer_puts(&code, "\033]52;c;");
-    append_base64(&code, (const unsigned char *)text, strlen(text));
-    buffer_putc(&code, '\a');
-    if (!code.failed)
-        write_all(STDOUT_FILENO, code.data, code.length);
-    buffer_free(&code);
+    Arena arena = {0};
+    const char *code = arena_printf(&arena, "\033]52;c;%s\a", text_as_base64(&arena, text));
+    if (!arena.failed)
+        write_all(STDOUT_FILENO, code, strlen(code));
+    arena_free(&arena);
 }

@@ -1,5 +1,7 @@
 #include "tui/widgets/actions.h"
 
+#include <string.h>
+
 const ActionInfo action_table[ACTION_COUNT] = {
 #define ACTION(id, ...) [ACTION_##id] = {__VA_ARGS__},
 #include "tui/widgets/action_list.h"
@@ -14,3 +16,11 @@ const char *const action_headings[ACTION_COUNT] = {
     [ACTION_MARK_PART] = "Picking runs",
     [ACTION_EXPORT] = "Data and screen",
 };
+
+Action action_named(const char *name)
+{
+    Action action = ACTION_COUNT - 1;
+    while (action != ACTION_NONE && strcmp(action_table[action].name, name) != 0)
+        action--;
+    return action;
+}

@@ -27,3 +27,6 @@ typedef struct ActionInfo {
 extern const ActionInfo action_table[ACTION_COUNT];
 /* The help's headings, each at the first action of its group. */
 extern const char *const action_headings[ACTION_COUNT];
+
+/* ACTION_NONE when there is none by that name. */
+Action action_named(const char *name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tui/terminal/canvas.h"
+#include "view/tables/table.h"
 
 #include <stdint.h>
 

@@ -1,32 +1,34 @@
 #include "tui/widgets/pane_view.h"
 
+#include "view/panes/notes.h"
+#include "view/panes/shard.h"
+
 #include <string.h>
 
 enum { SHIFT_STEP = 16, MAX_SHIFT = 1 << 16, LINES_AFTER_ERROR = 2 };
 
 int pane_source_build(const Pane **out, const PaneSource *source, Error *error)
 {
-    if (source->run)
-        return pane_of_run(out, source->runs, source->run, error);
+    const Listing *listing = &source->listing;
     if (source->shard)
-        return pane_of_shard(out, source->comparison, source->shard, source->detail, error);
+        return pane_of_shard(out, listing->comparison, source->shard, source->detail, error);
     if (source->row)
-        return pane_of_row(out, source->comparison, source->treatment, source->row, error);
-    return pane_of_notes(out, source->comparison, source->treatment, error);
+        return pane_build(out, listing, source->row, error);
+    return pane_of_notes(out, listing->comparison, listing->treatment, error);
 }
 
-void pane_source_hold(const PaneSource *source, Job *job)
+void pane_source_hold(const PaneSource *source, Chore *chore)
 {
-    shared_hold(job, source->owner);
+    shared_hold(chore, source->owner);
     if (source->detail)
-        shared_hold(job, source->detail);
+        shared_hold(chore, source->detail);
 }
 
-static int build(Job *job)
+static int build(Chore *chore)
 {
     const Pane *pane = NULL;
-    int status = pane_source_build(&pane, job->input, &job->error);
-    job->result = pane;
+    int status = pane_source_build(&pane, chore->input, &chore->error);
+    chore->result = pane;
     return status;
 }
 
@@ -34,14 +36,14 @@ static const void *item_of(const PaneSource *source)
 {
     if (source->shard)
         return source->shard;
-    return source->row ? source->row->item : source->comparison;
+    return source->row ? source->row->item : source->owner;
 }
 
 static bool is_requested(const PaneView *view, const PaneSource *source)
 {
     const PaneSource *old = view->requested ? view->requested->input : NULL;
-    return old && item_of(old) == item_of(source) && old->treatment == source->treatment &&
-           old->detail == source->detail;
+    return old && item_of(old) == item_of(source) &&
+           old->listing.treatment == source->listing.treatment && old->detail == source->detail;
 }
 
 /* Whether one is the other after a reload. */
@@ -52,49 +54,55 @@ static bool same_subject(const PaneSource *a, const PaneSource *b)
     return a->row && b->row ? strcmp(a->row->id, b->row->id) == 0 : a->row == b->row;
 }
 
-static void show(PaneView *view, Job *job)
+static void show(PaneView *view, Chore *chore)
 {
-    if (!view->shown || !same_subject(view->shown->input, job->input)) {
+    if (!view->shown || !same_subject(view->shown->input, chore->input)) {
         view->top = view->match = view->options.log_shift = 0;
         view->shows_error = view->opens_at_error;
     }
     shared_release(view->shown);
-    view->shown = shared_retain(job);
+    view->shown = shared_retain(chore);
     view->is_laid_out = false;
 }
 
 void pane_view_follow(PaneView *view, Runtime *runtime, const PaneSource *source)
 {
     if (!source->owner) {
-        job_drop(&view->shown);
-        job_drop(&view->requested);
+        chore_drop(&view->shown);
+        chore_drop(&view->requested);
         return;
     }
-    if (job_is_done(view->requested) && view->shown != view->requested)
+    if (chore_is_done(view->requested) && view->shown != view->requested)
         show(view, view->requested);
     if (is_requested(view, source))
         return;
-    job_drop(&view->requested);
-    view->requested = job_new(build, sizeof *source);
+    chore_drop(&view->requested);
+    view->requested = chore_new(build, sizeof *source);
     if (view->requested) {
         *(PaneSource *)view->requested->input = *source;
         pane_source_hold(source, view->requested);
-        job_start(view->requested, &runtime->lanes[LANE_PANES]);
+        chore_start(view->requested, &runtime->lanes[LANE_PANES]);
     }
 }
 
-void pane_view_adopt(PaneView *view, const PaneView *other)
+void pane_view_adopt(PaneView *view, const PaneView *other, const Row *row)
 {
-    if (other->shown && other->shown == other->requested) {
+    if (other->shown && other->shown == other->requested &&
+        ((const PaneSource *)other->shown->input)->row == row) {
         show(view, other->shown);
         view->requested = shared_retain(other->shown);
     }
 }
 
+const Pane *pane_view_pane(const PaneView *view)
+{
+    return view->shown ? view->shown->result : NULL;
+}
+
 void pane_view_free(PaneView *view)
 {
-    job_drop(&view->shown);
-    job_drop(&view->requested);
+    chore_drop(&view->shown);
+    chore_drop(&view->requested);
     canvas_free(&view->sheet.canvas);
     *view = (PaneView){0};
 }
@@ -137,7 +145,7 @@ void pane_view_draw(PaneView *view, Canvas *canvas, Rect area, bool is_focused)
 {
     if (area.height < 1)
         return;
-    const Pane *pane = view->shown ? view->shown->result : NULL;
+    const Pane *pane = pane_view_pane(view);
     canvas_rule(canvas, rect_take_top(&area, 1),
                 is_focused ? MEANING_HEADING | STYLE_INVERTED : MEANING_PLAIN,
                 pane ? pane->title : NULL);
@@ -158,7 +166,7 @@ void pane_view_draw(PaneView *view, Canvas *canvas, Rect area, bool is_focused)
 
 bool pane_view_has_log(const PaneView *view)
 {
-    const Pane *pane = view->shown ? view->shown->result : NULL;
+    const Pane *pane = pane_view_pane(view);
     for (size_t i = 0; pane && i < pane->blocks.count; i++)
         if (pane->blocks.items[i].kind == BLOCK_LOG)
             return true;

@@ -5,13 +5,10 @@
 #include "tui/widgets/sheet.h"
 #include "tui/work/runtime.h"
 
-/* What a pane shows: a `run`, a `shard`, a `row`, or with none of them the comparison's notes. */
+/* What a pane shows: a `shard` of the row, the `row`, or with neither the comparison's notes. */
 typedef struct PaneSource {
     const void *owner; /* a Shared object that keeps the rest alive; NULL when there is nothing */
-    const RunList *runs;
-    const Run *run;
-    const Comparison *comparison;
-    size_t treatment;
+    Listing listing;
     const Row *row;
     const Shard *shard;
     const ShardDetail *detail;
@@ -19,9 +16,9 @@ typedef struct PaneSource {
 
 /* Zeroed, it is empty. */
 typedef struct PaneView {
-    Job *shown;
-    Job *requested;
-    Sheet sheet;
+    Chore *shown;
+    Chore *requested;
+    PaneSheet sheet;
     bool is_laid_out;
     SheetOptions options;
     int top;
@@ -32,12 +29,14 @@ typedef struct PaneView {
 } PaneView;
 
 int pane_source_build(const Pane **out, const PaneSource *source, Error *error);
-/* Makes `job` hold what the source points to. */
-void pane_source_hold(const PaneSource *source, Job *job);
+/* Makes `chore` hold what the source points to. */
+void pane_source_hold(const PaneSource *source, Chore *chore);
 
 void pane_view_follow(PaneView *view, Runtime *runtime, const PaneSource *source);
-/* Starts with what `other` shows, to spare a blank frame. */
-void pane_view_adopt(PaneView *view, const PaneView *other);
+/* Starts with what `other` shows if that is the row's pane, to spare a blank frame. */
+void pane_view_adopt(PaneView *view, const PaneView *other, const Row *row);
+/* NULL until one is built, and when that has failed. */
+const Pane *pane_view_pane(const PaneView *view);
 void pane_view_free(PaneView *view);
 /* A rule with the title, then the content. */
 void pane_view_draw(PaneView *view, Canvas *canvas, Rect area, bool is_focused);

@@ -38,7 +38,7 @@ static Style log_style(const LogLine *line)
     return line->level == LOG_DEBUG ? MEANING_QUIET : MEANING_PLAIN;
 }
 
-static int draw_log_text(Sheet *sheet, Rect area, Style style, const char *text)
+static int draw_log_text(PaneSheet *sheet, Rect area, Style style, const char *text)
 {
     if (!sheet->options.cuts_logs)
         return canvas_paragraph(&sheet->canvas, area, style, text);
@@ -51,7 +51,7 @@ static int draw_log_text(Sheet *sheet, Rect area, Style style, const char *text)
     return 1;
 }
 
-static int draw_log(Sheet *sheet, Rect area, const Block *block)
+static int draw_log(PaneSheet *sheet, Rect area, const Block *block)
 {
     Canvas *canvas = &sheet->canvas;
     int lines = 0;
@@ -71,7 +71,7 @@ static int draw_log(Sheet *sheet, Rect area, const Block *block)
     return lines;
 }
 
-static int draw_block(Sheet *sheet, Rect area, const Block *block)
+static int draw_block(PaneSheet *sheet, Rect area, const Block *block)
 {
     switch (block->kind) {
     case BLOCK_TEXT:
@@ -88,7 +88,7 @@ static int draw_block(Sheet *sheet, Rect area, const Block *block)
 }
 
 /* A section is a block with those that continue it. Returns the line for the next one. */
-static int draw_section(Sheet *sheet, Rect area, const Block *first, const Block *end)
+static int draw_section(PaneSheet *sheet, Rect area, const Block *first, const Block *end)
 {
     if (first->title && *first->title)
         area.y += canvas_paragraph(&sheet->canvas, area, MEANING_HEADING, first->title);
@@ -97,7 +97,7 @@ static int draw_section(Sheet *sheet, Rect area, const Block *first, const Block
     return area.y + 1;
 }
 
-void sheet_lay_out(Sheet *sheet, const Pane *pane, SheetOptions options, Charset charset)
+void sheet_lay_out(PaneSheet *sheet, const Pane *pane, SheetOptions options, Charset charset)
 {
     canvas_clear(&sheet->canvas, charset);
     sheet->options = options;

@@ -10,10 +10,10 @@ typedef struct SheetOptions {
     int log_shift;  /* when they are cut: the cells scrolled off to the left */
 } SheetOptions;
 
-typedef struct Sheet {
+typedef struct PaneSheet {
     Canvas canvas;
     SheetOptions options;
     int error_end; /* the line after the log line that names the error; 0 without a log */
-} Sheet;
+} PaneSheet;
 
-void sheet_lay_out(Sheet *sheet, const Pane *pane, SheetOptions options, Charset charset);
+void sheet_lay_out(PaneSheet *sheet, const Pane *pane, SheetOptions options, Charset charset);

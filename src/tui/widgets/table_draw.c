@@ -56,8 +56,8 @@ void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect are
     for (int line = 0; line < area.height && view->top + (size_t)line < table->rows.count; line++) {
         size_t row = view->top + (size_t)line;
         bool is_selected = row == view->cursor;
-        draw_gutter(canvas_pen(canvas, area, line), gutter_of(&table->rows.items[row], payload),
-                    is_selected);
+        Gutter gutter = gutter_of ? gutter_of(&table->rows.items[row], payload) : (Gutter){0};
+        draw_gutter(canvas_pen(canvas, area, line), gutter, is_selected);
         fit_draw_row(&fit, canvas_pen(canvas, cells, line), row, is_selected ? STYLE_SELECTED : 0,
                      is_lit ? lighting_of_row(&view->lighting, row) : 0);
     }

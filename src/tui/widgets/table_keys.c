@@ -70,9 +70,9 @@ bool table_view_act(TableView *view, Action action)
 bool table_view_unfold(TableView *view, bool unfolded)
 {
     const Row *row = table_view_row(view);
-    if (!row || !view->arrangement.grouped || (unfolded && row->kind != ROW_METRIC))
+    if (!row || !view->arrangement.grouped || (unfolded && row->tier != TIER_HEADING))
         return false;
-    while (row > view->table->rows.items && row->kind != ROW_METRIC)
+    while (row > view->table->rows.items && row->tier != TIER_HEADING)
         row--;
     if (strings_contain(&view->arrangement.unfolded, row->id) == unfolded)
         return false;

@@ -1,5 +1,8 @@
 #include "tui/widgets/table_view.h"
 
+#include "view/tables/build.h"
+#include "view/tables/filter.h"
+
 #include <string.h>
 
 #define LIT_SECONDS 1.5
@@ -16,7 +19,8 @@ typedef struct RowSearch {
 } RowSearch;
 
 typedef struct TableRequest {
-    TableSource source;
+    Listing listing;
+    const char *parent_id;
     Arrangement arrangement;
 } TableRequest;
 
@@ -51,62 +55,41 @@ bool table_view_is_filtered(const TableView *view)
     return view->arrangement.filter && *view->arrangement.filter;
 }
 
-static int build(Job *job)
+static int build(Chore *chore)
 {
-    const TableRequest *request = job->input;
-    const TableSource *source = &request->source;
+    const TableRequest *request = chore->input;
     const Table *table = NULL;
-    int status;
-    if (source->runs)
-        status = table_of_runs(&table, source->runs, &request->arrangement, &job->error);
-    else if (source->stage)
-        status = table_of_shards(&table, source->comparison, source->stage, &request->arrangement,
-                                 &job->error);
-    else
-        status = table_of_view(&table, source->comparison, source->treatment, source->view,
-                               &request->arrangement, &job->error);
-    job->result = table;
+    int status = table_build(&table, &request->listing, &request->arrangement, &chore->error);
+    chore->result = table;
     return status;
 }
 
-static size_t item_count(const TableSource *source)
-{
-    if (source->runs)
-        return source->runs->runs.count;
-    if (source->stage)
-        return source->stage->sides[SIDE_BASELINE].shards.count +
-               source->stage->sides[SIDE_TREATMENT].shards.count;
-    const Contrast *contrast = &source->comparison->contrasts.items[source->treatment];
-    if (source->view == VIEW_FAILURES)
-        return contrast->stages.failures.count;
-    return source->view == VIEW_STAGES ? contrast->stages.rows.count : contrast->series.rows.count;
-}
-
-static bool is_requested(const TableView *view, const TableSource *source)
+static bool is_requested(const TableView *view, const Listing *listing)
 {
     if (!view->requested || view->is_rearranged)
         return false;
-    const TableSource *old = &((const TableRequest *)view->requested->input)->source;
-    return old->runs == source->runs && old->comparison == source->comparison &&
-           old->treatment == source->treatment && old->view == source->view &&
-           old->stage == source->stage;
+    const Listing *old = &((const TableRequest *)view->requested->input)->listing;
+    return old->owner == listing->owner && old->treatment == listing->treatment &&
+           old->view == listing->view && old->parent == listing->parent;
 }
 
-static void request_table(TableView *view, Runtime *runtime, const TableSource *source)
+static void request_table(TableView *view, Runtime *runtime, const Listing *listing,
+                          const char *parent_id)
 {
-    job_drop(&view->requested);
-    Job *job = view->requested = job_new(build, sizeof(TableRequest));
-    view->is_pending = job != NULL;
+    chore_drop(&view->requested);
+    Chore *chore = view->requested = chore_new(build, sizeof(TableRequest));
+    view->is_pending = chore != NULL;
     view->is_rearranged = false;
-    if (!job)
+    if (!chore)
         return;
-    *(TableRequest *)job->input =
-        (TableRequest){*source, arrangement_copy(&job->shared.arena, &view->arrangement)};
-    shared_hold(job, source->runs ? (const void *)source->runs : source->comparison);
-    if (item_count(source) <= SMALL_TABLE)
-        job_run_here(job);
+    Arena *arena = &chore->shared.arena;
+    *(TableRequest *)chore->input = (TableRequest){*listing, arena_strdup(arena, parent_id),
+                                                   arrangement_copy(arena, &view->arrangement)};
+    shared_hold(chore, listing->owner);
+    if (listing_count(listing) <= SMALL_TABLE)
+        chore_run_here(chore);
     else
-        job_start(job, &runtime->lanes[LANE_TABLES]);
+        chore_start(chore, &runtime->lanes[LANE_TABLES]);
 }
 
 static bool same_text(const char *a, const char *b)
@@ -137,23 +120,22 @@ static void show_requested(TableView *view, Runtime *runtime)
     const TableRequest *request = view->requested->input;
     view->shown = shared_retain(view->requested);
     view->table = view->shown->result;
-    view->source = request->source;
     view->lighting.until = 0;
-    job_drop(&view->search);
+    chore_drop(&view->search);
 
     const Row *row = table_view_row(&old);
     if (row) {
-        job_drop(&view->before_empty);
+        chore_drop(&view->before_empty);
         view->before_empty = table_view_count(view) ? NULL : shared_retain(old.shown);
         view->cursor_before_empty = old.cursor;
     } else if (view->before_empty) {
         row = &((const Table *)view->before_empty->result)->rows.items[view->cursor_before_empty];
     }
-    if (row && same_text(old.source.identity, view->source.identity)) {
-        const TableRequest *before = old.shown->input;
+    const TableRequest *before = row ? old.shown->input : NULL;
+    if (before && same_text(before->parent_id, request->parent_id)) {
         keep_selection(view, row->id,
                        !same_text(before->arrangement.filter, request->arrangement.filter));
-        if (old.source.comparison != view->source.comparison) {
+        if (before->listing.comparison != request->listing.comparison) {
             lighting_find(&view->lighting, view->table, view->cursor, old.table, old.cursor,
                           view->rows_area.height);
             view->lighting.until = runtime->now + LIT_SECONDS;
@@ -180,51 +162,52 @@ static void simplify_arrangement(TableView *view, Runtime *runtime)
     runtime->wake_at = runtime->now;
 }
 
-static int search_rows(Job *job)
+static int search_rows(Chore *chore)
 {
-    RowSearch *search = job->input;
+    RowSearch *search = chore->input;
     size_t count = search->table->rows.count;
-    for (size_t i = 0; i < count && !cancel_requested(job->cancel); i++) {
+    for (size_t i = 0; i < count && !cancel_requested(chore->cancel); i++) {
         size_t distance = i + (search->direction != 0);
         search->found =
             (search->start + (search->direction < 0 ? count - distance : distance)) % count;
         if (table_row_contains(search->table, search->found, search->text))
             return 0;
     }
-    return error_set(&job->error, ERROR_NOT_FOUND, "No row contains \"%s\"", search->text);
+    return error_set(&chore->error, ERROR_NOT_FOUND, "No row contains \"%s\"", search->text);
 }
 
 void table_view_search(TableView *view, Runtime *runtime, const char *text, int direction)
 {
-    job_drop(&view->search);
-    if (!view->table || !*text || !(view->search = job_new(search_rows, sizeof(RowSearch))))
+    chore_drop(&view->search);
+    if (!view->table || !*text || !(view->search = chore_new(search_rows, sizeof(RowSearch))))
         return;
-    Job *job = view->search;
-    *(RowSearch *)job->input = (RowSearch){view->table, arena_strdup(&job->shared.arena, text),
-                                           view->cursor, direction, 0};
-    shared_hold(job, view->table);
+    Chore *chore = view->search;
+    *(RowSearch *)chore->input = (RowSearch){view->table, arena_strdup(&chore->shared.arena, text),
+                                             view->cursor, direction, 0};
+    shared_hold(chore, view->table);
     if (table_view_count(view) <= SMALL_TABLE / 2)
-        job_run_here(job);
+        chore_run_here(chore);
     else
-        job_start(job, &runtime->lanes[LANE_TABLES]);
+        chore_start(chore, &runtime->lanes[LANE_TABLES]);
 }
 
 static void finish_search(TableView *view, Runtime *runtime)
 {
-    if (!job_is_done(view->search))
+    if (!chore_is_done(view->search))
         return;
     if (view->search->status)
         runtime_complain(runtime, "%s", view->search->error.message);
     else
         view->cursor = ((const RowSearch *)view->search->input)->found;
-    job_drop(&view->search);
+    chore_drop(&view->search);
 }
 
-void table_view_follow(TableView *view, Runtime *runtime, const TableSource *source)
+void table_view_follow(TableView *view, Runtime *runtime, const Listing *listing,
+                       const char *parent_id)
 {
-    if (!is_requested(view, source))
-        request_table(view, runtime, source);
-    if (view->is_pending && job_is_done(view->requested)) {
+    if (!is_requested(view, listing))
+        request_table(view, runtime, listing, parent_id);
+    if (view->is_pending && chore_is_done(view->requested)) {
         view->is_pending = false;
         if (view->requested->status) {
             view->error = view->requested->error;
@@ -241,10 +224,10 @@ void table_view_follow(TableView *view, Runtime *runtime, const TableSource *sou
 
 void table_view_clear(TableView *view)
 {
-    job_drop(&view->shown);
-    job_drop(&view->before_empty);
-    job_drop(&view->requested);
-    job_drop(&view->search);
+    chore_drop(&view->shown);
+    chore_drop(&view->before_empty);
+    chore_drop(&view->requested);
+    chore_drop(&view->search);
     *view = (TableView){
         .arena = view->arena, .arrangement = view->arrangement, .wanted_row = view->wanted_row};
 }
@@ -271,5 +254,5 @@ void table_view_step(TableView *view, long rows)
 {
     int last = (int)table_view_count(view) - 1;
     view->cursor = (size_t)int_clamp((int)((long)view->cursor + rows), 0, last);
-    job_drop(&view->search);
+    chore_drop(&view->search);
 }

@@ -1,23 +1,12 @@
-/* A table on screen: its cursor, its arrangement, and the jobs that keep it up to date. */
+/* A table on screen: its cursor, its arrangement, and the chores that keep it up to date. */
 #pragma once
 
 #include "tui/widgets/lighting.h"
 #include "tui/work/runtime.h"
 
-/* What a table is made from: `runs`, or a comparison's `stage` for its shards, or its `view`. */
-typedef struct TableSource {
-    const RunList *runs;
-    const Comparison *comparison;
-    size_t treatment;
-    ViewKind view;
-    const StageResult *stage;
-    const char *identity; /* when it changes, the cursor starts at the top; may be NULL */
-} TableSource;
-
 /* Zeroed, it is empty. */
 typedef struct TableView {
     const Table *table; /* NULL until the first is built */
-    TableSource source; /* of `table` */
     size_t cursor;
     Buffer wanted_row; /* the id of the row where the cursor starts, if not at the top */
     size_t top;
@@ -28,17 +17,21 @@ typedef struct TableView {
     bool is_rearranged;
     Error error; /* why the arrangement could not be applied */
 
-    Job *shown;
-    Job *before_empty; /* while there are no rows: the last that had some, and its cursor */
+    Chore *shown;
+    Chore *before_empty; /* while there are no rows: the last that had some, and its cursor */
     size_t cursor_before_empty;
-    Job *requested; /* the latest: pending, shown or failed */
+    Chore *requested; /* the latest: pending, shown or failed */
     bool is_pending;
-    Job *search;
+    Chore *search;
     Lighting lighting;
 } TableView;
 
-/* Rebuilds the table if its source or arrangement changed. The cursor stays on its item. */
-void table_view_follow(TableView *view, Runtime *runtime, const TableSource *source);
+/*
+ * Rebuilds the table if its listing or arrangement changed. The cursor stays on its item, unless
+ * `parent_id`, which names the row that the table lies below, is another than before.
+ */
+void table_view_follow(TableView *view, Runtime *runtime, const Listing *listing,
+                       const char *parent_id);
 /* Keeps the arrangement. */
 void table_view_clear(TableView *view);
 void table_view_free(TableView *view);

@@ -13,21 +13,21 @@ typedef struct Fetch {
     Loader *loader;
     Strings arms;
     size_t pages;
-    const void *known; /* the data that `fingerprint` is of, until the job has newer */
+    const void *known; /* the data that `fingerprint` is of, until the chore has newer */
     uint64_t fingerprint;
     const char *label;
     double poll_seconds;
 } Fetch;
 
-static int free_loader(Job *job)
+static int free_loader(Chore *chore)
 {
-    loader_free(((Connection *)job->input)->loader);
+    loader_free(((Connection *)chore->input)->loader);
     return 0;
 }
 
 int connection_open(Connection **out, Runtime *runtime, const LoaderOptions *options, Error *error)
 {
-    Job *closer = job_new(free_loader, sizeof(Connection));
+    Chore *closer = chore_new(free_loader, sizeof(Connection));
     if (!closer)
         return error_no_memory(error);
     Connection *connection = closer->input;
@@ -52,7 +52,7 @@ void connection_close(Connection *connection)
 {
     assert(!connection || connection->users > 0);
     if (connection && --connection->users == 0) {
-        job_start(connection->closer, connection->lane);
+        chore_start(connection->closer, connection->lane);
         shared_release(connection->closer);
     }
 }
@@ -76,8 +76,8 @@ void feed_open(Feed *feed, Connection *connection, const Strings *arms, double r
 
 void feed_close(Feed *feed)
 {
-    job_drop(&feed->job);
-    job_drop(&feed->last_good);
+    chore_drop(&feed->chore);
+    chore_drop(&feed->last_good);
     connection_close(feed->connection);
     arena_free(&feed->arena);
     *feed = (Feed){0};
@@ -86,43 +86,43 @@ void feed_close(Feed *feed)
 void feed_reload(Feed *feed)
 {
     /* One that a pause has kept waiting is stale. */
-    if (job_is_done(feed->job) && !feed->is_asked)
-        job_drop(&feed->job);
+    if (chore_is_done(feed->chore) && !feed->is_asked)
+        chore_drop(&feed->chore);
     feed->is_asked = true;
 }
 
-static int fetch(Job *job)
+static int fetch(Chore *chore)
 {
-    Fetch *request = job->input;
+    Fetch *request = chore->input;
     if (request->arms.count) {
         const Evidence *evidence;
-        if (loader_load(&evidence, request->loader, &request->arms, &job->error))
+        if (loader_load(&evidence, request->loader, &request->arms, &chore->error))
             return -1;
         if (evidence != request->known)
             request->fingerprint = fingerprint_of(evidence);
-        job->result = evidence;
+        chore->result = evidence;
     } else {
         const RunList *runs;
-        if (loader_list_runs(&runs, request->loader, request->pages, &job->error))
+        if (loader_list_runs(&runs, request->loader, request->pages, &chore->error))
             return -1;
-        job->result = runs;
+        chore->result = runs;
     }
-    request->label = arena_strdup(&job->shared.arena, loader_label(request->loader));
+    request->label = arena_strdup(&chore->shared.arena, loader_label(request->loader));
     request->poll_seconds = loader_poll_seconds(request->loader);
     return 0;
 }
 
 static void start(Feed *feed)
 {
-    Job *job = feed->job = job_new(fetch, sizeof(Fetch));
-    if (!job)
+    Chore *chore = feed->chore = chore_new(fetch, sizeof(Fetch));
+    if (!chore)
         return;
-    *(Fetch *)job->input = (Fetch){.loader = feed->connection->loader,
-                                   .arms = copy_strings(&job->shared.arena, &feed->arms),
-                                   .pages = feed->pages,
-                                   .known = feed->data,
-                                   .fingerprint = feed->fingerprint};
-    job_start(job, feed->connection->lane);
+    *(Fetch *)chore->input = (Fetch){.loader = feed->connection->loader,
+                                     .arms = copy_strings(&chore->shared.arena, &feed->arms),
+                                     .pages = feed->pages,
+                                     .known = feed->data,
+                                     .fingerprint = feed->fingerprint};
+    chore_start(chore, feed->connection->lane);
 }
 
 static bool is_worth_retrying(const Feed *feed)
@@ -134,17 +134,17 @@ static bool is_worth_retrying(const Feed *feed)
 
 static void take_failure(Feed *feed, double now)
 {
-    feed->error = feed->job->error;
+    feed->error = feed->chore->error;
     double wait = fmin(ldexp(FIRST_RETRY_SECONDS, feed->failures++), LONGEST_RETRY_SECONDS);
     feed->due = is_worth_retrying(feed) ? now + fmax(wait, feed->interval) : INFINITY;
 }
 
 static void take_data(Feed *feed, double now)
 {
-    const Fetch *request = feed->job->input;
+    const Fetch *request = feed->chore->input;
     shared_release(feed->last_good);
-    feed->last_good = shared_retain(feed->job);
-    feed->data = feed->job->result;
+    feed->last_good = shared_retain(feed->chore);
+    feed->data = feed->chore->result;
     feed->fingerprint = request->fingerprint;
     feed->label = request->label;
     feed->fresh_at = timestamp_now();
@@ -160,15 +160,15 @@ void feed_update(Feed *feed, Runtime *runtime, bool is_held)
 {
     if (!feed->connection || (is_held && !feed->is_asked))
         return;
-    if (job_is_done(feed->job)) {
-        bool is_outdated = ((const Fetch *)feed->job->input)->pages != feed->pages;
-        if (feed->job->status)
+    if (chore_is_done(feed->chore)) {
+        bool is_outdated = ((const Fetch *)feed->chore->input)->pages != feed->pages;
+        if (feed->chore->status)
             take_failure(feed, runtime->now);
         else
             take_data(feed, runtime->now);
-        job_drop(&feed->job);
+        chore_drop(&feed->chore);
         feed->is_asked = is_outdated;
     }
-    if (!feed->job && (feed->is_asked || (!is_held && runtime_reached(runtime, feed->due))))
+    if (!feed->chore && (feed->is_asked || (!is_held && runtime_reached(runtime, feed->due))))
         start(feed);
 }

@@ -4,13 +4,13 @@
 #include "loader/loader.h"
 #include "tui/work/runtime.h"
 
-/* A loader shared by feeds and jobs. Only the screen's thread counts its users. */
+/* A loader shared by feeds and chores. Only the screen's thread counts its users. */
 typedef struct Connection {
     Loader *loader;
     Lane *lane;
     size_t users;
     bool reads_stdin; /* which cannot be read twice */
-    Job *closer;      /* made beforehand, so that closing cannot fail */
+    Chore *closer;    /* made beforehand, so that closing cannot fail */
 } Connection;
 
 /* Zeroed, it asks for nothing. */
@@ -21,14 +21,14 @@ typedef struct Feed {
     size_t pages;
     double refresh; /* as in TuiOptions */
 
-    Job *job;
-    bool is_asked; /* a person waits for the job */
+    Chore *chore;
+    bool is_asked; /* a person waits for the chore */
     double due;
     double interval; /* 0 when the data cannot change */
     int failures;
     Error error; /* of the last try, if it failed */
 
-    Job *last_good;
+    Chore *last_good;
     const void *data;     /* the last good Evidence or RunList */
     uint64_t fingerprint; /* of that Evidence */
     const char *label;
@@ -37,7 +37,7 @@ typedef struct Feed {
 
 int connection_open(Connection **out, Runtime *runtime, const LoaderOptions *options, Error *error);
 Connection *connection_share(Connection *connection);
-/* The loader is freed after the jobs that were started before. Accepts NULL. */
+/* The loader is freed after the chores that were started before. Accepts NULL. */
 void connection_close(Connection *connection);
 
 /* Nothing is asked for until the first update. `arms` is NULL to list runs. */

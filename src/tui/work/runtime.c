@@ -21,8 +21,8 @@ bool runtime_is_typing(Runtime *runtime)
 
 void runtime_say(Runtime *runtime, const char *format, ...)
 {
-    Message *message = &runtime->message;
-    *message = (Message){.style = MEANING_HEADING, .until = runtime->now + MESSAGE_SECONDS};
+    StatusMessage *message = &runtime->message;
+    *message = (StatusMessage){.style = MEANING_HEADING, .until = runtime->now + MESSAGE_SECONDS};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message->text, sizeof message->text, format, arguments);
@@ -31,8 +31,8 @@ void runtime_say(Runtime *runtime, const char *format, ...)
 
 void runtime_complain(Runtime *runtime, const char *format, ...)
 {
-    Message *message = &runtime->message;
-    *message = (Message){.style = MEANING_FAILURE, .until = INFINITY};
+    StatusMessage *message = &runtime->message;
+    *message = (StatusMessage){.style = MEANING_FAILURE, .until = INFINITY};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message->text, sizeof message->text, format, arguments);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "tui/terminal/style.h"
-#include "tui/work/jobs.h"
+#include "tui/work/chores.h"
 
-typedef struct Message {
+typedef struct StatusMessage {
     char text[sizeof(Error)]; /* "" when there is none */
     Style style;
     double until;
-} Message;
+} StatusMessage;
 
 /* Times are monotonic seconds. */
 typedef struct Runtime {
@@ -16,7 +16,7 @@ typedef struct Runtime {
     double now;
     double wake_at;
     double last_key;
-    Message message;
+    StatusMessage message;
 } Runtime;
 
 /* Whether `time` has come. If not, the screen will wake for it. */

@@ -8,56 +8,56 @@ typedef struct Judging {
     CompareOptions options;
 } Judging;
 
-static int compare(Job *job)
+static int compare(Chore *chore)
 {
-    Judging *judging = job->input;
+    Judging *judging = chore->input;
     const Comparison *comparison = NULL;
-    judging->options.cancel = job->cancel;
+    judging->options.cancel = chore->cancel;
     int status = comparison_new(&comparison, judging->evidence, &judging->settings,
-                                &judging->options, &job->error);
-    job->result = comparison;
+                                &judging->options, &chore->error);
+    chore->result = comparison;
     return status;
 }
 
 static void start(Session *session, Runtime *runtime, const Evidence *evidence)
 {
-    job_drop(&session->job);
+    chore_drop(&session->chore);
     shared_retain(evidence);
     shared_release(session->compared);
     session->compared = evidence;
-    Job *job = session->job = job_new(compare, sizeof(Judging));
-    if (!job) {
+    Chore *chore = session->chore = chore_new(compare, sizeof(Judging));
+    if (!chore) {
         error_no_memory(&session->error);
         return;
     }
-    Judging *judging = job->input;
+    Judging *judging = chore->input;
     if (settings_copy(&judging->settings, &session->settings, &session->error)) {
-        job_drop(&session->job);
+        chore_drop(&session->chore);
         return;
     }
-    arena_adopt(&job->shared.arena, &judging->settings.arena);
+    arena_adopt(&chore->shared.arena, &judging->settings.arena);
     judging->evidence = evidence;
     judging->options =
         (CompareOptions){.threads = session->threads, .previous = session->comparison};
-    shared_hold(job, evidence);
+    shared_hold(chore, evidence);
     if (session->comparison)
-        shared_hold(job, session->comparison);
-    job_start(job, &runtime->lanes[LANE_COMPARE]);
+        shared_hold(chore, session->comparison);
+    chore_start(chore, &runtime->lanes[LANE_COMPARE]);
 }
 
 static void take(Session *session)
 {
-    const Job *job = session->job;
-    if (job->status) {
-        session->error = job->error;
+    const Chore *chore = session->chore;
+    if (chore->status) {
+        session->error = chore->error;
     } else {
         session->error = (Error){0};
         shared_release(session->comparison);
-        session->comparison = shared_retain(job->result);
+        session->comparison = shared_retain(chore->result);
         if (session->treatment >= session->comparison->contrasts.count)
             session->treatment = 0;
     }
-    job_drop(&session->job);
+    chore_drop(&session->chore);
     session->is_rejudging = false;
 }
 
@@ -65,12 +65,12 @@ void session_update(Session *session, Runtime *runtime, bool is_paused)
 {
     const Feed *feed = &session->feed;
     bool is_awaited = session->is_asked || !session->comparison;
-    if (job_is_done(session->job) &&
+    if (chore_is_done(session->chore) &&
         (is_awaited || session->is_rejudging || !(is_paused || runtime_is_typing(runtime))))
         take(session);
-    if (!session->job && feed->data && feed->data != session->compared)
+    if (!session->chore && feed->data && feed->data != session->compared)
         start(session, runtime, feed->data);
-    if (!session->job && !feed->is_asked)
+    if (!session->chore && !feed->is_asked)
         session->is_asked = false;
     if (session->comparison && session->comparison->evidence == feed->data)
         session->fresh_at = feed->interval > 0 ? feed->fresh_at : session->compared->as_of;
@@ -97,7 +97,7 @@ void session_rejudge(Session *session, Runtime *runtime)
 void session_close(Session *session)
 {
     feed_close(&session->feed);
-    job_drop(&session->job);
+    chore_drop(&session->chore);
     shared_release(session->comparison);
     shared_release(session->compared);
     *session = (Session){.settings = session->settings, .threads = session->threads};

@@ -14,8 +14,8 @@ typedef struct Session {
     double fresh_at; /* of `comparison` */
     Error error;     /* why the newest evidence could not be compared */
 
-    Job *job;
-    const Evidence *compared; /* the last to be given to a job */
+    Chore *chore;
+    const Evidence *compared; /* the last to be given to a chore */
     bool is_asked;            /* a person waits for the newest evidence to be shown */
     bool is_rejudging;
 } Session;

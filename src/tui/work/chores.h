@@ -1,4 +1,5 @@
-/* Slow work, done off the screen's thread. The screen looks at a job again only once it is done. */
+/* Slow work, done off the screen's thread. The screen looks at a chore again only once it is done.
+ */
 #pragma once
 
 #include "base/memory/shared.h"
@@ -6,7 +7,8 @@
 
 #include <pthread.h>
 
-/* Each lane is a thread that does its jobs in order, so that no kind of work waits for another. */
+/* Each lane is a thread that does its chores in order, so that no kind of work waits for another.
+ */
 typedef enum LaneName {
     LANE_FETCH, /* the only one that may call a loader */
     LANE_COMPARE,
@@ -16,14 +18,14 @@ typedef enum LaneName {
     LANE_COUNT,
 } LaneName;
 
-typedef struct Job Job;
-/* It may leave a Shared object in `result`, which the job then owns. */
-typedef int JobWork(Job *job);
+typedef struct Chore Chore;
+/* It may leave a Shared object in `result`, which the chore then owns. */
+typedef int ChoreWork(Chore *chore);
 
 /* Keeps its input in its own arena, and holds what that points to. */
-struct Job {
+struct Chore {
     Shared shared;
-    JobWork *work;
+    ChoreWork *work;
     void *input;
     const Cancel *cancel; /* while it runs on a lane; otherwise NULL */
     const void *result;
@@ -31,7 +33,7 @@ struct Job {
     Error error;
 
     struct Lane *lane;
-    Job *next;
+    Chore *next;
     bool is_dropped;
     atomic_bool is_done;
 };
@@ -42,22 +44,22 @@ typedef struct Lane {
     pthread_cond_t changed;
     bool is_started;
     bool is_closing;
-    Job *queue;
-    Job *running;
-    Cancel cancel; /* of the running job */
+    Chore *queue;
+    Chore *running;
+    Cancel cancel; /* of the running chore */
 } Lane;
 
 /* `input` is zeroed memory of `input_size` bytes. NULL when memory runs out. */
-Job *job_new(JobWork *work, size_t input_size);
-/* Jobs on one lane run in the order in which they were started. */
-void job_start(Job *job, Lane *lane);
+Chore *chore_new(ChoreWork *work, size_t input_size);
+/* Chores on one lane run in the order in which they were started. */
+void chore_start(Chore *chore, Lane *lane);
 /* For work too small to be worth a frame without its result. */
-void job_run_here(Job *job);
+void chore_run_here(Chore *chore);
 /* Both accept NULL. */
-bool job_is_done(const Job *job);
-/* Cancels the job unless it is done, releases it and sets `*job` to NULL. */
-void job_drop(Job **job);
+bool chore_is_done(const Chore *chore);
+/* Cancels the chore unless it is done, releases it and sets `*chore` to NULL. */
+void chore_drop(Chore **chore);
 
 void lane_init(Lane *lane, Shutdown *shutdown);
-/* Waits for the jobs that were not dropped. False if the thread still runs after `seconds`. */
+/* Waits for the chores that were not dropped. False if the thread still runs after `seconds`. */
 bool lane_close(Lane *lane, double seconds);

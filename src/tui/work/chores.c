@@ -1,4 +1,4 @@
-#include "tui/work/jobs.h"
+#include "tui/work/chores.h"
 
 #include "base/os/threads.h"
 #include "base/os/timestamp.h"
@@ -10,48 +10,48 @@
 
 enum { WORKER_NICENESS = 10 };
 
-Job *job_new(JobWork *work, size_t input_size)
+Chore *chore_new(ChoreWork *work, size_t input_size)
 {
-    Job *job = SHARED_NEW(Job);
-    if (!job)
+    Chore *chore = SHARED_NEW(Chore);
+    if (!chore)
         return NULL;
-    job->work = work;
-    job->input = arena_alloc(&job->shared.arena, 1, input_size);
-    if (job->input)
-        return job;
-    shared_release(job);
+    chore->work = work;
+    chore->input = arena_alloc(&chore->shared.arena, 1, input_size);
+    if (chore->input)
+        return chore;
+    shared_release(chore);
     return NULL;
 }
 
-void job_run_here(Job *job)
+void chore_run_here(Chore *chore)
 {
-    job->status = arena_check(&job->shared.arena, &job->error);
-    if (!job->status)
-        job->status = job->work(job);
-    if (!job->status && job->result) {
-        if (!shared_hold(job, job->result))
-            job->status = error_no_memory(&job->error);
-        shared_release(job->result);
+    chore->status = arena_check(&chore->shared.arena, &chore->error);
+    if (!chore->status)
+        chore->status = chore->work(chore);
+    if (!chore->status && chore->result) {
+        if (!shared_hold(chore, chore->result))
+            chore->status = error_no_memory(&chore->error);
+        shared_release(chore->result);
     }
-    if (job->status)
-        job->result = NULL;
-    atomic_store(&job->is_done, true);
+    if (chore->status)
+        chore->result = NULL;
+    atomic_store(&chore->is_done, true);
 }
 
-static Job *wait_for_job(Lane *lane, bool *is_dropped)
+static Chore *wait_for_chore(Lane *lane, bool *is_dropped)
 {
     pthread_mutex_lock(&lane->lock);
     lane->running = NULL;
     while (!lane->queue && !lane->is_closing)
         pthread_cond_wait(&lane->changed, &lane->lock);
-    Job *job = lane->running = lane->queue;
-    if (job) {
-        lane->queue = job->next;
-        *is_dropped = job->is_dropped;
+    Chore *chore = lane->running = lane->queue;
+    if (chore) {
+        lane->queue = chore->next;
+        *is_dropped = chore->is_dropped;
     }
     atomic_store(&lane->cancel.requested, false);
     pthread_mutex_unlock(&lane->lock);
-    return job;
+    return chore;
 }
 
 static void *serve(void *payload)
@@ -60,53 +60,53 @@ static void *serve(void *payload)
     bool is_dropped = false;
     /* On Linux this holds for the thread and those it starts, so keys get a core first. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + WORKER_NICENESS);
-    for (Job *job; (job = wait_for_job(lane, &is_dropped)); shared_release(job)) {
+    for (Chore *chore; (chore = wait_for_chore(lane, &is_dropped)); shared_release(chore)) {
         if (!is_dropped) {
-            job->cancel = &lane->cancel;
-            job_run_here(job);
+            chore->cancel = &lane->cancel;
+            chore_run_here(chore);
             terminal_wake();
         }
     }
     return NULL;
 }
 
-void job_start(Job *job, Lane *lane)
+void chore_start(Chore *chore, Lane *lane)
 {
-    assert(!job->lane && !lane->is_closing);
-    if (!lane->is_started && thread_start(&lane->thread, serve, lane, &job->error)) {
-        job->status = -1;
-        atomic_store(&job->is_done, true);
+    assert(!chore->lane && !lane->is_closing);
+    if (!lane->is_started && thread_start(&lane->thread, serve, lane, &chore->error)) {
+        chore->status = -1;
+        atomic_store(&chore->is_done, true);
         terminal_wake();
         return;
     }
     lane->is_started = true;
-    job->lane = lane;
+    chore->lane = lane;
     pthread_mutex_lock(&lane->lock);
-    Job **last = &lane->queue;
+    Chore **last = &lane->queue;
     while (*last)
         last = &(*last)->next;
-    *last = shared_retain(job);
+    *last = shared_retain(chore);
     pthread_cond_signal(&lane->changed);
     pthread_mutex_unlock(&lane->lock);
 }
 
-bool job_is_done(const Job *job)
+bool chore_is_done(const Chore *chore)
 {
-    return job && atomic_load(&job->is_done);
+    return chore && atomic_load(&chore->is_done);
 }
 
-void job_drop(Job **job)
+void chore_drop(Chore **chore)
 {
-    if (*job && (*job)->lane && !job_is_done(*job)) {
-        Lane *lane = (*job)->lane;
+    if (*chore && (*chore)->lane && !chore_is_done(*chore)) {
+        Lane *lane = (*chore)->lane;
         pthread_mutex_lock(&lane->lock);
-        (*job)->is_dropped = true;
-        if (lane->running == *job)
+        (*chore)->is_dropped = true;
+        if (lane->running == *chore)
             atomic_store(&lane->cancel.requested, true);
         pthread_mutex_unlock(&lane->lock);
     }
-    shared_release(*job);
-    *job = NULL;
+    shared_release(*chore);
+    *chore = NULL;
 }
 
 void lane_init(Lane *lane, Shutdown *shutdown)
