@@ -1,5 +1,8 @@
-#include "cli/commands.h"
+#include "cli/screen.h"
+
 #include "cli/operands.h"
+#include "cli/report.h"
+#include "cli/runs.h"
 #include "cli/signals.h"
 #include "tui/tui.h"
 
@@ -7,28 +10,23 @@
 
 static int open_screen(const Invocation *invocation, const Marks *marks, Error *error)
 {
-    TuiOptions options = {.loader = invocation->loader,
+    TuiRequest request = {.loader = invocation->loader,
                           .arms = invocation->operands,
                           .settings = &invocation->settings,
                           .flag_settings = invocation->flag_settings,
                           .marks = marks,
-                          .view = invocation->view,
-                          .arrangement = invocation->arrangement,
-                          .marker = invocation->marker,
-                          .refresh = invocation->refresh,
-                          .theme = invocation->theme,
-                          .config_folder = invocation->config_folder,
-                          .config_path = invocation->keys_path,
-                          .keys = invocation->keys,
-                          .ascii = invocation->ascii,
-                          .mouse = invocation->mouse,
+                          .options = &invocation->options,
+                          .report = &invocation->report,
+                          .config_folder = invocation->config.folder,
+                          .config_path = invocation->config.keys_path,
+                          .keys = invocation->config.keys,
                           .quit_fd = signals_quit_fd()};
-    return tui_run(&options, error);
+    return tui_run(&request, error);
 }
 
 static int show(Invocation *invocation, const Marks *marks, Error *error)
 {
-    bool wants_text = invocation->has_format || invocation->output;
+    bool wants_text = invocation->options.format || invocation->options.output;
     if (!wants_text && isatty(STDOUT_FILENO) && tui_is_available())
         return open_screen(invocation, marks, error);
     if (invocation->operands.count == 0)

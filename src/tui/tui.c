@@ -31,23 +31,24 @@ static int load_theme(Theme *theme, App *app, const char *name, Error *error)
     app->theme = (size_t)text_index(name, app->themes.items, app->themes.count);
     if (arena_check(&app->arena, error))
         return -1;
-    return theme_load(theme, name, app->options->config_folder, error);
+    return theme_load(theme, name, app->request->config_folder, error);
 }
 
 /* A theme that was asked for by name wins over NO_COLOR, as that convention has it. */
 static int open_screen(App *app, Error *error)
 {
-    const TuiOptions *options = app->options;
+    const TuiRequest *request = app->request;
     const char *unasked = asks_for_no_color() ? "monochrome" : "default";
     Theme theme;
-    app->themes = theme_names(&app->arena, options->config_folder);
-    if (load_theme(&theme, app, options->theme ? options->theme : unasked, error) ||
-        terminal_open(&app->terminal, options->mouse, error))
+    app->themes = theme_names(&app->arena, request->config_folder);
+    if (load_theme(&theme, app, request->options->theme ? request->options->theme : unasked,
+                   error) ||
+        terminal_open(&app->terminal, request->options->mouse, error))
         return -1;
     if (!app->terminal.has_colors && load_theme(&theme, app, "monochrome", error))
         runtime_complain(&app->runtime, "%s", error->message);
     paint_use_theme(&theme);
-    if (options->ascii)
+    if (request->options->ascii)
         app->terminal.charset = CHARSET_ASCII;
     if (app->terminal.substitute)
         runtime_say(&app->runtime, "Unknown TERM '%s'; using %s",
@@ -92,7 +93,7 @@ static void run_loop(App *app)
             paint_frame(&frame, frame_draw(app, &frame, terminal_area()));
             next_frame = runtime->now + FRAME_SECONDS;
         }
-    } while (terminal_wait(runtime->wake_at - timestamp_monotonic(), app->options->quit_fd));
+    } while (terminal_wait(runtime->wake_at - timestamp_monotonic(), app->request->quit_fd));
     canvas_free(&frame);
 }
 
@@ -100,7 +101,7 @@ static Error why_nothing_loaded(const App *app)
 {
     if (app->has_compared)
         return (Error){0};
-    if (session_error(&app->session) && (app->options->arms.count || !app->runs.data))
+    if (session_error(&app->session) && (app->request->arms.count || !app->runs.data))
         return *session_error(&app->session);
     return app->runs.data ? (Error){0} : app->runs.error;
 }
@@ -115,10 +116,10 @@ void tui_restore_terminal(void)
     terminal_restore();
 }
 
-int tui_run(const TuiOptions *options, Error *error)
+int tui_run(const TuiRequest *request, Error *error)
 {
     App *app = &the_app;
-    int status = lifecycle_init(app, options, error);
+    int status = lifecycle_init(app, request, error);
     app->runtime.now = timestamp_monotonic();
     if (!status)
         status = open_screen(app, error);

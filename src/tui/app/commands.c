@@ -13,7 +13,7 @@ static void next_theme(App *app)
     const char *name = app->themes.items[app->theme];
     Theme theme;
     Error error;
-    if (theme_load(&theme, name, app->options->config_folder, &error)) {
+    if (theme_load(&theme, name, app->request->config_folder, &error)) {
         runtime_complain(&app->runtime, "%s", error.message);
         return;
     }

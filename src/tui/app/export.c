@@ -45,7 +45,7 @@ static Export describe(const App *app, Scope scope)
     const Page *page = content_page(app), *list = page_with_table(page);
     Export export = {.report = {.comparison = app->session.comparison,
                                 .treatment = ALL_TREATMENTS,
-                                .marker = app->options->marker}};
+                                .marker = app->request->report->marker}};
     Report *report = &export.report;
     if (scope == SCOPE_ALL)
         return export;

@@ -26,17 +26,17 @@ static LoaderOptions copy_loader_options(Arena *arena, const LoaderOptions *opti
     return copy;
 }
 
-static bool reads_stdin(const TuiOptions *options)
+static bool reads_stdin(const TuiRequest *request)
 {
-    LIST_EACH (arm, &options->arms)
+    LIST_EACH (arm, &request->arms)
         if (strcmp(*arm, "-") == 0 || text_ends_with(*arm, "log:-") || text_ends_with(*arm, "=-"))
             return true;
-    return strings_contain(&options->loader.sources, "-");
+    return strings_contain(&request->loader.sources, "-");
 }
 
 static Shutdown *shutdown_of(const App *app)
 {
-    const Cancel *cancel = app->options->loader.source.cancel;
+    const Cancel *cancel = app->request->loader.source.cancel;
     return cancel ? cancel->shutdown : NULL;
 }
 
@@ -67,32 +67,32 @@ static int init_tabs(App *app, Error *error)
     return 0;
 }
 
-int lifecycle_init(App *app, const TuiOptions *options, Error *error)
+int lifecycle_init(App *app, const TuiRequest *request, Error *error)
 {
-    *app = (App){.options = options, .session.threads = options->loader.source.threads};
+    *app = (App){.request = request, .session.threads = request->loader.source.threads};
     for (LaneName lane = 0; lane < LANE_COUNT; lane++)
         lane_init(&app->runtime.lanes[lane], shutdown_of(app));
     if (init_tabs(app, error))
         return -1;
     app->notebook = (Notebook){.session = &app->session,
                                .runtime = &app->runtime,
-                               .given = options->settings,
-                               .flags = &options->flag_settings};
-    app->loader_options = copy_loader_options(&app->arena, &options->loader);
-    if (reads_stdin(options) && isatty(STDIN_FILENO))
+                               .given = request->settings,
+                               .flags = &request->flag_settings};
+    app->loader_options = copy_loader_options(&app->arena, &request->loader);
+    if (reads_stdin(request) && isatty(STDIN_FILENO))
         return error_set(error, ERROR_USAGE, "'-' reads standard input, but nothing is piped in");
-    if (keymap_init(&app->keymap, &app->arena, options->keys, error))
-        return error_prefix(error, "%s", options->config_path ? options->config_path : "config");
+    if (keymap_init(&app->keymap, &app->arena, request->keys, error))
+        return error_prefix(error, "%s", request->config_path ? request->config_path : "config");
     Connection *connection;
-    if (settings_copy(&app->session.settings, options->settings, error) ||
-        (options->marks && marks_copy(&app->notebook.marks, options->marks, error)) ||
+    if (settings_copy(&app->session.settings, request->settings, error) ||
+        (request->marks && marks_copy(&app->notebook.marks, request->marks, error)) ||
         connection_open(&connection, &app->runtime, &app->loader_options, error))
         return -1;
-    connection->reads_stdin = reads_stdin(options);
-    feed_open(&app->runs, connection, NULL, options->refresh);
+    connection->reads_stdin = reads_stdin(request);
+    feed_open(&app->runs, connection, NULL, request->options->refresh);
     connection_close(connection);
-    if (options->arms.count)
-        app_compare(app, &options->arms);
+    if (request->arms.count)
+        app_compare(app, &request->arms);
     return 0;
 }
 
@@ -144,12 +144,13 @@ static Page *tab_of(const App *app, const View *view)
 /* The flags arrange the first view that opens, and win over the remembered place. */
 static void open_first_tab(App *app)
 {
-    const TuiOptions *options = app->options;
-    Arrangement flags = options->arrangement;
-    bool has_flags = !app->has_compared && (options->view || flags.filter || flags.sort);
+    const TuiRequest *request = app->request;
+    Arrangement flags = request->report->arrangement;
+    bool has_flags = !app->has_compared &&
+                     (request->report->view || flags.filter || flags.sort || flags.grouped);
     app->has_compared = true;
     bookmark_restore(app, !has_flags && app->front == &app->loading);
-    const View *view = options->view;
+    const View *view = request->report->view;
     if (!view)
         view = view_default(app->session.comparison, app->session.treatment);
     Page *tab = tab_of(app, view);

@@ -255,7 +255,7 @@ static void open_source(App *app, const char *text, const char *subject)
     } else if (connection_open(&connection, &app->runtime, &options, &error)) {
         runtime_complain(&app->runtime, "%s", error.message);
     } else {
-        feed_open(&app->new_source, connection, NULL, app->options->refresh);
+        feed_open(&app->new_source, connection, NULL, app->request->options->refresh);
         connection_close(connection);
         app_show_tab(app, app->runs_tab);
     }

@@ -117,7 +117,7 @@ void app_compare(App *app, const Strings *arms)
             pane_view_free(&tab->pane);
         }
     }
-    feed_open(&app->session.feed, app->runs.connection, arms, app->options->refresh);
+    feed_open(&app->session.feed, app->runs.connection, arms, app->request->options->refresh);
     app->walks_problems = false;
     app->front = &app->loading;
 }

@@ -3,9 +3,9 @@
 
 #include "tui/state/keymap.h"
 #include "tui/state/notebook.h"
-#include "tui/state/options.h"
 #include "tui/state/page.h"
 #include "tui/state/picks.h"
+#include "tui/state/request.h"
 #include "tui/terminal/terminal.h"
 #include "tui/widgets/prompt.h"
 #include "tui/work/session.h"
@@ -13,7 +13,7 @@
 typedef enum Scope { SCOPE_PANE, SCOPE_VIEW, SCOPE_ALL, SCOPE_COUNT } Scope;
 
 struct App {
-    const TuiOptions *options;
+    const TuiRequest *request;
     Arena arena;
     LoaderOptions loader_options;
     Runtime runtime;

@@ -19,7 +19,7 @@ typedef struct Feed {
     Arena arena;
     Strings arms; /* to load; when empty, `pages` of runs are listed */
     size_t pages;
-    double refresh; /* as in TuiOptions */
+    double refresh; /* seconds between reloads; NAN leaves it to the loader, 0 is never */
 
     Chore *chore;
     bool is_asked; /* a person waits for the chore */
