@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 
 import pytest
@@ -86,3 +87,39 @@ def test_a_row_the_markdown_and_the_command_are_copied(demo, abscope, tmp_path):
     written = json.loads((tmp_path / "view.json").read_text())
     assert again["settings"] == written["settings"]
     assert again["comparisons"] == written["comparisons"]
+
+
+def test_the_list_of_runs_never_replaces_its_source(start, tmp_path):
+    path = write_metrics(tmp_path / "all/one", {"latency": range(1, 9)})
+    write_metrics(tmp_path / "all/two", {"latency": range(1, 9)})
+    before = path.read_text()
+    screen = start("all")
+    screen.send("eall/../all/one/metrics.json\ry").shows("choose another name")
+    assert path.read_text() == before
+
+
+def test_a_reopened_snapshot_is_saved_back(start, abscope, tmp_path):
+    abscope("report", "demo", "baseline", "gain", "-o", "saved.abscope")
+    screen = start("saved.abscope")
+    screen.send("cadded later\resaved.abscope\ry").shows("Wrote saved.abscope")
+    assert "added later" in abscope("report", "saved.abscope").stdout
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["T", "Tx", "Ttj\r0.3\rq", "T2zj\r", "T2fcompress\r\r", "Tj\r", "T5", "T\r\r>", "T\r\rj\r"]
+    + ["TT3\r", "TT3\r\r"],
+)
+def test_the_printed_command_gives_the_same_report(start, abscope, tmp_path, keys):
+    screen = start("demo", "baseline", "gain", "regression", "shard-error", size=(120, 40))
+    screen.shows("Stages", "rows")
+    screen.send(keys).shows("abscope", without="loading")
+    export(screen, "out.md")
+    written = (tmp_path / "out.md").read_text()
+    (command,) = re.findall(r"abscope report [^`\n]*", written)
+    again = abscope(*shlex.split(command)[1:])
+    assert without_times(again.stdout) == without_times(written), again.stderr
+
+
+def without_times(report):
+    return re.sub(r"\d\d:\d\d:\d\d", "", report)

@@ -1,6 +1,7 @@
 #include "tui/app/export.h"
 
 #include "base/os/file.h"
+#include "report/command.h"
 #include "report/report.h"
 #include "report/runs.h"
 
@@ -40,12 +41,36 @@ static bool has_scope(const App *app, Scope scope)
     return scope == SCOPE_ALL || (page_with_table(page) && page_with_table(page)->table.table);
 }
 
-static Export describe(const App *app, Scope scope)
+static void add_rows_above(Strings *ids, Arena *arena, const Page *list)
+{
+    const Page *above = page_with_table(list->parent);
+    if (!above || !page_row(above))
+        return;
+    add_rows_above(ids, arena, above);
+    LIST_PUSH(arena, ids, arena_strdup(arena, page_row(above)->id));
+}
+
+/* The way down to the table or the pane, which the printed command must name. */
+static Focus focus_on(Arena *arena, const Page *list, const PaneSource *pane)
+{
+    Focus focus = {0};
+    if (list)
+        add_rows_above(&focus.under, arena, list);
+    if (pane->owner)
+        focus.pane = pane->row ? arena_strdup(arena, pane->row->id) : PANE_OF_NOTES;
+    if (pane->row && pane->shard && !pane->row->ops->skips_pane)
+        focus.shard = arena_printf(arena, "%d", pane->shard->index);
+    return focus;
+}
+
+/* Its texts are copied into `arena`. */
+static Export describe(Arena *arena, const App *app, Scope scope)
 {
     const Page *page = content_page(app), *list = page_with_table(page);
     Export export = {.report = {.comparison = app->session.comparison,
                                 .treatment = ALL_TREATMENTS,
-                                .marker = app->request->report->marker}};
+                                .marker = arena_strdup(arena, app->request->report->marker),
+                                .fail_on = arena_strdup(arena, app->request->report->fail_on)}};
     Report *report = &export.report;
     if (scope == SCOPE_ALL)
         return export;
@@ -61,20 +86,20 @@ static Export describe(const App *app, Scope scope)
     report->treatment = listing.treatment;
     report->view = app_root(app)->view;
     if (list)
-        report->arrangement = list->table.arrangement;
+        report->arrangement = arrangement_copy(arena, &list->table.arrangement);
+    report->focus = focus_on(arena, list, &export.pane);
     if (app_is_picking(app))
         export.runs = listing.owner;
     return export;
 }
 
-static int write_runs(Buffer *out, const Export *export, Error *error)
+static int write_runs(const Export *export, Error *error)
 {
     Format format = export->report.format;
     if (format != FORMAT_TXT && format != FORMAT_CSV && format != FORMAT_JSON)
         return error_set(error, ERROR_USAGE, "A list of runs can be .txt, .csv or .json");
-    if (report_runs(out, export->runs, format, &export->report.arrangement, CHARSET_UTF8, error))
-        return -1;
-    return export->path ? file_write(export->path, buffer_text(out), out->length, error) : 0;
+    return report_runs_save(export->path, export->runs, format, &export->report.arrangement,
+                            CHARSET_UTF8, error);
 }
 
 static int write_export(Chore *chore)
@@ -86,7 +111,7 @@ static int write_export(Chore *chore)
     Buffer text = {0};
     int status;
     if (export->runs)
-        status = write_runs(&text, export, &chore->error);
+        status = write_runs(export, &chore->error);
     else if (export->path)
         status = report_save(export->path, report, &chore->error);
     else
@@ -102,7 +127,7 @@ static void start(App *app, Scope scope, Format format, const char *path)
     Chore *chore = chore_new(write_export, sizeof(Export));
     Export *export = chore ? chore->input : NULL;
     if (export)
-        *export = describe(app, scope);
+        *export = describe(&chore->shared.arena, app, scope);
     if (!export || marks_copy(&export->marks, &app->notebook.marks, &error) ||
         !LIST_PUSH(&app->arena, &app->exports, chore)) {
         runtime_complain(&app->runtime, "Not exported: out of memory");
@@ -115,8 +140,6 @@ static void start(App *app, Scope scope, Format format, const char *path)
     export->path = arena_strdup(arena, path);
     report->format = format;
     report->marks = &export->marks;
-    report->marker = arena_strdup(arena, report->marker);
-    report->arrangement = arrangement_copy(arena, &report->arrangement);
     const void *held[] = {report->comparison, report->table, export->runs, export->pane.owner,
                           export->pane.detail};
     for (size_t i = 0; i < COUNT_OF(held); i++)
@@ -280,15 +303,11 @@ static void choose_copy(App *app, int key, const char *subject)
         append_row(&text, &list->table);
     } else if (key == 'm' && !app_is_picking(app) && choose_scope(app)) {
         start(app, app->export_scope, FORMAT_MD, NULL);
-    } else if (key == 'c' && !app_is_picking(app)) {
-        const Page *root = app_root(app);
-        Report report = describe(app, SCOPE_ALL).report;
-        if (root->view) {
-            report.treatment = app->session.treatment;
-            report.view = root->view;
-            report.arrangement = root->table.arrangement;
-        }
-        report_command(&text, &report);
+    } else if (key == 'c' && !app_is_picking(app) && choose_scope(app)) {
+        Arena arena = {0};
+        Export export = describe(&arena, app, app->export_scope);
+        report_command(&text, &export.report);
+        arena_free(&arena);
     }
     if (text.length)
         copy(app, text.data);

@@ -59,8 +59,7 @@ static int build(Chore *chore)
 {
     const TableRequest *request = chore->input;
     const Table *table = NULL;
-    int status =
-        table_build(&table, &request->listing, &request->arrangement, &chore->error);
+    int status = table_build(&table, &request->listing, &request->arrangement, &chore->error);
     chore->result = table;
     return status;
 }
