@@ -3,6 +3,7 @@
 
 #include "base/os/file.h"
 #include "base/text/text.h"
+#include "loader/repeats.h"
 #include "sources/demo/demo.h"
 #include "sources/finelog/finelog.h"
 
@@ -13,7 +14,9 @@ typedef struct Drafting {
     Evidence *evidence;
     Arena *arena;
     Loader *loader;
-    Map taken; /* the ids in the arm so far */
+    Map taken; /* by id: the last trial that has it */
+    Repeats repeats;
+    bool has_several_parts;
     Error *error;
 } Drafting;
 
@@ -34,22 +37,14 @@ static bool is_whole(const char *text, void *payload)
     return is_path(text, payload) || (text_starts_with(text, "log:") && file_exists(text + 4));
 }
 
-static int add_execution(Drafting *drafting, Trial *trial, const Execution *execution)
+static void add_execution(Drafting *drafting, Trial *trial, const Execution *execution)
 {
     size_t trial_index = drafting->draft->arm.trials.count;
-    size_t earlier = map_get(&drafting->taken, execution->id);
-    if (earlier == trial_index)
-        return 0;
-    /* Ids of Zephyr's making are unique; labels such as "run" may recur in several files. */
-    if (earlier != MAP_MISSING && execution_stamp(execution->id))
-        return error_set(drafting->error, ERROR_USAGE,
-                         "arm \"%s\": %s is in two trials, and a repeat must be another run",
-                         drafting->draft->arm.spec, execution->id);
-    if (shared_hold(drafting->evidence, execution)) {
-        map_put(drafting->arena, &drafting->taken, execution->id, trial_index);
-        LIST_PUSH(drafting->arena, &trial->executions, execution);
-    }
-    return 0;
+    if (map_get(&drafting->taken, execution->id) == trial_index ||
+        !shared_hold(drafting->evidence, execution))
+        return;
+    map_put(drafting->arena, &drafting->taken, execution->id, trial_index);
+    LIST_PUSH(drafting->arena, &trial->executions, execution);
 }
 
 /* Stable, and leaves executions without a time where they are. */
@@ -72,9 +67,12 @@ static void end_trial(Drafting *drafting, Trial *trial)
     *trial = (Trial){0};
 }
 
-static int add_results(Drafting *drafting, Trial *trial, const Results *results)
+static int add_results(Drafting *drafting, Trial *trial, const Results *results, const char *name)
 {
     Draft *draft = drafting->draft;
+    if (drafting->has_several_parts && repeats_check(&drafting->repeats, results, name,
+                                                     draft->arm.trials.count, drafting->error) < 0)
+        return error_prefix(drafting->error, "arm \"%s\"", draft->arm.spec);
     if (results->series && shared_hold(drafting->evidence, results->series))
         LIST_PUSH(drafting->arena, &draft->series, results->series);
     strings_add_all(drafting->arena, &draft->arm.notes, &results->notes);
@@ -90,8 +88,7 @@ static int add_results(Drafting *drafting, Trial *trial, const Results *results)
             trials_done++;
             in_trial = 0;
         }
-        if (add_execution(drafting, trial, *execution) < 0)
-            return -1;
+        add_execution(drafting, trial, *execution);
         in_trial++;
     }
     return 0;
@@ -103,11 +100,11 @@ static int add_paths(Drafting *drafting, Trial *trial, const Strings *paths)
     if (loader_read_paths(&results, drafting->loader, paths, drafting->error) < 0)
         return -1;
     size_t count = results->executions.count;
+    const char *name = strings_join(drafting->arena, paths, ", ");
     if (count > 0)
-        strings_add(drafting->arena, &drafting->draft->arm.notes, "%s holds %zu execution%s",
-                    strings_join(drafting->arena, paths, ", "), count,
-                    count == 1 ? "" : "s, which add up");
-    return add_results(drafting, trial, results);
+        strings_add(drafting->arena, &drafting->draft->arm.notes, "%s holds %zu execution%s", name,
+                    count, count == 1 ? "" : "s, which add up");
+    return add_results(drafting, trial, results, name);
 }
 
 static int add_run(Drafting *drafting, Trial *trial, const Results *run, const char *name,
@@ -117,7 +114,7 @@ static int add_run(Drafting *drafting, Trial *trial, const Results *run, const c
         return error_set(drafting->error, ERROR_USAGE,
                          "%s is %zu trials, which cannot add up; join it with + instead of a comma",
                          name, run->trial_sizes.count);
-    return add_results(drafting, trial, run);
+    return add_results(drafting, trial, run, name);
 }
 
 static int add_snapshot(Drafting *drafting, Trial *trial, const char *path, bool is_alone)
@@ -165,7 +162,7 @@ static int add_lookups(Drafting *drafting, Trial *trial, const Strings *parts)
         return error_no_memory(drafting->error);
     int result = lookup_executions(found, drafting->loader, parts, drafting->error);
     if (result == 0)
-        result = add_results(drafting, trial, found);
+        result = add_results(drafting, trial, found, parts->items[0]);
     shared_release(found);
     return result;
 }
@@ -228,7 +225,8 @@ int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *
         return -1;
     *draft = (Draft){.arm.spec = arena_strdup(arena, text)};
     name_draft(draft, arena, &syntax);
-    Drafting drafting = {draft, evidence, arena, loader, .error = error};
+    Drafting drafting = {draft, evidence, arena, loader, .repeats.arena = arena, .error = error};
+    drafting.has_several_parts = syntax.trials.count > 1 || syntax.trials.items[0].count > 1;
     LIST_EACH (parts, &syntax.trials)
         if (add_trial(&drafting, parts) < 0)
             return -1;

@@ -15,6 +15,8 @@ typedef struct Lookup {
     Results *found;
     Arena *arena;
     Map taken;
+    Executions before; /* those of the last load */
+    Map before_by_id;
     Error *error;
 } Lookup;
 
@@ -36,15 +38,22 @@ static bool is_settled(const Execution *execution)
     return !isnan(execution->as_of) && execution_is_final(execution);
 }
 
-static void take_settled(Lookup *lookup, const Strings *ids)
+static void index_last_load(Lookup *lookup)
 {
     if (!lookup->loader->evidence)
         return;
     LIST_EACH (arm, &lookup->loader->evidence->arms)
         LIST_EACH (trial, &arm->trials)
             LIST_EACH (execution, &trial->executions)
-                if (is_settled(*execution) && strings_contain(ids, (*execution)->id))
-                    take(lookup, *execution);
+                if (LIST_PUSH(lookup->arena, &lookup->before, *execution))
+                    map_put(lookup->arena, &lookup->before_by_id, (*execution)->id,
+                            lookup->before.count - 1);
+}
+
+static const Execution *loaded_before(const Lookup *lookup, const char *id)
+{
+    size_t index = map_get(&lookup->before_by_id, id);
+    return index < lookup->before.count ? lookup->before.items[index] : NULL;
 }
 
 static Strings still_missing(Lookup *lookup, const Strings *ids)
@@ -54,6 +63,29 @@ static Strings still_missing(Lookup *lookup, const Strings *ids)
         if (!is_taken(lookup, *id))
             LIST_PUSH(lookup->arena, &missing, *id);
     return missing;
+}
+
+/* An execution that was promised and left no rows stays in its arm, which is then incomplete. */
+static void take_rowless(Lookup *lookup, const char *id, const Strings *log)
+{
+    /* The same objects make the same evidence, so a reload keeps the one that it had. */
+    const Execution *known = loaded_before(lookup, id);
+    if (known && known->stages.count == 0 && known->logs.count == log->count) {
+        take(lookup, known);
+        return;
+    }
+    Execution *execution = shared_new_held(lookup->found, sizeof *execution);
+    if (!execution)
+        return;
+    Arena *arena = &execution->shared.arena;
+    execution_set_id(execution, id);
+    execution->root_job = execution->coordinator_job = "";
+    execution->input_shards = execution->updated = execution->as_of = NAN;
+    execution->started = execution_id_time(id);
+    LIST_EACH (line, log)
+        LIST_PUSH(arena, &execution->logs, log_line_copy(arena, &(LogLine){NAN, .text = *line}));
+    lookup->arena->failed |= arena->failed;
+    take(lookup, execution);
 }
 
 static int fetch_from(Lookup *lookup, Source *source, const Strings *ids)
@@ -80,7 +112,11 @@ static int fetch_from(Lookup *lookup, Source *source, const Strings *ids)
 /* The first source that has an id answers for it. */
 static int fetch(Lookup *lookup, const Strings *ids)
 {
-    take_settled(lookup, ids);
+    LIST_EACH (id, ids) {
+        const Execution *known = loaded_before(lookup, *id);
+        if (known && is_settled(known))
+            take(lookup, known);
+    }
     LIST_EACH (source, &lookup->loader->sources) {
         Strings missing = still_missing(lookup, ids);
         if (missing.count > 0 && fetch_from(lookup, *source, &missing) < 0)
@@ -192,63 +228,90 @@ static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
     return matches.count > 0 ? 0 : not_found(lookup, MATCH_JOB, job);
 }
 
-static int read_log(Strings *ids, Lookup *lookup, const char *part, const char *path)
+/* A pipe can be read only once, so its text is remembered. */
+static int read_log(const char **text, Lookup *lookup, const char *part, const char *path)
 {
     const Strings *known = recall(lookup->loader, part);
-    if (known) {
-        *ids = *known;
+    if (known && known->count > 0) {
+        *text = known->items[0];
         return 0;
     }
-    Buffer text = {0};
-    int result = file_read(&text, path, lookup->loader->options.cancel, lookup->error);
-    if (result == 0 && encoding_decode(&text, lookup->error) < 0)
+    Buffer bytes = {0};
+    int result = file_read(&bytes, path, lookup->loader->options.cancel, lookup->error);
+    if (result == 0 && encoding_decode(&bytes, lookup->error) < 0)
         result = error_prefix(lookup->error, "%s", path);
-    for (size_t at = 0; result == 0 && at < text.length; at += strlen(text.data + at) + 1)
-        execution_ids_in_text(ids, lookup->arena, text.data + at);
-    buffer_free(&text);
-    if (result == 0 && ids->count == 0)
-        return error_set(lookup->error, ERROR_INPUT,
-                         "%s: names no execution id, such as 20260715-050040-1a2b3c4d", part);
+    for (size_t at = 0; at < bytes.length; at++)
+        if (!bytes.data[at])
+            bytes.data[at] = '\n';
+    *text = buffer_move_to(lookup->arena, &bytes);
     if (result == 0 && loader_is_stream(path))
-        remember(lookup->loader, part, ids);
+        remember(lookup->loader, part, &(Strings){text, 1, 1});
     else
         loader_poll_every(lookup->loader, POLL_SERVER_SECONDS);
     return result;
 }
 
-static bool has_stamp_of(const Lookup *lookup, const char *id)
+/* Those of `ids` whose stamp is in the id of no execution that was found. */
+static Strings with_unseen_stamps(Lookup *lookup, const Strings *ids)
 {
+    Map seen = {0};
     LIST_EACH (execution, &lookup->found->executions)
-        if (text_ends_with((*execution)->id, execution_stamp(id)))
-            return true;
-    return false;
+        if (execution_stamp((*execution)->id))
+            map_put(lookup->arena, &seen, execution_stamp((*execution)->id), 0);
+    Strings unseen = {0};
+    LIST_EACH (id, ids) {
+        const char *stamp = execution_stamp(*id) ? execution_stamp(*id) : *id;
+        if (map_get(&seen, stamp) == MAP_MISSING && map_put(lookup->arena, &seen, stamp, 0))
+            LIST_PUSH(lookup->arena, &unseen, *id);
+    }
+    return unseen;
+}
+
+/* A lost execution keeps the line which says that it was run again. */
+static void take_lost(Lookup *lookup, const Strings *lost, const char *text)
+{
+    Strings lines = text_split(lookup->arena, text, '\n');
+    Map retried = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        size_t length;
+        const char *id = execution_next_id(lines.items[i], &length);
+        if (id && log_names_retry(lines.items[i]))
+            map_put(lookup->arena, &retried, arena_strndup(lookup->arena, id, length), i);
+    }
+    LIST_EACH (id, lost) {
+        size_t line = map_get(&retried, *id);
+        take_rowless(lookup, *id,
+                     line < lines.count ? &(Strings){lines.items + line, 1, 1} : &(Strings){0});
+    }
 }
 
 static int take_log(Lookup *lookup, const char *part)
 {
     const char *path = part + strlen("log:");
-    Strings ids = {0}, renamed = {0}, lost = {0};
-    if (read_log(&ids, lookup, part, path) < 0 || fetch(lookup, &ids) < 0)
+    const char *text;
+    Strings ids = {0}, renamed = {0};
+    if (read_log(&text, lookup, part, path) < 0)
+        return -1;
+    execution_ids_in_text(&ids, lookup->arena, text);
+    if (ids.count == 0)
+        return error_set(lookup->error, ERROR_INPUT,
+                         "%s: names no execution id, such as 20260715-050040-1a2b3c4d", part);
+    if (fetch(lookup, &ids) < 0)
         return -1;
     strings_add(lookup->arena, &lookup->found->files, "%s", path);
     /* In running text, what precedes a stamp may not be its pipeline's name. */
-    LIST_EACH (id, &ids)
-        if (!has_stamp_of(lookup, *id) &&
-            find_ids(&renamed, lookup, MATCH_ID, execution_stamp(*id)) < 0)
+    Strings lost = with_unseen_stamps(lookup, &ids);
+    LIST_EACH (id, &lost)
+        if (execution_stamp(*id) && find_ids(&renamed, lookup, MATCH_ID, execution_stamp(*id)) < 0)
             return -1;
     if (fetch(lookup, &renamed) < 0)
         return -1;
-    LIST_EACH (id, &ids)
-        if (!has_stamp_of(lookup, *id))
-            LIST_PUSH(lookup->arena, &lost, *id);
-    const char *place = lookup->loader->sources_label;
+    lost = with_unseen_stamps(lookup, &ids);
     if (lost.count == ids.count)
-        return error_set(lookup->error, ERROR_NOT_FOUND, "%s: %s has no rows for %s", part, place,
-                         some_of(lookup->arena, &lost));
+        return error_set(lookup->error, ERROR_NOT_FOUND, "%s: %s has no rows for %s", part,
+                         lookup->loader->sources_label, some_of(lookup->arena, &lost));
     if (lost.count > 0)
-        strings_add(lookup->arena, &lookup->found->notes,
-                    "%zu of the %zu executions in %s left no rows in %s: %s", lost.count, ids.count,
-                    part, place, some_of(lookup->arena, &lost));
+        take_lost(lookup, &lost, text);
     return 0;
 }
 
@@ -269,6 +332,7 @@ int lookup_executions(Results *found, Loader *loader, const Strings *parts, Erro
     LIST_EACH (part, parts)
         if (execution_stamp(*part) && !strchr(*part, ':') && !recall(loader, *part))
             LIST_PUSH(lookup.arena, &whole, *part);
+    index_last_load(&lookup);
     if (fetch(&lookup, &whole) < 0)
         return -1;
     LIST_EACH (part, parts)
@@ -280,8 +344,7 @@ int lookup_executions(Results *found, Loader *loader, const Strings *parts, Erro
     if (lost.count > 0 && found->executions.count == 0)
         return error_set(error, ERROR_NOT_FOUND, "%s has no rows for %s", loader->sources_label,
                          some_of(lookup.arena, &lost));
-    if (lost.count > 0)
-        strings_add(lookup.arena, &found->notes, "%s has no rows for %s", loader->sources_label,
-                    some_of(lookup.arena, &lost));
+    LIST_EACH (id, &lost)
+        take_rowless(&lookup, *id, &(Strings){0});
     return arena_check(lookup.arena, error);
 }

@@ -119,6 +119,11 @@ LogLine log_line_copy(Arena *arena, const LogLine *line)
                      arena_strdup(arena, line->text ? line->text : "")};
 }
 
+bool log_names_retry(const char *text)
+{
+    return strcasestr(text, "retries left");
+}
+
 bool log_key_is_of_job(const char *key, const char *job)
 {
     return *job && text_starts_with(key, job) && key[strlen(job)] == '/';

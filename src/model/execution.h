@@ -112,6 +112,8 @@ void execution_ids_in_text(Strings *ids, Arena *arena, const char *text);
 void execution_set_id(Execution *execution, const char *id);
 
 LogLine log_line_copy(Arena *arena, const LogLine *line);
+/* Whether this is the driver's line on an execution that it is about to run again. */
+bool log_names_retry(const char *text);
 /* Whether a log key, such as /user/job/child/0:0, is of this job or of a child of it. */
 bool log_key_is_of_job(const char *key, const char *job);
 

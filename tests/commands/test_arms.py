@@ -170,3 +170,39 @@ def test_split_makes_arms_of_a_dimension(abscope, tmp_path):
     assert [c["series"][0]["change"] for c in report["comparisons"]] == [1, 2]
     assert "it has build, size" in abscope.error("report", "all", "--split", "host")
     assert "two values" in abscope.error("report", "all", "--split", "size")
+
+
+SAMPLES = "120.209\n119.583\n121.204\n"
+STAGE_ROWS = f"stage_name,cpu_time_total,items\n{MAP},1400.5,250000\n"
+
+
+@pytest.mark.parametrize(("suffix", "text"), [("txt", SAMPLES), ("csv", STAGE_ROWS)])
+@pytest.mark.parametrize("again", ["a", "./a", "sub/../a", "soft", "hard", "copy", "other.{0}+a"])
+def test_one_run_is_never_two_trials(abscope, tmp_path, suffix, text, again):
+    first = tmp_path / f"a.{suffix}"
+    first.write_text(text)
+    (tmp_path / "sub").mkdir()
+    (tmp_path / f"soft.{suffix}").symlink_to(first)
+    (tmp_path / f"hard.{suffix}").hardlink_to(first)
+    (tmp_path / f"copy.{suffix}").write_text(text)
+    (tmp_path / f"other.{suffix}").write_text(text.replace("0.", "1."))
+    other = f"other.{suffix}"
+    message = abscope.error("report", other, f"{first.name}+{again.format(suffix)}.{suffix}")
+    assert "a repeat must be another run" in message
+    abscope.compare(other, f"{first.name}+{other}")
+
+
+@pytest.mark.parametrize("arm", ["a+a/one", "a,./a", "a+link", "-+-"])
+def test_samples_that_never_vary_are_known_by_their_file(abscope, tmp_path, arm):
+    for run in ("a", "b"):
+        path = write_metrics(tmp_path / run / "one", {"t": [7, 7, 7]})
+    (tmp_path / "link").symlink_to("a")
+    assert "another run" in abscope.error("report", "b", f"x={arm}", stdin=path.read_text())
+    assert abscope.compare("b", "a+b")["series"][0]["n_treatment"] == 6
+
+
+@pytest.mark.parametrize("arm", [f"{B}+7788", f"job:/user/b+{B}", f"{B}+rows", "label+lab"])
+def test_one_execution_is_never_two_trials(abscope, rows, tmp_path, arm):
+    rows.add_stage_row("label", MAP, 5)
+    rows.export(tmp_path / "rows")
+    assert "two trials" in abscope.error("report", A, arm)

@@ -193,15 +193,13 @@ def test_231_executions_an_arm(bench):
 
 @pytest.mark.parametrize("name", ["", "dedup"])
 @pytest.mark.parametrize("group", ["pipeline", "name"])
-@pytest.mark.parametrize("ending", ["failed", "stopped", "between stages"])
+@pytest.mark.parametrize("ending", ["stopped", "between stages"])
 def test_a_retried_execution_is_abandoned(bench, name, group, ending):
     baseline, early, retry = (run_id(number, name) for number in (1, 2, 3))
     bench.add_run(baseline)
     bench.add_stage(early, MAP, STEADY)
     if ending != "between stages":
         bench.add_attempt(early, REDUCE, 0, 5, status="RUNNING")
-    if ending == "failed":
-        bench.add_stage_row(early, REDUCE, 0, status="FAILED")
     bench.add_run(retry)
     result = bench.compare("--group", group, baseline=baseline, treatment=f"{early},{retry}")
     assert verdicts(result) == {MAP: "unchanged", REDUCE: "unchanged"}

@@ -219,3 +219,38 @@ def test_retried_errors_stragglers_and_skew_are_notes(bench):
     assert "treatment: 1 retried error (shard 5)" in text
     assert "baseline: 1 straggler; shard 7 took 60" in text
     assert "shard 7 has 6.0 times the median shard's CPU" in text
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["stage0-Map → Fold", "stage2-Fold"],
+        ["stage0-Map → Write → Map"],
+        ["stage0-Map → Fold → Map"],
+        ["stage0-Map → Write → Scatter", "stage1-Reduce → Map"],
+        ["stage0-Map → Join → Map → Join → Map → Joi..."],
+        ["stage0-Map"],
+    ],
+)
+def test_one_item_a_shard_does_not_show_equal_work(bench, names):
+    for run, cpu in ((A, 100), (B, 50)):
+        for name in names:
+            bench.add_stage_row(run, name, cpu, items=8)
+    result = bench.compare()
+    assert {row["work"] for row in [*result["stages"], result["total"]]} == {"unchecked"}
+
+
+def test_a_fold_is_checked_by_the_stage_before_it(bench):
+    for run, items in ((A, 800), (B, 400)):
+        bench.add_stage_row(run, MAP, 100, items=items)
+        bench.add_stage_row(run, "stage1-Reduce → Fold", 100, items=8)
+    assert {row["work"] for row in bench.compare()["stages"]} == {"differs"}
+
+
+@pytest.mark.parametrize("name", ["stage0-Map → Fold", "stage0-Map → Write"])
+def test_fewer_input_shards_are_less_work(bench, name):
+    bench.add_stage_row(A, name, 100, items=8)
+    bench.add_stage_row(B, name, 50, items=4, total_shards=4)
+    row = bench.row()
+    assert (row["work"], row["verdict"]) == ("differs", "inconclusive")
+    assert bench.row("--normalize=none")["verdict"] == "improved"

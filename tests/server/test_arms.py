@@ -85,7 +85,8 @@ def test_a_logs_ids_are_checked_against_the_tables(finelog, abscope):
     rows.add_log("/user/old", f"started zephyr-dedup-{B}-coord\nexecution_id={C}", 2)
     finelog.write(rows)
     comparison = abscope.compare("--source", finelog.url, A, "job:/user/old")
-    assert map_change(comparison) == -0.5
+    assert comparison["total"]["cpu_treatment"] == 1.5 * sum(CPUS)
+    assert comparison["verdict"] == "inconclusive"
     assert [note for note in comparison["notes"] if "no rows" in note][0].endswith(f"rows for {C}")
 
 

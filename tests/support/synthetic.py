@@ -49,7 +49,9 @@ class Rows:
         self.now += timedelta(milliseconds=10)
         return self.now
 
-    def add_execution(self, run: str, job: str, plan: Sequence[str] = (MAP, REDUCE)) -> None:
+    def add_execution(
+        self, run: str, job: str, plan: Sequence[str] = (MAP, REDUCE), shards: int = 8
+    ) -> None:
         stages = [{"stage_name": name, "stage_type": "map_worker"} for name in plan]
         self.execution.append(
             {
@@ -57,7 +59,7 @@ class Rows:
                 "root_job_id": job,
                 "coordinator_job_id": f"{job}/coord",
                 "ts": self.tick(),
-                "input_shards": 8,
+                "input_shards": shards,
                 "stages_json": json.dumps(stages),
             }
         )

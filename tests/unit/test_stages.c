@@ -54,7 +54,7 @@ static const StageResult *analyze(Fixture *fixture, double as_of, const StageAna
     assert_int_equal(row_set_finish(&executions, fixture, &fixture->rows, as_of, &error), 0);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         Trial trial = {.executions = {&executions.items[side], 1, 1}};
-        fixture->arms[side] = (Arm){.name = "arm"};
+        fixture->arms[side] = (Arm){.name = "arm", .spec = "arm"};
         LIST_PUSH(arena, &fixture->arms[side].trials, trial);
     }
     assert_int_equal(stages_analyze(&fixture->analysis, arena, &fixture->arms[SIDE_BASELINE],

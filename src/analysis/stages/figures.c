@@ -102,7 +102,7 @@ static void add_runs(OpenRow *row, const StageContext *context, const StagePair 
     LIST_EACH (run, runs) {
         tally_add(&row->trials[side][(*run)->trial], &(*run)->tally);
         row->result.sides[side].name = (*run)->name;
-        row->ends_in_write |= (*run)->ends_in_write;
+        row->counts_shards |= (*run)->counts_shards;
     }
     /* What one trial of an arm ran, the others should have. */
     for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {

@@ -1,6 +1,8 @@
 /* From the rows' verdicts and the failures to one verdict on the treatment. */
 #include "analysis/stages/row.h"
 
+#include "base/text/text.h"
+
 typedef LIST(const OpenRow *) RowList;
 
 /* The rows whose verdicts count: stages, and the sums that stand in for stages. */
@@ -165,10 +167,48 @@ static void seat(Jury *jury, const OpenRows *rows)
             LIST_PUSH(jury->context->scratch, &jury->rows, row);
 }
 
+/* An execution without rows may have no stage to show for it, and still leaves its arm short. */
+static Finding find_in_executions(const StageContext *context, const ExecutionRuns *runs)
+{
+    size_t counts[SIDE_COUNT] = {0};
+    LIST_EACH (run, runs)
+        counts[run->side] += run->execution->stages.count == 0 && !run->is_abandoned;
+    Side side = counts[SIDE_TREATMENT] > 0 ? SIDE_TREATMENT : SIDE_BASELINE;
+    if (counts[side] == 0)
+        return (Finding){0};
+    return (Finding){.outcome = OUTCOME_INCONCLUSIVE,
+                     .reason =
+                         arena_printf(context->arena, "the %s has no rows for %zu execution%s",
+                                      side_name(side), counts[side], text_plural(counts[side]))};
+}
+
+/* The graver finding leads, and `b` between equals. Only a pass or a trade-off goes unsaid. */
+static Finding join_findings(Arena *arena, Finding a, Finding b)
+{
+    if (!b.reason)
+        return a;
+    Finding first = b.outcome >= a.outcome ? b : a;
+    Finding second = b.outcome >= a.outcome ? a : b;
+    if (second.outcome >= OUTCOME_INCONCLUSIVE)
+        first.reason = arena_printf(arena, "%s; %s", first.reason, second.reason);
+    return first;
+}
+
+static void add_caveat(const StageContext *context, const OpenRows *stages, Verdict verdict)
+{
+    size_t count = 0;
+    LIST_EACH (row, stages)
+        count += row->result.verdict == verdict;
+    if (count > 0)
+        strings_add(context->scratch, context->caveats, "%zu stage%s %s", count, text_plural(count),
+                    verdict_name(verdict));
+}
+
 void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
-                const OpenRow *total)
+                const OpenRow *total, const ExecutionRuns *runs)
 {
     StageAnalysis *out = context->out;
+    Arena *arena = context->arena;
     Jury jury = {.context = context, .stage_count = stages->count};
     seat(&jury, stages);
     seat(&jury, sums);
@@ -176,8 +216,21 @@ void stage_find(const StageContext *context, const OpenRows *stages, const OpenR
     LIST_EACH (row, &jury.rows)
         out->is_untested |= (*row)->is_untested;
 
-    out->finding = find_in_rows(&jury);
+    Finding finding = find_in_rows(&jury);
     Finding failed = find_in_failures(context);
-    if (failed.reason && failed.outcome >= out->finding.outcome)
-        out->finding = failed;
+    /* A failure explains the stages that are missing after it. */
+    if (failed.reason && finding.outcome < OUTCOME_REGRESSION)
+        finding = failed;
+    else
+        finding = join_findings(arena, finding, failed);
+    if (!failed.reason && finding.outcome == OUTCOME_REGRESSION) {
+        add_caveat(context, stages, VERDICT_RUNNING);
+        add_caveat(context, stages, VERDICT_INCONCLUSIVE);
+    }
+    finding = join_findings(arena, finding, find_in_executions(context, runs));
+    add_caveat(context, stages, VERDICT_REMOVED);
+    add_caveat(context, stages, VERDICT_ADDED);
+    LIST_EACH (caveat, context->caveats)
+        finding.reason = arena_printf(arena, "%s; %s", finding.reason, *caveat);
+    out->finding = finding;
 }

@@ -1,5 +1,6 @@
 #include "analysis/stages/groups.h"
 
+#include "analysis/stages/retries.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -71,12 +72,7 @@ static bool may_be_cut_short(const ExecutionRuns *runs, const ExecutionRun *run)
 
 static const char *key_of(Arena *arena, const ExecutionRun *run)
 {
-    if (is_named(run))
-        return run->execution->pipeline;
-    Buffer key = {0};
-    LIST_EACH (stage, &run->stages)
-        buffer_printf(&key, "[%s]", stage->name);
-    return buffer_move_to(arena, &key);
+    return is_named(run) ? run->execution->pipeline : execution_run_sequence(arena, run);
 }
 
 static void join(Arena *arena, Group *group, ExecutionRun *run)
@@ -221,35 +217,33 @@ static bool extend_from(Arena *arena, ExecutionRun *run, const Members *members)
     return true;
 }
 
-/* The first and last moments at which its coordinator is known to have been at work. */
-static void active_span(double span[2], const Execution *execution)
+/* Where the last of the run's stages is in `whole`, if all are there by their exact names. */
+static size_t place_within(const ExecutionRun *run, const ExecutionRun *whole)
 {
-    span[0] = span[1] = NAN;
-    LIST_EACH (stage, &execution->stages) {
-        double written = stage->has_row ? stage->row.time : NAN;
-        span[0] = fmin(span[0], written);
-        span[1] = fmax(span[1], written);
-        LIST_EACH (attempt, &stage->attempts) {
-            span[0] = fmin(span[0], attempt->started);
-            span[1] = fmax(span[1], attempt->started);
-        }
-    }
+    size_t found = 0;
+    for (size_t i = 0; found < run->stages.count && i < whole->stages.count; i++)
+        if (!strcmp(run->stages.items[found].name, whole->stages.items[i].name) &&
+            ++found == run->stages.count)
+            return i;
+    return 0;
 }
 
-/* One that ran alongside is other work, and no retry. */
-static bool is_retried(const ExecutionRun *run, const Members *members)
+/* A stage that was taken out renumbers those after it. If they kept their names, it lost its rows.
+ */
+static bool fill_gaps(Arena *arena, ExecutionRun *run, const Members *members)
 {
-    double own[2];
-    active_span(own, run->execution);
     LIST_EACH (member, members) {
-        if (*member <= run || !in_same_trial(*member, run))
+        size_t last = place_within(run, *member);
+        if (last == 0 || last < run->stages.count)
             continue;
-        if (!((*member)->execution->started < own[1]))
-            return true;
-        double later[2];
-        active_span(later, (*member)->execution);
-        if (!(later[0] < own[1]))
-            return true;
+        const StageRun *own = run->stages.items;
+        memset(&run->stages, 0, sizeof run->stages);
+        for (size_t i = 0; i <= last; i++) {
+            StageRun lost = {(*member)->stages.items[i].name, run->execution, .trial = run->trial};
+            stage_run_mark_lost(&lost);
+            LIST_PUSH(arena, &run->stages, strcmp(own->name, lost.name) ? lost : *own++);
+        }
+        return true;
     }
     return false;
 }
@@ -272,9 +266,8 @@ static void settle(Sorter *sorter, Group *group, Side side, const bool *is_short
         bool may_go_on = is_short[run - sorter->runs->items] || (is_alone && !has_plan(run));
         if (may_go_on && !extend_from(arena, run, members))
             extend_from(arena, run, &group->members[other_side(side)]);
-        Progress progress = execution_run_progress(run);
-        run->is_abandoned = progress != PROGRESS_FINISHED && progress != PROGRESS_RUNNING &&
-                            is_retried(run, members);
+        if (!has_plan(run) && !fill_gaps(arena, run, members))
+            fill_gaps(arena, run, &group->members[other_side(side)]);
     }
 }
 
@@ -306,6 +299,7 @@ Groups stage_groups_find(const StageContext *context, ExecutionRuns *runs)
     LIST_EACH (group, &sorter.groups) {
         EACH_SIDE (side)
             settle(&sorter, group, side, is_short);
+        retries_mark_abandoned(context, group->members);
         if (group->members[SIDE_BASELINE].count + group->members[SIDE_TREATMENT].count > 0)
             LIST_PUSH(context->scratch, &found, *group);
     }

@@ -3,8 +3,6 @@
 
 #include "analysis/stages/runs.h"
 
-typedef LIST(ExecutionRun *) Members;
-
 /* The executions of one pipeline. */
 typedef struct Group {
     const char *key;           /* its name, or else its sequence of stages */

@@ -62,14 +62,18 @@ static void note_membership(const StageContext *context, const Group *group, con
         counts[side] /= (double)context->arms[side]->trials.count;
     }
     EACH_SIDE (side)
-        if (counts[other_side(side)] == 0)
+        if (counts[other_side(side)] == 0 && group->model->stages.count > 0)
             strings_add(context->arena, notes, "%s ran only in the %s", subject, side_name(side));
     if (counts[SIDE_BASELINE] == 0 || counts[SIDE_TREATMENT] == 0)
         return;
-    if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT])
+    if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT]) {
         strings_add(context->arena, notes,
-                    "executions of %s in a trial: %g in the baseline, %g in the treatment", subject,
-                    counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
+                    "executions of %s in a trial: %g in the baseline, %g in the treatment; rows "
+                    "may be missing, or a job was submitted twice",
+                    subject, counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
+        strings_add(context->scratch, context->caveats, "the treatment has %s executions",
+                    counts[SIDE_TREATMENT] < counts[SIDE_BASELINE] ? "fewer" : "more");
+    }
     if (*names[SIDE_BASELINE] && *names[SIDE_TREATMENT] &&
         strcmp(names[SIDE_BASELINE], names[SIDE_TREATMENT]) != 0)
         strings_add(context->arena, notes,

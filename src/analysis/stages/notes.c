@@ -179,11 +179,21 @@ void row_check_churn(OpenRow *row, const StageContext *context)
 void stage_note_arms(const StageContext *context, const ExecutionRuns *runs)
 {
     Strings *notes = &context->out->data_notes;
-    LIST_EACH (run, runs)
-        if (run->is_abandoned)
+    LIST_EACH (run, runs) {
+        const char *side = side_name(run->side);
+        if (run->is_abandoned) {
             strings_add(context->arena, notes,
                         "%s: %s stopped early and was run again; it is abandoned, and in no sum",
-                        side_name(run->side), run->execution->id);
+                        side, run->execution->id);
+            strings_add(context->scratch, context->caveats, "the %s ran a stopped execution again",
+                        side);
+        } else if (run->execution->stages.count == 0) {
+            strings_add(
+                context->arena, notes,
+                "%s: its rows expired, were lost or are yet to come: there are no rows for %s",
+                side, run->execution->id);
+        }
+    }
 
     bool is_single[SIDE_COUNT];
     EACH_SIDE (side)

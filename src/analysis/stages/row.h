@@ -10,7 +10,7 @@ typedef struct OpenRow {
     bool is_matched;           /* both arms have it, or should have */
     bool has_unequal_shards;   /* so that blocks do not compare */
     bool has_one_sided_memory; /* so that peaks do not compare */
-    bool ends_in_write;
+    bool counts_shards;
     double finished_cpu[SIDE_COUNT]; /* of the shards that finished in both arms */
     double work_scale;               /* how many times the baseline's work the verdict allows for */
     const char *obstacle;            /* a clause on why CPU cannot be judged, or NULL */
@@ -49,7 +49,7 @@ void row_defer_to_sum(OpenRow *row, const StageContext *context);
 
 /* stage_finding.c */
 void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
-                const OpenRow *total);
+                const OpenRow *total, const ExecutionRuns *runs);
 
 static inline bool row_is_finished(const OpenRow *row)
 {

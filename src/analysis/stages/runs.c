@@ -3,10 +3,15 @@
 #include "analysis/stages/shards.h"
 #include "base/text/text.h"
 
+#include <string.h>
+
 /* Rows are written on a best effort, so a large stage may lack a few and still show its drift. */
 #define LEAST_SHARE_FOR_BLOCKS 0.99
 /* END rows add up to their stage's CPU to well within this. */
 #define CPU_SUM_TOLERANCE 0.001
+
+/* The coordinator takes a worker for lost after this many silent seconds. */
+#define HEARTBEAT_SECONDS 120
 
 /* The shard counts that stages of each name had, in either arm. */
 typedef struct Widths {
@@ -166,11 +171,38 @@ static Progress progress_of(const Execution *execution, const Stage *stage, bool
     return PROGRESS[execution_stage_state(execution, stage)];
 }
 
+/*
+ * Shards in flight go on reporting after their stage has failed. Where one shard is known to have
+ * brought it down, those that reported shortly before were at work too.
+ */
+static void date_failure(StageRun *run)
+{
+    run->at_work_since = INFINITY;
+    if (run->tally.progress < PROGRESS_STOPPED)
+        return;
+    bool has_row = run->tally.progress == PROGRESS_FAILED;
+    double culprit_ended = NAN;
+    Shard shard;
+    for (size_t cursor = 0; shard_next(&shard, run, &cursor);) {
+        if (shard.state == SHARD_DONE)
+            continue;
+        bool has_given_up = shard.failed_attempts >= MOST_SHARD_ERRORS;
+        run->has_given_up |= has_given_up;
+        if (has_given_up || shard.lost_attempts >= MOST_LOST_WORKERS)
+            culprit_ended = fmax(culprit_ended, shard.result->updated);
+    }
+    double failed = has_row ? run->stage->row.time : NAN;
+    if (!isnan(culprit_ended))
+        failed = known_or(failed, culprit_ended) - HEARTBEAT_SECONDS;
+    run->at_work_since = known_or(failed, INFINITY);
+}
+
 static void measure(StageRun *run, Widths *widths, bool is_followed, bool is_last)
 {
     const Stage *stage = run->stage;
     double width = known_or(stated_width(stage), (double)seen_width(stage));
     Progress progress = run->tally.progress = progress_of(run->execution, stage, is_followed);
+    date_failure(run);
     Tally tally = tally_shards(run, width);
     bool is_whole = has_every_shard(widths, run, &tally, width);
     if (is_whole && is_last && progress == PROGRESS_STOPPED)
@@ -192,7 +224,7 @@ static void measure(StageRun *run, Widths *widths, bool is_followed, bool is_las
     run->tally = tally;
 }
 
-static void mark_lost(StageRun *run)
+void stage_run_mark_lost(StageRun *run)
 {
     run->origin = ROW_LOST;
     run->tally = (Tally){.parts = 1, .shards_done = NAN};
@@ -200,31 +232,39 @@ static void mark_lost(StageRun *run)
     forget_blocks(&run->tally);
 }
 
-static bool ends_in_write(const StageRun *run)
+/*
+ * A Write or a Fold yields one item a shard, and so does whatever follows it, unless that reads
+ * records in again. Zephyr cuts long names short, and the count then gives them away.
+ */
+static bool counts_shards(const StageRun *run, const StageRun *before)
 {
-    /* Zephyr cuts long names short; one item a shard then gives a Write away. */
-    if (text_ends_with(run->name, "..."))
-        return run->tally.items == run->tally.total_shards;
-    return text_ends_with(run->name, "Write");
+    if (text_ends_with(run->name, "Write") || text_ends_with(run->name, "Fold"))
+        return true;
+    if (strstr(run->name, "Write") || strstr(run->name, "Fold"))
+        return !(run->tally.items > run->tally.total_shards);
+    if (before && before->counts_shards && run->tally.items == before->tally.items)
+        return true;
+    return text_ends_with(run->name, "...") && run->tally.items == run->tally.total_shards;
 }
 
+/* A stage that counts shards did the work that the stage before it counted. */
 static void count_work(ExecutionRun *run)
 {
-    const Tally *before = NULL;
+    const StageRun *before = NULL;
     LIST_EACH (stage, &run->stages) {
         Tally *tally = &stage->tally;
-        stage->ends_in_write = ends_in_write(stage);
         if (tally->parts == 0)
             continue;
-        tally->work_items = !stage->ends_in_write ? tally->items
-                            : before              ? before->work_items
-                                                  : NAN;
-        tally->work_bytes = !stage->ends_in_write ? tally->bytes
-                            : before              ? before->work_bytes
-                                                  : NAN;
+        stage->counts_shards = counts_shards(stage, before);
+        tally->work_items = tally->items;
+        tally->work_bytes = tally->bytes;
+        if (stage->counts_shards) {
+            tally->work_items = before ? before->tally.work_items : NAN;
+            tally->work_bytes = before ? before->tally.work_bytes : NAN;
+        }
         /* A join's right side runs in between, and is not what the next stage's shards follow. */
         if (!text_starts_with(stage->name, "join-right-"))
-            before = tally;
+            before = stage;
     }
 }
 
@@ -264,10 +304,14 @@ static void read_execution(Arena *arena, ExecutionRun *run, Widths *widths)
         if (stage->stage)
             measure(stage, widths, is_followed, i + 1 == run->stages.count);
         else if (is_followed)
-            mark_lost(stage);
+            stage_run_mark_lost(stage);
         is_followed = is_followed || stage->stage;
     }
     count_work(run);
+    run->input_shards = run->execution->input_shards;
+    const Stage *first = run->execution->stages.items;
+    if (isnan(run->input_shards) && first && text_starts_with(first->name, "stage0-"))
+        run->input_shards = stated_width(first);
 }
 
 ExecutionRuns stage_runs_read(const StageContext *context)
@@ -298,4 +342,12 @@ Progress execution_run_progress(const ExecutionRun *run)
         if (stage->tally.progress > progress)
             progress = stage->tally.progress;
     return progress;
+}
+
+const char *execution_run_sequence(Arena *arena, const ExecutionRun *run)
+{
+    Buffer text = {0};
+    LIST_EACH (stage, &run->stages)
+        buffer_printf(&text, "[%s]", stage->name);
+    return buffer_move_to(arena, &text);
 }

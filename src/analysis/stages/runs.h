@@ -8,6 +8,10 @@
 
 #define EACH_SIDE(side) for (Side side = SIDE_BASELINE; (side) < SIDE_COUNT; (side)++)
 
+/* Zephyr gives a shard up after this many errors, or this many lost workers. */
+#define MOST_SHARD_ERRORS 3
+#define MOST_LOST_WORKERS 20
+
 /* What every step of the analysis works with. */
 typedef struct StageContext {
     StageAnalysis *out;
@@ -15,6 +19,7 @@ typedef struct StageContext {
     Arena *scratch; /* for the rest */
     const Arm *arms[SIDE_COUNT];
     const Settings *settings;
+    Strings *caveats; /* clauses that the headline must carry, whatever the verdict */
 } StageContext;
 
 /* Of two, the greater holds. A missing stage was expected, and left no rows. */
@@ -53,8 +58,10 @@ typedef struct StageRun {
     const Stage *stage; /* NULL when it has no rows at all */
     size_t trial;
     RowOrigin origin;
-    bool ends_in_write;
-    size_t shard_count; /* those with any row */
+    bool counts_shards;   /* its items are one a shard, whatever it read */
+    bool has_given_up;    /* a shard failed as often as Zephyr allows */
+    double at_work_since; /* a shard that reported after this was at work when the stage failed */
+    size_t shard_count;   /* those with any row */
     Tally tally;
 } StageRun;
 
@@ -63,8 +70,12 @@ typedef struct ExecutionRun {
     Side side;
     size_t trial;
     LIST(StageRun) stages; /* in order, with those that the plan promised */
+    double input_shards;
     bool is_abandoned;
+    bool follows_pause; /* its job had been idle for long, and may have been submitted again */
 } ExecutionRun;
+
+typedef LIST(ExecutionRun *) Members;
 
 /* By arm, then trial, then age. */
 typedef LIST(ExecutionRun) ExecutionRuns;
@@ -72,7 +83,11 @@ typedef LIST(ExecutionRun) ExecutionRuns;
 ExecutionRuns stage_runs_read(const StageContext *context);
 /* Appends a stage that the execution should have gone on to. */
 void stage_runs_expect(Arena *arena, ExecutionRun *run, const char *name);
+/* For a stage that must have run, though it left no rows. */
+void stage_run_mark_lost(StageRun *run);
 Progress execution_run_progress(const ExecutionRun *run);
+/* Its stages' names, as one text. */
+const char *execution_run_sequence(Arena *arena, const ExecutionRun *run);
 void tally_add(Tally *sum, const Tally *part);
 
 static inline Side other_side(Side side)

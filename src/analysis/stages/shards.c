@@ -20,12 +20,14 @@ static const Attempt *last_end(const Shard *shard)
     return found;
 }
 
-static ShardState state_of(const Attempt *last, const StageRun *run)
+static ShardState state_of(const Attempt *last, size_t attempts, const StageRun *run)
 {
     if (run->tally.progress == PROGRESS_FINISHED || last->status == STATUS_END)
         return SHARD_DONE;
     if (last->status == STATUS_FAILED)
         return SHARD_FAILED;
+    if (attempts < MOST_LOST_WORKERS && last->updated > run->at_work_since)
+        return SHARD_UNFINISHED;
     bool is_silent = run->execution->as_of - last->updated >= SILENCE_SECONDS;
     return run->tally.progress == PROGRESS_RUNNING && !is_silent ? SHARD_RUNNING : SHARD_LOST;
 }
@@ -41,8 +43,8 @@ static void count_attempts(Shard *shard)
         if (is_result && is_alive && attempt->status != STATUS_FAILED)
             continue;
         shard->failed_attempts += attempt->status == STATUS_FAILED;
-        shard->lost_attempts +=
-            attempt->status == STATUS_START || attempt->status == STATUS_RUNNING;
+        bool was_cut_off = is_result && shard->state == SHARD_UNFINISHED;
+        shard->lost_attempts += attempt->status < STATUS_END && !was_cut_off;
         shard->wasted_cpu += attempt->cpu;
     }
 }
@@ -61,7 +63,7 @@ bool shard_next(Shard *shard, const StageRun *run, size_t *cursor)
         .stage = run->stage,
         .index = last->shard,
         .trial = run->trial,
-        .state = state_of(last, run),
+        .state = state_of(last, *cursor - first, run),
         .attempts = &attempts[first],
         .attempt_count = *cursor - first,
         .mem_peak = NAN,

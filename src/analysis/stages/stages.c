@@ -1,4 +1,5 @@
 #include "analysis/stages/row.h"
+#include "analysis/stages/submissions.h"
 #include "analysis/triage/triage.h"
 #include "base/text/text.h"
 
@@ -18,7 +19,7 @@ const char *side_name(Side side)
 
 const char *shard_state_name(ShardState state)
 {
-    static const char *const NAMES[] = {"done", "running", "failed", "lost"};
+    static const char *const NAMES[] = {"done", "running", "failed", "lost", "unfinished"};
     return NAMES[state];
 }
 
@@ -179,6 +180,7 @@ static int analyze(Builder *builder, Error *error)
 {
     const StageContext *context = &builder->context;
     ExecutionRuns runs = stage_runs_read(context);
+    submissions_keep_last(context, &runs);
     Pipelines pipelines = {0};
     if (arena_check(context->scratch, error) || stage_match(&pipelines, context, &runs, error))
         return -1;
@@ -191,11 +193,15 @@ static int analyze(Builder *builder, Error *error)
         .obstacle = missing_pipeline(context->scratch, &pipelines),
         .decides = needs_total(&builder->stages),
     };
+    LIST_EACH (run, &runs)
+        if (run->follows_pause && total.decides && !total.obstacle)
+            total.obstacle =
+                "the arms ran different pipelines, and a job may have been submitted twice";
     if (judge_sum(&total, builder, 0, error))
         return -1;
     stage_note_arms(context, &runs);
     triage_failures(context, &runs);
-    stage_find(context, &builder->stages, &builder->sums, &total);
+    stage_find(context, &builder->stages, &builder->sums, &total, &runs);
     publish(builder, &total);
     return arena_check(context->scratch, error) ? -1 : arena_check(context->arena, error);
 }
@@ -206,8 +212,9 @@ int stages_analyze(StageAnalysis *out, Arena *arena, const Arm *baseline, const 
 {
     *out = (StageAnalysis){0};
     Arena scratch = {0};
+    Strings caveats = {0};
     Builder builder = {
-        .context = {out, arena, &scratch, {baseline, treatment}, settings},
+        .context = {out, arena, &scratch, {baseline, treatment}, settings, &caveats},
         .resampling = resampling,
         .previous = previous,
     };

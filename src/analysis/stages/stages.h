@@ -8,7 +8,13 @@
 
 typedef enum Side { SIDE_BASELINE, SIDE_TREATMENT, SIDE_COUNT } Side;
 
-typedef enum ShardState { SHARD_DONE, SHARD_RUNNING, SHARD_FAILED, SHARD_LOST } ShardState;
+typedef enum ShardState {
+    SHARD_DONE,
+    SHARD_RUNNING,
+    SHARD_FAILED,
+    SHARD_LOST,       /* its rows just stop */
+    SHARD_UNFINISHED, /* it was at work when something else brought the stage down */
+} ShardState;
 
 typedef struct Shard {
     const Execution *execution;
@@ -116,10 +122,17 @@ typedef struct Failure {
     Cause cause;
     const char *summary; /* one line: "shard 7 failed 3 times: ValueError: ..." */
     Strings evidence;    /* sentences that support the cause */
-    Shards shards;       /* those that failed or fell silent, the likeliest culprit first */
+    Shards shards;       /* those that did not finish, the likeliest culprit first */
     LogLines logs;       /* around the failure, tracebacks included */
     size_t error_line;   /* in `logs`: the line that best names the error */
 } Failure;
+
+/* The shard that is likeliest to have brought the stage down, or NULL. */
+static inline const Shard *failure_culprit(const Failure *failure)
+{
+    const Shard *first = failure->shards.items;
+    return failure->shards.count > 0 && first->state != SHARD_UNFINISHED ? first : NULL;
+}
 
 typedef struct StageAnalysis {
     LIST(StageResult) rows;      /* by cpu_pct, highest first */

@@ -4,6 +4,8 @@
 #include "base/text/number.h"
 #include "base/text/text.h"
 
+#include <string.h>
+
 /* Past this, CPU per item no longer stands in for CPU. */
 #define MOST_WORK_CHANGE 0.10
 /* A shard that uses less than this share of what is usual may have found its output written. */
@@ -96,15 +98,19 @@ static void compare_counts(OpenRow *row, const StageContext *context)
     const StageSide *b = &result->sides[SIDE_TREATMENT];
     double tolerance = context->settings->work_tolerance;
     /* Zephyr stores a counter that it lacks as 0. */
-    if (!(a->work + b->work > 0)) {
-        ROW_NOTE(row, context, "the work is unchecked: %s",
-                 row->ends_in_write ? "a Write counts shards, and no stage before it counts items"
-                                    : "there is no count of items");
-    } else {
+    bool is_counted = a->work + b->work > 0;
+    bool is_one_a_shard = a->work == b->work && a->work == a->total_shards;
+    if (is_counted && !is_one_a_shard) {
         result->work_pct = relative_change(a->work, b->work);
         bool differs = isnan(result->work_pct) || exceeds(result->work_pct, tolerance);
         result->work = differs ? WORK_DIFFERS : WORK_MATCHES;
         result->cpu_per_item_pct = change_per_unit(result->cpu_pct, 1 + result->work_pct);
+    } else if (row->counts_shards || is_one_a_shard) {
+        ROW_NOTE(row, context,
+                 "the work is unchecked: the stage yields one item a shard whatever it read, and "
+                 "no stage before it counts records");
+    } else {
+        ROW_NOTE(row, context, "the work is unchecked: there is no count of items");
     }
     double bytes_change = relative_change(a->bytes, b->bytes);
     if (result->work != WORK_DIFFERS && exceeds(bytes_change, tolerance))
@@ -112,6 +118,22 @@ static void compare_counts(OpenRow *row, const StageContext *context)
                  number_change(bytes_change).text);
     EACH_SIDE (side)
         note_uneven_trials(row, context, side);
+}
+
+/* Equal numbers of inputs do not show equal work, but unequal ones show that it differed. */
+static void compare_inputs(OpenRow *row, const StageContext *context)
+{
+    StageResult *result = &row->result;
+    const StageSide *a = &result->sides[SIDE_BASELINE];
+    const StageSide *b = &result->sides[SIDE_TREATMENT];
+    if (result->work != WORK_UNCHECKED || !text_starts_with(result->stage, "stage0-") ||
+        !row->has_unequal_shards)
+        return;
+    result->work = WORK_DIFFERS;
+    ROW_NOTE(row, context, "the work differs: %s input shards against the baseline's %s",
+             number_count(b->total_shards).text, number_count(a->total_shards).text);
+    if (context->settings->normalize != NORMALIZE_NONE)
+        row->obstacle = "the runs read different inputs, so their CPU does not compare";
 }
 
 /* Says which of the arm's shards were idle while the other arm's worked, or returns NULL. */
@@ -153,7 +175,9 @@ void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs 
         return;
     compare_counts(row, context);
     apply_policy(row, context);
-    if (row->ends_in_write)
+    compare_inputs(row, context);
+    const char *name = row->result.stage;
+    if (row->counts_shards && (strstr(name, "Write") || text_ends_with(name, "...")))
         check_skipped_writes(row, context, pairs);
 }
 

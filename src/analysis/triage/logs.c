@@ -61,33 +61,39 @@ static bool is_indented(const char *text)
     return text[0] == ' ' || text[0] == '\t';
 }
 
-static bool names_memory(const char *text)
-{
-    static const char *const MARKERS[] = {"SIGKILL",     "OOMKilled",     "out of memory",
-                                          "MemoryError", "exit code 137", "with code 137",
-                                          NULL};
-    for (const char *at = text; (at = strcasestr(at, "oom")); at++)
-        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[3]) &&
-            (at[0] == 'O' || !strncmp(at + 3, "-kill", 5)))
-            return true;
-    return contains_any(text, MARKERS);
-}
-
-static bool names_giving_up(const char *text)
-{
-    return strcasestr(text, "shard ") && strstr(text, " failed ") && strstr(text, " times") &&
-           !strstr(text, "infra");
-}
-
 static bool names_lost_workers(const char *text)
 {
     static const char *const MARKERS[] = {"due to infra failure",
                                           "failed to heartbeat",
                                           "deterministic crasher",
+                                          "crashed its worker",
                                           "No alive workers",
                                           "Worker job terminated permanently",
                                           NULL};
     return contains_any(text, MARKERS);
+}
+
+static bool names_memory(const char *text)
+{
+    static const char *const CERTAIN[] = {"OOMKilled",     "OOM killed",  "OOM-kill",
+                                          "out of memory", "MemoryError", NULL};
+    static const char *const LIKELY[] = {"SIGKILL", "exit code 137", "with code 137", NULL};
+    /* Zephyr and Iris add these guesses to their messages whatever happened. */
+    static const char *const GUESSES[] = {"likely native", "likely crashed", "possibly OOM", NULL};
+    if (contains_any(text, CERTAIN))
+        return true;
+    if (contains_any(text, GUESSES) || names_lost_workers(text))
+        return false;
+    for (const char *at = text; (at = strstr(at, "OOM")); at++)
+        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[3]))
+            return true;
+    return contains_any(text, LIKELY);
+}
+
+static bool names_giving_up(const char *text)
+{
+    return strcasestr(text, "shard ") && strcasestr(text, " failed ") &&
+           strcasestr(text, " times") && !strcasestr(text, "infra");
 }
 
 /* "ValueError: ...", "zephyr.stage_io.ZephyrWorkerError: ..." or a bare "KeyboardInterrupt". */
@@ -256,13 +262,13 @@ size_t triage_shard_logs(LogLines *out, Arena *arena, const LogLines *logs, cons
     return reader_close(out, arena, &reader);
 }
 
-/* A shard that went on to finish did not bring the stage down, whatever it logged. */
+/* A shard that finished, or was still at work, did not bring the stage down, whatever it logged. */
 static bool is_suspect(const Failure *failure, int shard)
 {
     LIST_EACH (suspect, &failure->shards)
         if (suspect->index == shard)
-            return true;
-    return failure->shards.count == 0;
+            return suspect->state != SHARD_UNFINISHED;
+    return !failure_culprit(failure);
 }
 
 static void collect_clues(LogClues *clues, Rank *exception_rank, const Reader *reader)
@@ -321,7 +327,7 @@ LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
         reader.from = fmin(reader.from, stage->row.time - stage->row.elapsed);
         reader.until = fmax(reader.until, stage->row.time);
     }
-    int culprit = failure->shards.count > 0 ? failure->shards.items[0].index : NO_SHARD;
+    int culprit = failure_culprit(failure) ? failure_culprit(failure)->index : NO_SHARD;
     LogClues clues = {0};
     Rank exception_rank = RANK_UNSEEN;
     bool found_trouble = false;

@@ -5,8 +5,6 @@
 #include "base/text/number.h"
 #include "base/text/text.h"
 
-/* Zephyr gives a shard up after this many errors. */
-#define MOST_SHARD_ERRORS 3
 /* A peak towers when it is this many times the median finished shard's, and above them all. */
 #define TOWERING_FACTOR 2
 
@@ -14,7 +12,7 @@ typedef struct Inquiry {
     Failure failure;
     Arena *arena;
     const StageRun *run;
-    const Shard *culprit; /* NULL when no shard is known to be unfinished */
+    const Shard *culprit; /* NULL when no shard is known to have failed or fallen silent */
     Skew finished_peaks;
     LogClues clues;
 } Inquiry;
@@ -33,6 +31,8 @@ static int compare_suspects(const void *left, const void *right)
 {
     const Shard *a = left;
     const Shard *b = right;
+    if ((a->state == SHARD_UNFINISHED) != (b->state == SHARD_UNFINISHED))
+        return a->state == SHARD_UNFINISHED ? 1 : -1;
     bool a_gave_up = a->failed_attempts >= MOST_SHARD_ERRORS;
     if (a_gave_up != (b->failed_attempts >= MOST_SHARD_ERRORS))
         return a_gave_up ? -1 : 1;
@@ -60,7 +60,7 @@ static void gather_shards(Inquiry *inquiry)
             LIST_PUSH(inquiry->arena, suspects, shard);
     }
     LIST_SORT(suspects, compare_suspects);
-    inquiry->culprit = suspects->count > 0 ? suspects->items : NULL;
+    inquiry->culprit = failure_culprit(&inquiry->failure);
     inquiry->finished_peaks = shards_memory_skew(&scratch, &finished);
     inquiry->arena->failed |= scratch.failed;
     arena_free(&scratch);
@@ -83,10 +83,13 @@ static Cause find_cause(const Inquiry *inquiry)
         return CAUSE_COORDINATOR_GONE;
     if (clues->memory || peak_towers(inquiry))
         return CAUSE_MEMORY;
-    if (gave_up || clues->gave_up ||
-        (culprit && culprit->failed_attempts >= culprit->lost_attempts))
+    if (gave_up || clues->gave_up)
         return CAUSE_SHARD_ERROR;
-    return culprit || clues->lost_workers ? CAUSE_LOST_WORKERS : CAUSE_UNKNOWN;
+    if (!culprit)
+        return clues->lost_workers ? CAUSE_LOST_WORKERS : CAUSE_UNKNOWN;
+    if (culprit->failed_attempts < culprit->lost_attempts || clues->lost_workers)
+        return CAUSE_LOST_WORKERS;
+    return CAUSE_SHARD_ERROR;
 }
 
 static const char *times(Arena *arena, size_t count)
@@ -105,7 +108,7 @@ static const char *summarize(const Inquiry *inquiry)
         return arena_printf(
             arena, "no stage row, and %zu shard%s fell silent after %s had finished", count,
             text_plural(count), number_count(inquiry->run->tally.shards_done).text);
-    if (!culprit) {
+    if (!culprit || (cause == CAUSE_LOST_WORKERS && culprit->lost_attempts == 0)) {
         const char *lines[] = {[CAUSE_UNKNOWN] = clues->exception,
                                [CAUSE_SHARD_ERROR] =
                                    clues->exception ? clues->exception : clues->gave_up,
@@ -130,7 +133,7 @@ static void cite_shards(Inquiry *inquiry)
 {
     const Shard *culprit = inquiry->culprit;
     if (!culprit) {
-        EVIDENCE(inquiry, "No worker row shows a shard that did not finish.");
+        EVIDENCE(inquiry, "No worker row shows a shard that failed or fell silent.");
         return;
     }
     EVIDENCE(inquiry, "Shard %d had %zu attempt%s: %u FAILED, and %u stopped without a final row.",
