@@ -5,6 +5,8 @@
 #include "base/text/text.h"
 #include "loader/repeats.h"
 #include "sources/demo/demo.h"
+#include "sources/files/files.h"
+#include "sources/files/mounts.h"
 #include "sources/finelog/finelog.h"
 
 #include <string.h>
@@ -23,7 +25,8 @@ typedef struct Drafting {
 static bool is_path(const char *text, void *payload)
 {
     (void)payload;
-    return strcmp(text, "-") == 0 || (file_exists(text) && strcmp(text, DEMO_SOURCE) != 0);
+    return strcmp(text, "-") == 0 || files_is_in_archive(text) ||
+           (file_exists(text) && strcmp(text, DEMO_SOURCE) != 0);
 }
 
 static bool is_lookup(const char *part)
@@ -99,6 +102,9 @@ static int add_paths(Drafting *drafting, Trial *trial, const Strings *paths)
     const Results *results;
     if (loader_read_paths(&results, drafting->loader, paths, drafting->error) < 0)
         return -1;
+    LIST_EACH (path, paths)
+        LIST_PUSH(drafting->arena, &drafting->evidence->inputs,
+                  mounts_holder(drafting->arena, *path));
     size_t count = results->executions.count;
     const char *name = strings_join(drafting->arena, paths, ", ");
     if (count > 0)

@@ -54,7 +54,7 @@ static bool is_noisy(const Series *series)
 }
 
 /* A copy has the same key as its original, where the samples can show that it is one. */
-static const char *series_key(Arena *arena, const SeriesSet *set)
+static const char *series_key(Arena *arena, const SeriesSet *set, bool finds_copies)
 {
     uint64_t hash = HASH_START;
     bool is_telling = false;
@@ -63,7 +63,7 @@ static const char *series_key(Arena *arena, const SeriesSet *set)
         hash = hash_bytes(hash, series->values.items, series->values.count * sizeof(double));
         is_telling = is_telling || is_noisy(series);
     }
-    if (is_telling)
+    if (is_telling && finds_copies)
         return arena_printf(arena, "samples %" PRIx64, hash);
     return arena_printf(arena, "set %p", (const void *)set);
 }
@@ -103,7 +103,10 @@ int repeats_check(Repeats *repeats, const Results *results, const char *name, si
     if (!results->series)
         return 0;
     const char *twice = repeated_file(repeats, &results->files, trial);
-    if (!twice && claim(repeats, series_key(arena, results->series), trial) != MAP_MISSING)
+    /* Folders with equal contents are let through: `abscope run` makes them of a fixed output. */
+    bool is_one_file = map_get(&files, name) != MAP_MISSING;
+    if (!twice &&
+        claim(repeats, series_key(arena, results->series, is_one_file), trial) != MAP_MISSING)
         twice = name;
     if (twice)
         return error_set(

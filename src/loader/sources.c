@@ -2,7 +2,7 @@
 #include "loader/state.h"
 
 #include "sources/demo/demo.h"
-#include "sources/files/files.h"
+#include "sources/files/source.h"
 #include "sources/finelog/finelog.h"
 
 #include <string.h>
