@@ -143,6 +143,16 @@ def test_exit_status(abscope, tmp_path, treatments, fail_on, status):
     abscope("report", "base", *treatments.split(), *flags, status=status)
 
 
+def test_a_snapshot_keeps_a_setting_of_every_kind(abscope, trees):
+    flags = """--significance t=2% --absolute-strength 1.5 --noise-threshold 0.07 --resamples 500
+        --seed 18446744073709551615 --rule row --ignore a=1,b=2 --no-default-ignores
+        --drop-dimension host --better t=higher --mem-limit 1.5GiB --mem-threshold 20%""".split()
+    given = abscope.report("a", "b", *flags)["settings"]
+    abscope("report", "a", "b", *flags, "-o", "kept.abscope")
+    assert abscope.report("kept.abscope")["settings"] == given
+    assert (given["seed"], given["mem_limit"]) == (str(2**64 - 1), 1536 * MIB)
+
+
 @pytest.mark.parametrize("kind", ["series", "stages"])
 @pytest.mark.parametrize(
     "treatment, fail_on, status",
@@ -163,6 +173,7 @@ def test_fail_on_removed(abscope, tmp_path, kind, treatment, fail_on, status):
             metrics = {f"t{i}": [each * x for x in SAMPLES] for i, each in enumerate(factors)}
             write_metrics(tmp_path / arm, metrics)
             continue
+        rows.add_execution(arm, f"/user/{arm}", [f"stage{i}-Step{i}" for i in range(len(factors))])
         for i, factor in enumerate(factors):
             # The later stages are so small that the total does not move without them.
             size = {"items": 1, "bytes_processed": 1} if i else {}

@@ -1,6 +1,7 @@
 """Builds a copy of the project, packs and installs it, deletes the copy, and uses what is left."""
 
 import json
+import lzma
 import os
 import re
 import shutil
@@ -79,6 +80,33 @@ def test_each_install_is_whole_and_does_the_main_job(shipped, tree, tmp_path):
     assert re.fullmatch(r"abscope \d+\.\d+\.\d+\n", run(program, "--version", **options))
     report = run(program, "report", "--source", "demo", "baseline", "gain", **options)
     assert "IMPROVED" in report
+
+
+@pytest.mark.parametrize("tree", ["prefix", "deb/usr", "tarball"])
+def test_each_install_unpacks_and_decodes_and_has_its_own_completions(shipped, tree, tmp_path):
+    program = shipped / tree / "bin/abscope"
+    options = {"cwd": tmp_path, "env": environment(tmp_path)}
+    text = "metric,value\n" + "durée,1\ndurée,2\n" * 4
+    (tmp_path / "a.csv.xz").write_bytes(lzma.compress(text.encode()))
+    (tmp_path / "b.csv").write_text(text, encoding="utf-16")
+    report = json.loads(run(program, "report", "--format=json", "a.csv.xz", "b.csv", **options))
+    assert [row["metric"] for row in report["comparisons"][0]["series"]] == ["durée"]
+    for shell in ("bash", "fish", "zsh"):
+        (path,) = (path for path in INSTALLED if path.startswith(f"share/{shell}"))
+        assert (shipped / tree / path).read_text() == run(
+            program, "--completions", shell, **options
+        )
+
+
+def test_the_deb_asks_for_the_libcurl_that_the_code_needs(shipped):
+    depends = run("dpkg-deb", "--field", shipped / "abscope.deb", "Depends")
+    run(
+        "dpkg",
+        "--compare-versions",
+        re.search(r"libcurl\S* \(>= (.+?)\)", depends)[1],
+        "ge",
+        "7.80",
+    )
 
 
 def test_the_deb_depends_on_the_package_of_each_library_that_it_links(shipped):
