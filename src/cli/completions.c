@@ -22,7 +22,7 @@ static void write_bash(Buffer *out, Arena *arena, const char *commands)
     buffer_puts(
         out, "_abscope() {\n"
              "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}\n"
-             "    local words= options=\n");
+             "    local words='' options=''\n");
     LIST_EACH (option, &OPTIONS) {
         buffer_puts(out, "    ");
         if (option->command)

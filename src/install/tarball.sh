@@ -11,9 +11,10 @@ tree=$staging/$name
 carried=$tree/lib/abscope
 licences=$tree/share/doc/abscope/licences
 
+# copy_licence LIBRARY: its folder is part of the search, since cross compilers have the same names.
 copy_licence() {
     local package
-    package=$(dpkg-query --search "*/$1" 2>/dev/null | sed -n '1s/:.*//p') || return 0
+    package=$(dpkg-query --search "*/$(basename "$(dirname "$1")")/$(basename "$1")" 2>/dev/null | sed -n '1s/:.*//p') || return 0
     [[ ! -f /usr/share/doc/$package/copyright ]] ||
         cp "/usr/share/doc/$package/copyright" "$licences/$package"
 }
@@ -31,7 +32,7 @@ ldd "$tree/bin/abscope" | awk '$2 == "=>" { print $1, $3 }' | while read -r sona
     [[ $soname =~ ^lib(c|m|dl|rt|pthread|resolv)\.so ]] && continue
     cp "$path" "$carried/$soname"
     find_carried "$carried/$soname"
-    copy_licence "$soname"
+    copy_licence "$path"
 done
 find_carried "$tree/bin/abscope"
 find_carried "$(find "$tree" -type f -name 'libabscope.so.*')"

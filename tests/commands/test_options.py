@@ -146,9 +146,9 @@ def test_exit_status(abscope, tmp_path, treatments, fail_on, status):
 def test_a_snapshot_keeps_a_setting_of_every_kind(abscope, trees):
     flags = """--significance t=2% --absolute-strength 1.5 --noise-threshold 0.07 --resamples 500
         --seed 18446744073709551615 --rule row --ignore a=1,b=2 --no-default-ignores
-        --drop-dimension host --better t=higher --mem-limit 1.5GiB --mem-threshold 20%""".split()
-    given = abscope.report("a", "b", *flags)["settings"]
-    abscope("report", "a", "b", *flags, "-o", "kept.abscope")
+        --drop-dimension host --better t=higher --mem-limit 1.5GiB --mem-threshold 20%"""
+    given = abscope.report("a", "b", *flags.split())["settings"]
+    abscope("report", "a", "b", *flags.split(), "-o", "kept.abscope")
     assert abscope.report("kept.abscope")["settings"] == given
     assert (given["seed"], given["mem_limit"]) == (str(2**64 - 1), 1536 * MIB)
 

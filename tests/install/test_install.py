@@ -126,6 +126,12 @@ def test_the_tarball_takes_only_glibc_from_the_system(shipped):
     assert {name.split(".")[0] for name in outside} <= {"libc", "libm", "libresolv", "libpthread"}
 
 
+def test_the_tarball_has_the_licences_of_what_it_carries(shipped):
+    names = {path.name for path in (shipped / "tarball/share/doc/abscope/licences").iterdir()}
+    for library in ("libarchive", "libuchardet", "libnettle", "libgsl", "libstdc++"):
+        assert any(name.startswith(library) and "cross" not in name for name in names), library
+
+
 @pytest.mark.parametrize("library, flags", [("libabscope.so", ["-D"]), ("libabscope.a", [])])
 def test_the_library_exports_exactly_its_header(shipped, libdir, library, flags):
     header = (shipped / "prefix/include/abscope/abscope.h").read_text()
