@@ -132,12 +132,14 @@ static void print_summary(Printer *printer, const SeriesAnalysis *series)
     if (ignored > 0)
         print(printer, "; %zu more ignored", ignored);
     end_line(printer);
+    if (series->flagged > 0 || series->one_sided > 0)
+        return;
     if (escaped > 0)
         buffer_printf(&printer->out,
                       "%zu series failed or could not be tested, which this exit status does not "
                       "reflect; that of `abscope report` does.\n",
                       escaped);
-    else if (series->flagged == 0 && series->one_sided == 0)
+    else
         buffer_puts(&printer->out, "No regressions detected!\n");
 }
 

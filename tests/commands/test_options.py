@@ -220,17 +220,17 @@ def test_no_other_input_is_overwritten(abscope, trees, tmp_path, arguments, outp
     assert (tmp_path / output).read_bytes() == before
 
 
-def test_analyze_names_a_failed_benchmark_and_keeps_its_status(abscope, tmp_path):
+def test_analyze_names_a_failed_benchmark(abscope, tmp_path):
     passed = "".join(f"BenchmarkRead-2 100 {value} ns/op\n" for value in SAMPLES)
     failed = "--- FAIL: BenchmarkWrite-2\n    write_test.go:9: disk full\nFAIL\n"
     (tmp_path / "old.txt").write_text(passed + "PASS\n")
     (tmp_path / "new.txt").write_text(passed + failed)
-    text = abscope("analyze", "old.txt", "new.txt", status=0).stdout
+    text = abscope("analyze", "old.txt", "new.txt", status=1).stdout
     assert "failed" in text and "Write" in text and "disk full" in text
-    assert "No regressions detected" not in text
+    assert "No regressions detected" not in text and "does not reflect" not in text
 
 
-def test_analyze_names_a_loss_that_it_could_not_test(abscope, tmp_path):
+def test_analyze_keeps_its_status_and_names_a_loss_that_it_could_not_test(abscope, tmp_path):
     write_metrics(tmp_path / "a", {"t": SAMPLES, "lone": [1]})
     write_metrics(tmp_path / "b", {"t": SAMPLES, "lone": [3]})
     text = abscope("analyze", "a", "b", status=0).stdout
