@@ -140,18 +140,6 @@ int invocation_parse(Invocation *invocation, const Commands *commands, const Str
 
     /* Old names. */
     invocation->run = *options;
-    invocation->output = options->output;
-    invocation->marker = options->marker;
-    invocation->theme = options->theme;
-    invocation->config_folder = invocation->config.folder;
-    invocation->keys_path = invocation->config.keys_path;
-    invocation->keys = invocation->config.keys;
-    invocation->arrangement = invocation->report.arrangement;
-    invocation->refresh = options->refresh;
-    invocation->view = invocation->report.view;
-    invocation->has_format = options->format;
-    invocation->ascii = options->ascii;
-    invocation->mouse = options->mouse;
     return arena_check(&invocation->arena, error);
 }
 

@@ -42,12 +42,6 @@ struct Invocation {
 
     /* Old names. */
     RunFlags run;
-    const char *output, *marker, *theme, *config_folder, *keys_path;
-    Arrangement arrangement;
-    double refresh;
-    cJSON *keys;
-    const View *view;
-    bool has_format, ascii, mouse;
 };
 
 /* Call invocation_free even when it fails. */
