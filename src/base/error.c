@@ -1,17 +1,30 @@
 #include "base/error.h"
 
-#include "base/text/text.h"
+#include "base/text/character.h"
 #include "base/text/url_token.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-static int store(Error *error, ErrorKind kind, const char *format, va_list arguments,
-                 const char *cause) __attribute__((format(printf, 3, 0)));
+/* Copies as many whole characters as fit, each made safe for a terminal. */
+static void set_message(Error *error, const char *text)
+{
+    size_t used = 0;
+    for (size_t length; *text; text += length) {
+        const char *stand_in = character_stand_in(&length, text, CHARSET_UTF8);
+        size_t size = stand_in ? strlen(stand_in) : length;
+        if (used + size >= sizeof error->message)
+            break;
+        memcpy(error->message + used, stand_in ? stand_in : text, size);
+        used += size;
+    }
+    error->message[used] = '\0';
+}
 
-static int store(Error *error, ErrorKind kind, const char *format, va_list arguments,
-                 const char *cause)
+__attribute__((format(printf, 3, 0))) static void
+store(Error *error, ErrorKind kind, const char *format, va_list arguments, const char *cause)
 {
     char raw[sizeof error->message];
     /* A long path must not push the cause out. */
@@ -21,17 +34,8 @@ static int store(Error *error, ErrorKind kind, const char *format, va_list argum
     if (cause)
         (void)snprintf(raw + length, sizeof raw - length, ": %s", cause);
     url_token_hide(raw);
-
-    Buffer clean = {0};
-    text_sanitize(&clean, raw, CHARSET_UTF8);
-    if (clean.failed) {
-        buffer_free(&clean);
-        return error_no_memory(error);
-    }
+    set_message(error, raw);
     error->kind = kind;
-    text_copy(error->message, sizeof error->message, buffer_text(&clean));
-    buffer_free(&clean);
-    return -1;
 }
 
 int error_set(Error *error, ErrorKind kind, const char *format, ...)

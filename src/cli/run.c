@@ -1,5 +1,6 @@
+#include "cli/run.h"
+
 #include "cli/analyze_findings.h"
-#include "cli/commands.h"
 #include "cli/output.h"
 #include "runner/runner.h"
 
@@ -7,12 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_RESULTS "test_results"
 #define DEFAULT_RUNS 10
 
 static int check_flags(const Invocation *invocation, Error *error)
 {
-    const RunFlags *flags = &invocation->run;
+    const Options *flags = &invocation->options;
     bool has_commands = flags->command_a || flags->command_b;
     const char *problem = NULL;
     if (invocation->operands.count > 0)
@@ -29,14 +29,14 @@ static int check_flags(const Invocation *invocation, Error *error)
                   "--pytest-opts";
     else if (!has_commands && flags->runs > 0)
         problem = "--runs goes with --command-a and --command-b";
-    else if (flags->results && !*flags->results)
+    else if (!*flags->results)
         problem = "--results needs a folder";
     return problem ? error_set(error, ERROR_USAGE, "%s", problem) : 0;
 }
 
 static const char *results_folder(Invocation *invocation)
 {
-    const char *path = invocation->run.results ? invocation->run.results : DEFAULT_RESULTS;
+    const char *path = invocation->options.results;
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
@@ -66,12 +66,12 @@ int command_run(Invocation *invocation, Error *error)
 {
     if (check_flags(invocation, error))
         return -1;
-    const RunFlags *flags = &invocation->run;
+    const Options *flags = &invocation->options;
     RunPlan plan = {.sides = {{flags->command_a, flags->binaries_a, flags->artifacts_a},
                               {flags->command_b, flags->binaries_b, flags->artifacts_b}},
                     .pytest_opts = flags->pytest_opts,
                     .results = results_folder(invocation),
-                    .max_iterations = flags->max_iterations ? flags->max_iterations : 1,
+                    .max_iterations = flags->max_iterations,
                     .runs = flags->runs ? flags->runs : DEFAULT_RUNS,
                     .settings = &invocation->settings,
                     .source = invocation->loader.source,
@@ -79,12 +79,16 @@ int command_run(Invocation *invocation, Error *error)
     if (arena_check(&invocation->arena, error))
         return -1;
     RunOutcome outcome = {0};
-    if (findings_give_way_to_report(invocation) ? run_aside(&outcome, &plan, error)
-                                                : runner_run(&outcome, &plan, error))
+    int status = 0;
+    if (findings_give_way_to_report(invocation))
+        status = run_aside(&outcome, &plan, error);
+    else
+        status = runner_run(&outcome, &plan, error);
+    if (status < 0)
         return -1;
     if (flags->runs > 0 && !outcome.was_measured)
         output_message("--runs was not used, since the commands leave results of their own");
-    int status = findings_conclude(invocation, outcome.comparison, outcome.was_measured, error);
+    status = findings_conclude(invocation, outcome.comparison, outcome.was_measured, error);
     shared_release(outcome.comparison);
     return status;
 }

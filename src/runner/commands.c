@@ -1,9 +1,9 @@
-/* Runs any two commands: takes the results that they leave, or else measures them. */
+#include "runner/commands.h"
+
 #include "base/json/writer.h"
 #include "base/os/file.h"
 #include "base/text/number.h"
 #include "runner/folders.h"
-#include "runner/iteration.h"
 
 typedef struct Costs {
     Doubles cpu;
@@ -110,11 +110,12 @@ int commands_collect(Iteration *iteration, Error *error)
             return -1;
         iteration->is_unfinished[side] = !has_results[side];
     }
-    if (has_results[SIDE_BASELINE] != has_results[SIDE_TREATMENT])
+    if (has_results[SIDE_BASELINE] != has_results[SIDE_TREATMENT]) {
+        bool is_a = has_results[SIDE_BASELINE];
         return error_set(error, ERROR_INPUT,
                          "command %s left results in $ABSCOPE_OUT, but command %s left none",
-                         side_letter(has_results[SIDE_BASELINE] ? SIDE_BASELINE : SIDE_TREATMENT),
-                         side_letter(has_results[SIDE_BASELINE] ? SIDE_TREATMENT : SIDE_BASELINE));
+                         is_a ? "A" : "B", is_a ? "B" : "A");
+    }
     if (iteration->number > 0 && iteration->was_measured == has_results[SIDE_BASELINE])
         return error_set(error, ERROR_INPUT, "the commands left results in some iterations only");
     iteration->was_measured = !has_results[SIDE_BASELINE];

@@ -1,8 +1,8 @@
-/* Drives a Firecracker checkout's own tools, with the arguments that they expect. */
+#include "runner/firecracker.h"
+
 #include "base/os/file.h"
 #include "base/text/shell.h"
 #include "runner/folders.h"
-#include "runner/iteration.h"
 
 #include <unistd.h>
 

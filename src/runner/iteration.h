@@ -1,8 +1,8 @@
-/* One round of the loop, and the two ways to collect it. */
+/* One round of the loop: its folders, and the children that fill them. */
 #pragma once
 
 #include "base/os/process.h"
-#include "runner/runner.h"
+#include "runner/plan.h"
 
 typedef struct Iteration {
     Arena *arena;
@@ -32,8 +32,3 @@ int iteration_execute(ProcessResult *result, const Iteration *iteration, Process
                       const char *name, Error *error);
 /* Results that cannot be read are an error. */
 int iteration_has_results(bool *has_results, const Iteration *iteration, Side side, Error *error);
-
-/* Finds what is wrong with the plan, before anything is run or moved. */
-int firecracker_check(const RunPlan *plan, Arena *arena, Error *error);
-int firecracker_collect(Iteration *iteration, Error *error);
-int commands_collect(Iteration *iteration, Error *error);

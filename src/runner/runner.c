@@ -2,8 +2,9 @@
 
 #include "base/text/text.h"
 #include "loader/loader.h"
+#include "runner/commands.h"
+#include "runner/firecracker.h"
 #include "runner/folders.h"
-#include "runner/iteration.h"
 
 #include <unistd.h>
 
@@ -91,8 +92,9 @@ static int collect(Iteration *iteration, Error *error)
     iteration_say(iteration, "iteration %zu of %zu", iteration->number + 1, plan->max_iterations);
     if (arena_check(iteration->arena, error))
         return -1;
-    return plan->sides[SIDE_BASELINE].command ? commands_collect(iteration, error)
-                                              : firecracker_collect(iteration, error);
+    if (plan->sides[SIDE_BASELINE].command)
+        return commands_collect(iteration, error);
+    return firecracker_collect(iteration, error);
 }
 
 static int iterate(RunOutcome *outcome, Iteration *iteration, Error *error)

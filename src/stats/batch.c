@@ -2,9 +2,11 @@
 
 #include "stats/masks.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Longer pools are resampled a segment at a time, so that the masks stay small. */
 #define SEGMENT_BITS 4096
@@ -30,11 +32,6 @@ typedef struct Pass {
     size_t chosen;
 } Pass;
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t segment_count(size_t count)
 {
     return (count + SEGMENT_BITS - 1) / SEGMENT_BITS;
@@ -42,7 +39,7 @@ static size_t segment_count(size_t count)
 
 static size_t segment_bits(const Pass *pass, size_t segment)
 {
-    return smaller(SEGMENT_BITS, pass->count - segment * SEGMENT_BITS);
+    return MIN(SEGMENT_BITS, pass->count - segment * SEGMENT_BITS);
 }
 
 size_t workspace_bytes(size_t longest)
@@ -125,7 +122,7 @@ static void add_segment(Lanes *sums, const Pass *pass, size_t segment, Pool *con
                        .resamples = pass->batch->resamples,
                        .is_first = start == 0};
         for (size_t lane = 0; lane < lanes; lane++) {
-            for (size_t i = 0; i < smaller(SLICE_BITS, pass->count - start); i++)
+            for (size_t i = 0; i < MIN(SLICE_BITS, pass->count - start); i++)
                 slice.values[i][lane] = pools[lane]->values[start + i];
         }
         pass->kernel.add_slice(sums, &slice);
@@ -150,6 +147,8 @@ static void add_tails(const Pass *pass, const Lanes *sums, Pool *const *pools, s
 
 void batch_count_tails(const Batch *batch, Workspace *workspace, const Resampling *resampling)
 {
+    assert(batch->resamples <= BATCH_RESAMPLES);
+    assert(batch->pool_count <= batch_capacity(batch->pools[0]->count));
     Pass pass = {.batch = batch,
                  .workspace = workspace,
                  .cancel = resampling->cancel,
@@ -165,7 +164,7 @@ void batch_count_tails(const Batch *batch, Workspace *workspace, const Resamplin
     for (size_t segment = 0; segment < segments && !cancel_requested(pass.cancel); segment++) {
         draw_masks(&pass, segment);
         for (size_t first = 0; first < batch->pool_count; first += LANE_COUNT) {
-            size_t lanes = smaller(LANE_COUNT, batch->pool_count - first);
+            size_t lanes = MIN(LANE_COUNT, batch->pool_count - first);
             Lanes *sums = workspace->sums[segments > 1 ? first / LANE_COUNT : 0];
             add_segment(sums, &pass, segment, batch->pools + first, lanes);
             if (segment == segments - 1)

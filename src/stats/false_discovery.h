@@ -1,3 +1,4 @@
+/* Allows for the number of tests: among many p-values, some are small by chance. */
 #pragma once
 
 #include "base/error.h"

@@ -5,11 +5,13 @@
 #include "stats/batch.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* For all threads together; very long series get fewer threads. */
 #define WORKSPACE_BUDGET ((size_t)96 << 20)
 
-typedef struct Job {
+/* Tests that are resampled together. */
+typedef struct Tally {
     Arena arena;
     const Resampling *resampling;
     PermutationTest *tests;
@@ -17,7 +19,7 @@ typedef struct Job {
     LIST(Pool *) sampled;
     LIST(Batch) batches;
     Workspace **workspaces;
-} Job;
+} Tally;
 
 /* Exact as far as any resample count goes; infinite when it is far beyond. */
 static double subset_count(size_t count, size_t chosen)
@@ -41,15 +43,15 @@ static bool is_exact(const Pool *pool, size_t resamples)
 static double p_value_of(const Pool *pool, size_t resamples)
 {
     double hits = fmin((double)pool->tails.lower, (double)pool->tails.upper);
-    double subsets = subset_count(pool->count, pool->chosen);
-    double tail =
-        subsets <= (double)resamples ? hits / subsets : (hits + 1) / ((double)resamples + 1);
-    return fmin(1, 2 * tail);
+    if (is_exact(pool, resamples))
+        return fmin(1, 2 * (hits / subset_count(pool->count, pool->chosen)));
+    /* The observed split counts as one more resample, so that p is never zero. */
+    return fmin(1, 2 * ((hits + 1) / ((double)resamples + 1)));
 }
 
 double permutation_lowest_p(size_t a_count, size_t b_count, size_t resamples)
 {
-    Pool pool = {.count = a_count + b_count, .chosen = a_count < b_count ? a_count : b_count};
+    Pool pool = {.count = a_count + b_count, .chosen = MIN(a_count, b_count)};
     if (is_exact(&pool, resamples))
         pool.tails = (Tails){1, 1};
     return p_value_of(&pool, resamples);
@@ -67,96 +69,96 @@ static int compare_shapes(const void *a, const void *b)
 
 static Batch batch_at(Pool *const *pools, size_t pool_count, size_t done, size_t resamples)
 {
-    size_t left = resamples - done;
     return (Batch){pools, pool_count, done / BATCH_RESAMPLES,
-                   left < BATCH_RESAMPLES ? left : BATCH_RESAMPLES};
+                   MIN(resamples - done, BATCH_RESAMPLES)};
 }
 
-static void plan_batches(Job *job)
+static void plan_batches(Tally *tally)
 {
-    size_t resamples = job->resampling->resamples;
-    LIST_SORT(&job->sampled, compare_shapes);
-    for (size_t first = 0; first < job->sampled.count;) {
-        Pool **pools = job->sampled.items + first;
+    size_t resamples = tally->resampling->resamples;
+    LIST_SORT(&tally->sampled, compare_shapes);
+    for (size_t first = 0; first < tally->sampled.count;) {
+        Pool **pools = tally->sampled.items + first;
         size_t alike = 1;
-        while (first + alike < job->sampled.count && alike < batch_capacity(pools[0]->count) &&
+        while (first + alike < tally->sampled.count && alike < batch_capacity(pools[0]->count) &&
                compare_shapes(pools, pools + alike) == 0)
             alike++;
         for (size_t done = 0; done < resamples; done += BATCH_RESAMPLES)
-            LIST_PUSH(&job->arena, &job->batches, batch_at(pools, alike, done, resamples));
+            LIST_PUSH(&tally->arena, &tally->batches, batch_at(pools, alike, done, resamples));
         first += alike;
     }
 }
 
 static void run_batch(size_t index, size_t worker, void *payload)
 {
-    Job *job = payload;
-    batch_count_tails(&job->batches.items[index], job->workspaces[worker], job->resampling);
+    Tally *tally = payload;
+    batch_count_tails(&tally->batches.items[index], tally->workspaces[worker], tally->resampling);
 }
 
-/* Fills in the tails of the job's sampled pools. */
-static int sample(Job *job, Error *error)
+/* Fills in the tails of the tally's sampled pools. */
+static int sample(Tally *tally, Error *error)
 {
-    plan_batches(job);
-    if (job->batches.count == 0)
-        return arena_check(&job->arena, error);
+    plan_batches(tally);
+    if (tally->batches.count == 0)
+        return arena_check(&tally->arena, error);
 
-    size_t longest = job->sampled.items[0]->count;
-    size_t threads = thread_count(job->resampling->threads);
-    while (threads > 1 &&
-           (threads > job->batches.count || threads * workspace_bytes(longest) > WORKSPACE_BUDGET))
+    size_t longest = tally->sampled.items[0]->count;
+    size_t threads = thread_count(tally->resampling->threads);
+    while (threads > 1 && (threads > tally->batches.count ||
+                           threads * workspace_bytes(longest) > WORKSPACE_BUDGET))
         threads--;
-    job->workspaces = ARENA_NEW(&job->arena, Workspace *, threads);
-    if (!job->workspaces)
+    tally->workspaces = ARENA_NEW(&tally->arena, Workspace *, threads);
+    if (!tally->workspaces)
         return error_no_memory(error);
 
     size_t ready = 0;
-    while (ready < threads && (job->workspaces[ready] = workspace_new(longest)))
+    while (ready < threads && (tally->workspaces[ready] = workspace_new(longest)))
         ready++;
     if (ready > 0)
-        parallel_for(job->batches.count, ready, run_batch, job);
+        parallel_for(tally->batches.count, ready, run_batch, tally);
     for (size_t i = 0; i < ready; i++)
-        workspace_free(job->workspaces[i]);
-    return ready > 0 ? arena_check(&job->arena, error) : error_no_memory(error);
+        workspace_free(tally->workspaces[i]);
+    return ready > 0 ? arena_check(&tally->arena, error) : error_no_memory(error);
 }
 
 static void prepare_test(size_t index, size_t worker, void *payload)
 {
     (void)worker;
-    Job *job = payload;
-    PermutationTest *test = &job->tests[index];
-    Pool *pool = &job->pools[index];
-    if (!pool->values || cancel_requested(job->resampling->cancel))
+    Tally *tally = payload;
+    PermutationTest *test = &tally->tests[index];
+    Pool *pool = &tally->pools[index];
+    if (!pool->values || cancel_requested(tally->resampling->cancel))
         return;
     *pool = pool_of_sides(pool->values, test);
-    test->is_exact = is_exact(pool, job->resampling->resamples);
+    test->is_exact = is_exact(pool, tally->resampling->resamples);
     if (test->is_exact)
         pool_count_all(pool);
 }
 
-static int run_tests(Job *job, size_t count, Error *error)
+static int run_tests(Tally *tally, size_t count, Error *error)
 {
-    job->pools = ARENA_NEW(&job->arena, Pool, count + 1);
-    if (!job->pools)
+    tally->pools = ARENA_NEW(&tally->arena, Pool, count + 1);
+    if (!tally->pools)
         return error_no_memory(error);
     for (size_t i = 0; i < count; i++) {
-        PermutationTest *test = &job->tests[i];
+        PermutationTest *test = &tally->tests[i];
         test->p_value = NAN;
         test->is_exact = false;
         if (test->a_count > 0 && test->b_count > 0)
-            job->pools[i].values = ARENA_NEW(&job->arena, int64_t, test->a_count + test->b_count);
+            tally->pools[i].values =
+                ARENA_NEW(&tally->arena, int64_t, test->a_count + test->b_count);
     }
-    parallel_for(count, job->resampling->threads, prepare_test, job);
+    parallel_for(count, tally->resampling->threads, prepare_test, tally);
 
     for (size_t i = 0; i < count; i++) {
-        if (job->pools[i].count > 0 && !job->tests[i].is_exact)
-            LIST_PUSH(&job->arena, &job->sampled, &job->pools[i]);
+        if (tally->pools[i].count > 0 && !tally->tests[i].is_exact)
+            LIST_PUSH(&tally->arena, &tally->sampled, &tally->pools[i]);
     }
-    if (sample(job, error) || cancel_check(job->resampling->cancel, error))
+    if (sample(tally, error) || cancel_check(tally->resampling->cancel, error))
         return -1;
     for (size_t i = 0; i < count; i++) {
-        if (job->pools[i].count > 0)
-            job->tests[i].p_value = p_value_of(&job->pools[i], job->resampling->resamples);
+        if (tally->pools[i].count > 0)
+            tally->tests[i].p_value = p_value_of(&tally->pools[i], tally->resampling->resamples);
     }
     return 0;
 }
@@ -164,26 +166,26 @@ static int run_tests(Job *job, size_t count, Error *error)
 int permutation_test_all(PermutationTest *tests, size_t count, const Resampling *resampling,
                          Error *error)
 {
-    Job job = {.resampling = resampling, .tests = tests};
-    int status = run_tests(&job, count, error);
-    arena_free(&job.arena);
+    Tally tally = {.resampling = resampling, .tests = tests};
+    int status = run_tests(&tally, count, error);
+    arena_free(&tally.arena);
     return status;
 }
 
-static int run_paired(double *p_value, Job *job, const double *differences, size_t count,
+static int run_paired(double *p_value, Tally *tally, const double *differences, size_t count,
                       Error *error)
 {
-    int64_t *storage = ARENA_NEW(&job->arena, int64_t, count);
+    int64_t *storage = ARENA_NEW(&tally->arena, int64_t, count);
     if (!storage)
         return error_no_memory(error);
     Pool pool = pool_of_differences(storage, differences, count);
-    if (is_exact(&pool, job->resampling->resamples))
+    if (is_exact(&pool, tally->resampling->resamples))
         pool_count_all(&pool);
     else
-        LIST_PUSH(&job->arena, &job->sampled, &pool);
-    if (sample(job, error) || cancel_check(job->resampling->cancel, error))
+        LIST_PUSH(&tally->arena, &tally->sampled, &pool);
+    if (sample(tally, error) || cancel_check(tally->resampling->cancel, error))
         return -1;
-    *p_value = p_value_of(&pool, job->resampling->resamples);
+    *p_value = p_value_of(&pool, tally->resampling->resamples);
     return 0;
 }
 
@@ -191,9 +193,9 @@ int permutation_test_paired(double *p_value, const double *differences, size_t c
                             const Resampling *resampling, Error *error)
 {
     *p_value = NAN;
-    Job job = {.resampling = resampling};
-    int status = count > 0 ? run_paired(p_value, &job, differences, count, error) : 0;
-    arena_free(&job.arena);
+    Tally tally = {.resampling = resampling};
+    int status = count > 0 ? run_paired(p_value, &tally, differences, count, error) : 0;
+    arena_free(&tally.arena);
     return status;
 }
 

@@ -1,5 +1,6 @@
 #include "stats/pool.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -10,10 +11,10 @@
 /* A difference carries the rounding of the larger numbers that it came from. */
 #define DIFFERENCE_ROUNDING 1e-12
 
-typedef struct Span {
+typedef struct Sample {
     const double *values;
     size_t count;
-} Span;
+} Sample;
 
 typedef struct Scale {
     double centre;
@@ -27,17 +28,17 @@ static double half_offset(double value, double centre)
     return value / 2 - centre / 2;
 }
 
-static double widest_half_offset(Span span, double centre)
+static double widest_half_offset(Sample sample, double centre)
 {
     double widest = 0;
-    for (size_t i = 0; i < span.count; i++) {
-        double offset = fabs(half_offset(span.values[i], centre));
+    for (size_t i = 0; i < sample.count; i++) {
+        double offset = fabs(half_offset(sample.values[i], centre));
         widest = offset > widest ? offset : widest;
     }
     return widest;
 }
 
-static Scale scale_for(Span first, Span second, double centre, double rounding)
+static Scale scale_for(Sample first, Sample second, double centre, double rounding)
 {
     int value_bits;
     int count_bits;
@@ -55,19 +56,19 @@ static double rounding_of(double value, double share)
 }
 
 /* Returns how far rounding may have moved the sum of these values. */
-static double convert(int64_t *out, Span span, const Scale *scale)
+static double convert(int64_t *out, Sample sample, const Scale *scale)
 {
     double slack = 0;
-    for (size_t i = 0; i < span.count; i++) {
-        double value = span.values[i];
+    for (size_t i = 0; i < sample.count; i++) {
+        double value = sample.values[i];
         double offset = half_offset(value, scale->centre);
         out[i] = (int64_t)(offset * scale->factors[0] * scale->factors[1]);
         slack += fabs(offset) * DBL_EPSILON + rounding_of(value, scale->rounding) / 2;
     }
-    return slack * scale->factors[0] * scale->factors[1] + (double)span.count;
+    return slack * scale->factors[0] * scale->factors[1] + (double)sample.count;
 }
 
-static Pool pool_of(int64_t *storage, Span observed, Span rest, double centre, double rounding)
+static Pool pool_of(int64_t *storage, Sample observed, Sample rest, double centre, double rounding)
 {
     Scale scale = scale_for(observed, rest, centre, rounding);
     double slack = convert(storage, observed, &scale);
@@ -86,7 +87,7 @@ static Pool pool_of(int64_t *storage, Span observed, Span rest, double centre, d
 }
 
 /* An order that ignores which side is the baseline, so that swapping them keeps the p-value. */
-static bool comes_before(Span x, Span y)
+static bool comes_before(Sample x, Sample y)
 {
     if (x.count != y.count)
         return x.count < y.count;
@@ -101,11 +102,12 @@ static bool comes_before(Span x, Span y)
 
 Pool pool_of_sides(int64_t *storage, const PermutationTest *test)
 {
-    Span a = {test->a, test->a_count};
-    Span b = {test->b, test->b_count};
+    assert(test->a_count > 0 && test->b_count > 0);
+    Sample a = {test->a, test->a_count};
+    Sample b = {test->b, test->b_count};
     bool chooses_b = comes_before(b, a);
-    Span observed = chooses_b ? b : a;
-    Span rest = chooses_b ? a : b;
+    Sample observed = chooses_b ? b : a;
+    Sample rest = chooses_b ? a : b;
     Pool pool = pool_of(storage, observed, rest, rest.values[rest.count / 2], VALUE_ROUNDING);
     pool.chooses_b = chooses_b;
     return pool;
@@ -113,7 +115,7 @@ Pool pool_of_sides(int64_t *storage, const PermutationTest *test)
 
 Pool pool_of_differences(int64_t *storage, const double *differences, size_t count)
 {
-    Pool pool = pool_of(storage, (Span){differences, count}, (Span){0}, 0, DIFFERENCE_ROUNDING);
+    Pool pool = pool_of(storage, (Sample){differences, count}, (Sample){0}, 0, DIFFERENCE_ROUNDING);
     pool.chosen = ANY_SIZE;
     return pool;
 }

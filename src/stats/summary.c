@@ -1,10 +1,10 @@
 #include "stats/summary.h"
 
-#include "stats/sort.h"
-
+#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static double quantile(const double *sorted, size_t count, double fraction)
 {
@@ -28,29 +28,21 @@ Summary summary_of_sorted(const double *sorted, size_t count)
         .p99 = quantile(sorted, count, 0.99),
         .max = quantile(sorted, count, 1),
     };
-    if (count == 0)
-        return summary;
-
-    /* Around the median, one pass loses no digits, and equal values give exactly no spread. */
-    long double sum = 0;
-    long double squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        long double offset = (long double)sorted[i] - summary.median;
-        sum += offset;
-        squares += offset * offset;
-    }
-    summary.mean = (double)(summary.median + sum / count);
+    if (count > 0)
+        summary.mean = gsl_stats_mean(sorted, 1, count);
     if (count > 1)
-        summary.deviation = (double)sqrtl((squares - sum * sum / count) / (count - 1));
+        summary.deviation = gsl_stats_sd_m(sorted, 1, count, summary.mean);
     return summary;
 }
 
 int summary_of(Summary *summary, const double *values, size_t count, Error *error)
 {
-    double *sorted = calloc(2 * count + 1, sizeof *sorted);
+    double *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
         return error_no_memory(error);
-    sort_doubles(sorted, sorted + count, values, count);
+    if (count > 0)
+        memcpy(sorted, values, count * sizeof *sorted);
+    gsl_sort(sorted, 1, count);
     *summary = summary_of_sorted(sorted, count);
     free(sorted);
     return 0;

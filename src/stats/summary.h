@@ -1,3 +1,4 @@
+/* The mean, spread and quantiles of some values. */
 #pragma once
 
 #include "base/error.h"

@@ -9,10 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 static void visit(const Answer *answer)
 {
     for (size_t i = 0; i < answer->rows * answer->columns; i++) {
-        const Cell *cell = &answer->cells[i];
-        if (cell->text && !isnan(cell->number))
+        const SqlValue *value = &answer->values[i];
+        if (value->text && !isnan(value->number))
             abort();
-        volatile size_t length = strlen(cell_text(cell));
+        volatile size_t length = strlen(sql_value_text(value));
         (void)length;
     }
 }

@@ -1,6 +1,7 @@
 """Reaching a server behind a proxy, and keeping the credentials for it out of sight."""
 
 import base64
+import json
 import ssl
 import subprocess
 
@@ -154,9 +155,9 @@ def test_no_report_holds_a_secret(proxy, old_finelog, abscope, form):
 @pytest.mark.parametrize("cluster", ["", "cluster=east/"])
 def test_a_token_in_the_path_is_sent_and_never_shown(proxy, abscope, cluster):
     path = f"/proxy/t/{cluster}{PATH_TOKEN}/logs"
-    config = abscope.folder / ".config" / "abscope" / "config"
+    config = abscope.folder / ".config" / "abscope" / "config.json"
     config.parent.mkdir(parents=True)
-    config.write_text(f"source = {proxy.url}{path}\n")
+    config.write_text(json.dumps({"source": proxy.url + path}))
     report = abscope("report", A, B, status=0).stdout
     shown = f"{proxy.url}/proxy/t/{cluster}[hidden]/logs"
     assert shown in report and "t1cket" not in report + abscope("runs", status=0).stdout

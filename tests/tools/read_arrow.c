@@ -10,13 +10,13 @@ static void write_rows(JsonWriter *json, const Answer *answer)
 {
     json_begin_array(json, NULL);
     for (size_t i = 0; i < answer->rows; i++) {
-        const Cell *row = answer_row(answer, i);
+        const SqlValue *row = answer_row(answer, i);
         json_begin_array(json, NULL);
-        for (const Cell *cell = row; cell < row + answer->columns; cell++)
-            if (cell->text)
-                json_write_string(json, NULL, cell->text);
+        for (const SqlValue *value = row; value < row + answer->columns; value++)
+            if (value->text)
+                json_write_string(json, NULL, value->text);
             else
-                json_write_number(json, NULL, cell->number);
+                json_write_number(json, NULL, value->number);
         json_end_array(json);
     }
     json_end_array(json);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -44,7 +45,7 @@ static void *take(Arena *arena, size_t size, size_t alignment)
         return add_block(arena, size);
     size_t padding = (size_t)(-(uintptr_t)arena->next & (alignment - 1));
     if (padding + size > arena->left) {
-        size_t block_size = arena->block_size ? arena->block_size : FIRST_BLOCK;
+        size_t block_size = MAX(arena->block_size, FIRST_BLOCK);
         while (block_size < size)
             block_size *= 2;
         char *bytes = add_block(arena, block_size);
@@ -52,7 +53,7 @@ static void *take(Arena *arena, size_t size, size_t alignment)
             return NULL;
         arena->next = bytes;
         arena->left = block_size;
-        arena->block_size = block_size < LARGEST_BLOCK ? 2 * block_size : block_size;
+        arena->block_size = MIN(2 * block_size, LARGEST_BLOCK);
         padding = 0;
     }
     char *start = arena->next + padding;
@@ -68,9 +69,10 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
-    return take(arena, bytes ? bytes : 1, alignof(max_align_t));
+    return take(arena, MAX(bytes, 1), alignof(max_align_t));
 }
 
+/* Only a few blocks are searched, so that growing a list never takes long. */
 static ArenaBlock **find_recent_block(Arena *arena, const void *bytes)
 {
     ArenaBlock **link = &arena->blocks;

@@ -1,5 +1,6 @@
 #include "base/memory/buffer.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,7 @@ void buffer_set_length(Buffer *buffer, size_t length)
 {
     if (!buffer->data)
         return;
+    assert(length < buffer->capacity);
     buffer->length = length;
     buffer->data[length] = '\0';
 }

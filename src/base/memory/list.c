@@ -1,14 +1,16 @@
 #include "base/memory/list.h"
 
 #include "base/memory/buffer.h"
+#include "base/memory/map.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool list_grow(Arena *arena, void *items_pointer, size_t *capacity, size_t needed, size_t size)
 {
-    size_t wanted = needed > 2 * *capacity ? needed : 2 * *capacity;
+    size_t wanted = MAX(needed, 2 * *capacity);
     if (wanted > PTRDIFF_MAX / 2 / size) {
         arena->failed = true;
         return false;
@@ -49,9 +51,15 @@ void strings_add(Arena *arena, Strings *strings, const char *format, ...)
 
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more)
 {
+    Arena scratch = {0};
+    Map present = {0};
+    LIST_EACH (item, strings)
+        map_put(&scratch, &present, *item, 0);
     LIST_EACH (item, more)
-        if (!strings_contain(strings, *item))
+        if (map_add(&scratch, &present, *item))
             LIST_PUSH(arena, strings, arena_strdup(arena, *item));
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
 }
 
 const char *strings_join(Arena *arena, const Strings *strings, const char *separator)

@@ -49,5 +49,6 @@ static inline bool list_pushed(bool pushed)
 bool strings_contain(const Strings *strings, const char *text);
 /* Appends a formatted copy, unless the same text is there already. */
 void strings_add(Arena *arena, Strings *strings, const char *format, ...) PRINTF_LIKE(3);
+/* Appends copies of the texts that are not there already, in linear time. */
 void strings_add_all(Arena *arena, Strings *strings, const Strings *more);
 const char *strings_join(Arena *arena, const Strings *strings, const char *separator);

@@ -1,6 +1,8 @@
 #include "base/memory/map.h"
 
+#include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 
 typedef struct MapSlot {
     const char *key;
@@ -13,11 +15,8 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
     const unsigned char *next = bytes;
     while (length > 0) {
         uint64_t word = 0;
-        size_t step = length < sizeof word ? length : sizeof word;
-        if (step == sizeof word)
-            memcpy(&word, next, sizeof word);
-        else
-            memcpy(&word, next, step);
+        size_t step = MIN(length, sizeof word);
+        memcpy(&word, next, step);
         hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15) + step;
         hash ^= hash >> 32;
         next += step;
@@ -29,6 +28,7 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 
 static MapSlot *find_slot(const Map *map, const char *key, uint64_t hash)
 {
+    assert(map->count < map->capacity); /* an empty slot ends the search */
     for (uint64_t i = hash;; i++) {
         MapSlot *slot = &map->slots[i & (map->capacity - 1)];
         if (!slot->key || (slot->hash == hash && strcmp(slot->key, key) == 0))
@@ -46,7 +46,7 @@ size_t map_get(const Map *map, const char *key)
 
 static bool grow(Arena *arena, Map *map)
 {
-    Map larger = {.count = map->count, .capacity = map->capacity ? 2 * map->capacity : 8};
+    Map larger = {.count = map->count, .capacity = MAX(2 * map->capacity, 8)};
     larger.slots = ARENA_NEW(arena, MapSlot, larger.capacity);
     if (!larger.slots)
         return false;
@@ -66,4 +66,9 @@ bool map_put(Arena *arena, Map *map, const char *key, size_t value)
     map->count += !slot->key;
     *slot = (MapSlot){key, hash, value};
     return true;
+}
+
+bool map_add(Arena *arena, Map *map, const char *key)
+{
+    return map_get(map, key) == MAP_MISSING && map_put(arena, map, key, 0);
 }

@@ -17,5 +17,7 @@ typedef struct Map {
 size_t map_get(const Map *map, const char *key);
 /* `key` is borrowed, and must live as long as the map. False when memory runs out. */
 bool map_put(Arena *arena, Map *map, const char *key, size_t value);
+/* For a map that serves as a set: puts the key in, and says whether it was new. */
+bool map_add(Arena *arena, Map *map, const char *key);
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

@@ -1,9 +1,11 @@
 #include "base/memory/shared.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void *shared_new(size_t size)
 {
+    assert(size >= sizeof(Shared));
     Shared *shared = calloc(1, size);
     if (shared)
         atomic_init(&shared->references, 1);

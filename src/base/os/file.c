@@ -108,8 +108,10 @@ static int own_descriptor(const char *path)
         return STDOUT_FILENO;
     if (strcmp(path, "/dev/stderr") == 0)
         return STDERR_FILENO;
+    if (strncmp(path, "/dev/fd/", 8) != 0)
+        return -1;
     char *end;
-    long fd = strncmp(path, "/dev/fd/", 8) == 0 ? strtol(path + 8, &end, 10) : -1;
+    long fd = strtol(path + 8, &end, 10);
     return fd >= 0 && fd <= INT_MAX && end > path + 8 && !*end ? (int)fd : -1;
 }
 

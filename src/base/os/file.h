@@ -1,3 +1,4 @@
+/* Reads and writes whole files, and answers simple questions about paths. */
 #pragma once
 
 #include "base/memory/buffer.h"

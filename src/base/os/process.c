@@ -40,12 +40,6 @@ static char **build_environment(Arena *arena, const Strings *added)
     return (char **)all.items;
 }
 
-static char **build_arguments(Arena *arena, const Strings *arguments)
-{
-    char **all = ARENA_NEW(arena, char *, arguments->count + 1);
-    return all ? memcpy(all, arguments->items, arguments->count * sizeof *all) : NULL;
-}
-
 /* Runs between fork and exec, so it is async-signal-safe. Returns only on failure. */
 static void become(const Process *process, const int writing_ends[2], char **arguments,
                    char **environment)
@@ -99,11 +93,14 @@ static int fork_and_exec(Child *child, const int writing_ends[2], char **argumen
 static int spawn(Child *child, const int writing_ends[2])
 {
     Arena arena = {0};
-    char **arguments = build_arguments(&arena, &child->process->arguments);
+    Strings arguments = {0};
+    LIST_EACH (argument, &child->process->arguments)
+        LIST_PUSH(&arena, &arguments, *argument);
+    LIST_PUSH(&arena, &arguments, NULL);
     char **environment = build_environment(&arena, &child->process->environment);
-    int failure = !arguments || arena.failed
-                      ? ENOMEM
-                      : fork_and_exec(child, writing_ends, arguments, environment);
+    int failure = ENOMEM;
+    if (!arena.failed)
+        failure = fork_and_exec(child, writing_ends, (char **)arguments.items, environment);
     arena_free(&arena);
     return failure;
 }

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
 enum { MOST_THREADS = 64 };
 
@@ -34,9 +35,9 @@ int thread_start(pthread_t *thread, void *(*run)(void *), void *payload, Error *
 size_t thread_count(size_t requested)
 {
     cpu_set_t usable;
-    if (requested == 0)
-        requested = sched_getaffinity(0, sizeof usable, &usable) ? 1 : (size_t)CPU_COUNT(&usable);
-    return requested < MOST_THREADS ? requested : MOST_THREADS;
+    if (requested == 0 && sched_getaffinity(0, sizeof usable, &usable) == 0)
+        requested = (size_t)CPU_COUNT(&usable);
+    return MIN(MAX(requested, 1), MOST_THREADS);
 }
 
 static void *run_loop(void *payload)

@@ -1,3 +1,4 @@
+/* Threads, and a loop whose turns are spread over the cores. */
 #pragma once
 
 #include "base/error.h"

@@ -149,5 +149,6 @@ ShortText number_p_value(double p)
         return (ShortText){"<1e-99"};
     if (p < 0.0001)
         return short_printf("%.0e", p);
-    return short_printf("%.*f", p >= 0.1 ? 2 : p >= 0.01 ? 3 : 4, p);
+    int decimals = 2 + (p < 0.1) + (p < 0.01);
+    return short_printf("%.*f", decimals, p);
 }

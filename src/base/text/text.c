@@ -5,77 +5,22 @@
 #include <ctype.h>
 #include <nettle/base64.h>
 #include <string.h>
-#include <unictype.h>
-#include <unistr.h>
-#include <uniwidth.h>
+#include <sys/param.h>
 
-enum { REPLACEMENT = 0xfffd, LONGEST_SUGGESTION = 200 };
-
-static const struct {
-    ucs4_t symbol;
-    const char *ascii;
-} ASCII_SPELLINGS[] = {
-    {0x00a0, " "},  {0x00b1, "+/-"}, {0x00b5, "u"},   {0x00b7, "|"}, {0x00d7, "x"},  {0x0394, "d"},
-    {0x03bc, "u"},  {0x2013, "-"},   {0x2014, "-"},   {0x2018, "'"}, {0x2019, "'"},  {0x201c, "\""},
-    {0x201d, "\""}, {0x2022, "*"},   {0x2026, "..."}, {0x203a, ">"}, {0x2190, "<-"}, {0x2191, "^"},
-    {0x2192, "->"}, {0x2193, "v"},   {0x2212, "-"},   {0x2248, "~"}, {0x2264, "<="}, {0x2265, ">="},
-    {0x2500, "-"},  {0x2502, "|"},   {0x2588, "#"},   {0x25b4, "^"}, {0x25b8, ">"},  {0x25be, "v"},
-    {0x2713, "x"},
-};
-
-/* An invalid byte reads as U+FFFD. */
-static size_t decode(ucs4_t *character, const char *text)
-{
-    int length = u8_strmbtouc(character, (const uint8_t *)text);
-    if (length > 0)
-        return (size_t)length;
-    *character = REPLACEMENT;
-    return 1;
-}
-
-static bool is_printable_ascii(char byte)
-{
-    return byte >= ' ' && byte <= '~';
-}
-
-static const char *ascii_spelling(ucs4_t character)
-{
-    for (size_t i = 0; i < COUNT_OF(ASCII_SPELLINGS); i++)
-        if (ASCII_SPELLINGS[i].symbol == character)
-            return ASCII_SPELLINGS[i].ascii;
-    return "?";
-}
-
-static bool is_line_break_or_tab(ucs4_t character)
-{
-    return character == '\t' || character == '\n' || character == '\r' || character == 0x2028 ||
-           character == 0x2029;
-}
+enum { LONGEST_SUGGESTION = 200 };
 
 void text_sanitize(Buffer *out, const char *text, Charset charset)
 {
-    while (*text) {
-        size_t length = 0;
-        while (is_printable_ascii(text[length]))
-            length++;
-        if (length > 0) {
-            buffer_append(out, text, length);
-            text += length;
+    const char *unwritten = text;
+    for (size_t length; *text; text += length) {
+        const char *stand_in = character_stand_in(&length, text, charset);
+        if (!stand_in)
             continue;
-        }
-        ucs4_t character;
-        length = decode(&character, text);
-        if (is_line_break_or_tab(character))
-            buffer_putc(out, ' ');
-        else if (charset == CHARSET_ASCII)
-            buffer_puts(out, ascii_spelling(character));
-        else if (character < 0xa0 || character == REPLACEMENT ||
-                 uc_is_property_bidi_control(character))
-            buffer_puts(out, "\xef\xbf\xbd");
-        else
-            buffer_append(out, text, length);
-        text += length;
+        buffer_append(out, unwritten, (size_t)(text - unwritten));
+        buffer_puts(out, stand_in);
+        unwritten = text + length;
     }
+    buffer_puts(out, unwritten);
 }
 
 const char *text_hide_tokens(Arena *arena, const char *text)
@@ -88,22 +33,11 @@ const char *text_hide_tokens(Arena *arena, const char *text)
     return copy;
 }
 
-static size_t next_width(const char *text, size_t *length)
-{
-    *length = 1;
-    if (is_printable_ascii(*text))
-        return 1;
-    ucs4_t character;
-    *length = decode(&character, text);
-    int width = uc_width(character, "UTF-8");
-    return width < 0 ? 1 : (size_t)width;
-}
-
 size_t text_width(const char *text)
 {
     size_t width = 0;
     for (size_t length; *text; text += length)
-        width += next_width(text, &length);
+        width += character_width(&length, text);
     return width;
 }
 
@@ -111,7 +45,7 @@ size_t text_fit(const char *text, size_t cells)
 {
     size_t end = 0;
     for (size_t length, width = 0; text[end]; end += length) {
-        width += next_width(text + end, &length);
+        width += character_width(&length, text + end);
         if (width > cells)
             break;
     }
@@ -124,7 +58,7 @@ size_t text_wrap(const char *text, size_t cells)
     if (!text[end])
         return end;
     if (end == 0) {
-        next_width(text, &end);
+        character_width(&end, text);
         return end;
     }
     const char *space = memrchr(text, ' ', end);
@@ -226,11 +160,6 @@ int text_index(const char *text, const char *const *names, size_t count)
     return -1;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits that turn `text` into the whole candidate, or into its start, or into its end. */
 static size_t edit_distance(const char *text, size_t length, const char *candidate, bool free_start,
                             bool free_end)
@@ -246,9 +175,9 @@ static size_t edit_distance(const char *text, size_t length, const char *candida
             bool same = tolower((unsigned char)text[i - 1]) == tolower((unsigned char)*candidate);
             size_t replaced = diagonal + !same;
             diagonal = edits[i];
-            edits[i] = smaller(replaced, smaller(edits[i], edits[i - 1]) + 1);
+            edits[i] = MIN(replaced, MIN(edits[i], edits[i - 1]) + 1);
         }
-        best = smaller(best, edits[length]);
+        best = MIN(best, edits[length]);
     }
     return free_end ? best : edits[length];
 }
@@ -260,10 +189,10 @@ const char *text_nearest(const char *text, const Strings *candidates)
     /* Doubled, so that a whole match can beat a partial one with as many edits. */
     size_t best = 2 * (length / 2) + 1;
     LIST_EACH (candidate, candidates) {
-        size_t partial = smaller(edit_distance(text, length, *candidate, true, false),
-                                 edit_distance(text, length, *candidate, false, true));
+        size_t to_end = edit_distance(text, length, *candidate, true, false);
+        size_t to_start = edit_distance(text, length, *candidate, false, true);
         size_t whole = edit_distance(text, length, *candidate, false, false);
-        size_t cost = smaller(2 * whole, 2 * partial + 1);
+        size_t cost = MIN(2 * whole, 2 * MIN(to_end, to_start) + 1);
         if (cost < best) {
             best = cost;
             nearest = *candidate;

@@ -3,8 +3,7 @@
 
 #include "base/memory/buffer.h"
 #include "base/memory/list.h"
-
-typedef enum Charset { CHARSET_UTF8, CHARSET_ASCII } Charset;
+#include "base/text/character.h"
 
 /*
  * The one sanitiser for text that people will see. Line breaks and tabs become spaces; other

@@ -1,18 +1,20 @@
 /* The rows that one query returned, however they travelled. */
 #pragma once
 
+#include "base/limits.h"
 #include "base/memory/arena.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 /* SQL's NULL is a NAN without text. Times are numbers: seconds since 1970. */
-typedef struct Cell {
+typedef struct SqlValue {
     double number;
     const char *text;
-} Cell;
+} SqlValue;
 
-#define NULL_CELL ((Cell){.number = NAN})
+#define SQL_NULL ((SqlValue){.number = NAN})
 
 /* The failures that a different query may avoid. */
 typedef enum Refusal {
@@ -27,18 +29,27 @@ typedef struct Answer {
     Arena arena;
     size_t rows;
     size_t columns;
-    Cell *cells; /* row by row */
+    SqlValue *values; /* row by row */
     Refusal refusal;
 } Answer;
 
-static inline const Cell *answer_row(const Answer *answer, size_t row)
+static inline const SqlValue *answer_row(const Answer *answer, size_t row)
 {
-    return answer->cells + row * answer->columns;
+    assert(row < answer->rows);
+    return answer->values + row * answer->columns;
 }
 
-static inline const char *cell_text(const Cell *cell)
+static inline const char *sql_value_text(const SqlValue *value)
 {
-    return cell->text ? cell->text : "";
+    return value->text ? value->text : "";
+}
+
+/* False when the value cannot be a shard's index. */
+static inline bool sql_value_shard(int *shard, const SqlValue *value)
+{
+    bool is_index = value->number >= 0 && value->number <= LIMIT_SHARD_INDEX;
+    *shard = is_index ? (int)value->number : 0;
+    return is_index;
 }
 
 /* finelog has no code of its own for a table that nothing was written to yet. */

@@ -3,7 +3,13 @@
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "base/text/url_token.h"
-#include "sources/finelog/queries/operations.h"
+#include "sources/finelog/queries/detail.h"
+#include "sources/finelog/queries/fetch.h"
+#include "sources/finelog/queries/ids.h"
+#include "sources/finelog/queries/runs.h"
+#include "sources/finelog/queries/schema.h"
+#include "sources/finelog/transport/command.h"
+#include "sources/finelog/transport/rpc.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,6 +27,7 @@ static int finish(Server *server, int status, Error *error)
     if (status == 0)
         status = arena_check(&server->scratch, error);
     arena_free(&server->scratch);
+    arena_free(&server->answer.arena);
     if (status == 0)
         return 0;
     /* It may come back from a restart with other tables. */
@@ -43,8 +50,10 @@ static int find_ids(Strings *ids, Arena *arena, Source *source, IdMatch match, c
     Server *server = server_of(source);
     Strings found = {0};
     int status = schema_prepare(server, error);
-    if (status == 0 && *text)
-        status = (match == MATCH_JOB ? ids_of_job : ids_matching)(&found, server, text, error);
+    if (status == 0 && *text && match == MATCH_JOB)
+        status = ids_of_job(&found, server, text, error);
+    else if (status == 0 && *text)
+        status = ids_matching(&found, server, text, error);
     if (status == 0)
         strings_add_all(arena, ids, &found);
     return finish(server, status, error);

@@ -4,7 +4,7 @@
 #include "base/memory/list.h"
 #include "sources/finelog/arrow/column.h"
 
-/* Field numbers and union tags, from Arrow's Message.fbs and Schema.fbs. */
+/* Field numbers and union tags, from Arrow's ArrowMessage.fbs and Schema.fbs. */
 enum { MESSAGE_TAG = 1, MESSAGE_HEADER = 2, MESSAGE_BODY_LENGTH = 3 };
 enum { TAG_SCHEMA = 1, TAG_RECORD_BATCH = 3 };
 enum { SCHEMA_IS_BIG_ENDIAN = 0, SCHEMA_FIELDS = 1 };
@@ -13,21 +13,21 @@ enum { BATCH_ROWS, BATCH_NODES, BATCH_BUFFERS, BATCH_COMPRESSION, BATCH_VIEW_BUF
 enum { PREFIX_SIZE = 8, PAIR_SIZE = 16 };
 #define CONTINUATION_MARKER 0xFFFFFFFF
 /* As many as the largest response holds, at eight bytes each. */
-#define MOST_CELLS (LIMIT_RESPONSE_BYTES / 8)
+#define MOST_VALUES (LIMIT_RESPONSE_BYTES / 8)
 
-typedef struct Message {
+typedef struct ArrowMessage {
     FlatBuffer metadata; /* empty at the end of the stream */
     uint64_t tag;
     FlatTable header;
     Bytes body;
-} Message;
+} ArrowMessage;
 
 static int damaged(Error *error, const char *cause)
 {
     return error_set(error, ERROR_INPUT, "%s", cause);
 }
 
-static int check_metadata(const Message *message, Error *error)
+static int check_metadata(const ArrowMessage *message, Error *error)
 {
     return message->metadata.broken ? damaged(error, "an offset points outside its message") : 0;
 }
@@ -42,9 +42,9 @@ static int take(Bytes *part, Bytes *stream, uint64_t length, Error *error)
     return 0;
 }
 
-static int next_message(Message *message, Bytes *stream, Error *error)
+static int next_message(ArrowMessage *message, Bytes *stream, Error *error)
 {
-    *message = (Message){0};
+    *message = (ArrowMessage){0};
     Bytes prefix = *stream;
     Bytes metadata = *stream;
     if (take(&prefix, stream, PREFIX_SIZE, error) < 0)
@@ -67,7 +67,7 @@ static int next_message(Message *message, Bytes *stream, Error *error)
 
 static int read_schema(ArrowType **types, Answer *answer, Bytes *stream, Error *error)
 {
-    Message message;
+    ArrowMessage message;
     if (next_message(&message, stream, error) < 0)
         return -1;
     if (message.tag != TAG_SCHEMA)
@@ -86,11 +86,11 @@ static int read_schema(ArrowType **types, Answer *answer, Bytes *stream, Error *
     return check_metadata(&message, error);
 }
 
-static int allocate_cells(Answer *answer, Bytes stream, Error *error)
+static int allocate_values(Answer *answer, Bytes stream, Error *error)
 {
-    size_t most_rows = MOST_CELLS / (answer->columns ? answer->columns : 1);
+    size_t most_rows = MOST_VALUES / (answer->columns ? answer->columns : 1);
     for (;;) {
-        Message message;
+        ArrowMessage message;
         if (next_message(&message, &stream, error) < 0)
             return -1;
         if (message.metadata.length == 0)
@@ -99,14 +99,14 @@ static int allocate_cells(Answer *answer, Bytes stream, Error *error)
             return damaged(error, "a message is not a record batch");
         uint64_t rows = flat_scalar(message.header, BATCH_ROWS, 8, 0);
         if (rows > most_rows - answer->rows)
-            return error_set(error, ERROR_TOO_LARGE, "it holds more than %zu values", MOST_CELLS);
+            return error_set(error, ERROR_TOO_LARGE, "it holds more than %zu values", MOST_VALUES);
         answer->rows += (size_t)rows;
     }
-    answer->cells = ARENA_NEW(&answer->arena, Cell, answer->rows * answer->columns + 1);
+    answer->values = ARENA_NEW(&answer->arena, SqlValue, answer->rows * answer->columns + 1);
     return arena_check(&answer->arena, error);
 }
 
-static int read_batch(ArrowOutput *output, const Message *message, const ArrowType *types,
+static int read_batch(ArrowOutput *output, const ArrowMessage *message, const ArrowType *types,
                       Error *error)
 {
     FlatTable header = message->header;
@@ -135,11 +135,11 @@ int arrow_read(Answer *answer, const void *bytes, size_t length, Error *error)
     Bytes stream = {bytes, length};
     ArrowType *types = NULL;
     if (read_schema(&types, answer, &stream, error) < 0 ||
-        allocate_cells(answer, stream, error) < 0)
+        allocate_values(answer, stream, error) < 0)
         return -1;
     ArrowOutput output = {.answer = answer, .text_allowance = LIMIT_RESPONSE_BYTES};
     for (;;) {
-        Message message;
+        ArrowMessage message;
         if (next_message(&message, &stream, error) < 0)
             return -1;
         if (message.metadata.length == 0)

@@ -4,7 +4,7 @@
 
 enum { VIEW_INLINE_BYTES = 12 };
 
-typedef struct Column {
+typedef struct ArrowColumn {
     const ArrowType *type;
     const ArrowBatch *batch;
     Bytes validity; /* empty when no value is NULL */
@@ -13,7 +13,7 @@ typedef struct Column {
     size_t text_buffers;
     Bytes last_bytes;
     const char *last_text;
-} Column;
+} ArrowColumn;
 
 static bool slice(Bytes *part, Bytes whole, uint64_t offset, uint64_t length)
 {
@@ -30,7 +30,7 @@ static bool find_buffer(Bytes *buffer, const ArrowBatch *batch, size_t index)
                  flat_vector_word(batch->buffers, 2 * index + 1));
 }
 
-static bool take_text_buffers(Column *column, ArrowBatch *batch)
+static bool take_text_buffers(ArrowColumn *column, ArrowBatch *batch)
 {
     uint64_t count = column->type->layout == ARROW_TEXT;
     if (column->type->layout == ARROW_TEXT_VIEW) {
@@ -46,7 +46,7 @@ static bool take_text_buffers(Column *column, ArrowBatch *batch)
     return true;
 }
 
-static bool take_buffers(Column *column, ArrowBatch *batch, bool has_nulls)
+static bool take_buffers(ArrowColumn *column, ArrowBatch *batch, bool has_nulls)
 {
     if (!find_buffer(&column->validity, batch, batch->buffers_taken++) ||
         !find_buffer(&column->values, batch, batch->buffers_taken++) ||
@@ -78,14 +78,13 @@ static double float_from_bits(uint64_t bits, size_t width)
     return value;
 }
 
-static double number_at(const Column *column, size_t row)
+static double number_at(const ArrowColumn *column, size_t row)
 {
     const ArrowType *type = column->type;
     if (type->layout == ARROW_BOOL)
         return bit_at(column->values, row);
     const uint8_t *bytes = column->values.start + row * type->width;
-    /* With a constant size, the usual case compiles to one load. */
-    uint64_t bits = type->width == 8 ? little_endian(bytes, 8) : little_endian(bytes, type->width);
+    uint64_t bits = little_endian(bytes, type->width);
     if (type->layout == ARROW_UNSIGNED)
         return (double)bits;
     if (type->layout == ARROW_FLOAT) {
@@ -97,7 +96,7 @@ static double number_at(const Column *column, size_t row)
     return (double)(int64_t)bits / type->divisor;
 }
 
-static bool find_text(Bytes *text, const Column *column, size_t row)
+static bool find_text(Bytes *text, const ArrowColumn *column, size_t row)
 {
     size_t width = column->type->width;
     const uint8_t *slot = column->values.start + row * width;
@@ -121,7 +120,7 @@ static bool find_text(Bytes *text, const Column *column, size_t row)
 }
 
 /* Ids and stage names repeat from row to row, and are stored once. */
-static const char *copy_text(Arena *arena, Column *column, Bytes text)
+static const char *copy_text(Arena *arena, ArrowColumn *column, Bytes text)
 {
     if (column->last_text && text.length == column->last_bytes.length &&
         memcmp(text.start, column->last_bytes.start, text.length) == 0)
@@ -134,14 +133,15 @@ static const char *copy_text(Arena *arena, Column *column, Bytes text)
     return copy;
 }
 
-static int read_cell(Cell *cell, ArrowOutput *output, Column *column, size_t row, Error *error)
+static int read_value(SqlValue *value, ArrowOutput *output, ArrowColumn *column, size_t row,
+                      Error *error)
 {
     ArrowLayout layout = column->type->layout;
-    *cell = NULL_CELL;
+    *value = SQL_NULL;
     if (layout == ARROW_NULL || (column->validity.length && !bit_at(column->validity, row)))
         return 0;
     if (layout != ARROW_TEXT && layout != ARROW_TEXT_VIEW) {
-        cell->number = number_at(column, row);
+        value->number = number_at(column, row);
         return 0;
     }
     Bytes text;
@@ -150,7 +150,7 @@ static int read_cell(Cell *cell, ArrowOutput *output, Column *column, size_t row
     if (text.length > output->text_allowance)
         return error_set(error, ERROR_TOO_LARGE, "it holds too much text");
     output->text_allowance -= text.length;
-    cell->text = copy_text(&output->answer->arena, column, text);
+    value->text = copy_text(&output->answer->arena, column, text);
     return 0;
 }
 
@@ -160,13 +160,13 @@ int arrow_column_read(ArrowOutput *output, ArrowBatch *batch, size_t column, con
     if (flat_vector_word(batch->nodes, 2 * column) != batch->rows)
         return error_set(error, ERROR_INPUT, "its length is not the batch's");
     bool has_nulls = flat_vector_word(batch->nodes, 2 * column + 1) != 0;
-    Column source = {.type = type, .batch = batch};
+    ArrowColumn source = {.type = type, .batch = batch};
     if (type->layout != ARROW_NULL && !take_buffers(&source, batch, has_nulls))
         return error_set(error, ERROR_INPUT, "a buffer is missing, short or outside the batch");
     Answer *answer = output->answer;
     for (size_t row = 0; row < batch->rows; row++) {
-        Cell *cell = &answer->cells[(output->first_row + row) * answer->columns + column];
-        if (read_cell(cell, output, &source, row, error) < 0)
+        SqlValue *value = &answer->values[(output->first_row + row) * answer->columns + column];
+        if (read_value(value, output, &source, row, error) < 0)
             return -1;
     }
     return 0;

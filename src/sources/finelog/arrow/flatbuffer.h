@@ -4,9 +4,12 @@
  */
 #pragma once
 
+#include <assert.h>
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct FlatBuffer {
     const uint8_t *bytes;
@@ -30,9 +33,9 @@ typedef struct FlatVector {
 static inline uint64_t little_endian(const uint8_t *bytes, size_t size)
 {
     uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value |= (uint64_t)bytes[i] << (8 * i);
-    return value;
+    assert(size <= sizeof value);
+    memcpy(&value, bytes, size);
+    return le64toh(value);
 }
 
 FlatTable flat_root(FlatBuffer *buffer);

@@ -1,4 +1,4 @@
-#include "sources/finelog/arrow/column.h"
+#include "sources/finelog/arrow/type.h"
 
 #include "base/memory/list.h"
 

@@ -4,7 +4,8 @@
  * such as a shard retried without an attempt_id, are fetched raw, so that the RowSet's rules for
  * them exist only once.
  */
-#include "sources/finelog/queries/rows.h"
+#include "sources/finelog/queries/attempts.h"
+
 #include "sources/finelog/queries/scan.h"
 
 #define GROUP "execution_id, stage_name, shard_idx, attempt"
@@ -46,28 +47,24 @@ typedef struct Reduction {
     RowSet *rows;
     Arena arena;
     Map tangled_groups;
-    Strings tangled_ids;
+    Strings tangled_ids; /* once for each group */
 } Reduction;
 
 static const char *groups_sql(Server *server, const char *filter)
 {
+    /* clang-format off */
     return arena_printf(
         &server->scratch,
         "SELECT execution_id, stage_name, shard_idx, "
         "CASE WHEN " IS_TANGLED " THEN attempt END AS tangled, "
         "max(step) AS last_step, max(ts) AS updated, "
-        /* clang-format off */
         LAST("cpu_time_total") " AS last_cpu, "
         LAST("items") " AS last_items, "
         LAST("bytes_processed") " AS last_bytes, "
         LAST("mem_current_bytes") " FILTER (WHERE mem_current_bytes > 0) AS last_memory, "
-                                                                            /* clang-format on */
-                                                                            "max(mem_peak_bytes) "
-                                                                            "AS peak, min(ts) AS "
-                                                                            "started "
-                                                                            "FROM " WITH_ATTEMPT
-                                                                            " GROUP BY " GROUP,
+        "max(mem_peak_bytes) AS peak, min(ts) AS started FROM " WITH_ATTEMPT " GROUP BY " GROUP,
         server->from[TABLE_WORKER], filter);
+    /* clang-format on */
 }
 
 static const char *tangled_rows_sql(Server *server, const char *filter)
@@ -82,14 +79,14 @@ static const char *tangled_rows_sql(Server *server, const char *filter)
                         from, filter, from, filter);
 }
 
-static const char *group_key(Arena *arena, const Cell *row)
+static const char *group_key(Arena *arena, const SqlValue *row)
 {
-    return arena_printf(arena, "%s\x1f%s\x1f%.0f\x1f%s", cell_text(&row[ROW_ID]),
-                        cell_text(&row[ROW_STAGE]), row[ROW_SHARD].number,
-                        cell_text(&row[ROW_ATTEMPT]));
+    return arena_printf(arena, "%s\x1f%s\x1f%.0f\x1f%s", sql_value_text(&row[ROW_ID]),
+                        sql_value_text(&row[ROW_STAGE]), row[ROW_SHARD].number,
+                        sql_value_text(&row[ROW_ATTEMPT]));
 }
 
-static bool read_status(RowStatus *status, const Cell *row)
+static bool read_status(RowStatus *status, const SqlValue *row)
 {
     static const RowStatus steps[] = {STATUS_START, STATUS_RUNNING, STATUS_END, STATUS_FAILED};
     double step = row[ROW_STEP].number;
@@ -99,17 +96,17 @@ static bool read_status(RowStatus *status, const Cell *row)
     return true;
 }
 
-static void note_unreadable(RowSet *rows, const Cell *row)
+static void note_unreadable(RowSet *rows, const SqlValue *row)
 {
-    row_set_add_note(rows, cell_text(&row[ROW_ID]),
+    row_set_add_note(rows, sql_value_text(&row[ROW_ID]),
                      "worker rows without a stage, a shard or a known status were left out");
 }
 
-static void take_group(const Cell *row, void *payload)
+static void take_group(const SqlValue *row, void *payload)
 {
     Reduction *reduction = payload;
     Arena *arena = &reduction->arena;
-    const char *id = cell_text(&row[ROW_ID]);
+    const char *id = sql_value_text(&row[ROW_ID]);
     Attempt attempt = {
         .started = row[GROUP_STARTED].number,
         .updated = row[ROW_TIME].number,
@@ -119,19 +116,18 @@ static void take_group(const Cell *row, void *payload)
         .mem_last = row[ROW_MEMORY].number,
         .mem_peak = row[ROW_PEAK].number,
     };
-    if (!row[ROW_STAGE].text || !cell_shard(&attempt.shard, &row[ROW_SHARD]) ||
+    if (!row[ROW_STAGE].text || !sql_value_shard(&attempt.shard, &row[ROW_SHARD]) ||
         !read_status(&attempt.status, row)) {
         note_unreadable(reduction->rows, row);
     } else if (row[ROW_ATTEMPT].text) {
         map_put(arena, &reduction->tangled_groups, group_key(arena, row), 0);
-        if (!strings_contain(&reduction->tangled_ids, id))
-            LIST_PUSH(arena, &reduction->tangled_ids, arena_strdup(arena, id));
+        LIST_PUSH(arena, &reduction->tangled_ids, arena_strdup(arena, id));
     } else {
         row_set_add_attempt(reduction->rows, id, row[ROW_STAGE].text, &attempt);
     }
 }
 
-static void take_tangled_row(const Cell *row, void *payload)
+static void take_tangled_row(const SqlValue *row, void *payload)
 {
     Reduction *reduction = payload;
     /* One that became tangled since the first query is in the RowSet already. */
@@ -147,26 +143,26 @@ static void take_tangled_row(const Cell *row, void *payload)
         .mem_current = row[ROW_MEMORY].number,
         .mem_peak = row[ROW_PEAK].number,
     };
-    if (cell_shard(&worker.shard, &row[ROW_SHARD]) && read_status(&worker.status, row))
-        row_set_add_worker(reduction->rows, cell_text(&row[ROW_ID]), cell_text(&row[ROW_STAGE]),
-                           &worker);
+    if (sql_value_shard(&worker.shard, &row[ROW_SHARD]) && read_status(&worker.status, row))
+        row_set_add_worker(reduction->rows, sql_value_text(&row[ROW_ID]),
+                           sql_value_text(&row[ROW_STAGE]), &worker);
     else
         note_unreadable(reduction->rows, row);
 }
 
-int rows_fetch_attempts(RowSet *rows, Server *server, const char *const *ids, size_t count,
-                        Error *error)
+int attempts_fetch(RowSet *rows, Server *server, const char *const *ids, size_t count, Error *error)
 {
     if (!server->from[TABLE_WORKER])
         return 0;
     Reduction reduction = {.rows = rows};
-    Scan groups = {groups_sql, take_group, &reduction, ROW_COLUMNS, .splits_by_shard = true};
-    Scan raw = {tangled_rows_sql, take_tangled_row, &reduction, ROW_COLUMNS,
-                .splits_by_shard = true};
+    SqlScan groups = {groups_sql, take_group, &reduction, ROW_COLUMNS, .splits_by_shard = true};
+    SqlScan raw = {tangled_rows_sql, take_tangled_row, &reduction, ROW_COLUMNS,
+                   .splits_by_shard = true};
     int status = scan_run(&groups, server, ids, count, error);
+    Strings tangled = {0};
+    strings_add_all(&reduction.arena, &tangled, &reduction.tangled_ids);
     if (status == 0)
-        status =
-            scan_run(&raw, server, reduction.tangled_ids.items, reduction.tangled_ids.count, error);
+        status = scan_run(&raw, server, tangled.items, tangled.count, error);
     if (status == 0)
         status = arena_check(&reduction.arena, error);
     arena_free(&reduction.arena);

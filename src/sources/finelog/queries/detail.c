@@ -1,8 +1,7 @@
-/* Raw memory samples and log lines: for a failure at once, and for any shard on request. */
+#include "sources/finelog/queries/detail.h"
+
 #include "base/os/timestamp.h"
 #include "sources/finelog/queries/logs.h"
-#include "sources/finelog/queries/operations.h"
-#include "sources/finelog/queries/rows.h"
 #include "sources/finelog/queries/sql.h"
 
 enum { SAMPLE_SHARD, SAMPLE_TIME, SAMPLE_BYTES, SAMPLE_COLUMNS };
@@ -26,16 +25,15 @@ static int fetch_samples(MemorySamples *samples, Arena *arena, Server *server, c
         "ORDER BY shard_idx, ts, mem_current_bytes",
         server->from[TABLE_WORKER], sql_text(scratch, id), sql_text(scratch, stage),
         strings_join(scratch, shards, ", "));
-    Answer answer = {0};
-    int status = server_query(&answer, server, SAMPLE_COLUMNS, sql, error);
-    for (size_t i = 0; status == 0 && i < answer.rows; i++) {
-        const Cell *row = answer_row(&answer, i);
+    if (server_query(server, SAMPLE_COLUMNS, sql, error) < 0)
+        return -1;
+    for (size_t i = 0; i < server->answer.rows; i++) {
+        const SqlValue *row = answer_row(&server->answer, i);
         MemorySample sample = {.time = row[SAMPLE_TIME].number, .bytes = row[SAMPLE_BYTES].number};
-        if (cell_shard(&sample.shard, &row[SAMPLE_SHARD]))
+        if (sql_value_shard(&sample.shard, &row[SAMPLE_SHARD]))
             LIST_PUSH(arena, samples, sample);
     }
-    arena_free(&answer.arena);
-    return status;
+    return 0;
 }
 
 static int compare_most_telling(const void *left, const void *right)
@@ -44,7 +42,9 @@ static int compare_most_telling(const void *left, const void *right)
     if ((a->status == STATUS_FAILED) != (b->status == STATUS_FAILED))
         return a->status == STATUS_FAILED ? -1 : 1;
     double peak_a = fmax(a->mem_peak, 0), peak_b = fmax(b->mem_peak, 0);
-    return peak_a != peak_b ? (peak_a > peak_b ? -1 : 1) : a->shard - b->shard;
+    if (peak_a != peak_b)
+        return peak_a > peak_b ? -1 : 1;
+    return a->shard - b->shard;
 }
 
 /* A stopped stage can have thousands of shards in flight. */
@@ -84,7 +84,7 @@ static int add_logs(Execution *execution, Server *server, double from, Error *er
     LogRequest request = {execution, from - LEAD, execution->updated + trail};
     LogExcerpt excerpt = {0};
     if (logs_fetch(&excerpt, arena, server, &request, error) < 0) {
-        if (excerpt.refusal == REFUSAL_NONE)
+        if (server->answer.refusal == REFUSAL_NONE)
             return -1;
         strings_add(arena, &execution->notes, "the log of %s is missing: %s", execution->id,
                     error->message);
@@ -129,8 +129,8 @@ int detail_of_shard(ShardDetail *detail, Server *server, const Execution *execut
     Strings shards = {0};
     strings_add(&server->scratch, &shards, "%d", shard);
     LogExcerpt excerpt = {0};
-    if (fetch_samples(&detail->samples, arena, server, execution->id, stage->name, &shards, error) <
-            0 ||
+    const char *id = execution->id;
+    if (fetch_samples(&detail->samples, arena, server, id, stage->name, &shards, error) < 0 ||
         logs_fetch(&excerpt, arena, server, &request, error) < 0)
         return -1;
     detail->logs = excerpt.lines;

@@ -1,30 +1,33 @@
-#include "base/os/timestamp.h"
-#include "sources/finelog/queries/operations.h"
-#include "sources/finelog/queries/rows.h"
+#include "sources/finelog/queries/fetch.h"
 
-static double known_shards(const Executions *outlines, const char *id)
+#include "base/os/timestamp.h"
+#include "sources/finelog/queries/attempts.h"
+#include "sources/finelog/queries/detail.h"
+#include "sources/finelog/queries/outlines.h"
+
+static size_t known_shards(const Execution *outline)
 {
     double shards = 0;
-    LIST_EACH (execution, outlines) {
-        if (strcmp((*execution)->id, id) != 0)
-            continue;
-        LIST_EACH (stage, &(*execution)->stages)
-            shards += fmax(stage->row.total_shards, 0);
-        shards = fmax(shards, (*execution)->input_shards);
-    }
-    return shards;
+    LIST_EACH (stage, &outline->stages)
+        shards += fmax(stage->row.total_shards, 0);
+    return (size_t)fmin(fmax(shards, outline->input_shards), LIMIT_SHARD_INDEX);
 }
 
 /* Asks for as many executions at a time as make an answer of a comfortable size. */
 static int fetch_attempts(RowSet *rows, Server *server, const Strings *ids,
                           const Executions *outlines, Error *error)
 {
-    double room = (double)server->transport->comfortable_rows;
+    Map sizes = {0};
+    LIST_EACH (id, ids)
+        map_put(&server->scratch, &sizes, *id, 0);
+    LIST_EACH (outline, outlines)
+        map_put(&server->scratch, &sizes, (*outline)->id, known_shards(*outline));
+    size_t room = server->transport->comfortable_rows;
     for (size_t first = 0, end = 0; first < ids->count; first = end) {
-        double shards = known_shards(outlines, ids->items[end++]);
-        while (end < ids->count && (shards += known_shards(outlines, ids->items[end])) <= room)
+        size_t shards = map_get(&sizes, ids->items[end++]);
+        while (end < ids->count && (shards += map_get(&sizes, ids->items[end])) <= room)
             end++;
-        if (rows_fetch_attempts(rows, server, ids->items + first, end - first, error) < 0)
+        if (attempts_fetch(rows, server, ids->items + first, end - first, error) < 0)
             return -1;
     }
     return 0;
@@ -37,7 +40,7 @@ static int fetch_rows(RowSet *rows, Server *server, const Strings *ids, Error *e
     if (!owner)
         return error_no_memory(error);
     Executions outlines = {0};
-    int status = rows_fetch_outlines(rows, server, ids, error);
+    int status = outlines_fetch(rows, server, ids, error);
     if (status == 0)
         status = row_set_finish(&outlines, owner, rows, NAN, error);
     if (status == 0)

@@ -1,8 +1,7 @@
-/* Finds execution ids: the newest, those like a text, and a job's. */
+#include "sources/finelog/queries/ids.h"
+
 #include "base/os/timestamp.h"
-#include "base/text/text.h"
 #include "sources/finelog/queries/logs.h"
-#include "sources/finelog/queries/operations.h"
 #include "sources/finelog/queries/sql.h"
 
 #define STAMP_PATTERN "[0-9]{8}-[0-9]{6}-[0-9a-fA-F]+"
@@ -10,8 +9,8 @@
 enum { WINDOW_GROWTH = 8, MOST_NARROWINGS = 4, RECENT_DAYS = 7 };
 
 /* Ids from every table whose filter is not NULL, newest first. */
-static int query_ids(Strings *ids, Refusal *refusal, Server *server,
-                     const char *const filters[TABLE_COUNT], size_t limit, Error *error)
+static int query_ids(Strings *ids, Server *server, const char *const filters[TABLE_COUNT],
+                     size_t limit, Error *error)
 {
     Arena *arena = &server->scratch;
     Strings parts = {0};
@@ -27,17 +26,17 @@ static int query_ids(Strings *ids, Refusal *refusal, Server *server,
         "WHERE execution_id <> '' GROUP BY execution_id) ORDER BY newest DESC, execution_id%s",
         strings_join(arena, &parts, " UNION ALL "),
         limit ? arena_printf(arena, " LIMIT %zu", limit) : "");
-    return server_query_texts(ids, refusal, server, sql, error);
+    return server_query_texts(ids, server, sql, error);
 }
 
-static int query_window(Strings *ids, Refusal *refusal, Server *server, double from, double until,
-                        size_t limit, Error *error)
+static int query_window(Strings *ids, Server *server, double from, double until, size_t limit,
+                        Error *error)
 {
     Arena *arena = &server->scratch;
     const char *filter = arena_printf(arena, "ts >= %s", sql_time(arena, from));
     if (isfinite(until))
         filter = arena_printf(arena, "%s AND ts < %s", filter, sql_time(arena, until));
-    return query_ids(ids, refusal, server, (const char *[]){filter, filter, filter}, limit, error);
+    return query_ids(ids, server, (const char *[]){filter, filter, filter}, limit, error);
 }
 
 /* Walks back through ever longer windows, so that a busy server never scans its whole past. */
@@ -49,22 +48,23 @@ int ids_newest(Strings *ids, bool *has_older, Server *server, size_t wanted, Err
     double span = SECONDS_A_DAY;
     for (int narrowings = 0; until > 0 && ids->count <= wanted;) {
         Strings found = {0};
-        Refusal refusal = REFUSAL_NONE;
         double from = fmax(fmin(until, now) - span, 0);
-        if (query_window(&found, &refusal, server, from, until, wanted + 1, error) < 0) {
-            if (refusal != REFUSAL_TOO_SLOW || ++narrowings > MOST_NARROWINGS)
+        if (query_window(&found, server, from, until, wanted + 1, error) < 0) {
+            if (server->answer.refusal != REFUSAL_TOO_SLOW || ++narrowings > MOST_NARROWINGS)
                 return -1;
             span = ceil(span / WINDOW_GROWTH);
             continue;
         }
         LIST_EACH (id, &found)
-            if (map_get(&seen, *id) == MAP_MISSING && map_put(&server->scratch, &seen, *id, 0))
+            if (map_add(&server->scratch, &seen, *id))
                 LIST_PUSH(&server->scratch, ids, *id);
         until = from;
-        span *= narrowings && found.count ? 1 : WINDOW_GROWTH;
+        if (!narrowings || !found.count)
+            span *= WINDOW_GROWTH;
     }
     *has_older = ids->count > wanted;
-    ids->count = *has_older ? wanted : ids->count;
+    if (*has_older)
+        ids->count = wanted;
     return 0;
 }
 
@@ -91,7 +91,7 @@ int ids_matching(Strings *ids, Server *server, const char *text, Error *error)
         {[TABLE_WORKER] = arena_printf(arena, "%s AND ts < %s", ends, recently)},
     };
     for (size_t i = 0; i < COUNT_OF(tries) && !ids->count; i++)
-        if (query_ids(ids, NULL, server, tries[i], 0, error) < 0)
+        if (query_ids(ids, server, tries[i], 0, error) < 0)
             return -1;
     return 0;
 }
@@ -111,16 +111,16 @@ static int correct_names(Strings *ids, Server *server, const Strings *named, Err
     const char *filter = sql_in(arena, "execution_id", spellings.items, spellings.count);
     const char *const filters[TABLE_COUNT] = {[TABLE_STAGE] = filter, [TABLE_WORKER] = filter};
     Strings stored = {0};
-    if (query_ids(&stored, NULL, server, filters, 0, error) < 0)
+    if (query_ids(&stored, server, filters, 0, error) < 0)
         return -1;
     strings_add_all(arena, ids, &stored);
-    LIST_EACH (id, named) {
-        bool is_listed = false;
-        LIST_EACH (listed, ids)
-            is_listed |= text_ends_with(*listed, execution_stamp(*id));
-        if (!is_listed)
+    Map stamps = {0};
+    LIST_EACH (id, ids)
+        if (execution_stamp(*id))
+            map_add(arena, &stamps, execution_stamp(*id));
+    LIST_EACH (id, named)
+        if (map_add(arena, &stamps, execution_stamp(*id)))
             LIST_PUSH(arena, ids, *id);
-    }
     return 0;
 }
 
@@ -136,11 +136,10 @@ static int ids_in_log(Strings *ids, Server *server, const char *job, Error *erro
                      "WHERE stretch IS NOT NULL GROUP BY stretch) ORDER BY first_seen, stretch",
                      logs_of_job(arena, job));
     Strings stretches = {0};
-    if (server_query_texts(&stretches, NULL, server, sql, error) < 0)
+    if (server_query_texts(&stretches, server, sql, error) < 0)
         return -1;
     Strings named = {0};
-    LIST_EACH (stretch, &stretches)
-        execution_ids_in_text(&named, arena, *stretch);
+    execution_ids_in_text(&named, arena, strings_join(arena, &stretches, "\n"));
     if (arena_check(arena, error) < 0)
         return -1;
     return named.count ? correct_names(ids, server, &named, error) : 0;
@@ -149,7 +148,7 @@ static int ids_in_log(Strings *ids, Server *server, const char *job, Error *erro
 static int ids_planned(Strings *ids, Server *server, const char *filter, Error *error)
 {
     const char *const filters[TABLE_COUNT] = {[TABLE_EXECUTION] = filter};
-    return query_ids(ids, NULL, server, filters, 0, error);
+    return query_ids(ids, server, filters, 0, error);
 }
 
 /* The table's key is the root job, which is a coordinator's ancestor wherever Iris named them. */
@@ -165,8 +164,12 @@ int ids_of_job(Strings *ids, Server *server, const char *job, Error *error)
     const char *by_key =
         arena_printf(arena, "%s AND (root_job_id = %s OR %s)",
                      sql_in(arena, "root_job_id", roots.items, roots.count), quoted, coordinates);
-    if (ids_planned(ids, server, by_key, error) < 0 ||
-        (!ids->count && ids_in_log(ids, server, job, error) < 0))
+    if (ids_planned(ids, server, by_key, error) < 0)
+        return -1;
+    /* The log may name executions whose rows have expired. A busy server may give up on it. */
+    bool is_planned = ids->count > 0;
+    if (ids_in_log(ids, server, job, error) < 0 &&
+        (!is_planned || server->answer.refusal == REFUSAL_NONE))
         return -1;
     return ids->count ? 0 : ids_planned(ids, server, coordinates, error);
 }

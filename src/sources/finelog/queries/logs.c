@@ -38,8 +38,7 @@ static void add_innermost_jobs(Strings *conditions, Arena *arena, const Strings 
 }
 
 /* Without zephyr.execution, the coordinator is known by the lines in which it names the id. */
-static int find_jobs(Strings *conditions, Refusal *refusal, Server *server,
-                     const LogRequest *request, Error *error)
+static int find_jobs(Strings *conditions, Server *server, const LogRequest *request, Error *error)
 {
     Arena *arena = &server->scratch;
     const Execution *execution = request->execution;
@@ -54,7 +53,7 @@ static int find_jobs(Strings *conditions, Refusal *refusal, Server *server,
         between(arena, request->from - START_MARGIN, request->until),
         sql_text(arena, execution->id), MOST_KEYS);
     Strings keys = {0};
-    if (server_query_texts(&keys, refusal, server, sql, error) < 0)
+    if (server_query_texts(&keys, server, sql, error) < 0)
         return -1;
     add_innermost_jobs(conditions, arena, &keys);
     return 0;
@@ -80,13 +79,13 @@ static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets
 {
     size_t alarming = 0;
     for (size_t i = 0; i < answer->rows; i++) {
-        const Cell *row = answer_row(answer, i);
+        const SqlValue *row = answer_row(answer, i);
         double level = row[LINE_LEVEL].number;
         LogLine line = {
             .time = row[LINE_TIME].number / 1000,
             .level = level >= LOG_DEBUG && level <= LOG_CRITICAL ? (LogLevel)level : LOG_UNKNOWN,
-            .key = arena_strdup(arena, cell_text(&row[LINE_KEY])),
-            .text = secrets_hide_long(arena, secrets, cell_text(&row[LINE_TEXT])),
+            .key = arena_strdup(arena, sql_value_text(&row[LINE_KEY])),
+            .text = secrets_hide_long(arena, secrets, sql_value_text(&row[LINE_TEXT])),
         };
         if (line.level != LOG_DEBUG && line.level != LOG_INFO && alarming++ == 0)
             excerpt->whole_from = line.time;
@@ -101,16 +100,12 @@ int logs_fetch(LogExcerpt *excerpt, Arena *arena, Server *server, const LogReque
     Strings jobs = {0};
     if (isnan(request->from) || isnan(request->until))
         return 0;
-    if (find_jobs(&jobs, &excerpt->refusal, server, request, error) < 0)
+    if (find_jobs(&jobs, server, request, error) < 0)
         return -1;
     if (!jobs.count)
         return 0;
-    Answer answer = {0};
-    const char *sql = lines_sql(&server->scratch, &jobs, request);
-    int status = server_query(&answer, server, LINE_COLUMNS, sql, error);
-    if (status == 0)
-        read_lines(excerpt, arena, &server->transport->secrets, &answer);
-    excerpt->refusal = answer.refusal;
-    arena_free(&answer.arena);
-    return status;
+    if (server_query(server, LINE_COLUMNS, lines_sql(&server->scratch, &jobs, request), error) < 0)
+        return -1;
+    read_lines(excerpt, arena, &server->transport->secrets, &server->answer);
+    return 0;
 }

@@ -13,7 +13,6 @@ typedef struct LogExcerpt {
     LogLines lines; /* by time */
     bool is_cut;    /* warnings or errors before `whole_from` were left out */
     double whole_from;
-    Refusal refusal;
 } LogExcerpt;
 
 /* The SQL condition for the lines of a job and its children. */

@@ -1,5 +1,6 @@
+#include "sources/finelog/queries/outlines.h"
+
 #include "base/os/timestamp.h"
-#include "sources/finelog/queries/rows.h"
 #include "sources/finelog/queries/scan.h"
 #include "sources/finelog/queries/sql.h"
 
@@ -19,11 +20,11 @@ static const char *plans_sql(Server *server, const char *filter)
                         server->from[TABLE_EXECUTION], filter);
 }
 
-static void take_plan(const Cell *row, void *payload)
+static void take_plan(const SqlValue *row, void *payload)
 {
     Plans *plans = payload;
     ExecutionRow plan = {
-        .id = cell_text(&row[PLAN_ID]),
+        .id = sql_value_text(&row[PLAN_ID]),
         .root_job = row[PLAN_ROOT].text,
         .coordinator_job = row[PLAN_COORDINATOR].text,
         .time = row[PLAN_TIME].number,
@@ -46,8 +47,8 @@ static int fetch_plans(RowSet *rows, Server *server, const Strings *ids, Error *
         earliest = fmin(earliest, execution_id_time(*id));
     const char *since = sql_time(arena, floor(earliest - SECONDS_A_DAY));
     Plans plans = {rows, arena, {0}};
-    Scan scan = {plans_sql, take_plan, &plans, .columns = PLAN_COLUMNS,
-                 .bound = arena_printf(arena, "ts >= %s", since)};
+    SqlScan scan = {plans_sql, take_plan, &plans, .columns = PLAN_COLUMNS,
+                    .bound = arena_printf(arena, "ts >= %s", since)};
     if (scan_run(&scan, server, ids->items, ids->count, error) < 0)
         return -1;
     Strings missing = {0};
@@ -82,9 +83,9 @@ static const char *stages_sql(Server *server, const char *filter)
                         server->from[TABLE_STAGE], filter);
 }
 
-static void take_stage(const Cell *row, void *rows)
+static void take_stage(const SqlValue *row, void *rows)
 {
-    const char *id = cell_text(&row[STAGE_ID]);
+    const char *id = sql_value_text(&row[STAGE_ID]);
     const char *status = row[STAGE_STATUS].text;
     StageRow stage = {
         .status = STATUS_END,
@@ -106,9 +107,9 @@ static void take_stage(const Cell *row, void *rows)
     row_set_add_stage(rows, id, row[STAGE_NAME].text, &stage, row[STAGE_SEQ].number);
 }
 
-int rows_fetch_outlines(RowSet *rows, Server *server, const Strings *ids, Error *error)
+int outlines_fetch(RowSet *rows, Server *server, const Strings *ids, Error *error)
 {
-    Scan stages = {stages_sql, take_stage, rows, .columns = STAGE_COLUMNS};
+    SqlScan stages = {stages_sql, take_stage, rows, .columns = STAGE_COLUMNS};
     if (server->from[TABLE_EXECUTION] && fetch_plans(rows, server, ids, error) < 0)
         return -1;
     return server->from[TABLE_STAGE] ? scan_run(&stages, server, ids->items, ids->count, error) : 0;

@@ -1,8 +1,9 @@
-/* The run list. It reads stage rows, and a summary of worker rows where those leave a gap. */
+#include "sources/finelog/queries/runs.h"
+
 #include "base/os/timestamp.h"
 #include "base/text/text.h"
-#include "sources/finelog/queries/operations.h"
-#include "sources/finelog/queries/rows.h"
+#include "sources/finelog/queries/ids.h"
+#include "sources/finelog/queries/outlines.h"
 #include "sources/finelog/queries/scan.h"
 
 enum { RUNS_PER_PAGE = 200 };
@@ -34,10 +35,10 @@ static const char *summaries_sql(Server *server, const char *filter)
 }
 
 /* Two attempts stand for a whole stage: one for the shards that ended, and one for the rest. */
-static void take_summary(const Cell *row, void *rows)
+static void take_summary(const SqlValue *row, void *rows)
 {
-    const char *id = cell_text(&row[SUMMARY_ID]);
-    const char *stage = cell_text(&row[SUMMARY_STAGE]);
+    const char *id = sql_value_text(&row[SUMMARY_ID]);
+    const char *stage = sql_value_text(&row[SUMMARY_STAGE]);
     Attempt attempt = {
         .status = STATUS_END,
         .started = row[SUMMARY_STARTED].number,
@@ -79,7 +80,7 @@ static int summarize_gaps(RowSet *rows, void *owner, Server *server, const Strin
     LIST_EACH (id, ids)
         if (server->from[TABLE_WORKER] && map_get(&complete, *id) == MAP_MISSING)
             LIST_PUSH(&server->scratch, &with_gaps, *id);
-    Scan summaries = {summaries_sql, take_summary, rows, .columns = SUMMARY_COLUMNS};
+    SqlScan summaries = {summaries_sql, take_summary, rows, .columns = SUMMARY_COLUMNS};
     return scan_run(&summaries, server, with_gaps.items, with_gaps.count, error);
 }
 
@@ -88,7 +89,7 @@ static int list_ids(RunList *list, RowSet *rows, void *owner, Server *server, co
 {
     double as_of = timestamp_now();
     Executions executions = {0};
-    if (rows_fetch_outlines(rows, server, ids, error) < 0 ||
+    if (outlines_fetch(rows, server, ids, error) < 0 ||
         summarize_gaps(rows, owner, server, ids, error) < 0 ||
         row_set_finish(&executions, owner, rows, as_of, error) < 0)
         return -1;

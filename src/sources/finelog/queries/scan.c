@@ -2,6 +2,8 @@
 
 #include "sources/finelog/queries/sql.h"
 
+#include <sys/param.h>
+
 /* Each try of a slow query costs the user a whole deadline, and the server one of two slots. */
 enum { IDS_PER_QUERY = 256, HALVINGS_WHEN_LARGE = 8, HALVINGS_WHEN_SLOW = 3 };
 
@@ -13,7 +15,7 @@ typedef struct Part {
     unsigned halvings;
 } Part;
 
-static int run_whole(Refusal *refusal, const Scan *scan, Server *server, Part part, Error *error)
+static int run_whole(const SqlScan *scan, Server *server, Part part, Error *error)
 {
     const char *filter = sql_in(&server->scratch, "execution_id", part.ids, part.count);
     if (scan->bound)
@@ -21,17 +23,14 @@ static int run_whole(Refusal *refusal, const Scan *scan, Server *server, Part pa
     if (part.modulus > 1)
         filter = arena_printf(&server->scratch, "%s AND abs(coalesce(shard_idx, 0) %% %u) = %u",
                               filter, part.modulus, part.remainder);
-    Answer answer = {0};
-    const char *sql = scan->sql(server, filter);
-    int status = server_query(&answer, server, scan->columns, sql, error);
-    for (size_t row = 0; status == 0 && row < answer.rows; row++)
-        scan->take_row(answer_row(&answer, row), scan->payload);
-    *refusal = answer.refusal;
-    arena_free(&answer.arena);
-    return status;
+    if (server_query(server, scan->columns, scan->sql(server, filter), error) < 0)
+        return -1;
+    for (size_t row = 0; row < server->answer.rows; row++)
+        scan->take_row(answer_row(&server->answer, row), scan->payload);
+    return 0;
 }
 
-static bool should_halve(const Scan *scan, Part part, Refusal refusal)
+static bool should_halve(const SqlScan *scan, Part part, Refusal refusal)
 {
     if (part.count == 1 && !scan->splits_by_shard)
         return false;
@@ -39,12 +38,11 @@ static bool should_halve(const Scan *scan, Part part, Refusal refusal)
            (refusal == REFUSAL_TOO_SLOW && part.halvings < HALVINGS_WHEN_SLOW);
 }
 
-static int run_part(const Scan *scan, Server *server, Part part, Error *error)
+static int run_part(const SqlScan *scan, Server *server, Part part, Error *error)
 {
-    Refusal refusal;
-    if (run_whole(&refusal, scan, server, part, error) == 0)
+    if (run_whole(scan, server, part, error) == 0)
         return 0;
-    if (!should_halve(scan, part, refusal))
+    if (!should_halve(scan, part, server->answer.refusal))
         return -1;
     part.halvings++;
     Part first = part;
@@ -60,11 +58,11 @@ static int run_part(const Scan *scan, Server *server, Part part, Error *error)
     return run_part(scan, server, first, error) < 0 ? -1 : run_part(scan, server, second, error);
 }
 
-int scan_run(const Scan *scan, Server *server, const char *const *ids, size_t count, Error *error)
+int scan_run(const SqlScan *scan, Server *server, const char *const *ids, size_t count,
+             Error *error)
 {
     for (size_t done = 0; done < count; done += IDS_PER_QUERY) {
-        size_t left = count - done;
-        Part part = {ids + done, left < IDS_PER_QUERY ? left : IDS_PER_QUERY, .modulus = 1};
+        Part part = {ids + done, MIN(count - done, IDS_PER_QUERY), .modulus = 1};
         if (run_part(scan, server, part, error) < 0)
             return -1;
     }

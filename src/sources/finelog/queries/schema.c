@@ -1,6 +1,6 @@
-/* Tables appear on their first write, and gain columns over time: use what is there. */
+#include "sources/finelog/queries/schema.h"
+
 #include "base/os/timestamp.h"
-#include "sources/finelog/queries/server.h"
 
 #define NO_NUMBER "CAST(NULL AS DOUBLE)"
 #define NO_TEXT "CAST(NULL AS VARCHAR)"
@@ -58,10 +58,11 @@ static int read_description(TableSchema *schema, const TableSpec *table, const A
         const ColumnSpec *column = &table->columns[i];
         bool is_there = false;
         for (size_t row = 0; row < answer->rows; row++)
-            is_there |= strcmp(cell_text(answer_row(answer, row)), column->name) == 0;
+            is_there |= strcmp(sql_value_text(answer_row(answer, row)), column->name) == 0;
         if (!is_there && !column->stand_in)
             return error_set(error, ERROR_INPUT, "%s has no column %s", table->name, column->name);
-        schema->missing_columns |= is_there ? 0 : 1U << i;
+        if (!is_there)
+            schema->missing_columns |= 1U << i;
     }
     schema->exists = true;
     return 0;
@@ -72,14 +73,12 @@ static int describe(TableSchema *schema, Server *server, const TableSpec *table,
 {
     enum { DESCRIPTION_COLUMNS = 3 };
     *schema = (TableSchema){0};
-    Answer answer = {0};
     const char *sql = arena_printf(&server->scratch, "DESCRIBE \"%s\"", table->name);
-    int status = server_query(&answer, server, DESCRIPTION_COLUMNS, sql, error);
+    int status = server_query(server, DESCRIPTION_COLUMNS, sql, error);
     if (status == 0)
-        status = read_description(schema, table, &answer, error);
-    else if (answer.refusal == REFUSAL_NO_TABLE)
+        status = read_description(schema, table, &server->answer, error);
+    else if (server->answer.refusal == REFUSAL_NO_TABLE)
         status = 0;
-    arena_free(&answer.arena);
     schema->is_known = status == 0;
     schema->described = timestamp_monotonic();
     return status;

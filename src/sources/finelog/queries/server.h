@@ -19,15 +19,12 @@ typedef struct Server {
 
     /* These last for one call of the source. */
     Arena scratch;
+    Answer answer; /* to the latest query */
     /* What follows FROM, with stand-ins for missing columns; NULL when there is no such table. */
     const char *from[TABLE_COUNT];
 } Server;
 
-/* Fills `from`, asking the server where need be. */
-int schema_prepare(Server *server, Error *error);
-
-/* Refuses an answer with rows unless it has this many columns. */
-int server_query(Answer *answer, Server *server, size_t columns, const char *sql, Error *error);
+/* Replaces the server's answer. One with rows is refused unless it has this many columns. */
+int server_query(Server *server, size_t columns, const char *sql, Error *error);
 /* Appends the text in the only column of each row, in the scratch arena. */
-int server_query_texts(Strings *texts, Refusal *refusal, Server *server, const char *sql,
-                       Error *error);
+int server_query_texts(Strings *texts, Server *server, const char *sql, Error *error);

@@ -1,7 +1,7 @@
-/* Queries through the user's `finelog query NAME`, which brings its own login and tunnel. */
+#include "sources/finelog/transport/command.h"
+
 #include "base/json/json.h"
 #include "sources/finelog/transport/child.h"
-#include "sources/finelog/transport/transport.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -23,18 +23,14 @@ static double read_time(const char *text)
     const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &parts);
     if (!rest)
         return NAN;
-    double microseconds = (double)timegm(&parts) * 1e6;
-    if (*rest == '.')
-        for (int place = 100000; *++rest >= '0' && *rest <= '9'; place /= 10)
-            microseconds += (*rest - '0') * place;
-    return microseconds / 1e6;
+    return (double)timegm(&parts) + (*rest == '.' ? strtod(rest, NULL) : 0);
 }
 
-static Cell read_cell(Arena *arena, const cJSON *value)
+static SqlValue read_value(Arena *arena, const cJSON *value)
 {
     if (cJSON_IsString(value))
-        return (Cell){read_time(value->valuestring), arena_strdup(arena, value->valuestring)};
-    return (Cell){.number = json_number(value)};
+        return (SqlValue){read_time(value->valuestring), arena_strdup(arena, value->valuestring)};
+    return (SqlValue){.number = json_number(value)};
 }
 
 static int read_rows(Answer *answer, const cJSON *rows, Error *error)
@@ -45,12 +41,12 @@ static int read_rows(Answer *answer, const cJSON *rows, Error *error)
     cJSON_ArrayForEach (row, rows)
         if (!cJSON_IsObject(row) || (size_t)cJSON_GetArraySize(row) != answer->columns)
             return error_set(error, ERROR_INPUT, "the command's output is not a list of rows");
-    Cell *next = ARENA_NEW(&answer->arena, Cell, answer->rows * answer->columns + 1);
-    if (!(answer->cells = next))
+    SqlValue *next = ARENA_NEW(&answer->arena, SqlValue, answer->rows * answer->columns + 1);
+    if (!(answer->values = next))
         return error_no_memory(error);
     cJSON_ArrayForEach (row, rows)
         for (const cJSON *value = row->child; value; value = value->next)
-            *next++ = read_cell(&answer->arena, value);
+            *next++ = read_value(&answer->arena, value);
     return arena_check(&answer->arena, error);
 }
 

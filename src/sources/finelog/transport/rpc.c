@@ -1,10 +1,10 @@
-/* finelog's Query call: Connect RPC with JSON, and the credentials that go with it. */
+#include "sources/finelog/transport/rpc.h"
+
 #include "base/json/writer.h"
 #include "base/os/timestamp.h"
 #include "sources/finelog/transport/child.h"
 #include "sources/finelog/transport/rpc_response.h"
 #include "sources/finelog/transport/token.h"
-#include "sources/finelog/transport/transport.h"
 #include "sources/finelog/transport/url.h"
 
 #include <ctype.h>

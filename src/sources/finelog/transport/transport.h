@@ -18,10 +18,3 @@ struct Transport {
     double describe_interval; /* seconds before asking again about a missing table or column */
     Secrets secrets;
 };
-
-/* Once these set `*out`, the caller frees it, even after a failure. */
-
-/* Connect RPC over HTTP, for a URL. */
-int rpc_open(Transport **out, const char *url, const SourceOptions *options, Error *error);
-/* The user's `finelog query NAME`. */
-int command_open(Transport **out, const char *name, const SourceOptions *options, Error *error);
