@@ -11,7 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { INTERRUPT_SECONDS = 12, TERMINATE_SECONDS = 1, POLL_MS = 25 };
+enum { POLL_MS = 25 };
+#define INTERRUPT_SECONDS 12.0
+#define TERMINATE_SECONDS 1.0
 /* A wait that is shorter than this needs no message. */
 #define QUIET_SECONDS 0.3
 

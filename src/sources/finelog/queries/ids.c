@@ -6,7 +6,9 @@
 
 #define STAMP_PATTERN "[0-9]{8}-[0-9]{6}-[0-9a-fA-F]+"
 
-enum { WINDOW_GROWTH = 8, MOST_NARROWINGS = 4, RECENT_DAYS = 7 };
+#define WINDOW_GROWTH 8
+#define MOST_NARROWINGS 4
+#define RECENT_DAYS 7
 
 /* Ids from every table whose filter is not NULL, newest first. */
 static int query_ids(Strings *ids, Server *server, const char *const filters[TABLE_COUNT],

@@ -83,10 +83,12 @@ static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets
         double level = row[LINE_LEVEL].number;
         LogLine line = {
             .time = row[LINE_TIME].number / 1000,
-            .level = level >= LOG_DEBUG && level <= LOG_CRITICAL ? (LogLevel)level : LOG_UNKNOWN,
+            .level = LOG_UNKNOWN,
             .key = arena_strdup(arena, sql_value_text(&row[LINE_KEY])),
             .text = secrets_hide_long(arena, secrets, sql_value_text(&row[LINE_TEXT])),
         };
+        if (level >= (int)LOG_DEBUG && level <= (int)LOG_CRITICAL)
+            line.level = (LogLevel)level;
         if (line.level != LOG_DEBUG && line.level != LOG_INFO && alarming++ == 0)
             excerpt->whole_from = line.time;
         LIST_PUSH(arena, &excerpt->lines, line);

@@ -7,7 +7,8 @@
 #include <time.h>
 
 /* Each query may first wait a minute for a tunnel. */
-enum { DEFAULT_TIMEOUT = 120, DESCRIBE_INTERVAL = 60, COMFORTABLE_ROWS = 20000 };
+#define DEFAULT_TIMEOUT 120.0
+enum { DESCRIBE_INTERVAL = 60, COMFORTABLE_ROWS = 20000 };
 
 typedef struct QueryCommand {
     Transport transport;

@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 30, COMFORTABLE_ROWS = 50000, MOST_RETRIES = 4, CANCEL_POLL_MS = 25 };
+enum { COMFORTABLE_ROWS = 50000, MOST_RETRIES = 4, CANCEL_POLL_MS = 25 };
+#define DEFAULT_TIMEOUT 30.0
 #define FIRST_PAUSE_SECONDS 0.5
 
 typedef struct Rpc {
