@@ -122,6 +122,15 @@ def test_a_wrong_sort_or_verdict_lists_the_choices(abscope, tmp_path):
     assert "regressed" in abscope.error("report", *arms, "--filter", "verdict=worse")
 
 
+@pytest.mark.parametrize("view", ["all", "metrics"])
+def test_folded_figures_follow_the_filter(abscope, tmp_path, view):
+    arms = write_series(tmp_path, CHANGES)
+    (metric,) = abscope.compare(*arms, "--view", view, "--filter", "size=2,10")["metrics"]
+    assert (metric["metric"], metric["scenarios"], metric["flagged"]) == ("latency", 2, 2)
+    assert metric["mean_change"] == pytest.approx(0.25)
+    assert metric["geomean_change"] == pytest.approx((1.2 * 1.3) ** 0.5 - 1)
+
+
 def test_a_filter_says_how_much_it_hides(abscope, tmp_path):
     arms = write_series(tmp_path, CHANGES)
     assert "shows 3 of 5 rows" in abscope("report", *arms, "--filter", "latency").stdout

@@ -85,6 +85,9 @@ TEST(series_fold_under_their_metrics)
         .grouped = true, .unfolded = {&id, 1, 1}, .filter = "!long", .sort = "change"});
     const char *const names[] = {"boot (1)", "latency (2 of 3)", "  size=1", "  size=日本語"};
     assert_int_equal(open->rows.count, COUNT_OF(names));
+    Cell change;
+    table_cell(&change, open, 1, open->sort_column);
+    assert_near(change.value, (20.0 + 40) / 2 / 101, 1e-9);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(open->rows.items[i].name, names[i]);
     assert_int_equal(table_find(open, id), 1);

@@ -128,23 +128,16 @@ static void add_scenario_row(Table *table, const SeriesResult *series)
     add_value(table, series->treatment.summary.mean, series->unit);
 }
 
-/* `except` may be NULL. */
-static void add_scenarios(Pane *pane, const char *title, const SeriesAnalysis *analysis,
-                          const char *metric, const SeriesResult *except)
+static void add_scenarios(Pane *pane, const char *title, const Scenarios *scenarios)
 {
-    Table *table = NULL;
-    size_t count = 0;
-    LIST_EACH (series, &analysis->rows) {
-        if (series == except || strcmp(series->metric, metric) != 0 || ++count > MOST_SCENARIOS)
-            continue;
-        if (count == 1)
-            table =
-                pane_add_table(pane, title, "scenario|>change|verdict|>p-value|>mean A|>mean B");
-        add_scenario_row(table, series);
-    }
-    if (count > MOST_SCENARIOS)
+    if (!scenarios->count)
+        return;
+    Table *table = pane_add_table(pane, title, "scenario|>change|verdict|>p-value|>mean A|>mean B");
+    for (size_t i = 0; i < scenarios->count && i < MOST_SCENARIOS; i++)
+        add_scenario_row(table, scenarios->items[i]);
+    if (scenarios->count > MOST_SCENARIOS)
         pane_add_text(pane, NULL, MEANING_QUIET, "%zu more are in the table of series.",
-                      count - MOST_SCENARIOS);
+                      scenarios->count - MOST_SCENARIOS);
 }
 
 LogLines harness_log(Arena *arena, const SeriesFailure *failure)
@@ -196,8 +189,11 @@ int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *e
     add_test(pane, series);
     if (add_permutations(pane, listing->comparison, series, error) < 0)
         return -1;
-    add_scenarios(pane, "Other scenarios", &listing_contrast(listing)->series, series->metric,
-                  series);
+    Scenarios others = {0};
+    LIST_EACH (other, &listing_contrast(listing)->series.rows)
+        if (other != series && strcmp(other->metric, series->metric) == 0)
+            LIST_PUSH(&pane->shared.arena, &others, other);
+    add_scenarios(pane, "Other scenarios", &others);
     const char *better = direction_name(series->better);
     if (better)
         pane_add_text(pane, "About", MEANING_QUIET, "For this metric, %s is better.", better);
@@ -214,10 +210,16 @@ int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *e
 int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error)
 {
     (void)error;
-    const MetricSummary *metric = row->item;
+    (void)listing;
+    const MetricGroup *group = row->item;
+    const MetricSummary *metric = &group->summary;
     pane_add_text(pane, "Summary", MEANING_PLAIN,
                   "Scenarios: %zu, with %zu significant and %zu flagged.", metric->scenarios,
                   metric->significant, metric->flagged);
+    if (metric->scenarios < group->all_scenarios)
+        pane_add_text(pane, NULL, MEANING_QUIET,
+                      "The filter hides %zu more, which count in no figure here.",
+                      group->all_scenarios - metric->scenarios);
     if (!isnan(metric->mean_change))
         pane_add_text(
             pane, NULL, MEANING_PLAIN, "The mean change is %s, and the geometric mean %s.",
@@ -225,6 +227,6 @@ int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *e
     if (!isnan(metric->significant_mean_change))
         pane_add_text(pane, NULL, MEANING_PLAIN, "Over the significant ones it is %s.",
                       number_change(metric->significant_mean_change).text);
-    add_scenarios(pane, "Scenarios", &listing_contrast(listing)->series, metric->metric, NULL);
+    add_scenarios(pane, "Scenarios", &group->scenarios);
     return 0;
 }

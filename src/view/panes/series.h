@@ -3,6 +3,16 @@
 
 #include "view/panes/pane.h"
 
+typedef LIST(const SeriesResult *) Scenarios;
+
+/* The item of a metric's row: those of its series that passed the filter, and their summary. */
+typedef struct MetricGroup {
+    MetricSummary summary;
+    Scenarios scenarios;
+    size_t all_scenarios; /* with those that the filter hides */
+    Rows rows;            /* of `scenarios` */
+} MetricGroup;
+
 int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error);
 int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error);
 int describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row, Error *error);

@@ -83,16 +83,21 @@ Rows metric_rows(Arena *arena, const SeriesAnalysis *analysis, const Rows *serie
         if (index == MAP_MISSING)
             continue;
         MetricGroup *group = &groups[index];
-        if (!group->series.count)
+        if (!group->rows.count)
             LIST_PUSH(arena, &rows,
                       (Row){.id = group->summary.id,
                             .item = group,
                             .ops = &metric_ops,
                             .name = group->summary.metric});
-        LIST_PUSH(arena, &group->series, *row);
+        LIST_PUSH(arena, &group->rows, *row);
+        LIST_PUSH(arena, &group->scenarios, row->item);
     }
     LIST_EACH (row, &rows) {
         MetricGroup *group = (MetricGroup *)row->item;
+        if (group->scenarios.count && group->scenarios.count < group->all_scenarios) {
+            group->summary = series_summarize(group->scenarios.items, group->scenarios.count);
+            group->summary.id = row->id;
+        }
         row->is_problem = verdict_is_problem(group->summary.verdict);
         row->is_quiet = group->summary.verdict >= VERDICT_UNCHANGED;
     }
@@ -103,7 +108,7 @@ static void add_group(Table *table, Row heading, bool is_open)
 {
     Arena *arena = &table->shared.arena;
     const MetricGroup *group = heading.item;
-    size_t count = group->series.count;
+    size_t count = group->rows.count;
     if (count == group->all_scenarios)
         heading.name = arena_printf(arena, "%s (%zu)", heading.name, count);
     else
@@ -113,7 +118,7 @@ static void add_group(Table *table, Row heading, bool is_open)
     heading.is_problem = heading.is_problem && !is_open;
     LIST_PUSH(arena, &table->rows, heading);
     for (size_t i = 0; is_open && i < count; i++) {
-        Row row = group->series.items[i];
+        Row row = group->rows.items[i];
         const char *scenario = ((const SeriesResult *)row.item)->scenario;
         row.name = arena_printf(arena, "  %s", *scenario ? scenario : row.name);
         LIST_PUSH(arena, &table->rows, row);

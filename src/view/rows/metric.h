@@ -5,13 +5,6 @@
 
 extern const RowOps metric_ops;
 
-/* A metric's row, and the rows of its series. The row's item is the group itself. */
-typedef struct MetricGroup {
-    MetricSummary summary;
-    size_t all_scenarios; /* with those that a filter has hidden */
-    Rows series;
-} MetricGroup;
-
 /* A row for each metric among these rows of series, in the order of their first series. */
 Rows metric_rows(Arena *arena, const SeriesAnalysis *analysis, const Rows *series);
 /* Puts the rows of a table of series under headings, and hides those that are not unfolded. */
