@@ -107,10 +107,6 @@ static int add_chapter(Outline *outline, size_t treatment, Sorting *sorting, Err
     }
     if (is_for_people(outline->report->format))
         LIST_SORT(&chapter.sections, compare_sections);
-    if (contrast->finding.outcome > outline->overall.outcome)
-        outline->overall.outcome = contrast->finding.outcome;
-    if (contrast->finding.gain > outline->overall.gain)
-        outline->overall.gain = contrast->finding.gain;
     LIST_PUSH(arena, &outline->chapters, chapter);
     return arena_check(arena, error);
 }
@@ -140,8 +136,16 @@ int outline_new(Outline **out, const Report *report, Error *error)
         shared_release(outline);
         return -1;
     }
+    const Contrast *first = outline->chapters.items->contrast;
+    outline->outcome = finding_of_all(first, outline->chapters.count).outcome;
+    outline->banner = banner_of_all(&outline->shared.arena, first, outline->chapters.count);
     *out = outline;
     return 0;
+}
+
+const char *outline_caveats(Outline *outline, const Banner *banner)
+{
+    return *banner->caveats ? arena_printf(&outline->shared.arena, " · %s", banner->caveats) : "";
 }
 
 const char *outline_arm_label(Outline *outline, const Chapter *chapter, Side side)

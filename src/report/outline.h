@@ -23,7 +23,8 @@ typedef struct Outline {
     Shared shared;
     const Report *report;
     LIST(Chapter) chapters;
-    Finding overall; /* of the chapters; it has no reason */
+    Outcome outcome; /* of the chapters together */
+    Banner banner;
     const char *command;
 } Outline;
 
@@ -36,6 +37,8 @@ typedef struct NoteGroup {
 typedef LIST(NoteGroup) NoteGroups;
 
 int outline_new(Outline **out, const Report *report, Error *error);
+/* " · 1 failed, 24 muted", or "", to end the first line. */
+const char *outline_caveats(Outline *outline, const Banner *banner);
 /* "main (A)", which ties the name to the titles of the columns. */
 const char *outline_arm_label(Outline *outline, const Chapter *chapter, Side side);
 /* The triage notes, data check, infrastructure and interpretation; none is empty. */

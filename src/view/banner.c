@@ -4,6 +4,7 @@
 #include "view/phrases.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *capitals(Arena *arena, const char *text)
 {
@@ -47,23 +48,72 @@ static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
     strings_add(arena, parts, "work %s", work_check_name(total->work));
 }
 
-Banner banner_of_finding(Arena *arena, const Finding *finding)
+static Strings caveats_of(Arena *arena, const Contrast *contrasts, size_t count)
 {
+    size_t rows[VERDICT_COUNT] = {0};
+    size_t untested = 0;
+    bool has_untested_stage = false;
+    for (const Contrast *contrast = contrasts; contrast < contrasts + count; contrast++) {
+        LIST_EACH (stage, &contrast->stages.rows)
+            rows[stage->verdict]++;
+        LIST_EACH (series, &contrast->series.rows) {
+            rows[series->verdict]++;
+            untested += series->is_untested && series->verdict != VERDICT_IGNORED;
+        }
+        has_untested_stage |= contrast->stages.is_untested;
+    }
+    static const Verdict named[] = {VERDICT_FAILED, VERDICT_STOPPED, VERDICT_REMOVED, VERDICT_ADDED,
+                                    VERDICT_MUTED};
+    Strings caveats = {0};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (rows[named[i]])
+            strings_add(arena, &caveats, "%zu %s", rows[named[i]], verdict_name(named[i]));
+    if (has_untested_stage)
+        strings_add(arena, &caveats, "untested");
+    else if (untested)
+        strings_add(arena, &caveats, "%zu untested", untested);
+    return caveats;
+}
+
+Finding finding_of_all(const Contrast *contrasts, size_t count)
+{
+    Finding all = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (contrasts[i].finding.outcome > all.outcome)
+            all.outcome = contrasts[i].finding.outcome;
+        if (contrasts[i].finding.gain > all.gain)
+            all.gain = contrasts[i].finding.gain;
+    }
+    return all;
+}
+
+Banner banner_of_all(Arena *arena, const Contrast *contrasts, size_t count)
+{
+    Finding finding = finding_of_all(contrasts, count);
+    Strings caveats = caveats_of(arena, contrasts, count);
     return (Banner){
-        .label = capitals(arena, outcome_label(finding->outcome, finding->gain)),
-        .meaning = outcome_meaning(finding->outcome, finding->gain),
+        .label = capitals(arena, outcome_label(finding.outcome, finding.gain)),
+        .meaning = outcome_meaning(finding.outcome, finding.gain),
+        .caveats = strings_join(arena, &caveats, ", "),
     };
 }
 
 Banner banner_of(Arena *arena, const Contrast *contrast)
 {
     const Finding *finding = &contrast->finding;
-    Banner banner = banner_of_finding(arena, finding);
+    Banner banner = banner_of_all(arena, contrast, 1);
     /* First, since a narrow screen drops parts from the end. */
     if (contrast->has_stages && contrast->stages.is_untested)
         strings_add(arena, &banner.parts, "untested");
     if (finding->reason && *finding->reason)
         strings_add(arena, &banner.parts, "%s", finding->reason);
+    /* JSON and CSV have the parts alone, so these must name whatever the reason does not. */
+    Strings caveats = caveats_of(arena, contrast, 1);
+    LIST_EACH (caveat, &caveats) {
+        const char *word = *caveat + strspn(*caveat, " 0123456789");
+        if (!strstr(strings_join(arena, &banner.parts, " "), word))
+            strings_add(arena, &banner.parts, "%s", *caveat);
+    }
     if (contrast->has_stages)
         add_total(arena, &banner.parts, contrast);
     const SeriesAnalysis *series = &contrast->series;

@@ -6,9 +6,14 @@
 typedef struct Banner {
     const char *label; /* "TRADEOFF", "NO CHANGE" */
     Meaning meaning;
+    /* What the label cannot say of the rows: "1 failed, 24 muted", or "". It is shown beside it. */
+    const char *caveats;
     Strings parts; /* most important first: the reason, total CPU, memory, the work check */
 } Banner;
 
+/* The gravest outcome and the best gain among them. */
+Finding finding_of_all(const Contrast *contrasts, size_t count);
+
 Banner banner_of(Arena *arena, const Contrast *contrast);
-/* The label and its meaning alone. */
-Banner banner_of_finding(Arena *arena, const Finding *finding);
+/* For several treatments together. It has no parts. */
+Banner banner_of_all(Arena *arena, const Contrast *contrasts, size_t count);

@@ -228,7 +228,7 @@ static void put_header(Buffer *out, Outline *outline, const Chapter *chapter)
     put_element(out, "span", "a", outline_arm_label(outline, chapter, SIDE_BASELINE));
     buffer_puts(out, " → ");
     put_element(out, "span", "b", outline_arm_label(outline, chapter, SIDE_TREATMENT));
-    buffer_puts(out, "</small></h2>");
+    buffer_printf(out, "%s</small></h2>", outline_caveats(outline, &chapter->banner));
     put_element(out, "p", NULL, chapter->summary);
     buffer_puts(out, "</header>\n");
 }
@@ -269,7 +269,8 @@ static void put_chapter(Writer *writer)
 
 void write_html(Buffer *out, Outline *outline)
 {
-    Banner overall = banner_of_finding(&outline->shared.arena, &outline->overall);
+    Banner overall = outline->banner;
+    const char *caveats = outline_caveats(outline, &overall);
     buffer_printf(out,
                   "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
@@ -280,10 +281,10 @@ void write_html(Buffer *out, Outline *outline)
         buffer_puts(out, chapter == outline->chapters.items ? " → " : ", ");
         html_put(out, chapter->contrast->treatment->name);
     }
-    buffer_printf(out, "</title>\n<style>\n%s</style></head><body>\n", html_style);
+    buffer_printf(out, "%s</title>\n<style>\n%s</style></head><body>\n", caveats, html_style);
     if (outline->chapters.count > 1)
-        buffer_printf(out, "<h1 class=\"%s\">%s over %zu treatments</h1>\n",
-                      html_class(overall.meaning), overall.label, outline->chapters.count);
+        buffer_printf(out, "<h1 class=\"%s\">%s over %zu treatments%s</h1>\n",
+                      html_class(overall.meaning), overall.label, outline->chapters.count, caveats);
     LIST_EACH (chapter, &outline->chapters)
         put_chapter(&(Writer){out, outline, chapter});
     buffer_puts(out, "<footer>");

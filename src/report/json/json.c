@@ -82,7 +82,7 @@ void write_json(Buffer *out, Outline *outline)
     json_begin_object(&json, NULL);
     json_write_string(&json, "format", "abscope-report");
     json_write_number(&json, "version", REPORT_VERSION);
-    json_write_string(&json, "verdict", outcome_name(outline->overall.outcome));
+    json_write_string(&json, "verdict", outcome_name(outline->outcome));
     write_arm(&json, "baseline", outline->chapters.items->contrast->baseline);
     json_write_settings(&json, &outline->shared.arena, &report->comparison->settings);
     json_write_string(&json, "command", outline->command);

@@ -75,7 +75,7 @@ static void put_chapter(Post *post, const Chapter *chapter)
     post_text(post, outline_arm_label(post->outline, chapter, SIDE_BASELINE));
     buffer_puts(post->out, " → ");
     post_text(post, outline_arm_label(post->outline, chapter, SIDE_TREATMENT));
-    buffer_puts(post->out, "\n\n");
+    buffer_printf(post->out, "%s\n\n", outline_caveats(post->outline, &chapter->banner));
     post_text(post, chapter->summary);
     buffer_puts(post->out, "\n\n");
     if (report->pane) {
@@ -134,9 +134,9 @@ static bool put_post(Post *post, size_t start)
     post->is_cut = false;
     markdown_put_comment(out, marker_of(outline));
     if (outline->chapters.count > 1) {
-        Banner banner = banner_of_finding(&outline->shared.arena, &outline->overall);
-        put_verdict(post, "##", &banner);
-        buffer_printf(out, " over %zu treatments\n\n", outline->chapters.count);
+        put_verdict(post, "##", &outline->banner);
+        buffer_printf(out, " over %zu treatments%s\n\n", outline->chapters.count,
+                      outline_caveats(outline, &outline->banner));
     }
     size_t before_record = out->length;
     put_record(post);

@@ -83,6 +83,7 @@ static void put_chapter(Plain *plain, Outline *outline, const Chapter *chapter)
     plain_put(plain, chapter->contrast->baseline->name, MEANING_BASELINE);
     plain_put(plain, " → ", MEANING_PLAIN);
     plain_put(plain, chapter->contrast->treatment->name, MEANING_TREATMENT);
+    plain_put(plain, outline_caveats(outline, &chapter->banner), MEANING_WARNING);
     buffer_putc(plain->out, '\n');
     plain_paragraph(plain, "", chapter->summary, MEANING_PLAIN);
     if (report->pane)
@@ -110,9 +111,10 @@ void write_txt(Buffer *out, Outline *outline)
     const Report *report = outline->report;
     Plain plain = {out, report->charset, report->color, report->width};
     if (outline->chapters.count > 1) {
-        Banner banner = banner_of_finding(&outline->shared.arena, &outline->overall);
-        plain_put(&plain, banner.label, banner.meaning);
-        buffer_printf(out, "  over %zu treatments\n\n", outline->chapters.count);
+        plain_put(&plain, outline->banner.label, outline->banner.meaning);
+        buffer_printf(out, "  over %zu treatments", outline->chapters.count);
+        plain_put(&plain, outline_caveats(outline, &outline->banner), MEANING_WARNING);
+        buffer_puts(out, "\n\n");
     }
     LIST_EACH (chapter, &outline->chapters)
         put_chapter(&plain, outline, chapter);
