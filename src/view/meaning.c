@@ -51,9 +51,9 @@ Meaning run_state_meaning(RunState state)
 
 Meaning shard_state_meaning(ShardState state)
 {
-    if (state == SHARD_DONE)
-        return MEANING_QUIET;
-    return state == SHARD_RUNNING ? MEANING_RUNNING : MEANING_FAILURE;
+    if (state == SHARD_FAILED || state == SHARD_LOST)
+        return MEANING_FAILURE;
+    return state == SHARD_RUNNING ? MEANING_RUNNING : MEANING_QUIET;
 }
 
 Meaning stage_cpu_meaning(const StageResult *stage, const Settings *settings)

@@ -203,8 +203,10 @@ TEST(txt_fits_a_terminal_without_cutting_a_number)
     Arena arena = {0};
     assert_int_equal(report_write(&out, &report, &error), 0);
     Strings lines = text_split(&arena, out.data, '\n');
+    /* The command alone is never wrapped, so that it can be pasted. */
     LIST_EACH (line, &lines)
-        assert_in_range(text_width(*line), 0, report.width);
+        if (!text_starts_with(*line, "Command: "))
+            assert_in_range(text_width(*line), 0, report.width);
     assert_contains(out.data, "…  +29.7%");
     assert_contains(out.data, "regressed");
 

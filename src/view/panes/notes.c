@@ -33,5 +33,5 @@ int pane_of_notes(const Pane **out, const Comparison *comparison, size_t treatme
         table_add_text(table, setting->name, MEANING_PLAIN);
         table_add_text(table, setting->value, MEANING_PLAIN);
     }
-    return pane_finish(out, pane, 0, error);
+    return pane_finish(out, pane, error);
 }

@@ -15,10 +15,9 @@ Pane *pane_new(const void *owner, const char *title)
     return pane;
 }
 
-int pane_finish(const Pane **out, Pane *pane, int status, Error *error)
+int pane_finish(const Pane **out, Pane *pane, Error *error)
 {
-    if (status == 0)
-        status = arena_check(&pane->shared.arena, error);
+    int status = arena_check(&pane->shared.arena, error);
     LIST_EACH (block, &pane->blocks)
         if (status == 0 && block->table)
             status = arena_check(&block->table->shared.arena, error);
@@ -38,8 +37,9 @@ static int build(const Pane **out, const Listing *listing, const Row *row, bool 
     Arena *arena = &pane->shared.arena;
     pane->title = arena_strdup(arena, row_title(arena, row));
     pane->is_brief = is_brief;
-    int status = row->ops->describe ? row->ops->describe(pane, listing, row, error) : 0;
-    return pane_finish(out, pane, status, error);
+    if (row->ops->describe)
+        row->ops->describe(pane, listing, row);
+    return pane_finish(out, pane, error);
 }
 
 int pane_build(const Pane **out, const Listing *listing, const Row *row, Error *error)

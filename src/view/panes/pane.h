@@ -34,8 +34,8 @@ int pane_build_brief(const Pane **out, const Listing *listing, const Row *row, E
 
 /* A pane that holds `owner`, or NULL when memory runs out. */
 Pane *pane_new(const void *owner, const char *title);
-/* On failure, or when `status` is one, it frees the pane. */
-int pane_finish(const Pane **out, Pane *pane, int status, Error *error);
+/* On failure, it frees the pane. */
+int pane_finish(const Pane **out, Pane *pane, Error *error);
 
 void pane_add_text(Pane *pane, const char *title, Meaning meaning, const char *format, ...)
     PRINTF_LIKE(4);

@@ -90,13 +90,12 @@ static void add_test(Pane *pane, const SeriesResult *series)
                       series->change, series->change_high);
 }
 
-static int add_permutations(Pane *pane, const Comparison *comparison, const SeriesResult *series,
-                            Error *error)
+static void add_permutations(Pane *pane, const Comparison *comparison, const SeriesResult *series)
 {
     const Doubles *a = &series->baseline.values;
     const Doubles *b = &series->treatment.values;
     if (!series->test || !a->count || !b->count)
-        return 0;
+        return;
     size_t count = RESAMPLING_BUDGET / (a->count + b->count);
     if (count < FEWEST_PLOTTED_RESAMPLES)
         count = FEWEST_PLOTTED_RESAMPLES;
@@ -106,15 +105,17 @@ static int add_permutations(Pane *pane, const Comparison *comparison, const Seri
     PermutationTest test = {.a = a->items, .a_count = a->count, .b = b->items, .b_count = b->count};
     Resampling resampling = comparison_resampling(comparison);
     resampling.threads = 1;
-    if (permutation_distribution(statistics, &count, &test, &resampling, error) < 0)
-        return -1;
+    /* It cannot be cancelled, so it fails only when memory runs out. */
+    if (permutation_distribution(statistics, &count, &test, &resampling, &(Error){0}) < 0) {
+        pane->shared.arena.failed = true;
+        return;
+    }
     Chart chart = chart_new(CHART_HISTOGRAM, series->unit);
     chart.marker = isfinite(series->delta) ? series->delta : NAN;
     chart.marker_label = "observed";
     chart_add_trace(&pane->shared.arena, &chart, "shuffled", MEANING_QUIET, NULL, statistics,
                     count);
     pane_add_chart(pane, "Differences that chance alone gives", &chart);
-    return 0;
 }
 
 static void add_scenario_row(Table *table, const SeriesResult *series)
@@ -160,18 +161,16 @@ static void add_harness_text(Pane *pane, const char *title, const SeriesFailure 
         pane_add_log(pane, title, &lines, error_line);
 }
 
-int describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row)
 {
     (void)listing;
-    (void)error;
     const SeriesFailure *failure = row->item;
     pane_add_text(pane, NULL, MEANING_FAILURE, "%s", failure->summary);
     if (strcmp(failure->text, failure->summary) != 0)
         add_harness_text(pane, "What the harness said", failure);
-    return 0;
 }
 
-int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_series(Pane *pane, const Listing *listing, const Row *row)
 {
     const SeriesResult *series = row->item;
     pane_add_why(pane, series->why, &series->notes);
@@ -185,10 +184,9 @@ int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *e
     add_samples(pane, "Samples in order", CHART_LINE, series);
     add_figures(pane, series);
     if (pane->is_brief)
-        return 0;
+        return;
     add_test(pane, series);
-    if (add_permutations(pane, listing->comparison, series, error) < 0)
-        return -1;
+    add_permutations(pane, listing->comparison, series);
     Scenarios others = {0};
     LIST_EACH (other, &listing_contrast(listing)->series.rows)
         if (other != series && strcmp(other->metric, series->metric) == 0)
@@ -204,12 +202,10 @@ int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *e
     if (series->dimensions.count)
         pane_add_text(pane, NULL, MEANING_QUIET, "%s",
                       dimensions_line(&pane->shared.arena, &series->dimensions));
-    return 0;
 }
 
-int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_metric(Pane *pane, const Listing *listing, const Row *row)
 {
-    (void)error;
     (void)listing;
     const MetricGroup *group = row->item;
     const MetricSummary *metric = &group->summary;
@@ -228,5 +224,4 @@ int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *e
         pane_add_text(pane, NULL, MEANING_PLAIN, "Over the significant ones it is %s.",
                       number_change(metric->significant_mean_change).text);
     add_scenarios(pane, "Scenarios", &group->scenarios);
-    return 0;
 }

@@ -13,9 +13,9 @@ typedef struct MetricGroup {
     Rows rows;            /* of `scenarios` */
 } MetricGroup;
 
-int describe_series(Pane *pane, const Listing *listing, const Row *row, Error *error);
-int describe_metric(Pane *pane, const Listing *listing, const Row *row, Error *error);
-int describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row, Error *error);
+void describe_series(Pane *pane, const Listing *listing, const Row *row);
+void describe_metric(Pane *pane, const Listing *listing, const Row *row);
+void describe_benchmark_failure(Pane *pane, const Listing *listing, const Row *row);
 
 /* What the harness said of a failed benchmark, as lines without times. */
 LogLines harness_log(Arena *arena, const SeriesFailure *failure);

@@ -115,9 +115,8 @@ static void add_evidence(Pane *pane, const Failure *failure)
     pane_add_notes(pane, NULL, &quotes);
 }
 
-int describe_failure(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_failure(Pane *pane, const Listing *listing, const Row *row)
 {
-    (void)error;
     const Settings *settings = &listing->comparison->settings;
     const Failure *failure = row->item;
     Arena *arena = &pane->shared.arena;
@@ -140,7 +139,6 @@ int describe_failure(Pane *pane, const Listing *listing, const Row *row, Error *
         add_memory(pane, arena_printf(arena, "Memory of shard %d", shard->index), settings, shard,
                    &shard->stage->samples);
     }
-    return 0;
 }
 
 static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *detail)
@@ -190,11 +188,9 @@ static void add_shard(Pane *pane, const Comparison *comparison, const Shard *sha
         add_shard_log(pane, shard, detail);
 }
 
-int describe_shard(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_shard(Pane *pane, const Listing *listing, const Row *row)
 {
-    (void)error;
     add_shard(pane, listing->comparison, row->item, NULL);
-    return 0;
 }
 
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
@@ -204,5 +200,5 @@ int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *s
     if (!pane)
         return error_no_memory(error);
     add_shard(pane, comparison, shard, detail);
-    return pane_finish(out, pane, 0, error);
+    return pane_finish(out, pane, error);
 }

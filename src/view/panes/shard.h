@@ -3,8 +3,8 @@
 
 #include "view/panes/pane.h"
 
-int describe_failure(Pane *pane, const Listing *listing, const Row *row, Error *error);
-int describe_shard(Pane *pane, const Listing *listing, const Row *row, Error *error);
+void describe_failure(Pane *pane, const Listing *listing, const Row *row);
+void describe_shard(Pane *pane, const Listing *listing, const Row *row);
 /* A shard's pane with what was fetched for it. `detail` is NULL until then. */
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,
                   const ShardDetail *detail, Error *error);

@@ -196,9 +196,8 @@ static void add_skew(Pane *pane, const StageResult *stage)
         add_skew_row(table, "items", side, &sides[side].items_skew, number_count);
 }
 
-int describe_stage(Pane *pane, const Listing *listing, const Row *row, Error *error)
+void describe_stage(Pane *pane, const Listing *listing, const Row *row)
 {
-    (void)error;
     const Settings *settings = &listing->comparison->settings;
     const StageResult *stage = row->item;
     const StageSide *a = &stage->sides[SIDE_BASELINE];
@@ -236,5 +235,4 @@ int describe_stage(Pane *pane, const Listing *listing, const Row *row, Error *er
     add_shard_chart(pane, "CPU in shard order", &order, stage, shard_cpu);
     if (cpu.traces.count)
         add_skew(pane, stage);
-    return 0;
 }

@@ -3,4 +3,4 @@
 
 #include "view/panes/pane.h"
 
-int describe_stage(Pane *pane, const Listing *listing, const Row *row, Error *error);
+void describe_stage(Pane *pane, const Listing *listing, const Row *row);

@@ -178,7 +178,7 @@ static Shards failure_shards(const Row *row)
     return ((const Failure *)row->item)->shards;
 }
 
-const RowOps failure_ops = {
+static const RowOps failure_ops = {
     .name = "failure",
     .fields = fields,
     .field_count = COUNT_OF(fields),
@@ -196,9 +196,8 @@ static size_t count_failures(const Listing *listing)
 }
 
 /* The first column names whatever failed. Of a benchmark, the summary is all that is known. */
-static void fit_to_benchmarks(Table *table, const Arrangement *arrangement)
+static void fit_to_benchmarks(Table *table)
 {
-    (void)arrangement;
     const Contrast *contrast = listing_contrast(&table->listing);
     if (!contrast->series.failures.count)
         return;
@@ -210,9 +209,8 @@ static void fit_to_benchmarks(Table *table, const Arrangement *arrangement)
     }
 }
 
-static int add_failures(Table *table, const Arrangement *arrangement, Error *error)
+static void add_failures(Table *table)
 {
-    (void)arrangement;
     Arena *arena = &table->shared.arena;
     const Contrast *contrast = listing_contrast(&table->listing);
     LIST_EACH (failure, &contrast->stages.failures) {
@@ -222,7 +220,6 @@ static int add_failures(Table *table, const Arrangement *arrangement, Error *err
     }
     LIST_EACH (failure, &contrast->series.failures)
         LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure));
-    return arena_check(arena, error);
 }
 
 const View failure_view = {

@@ -68,8 +68,10 @@ const RowOps metric_ops = {
     .change = metric_change,
 };
 
-Rows metric_rows(Arena *arena, const SeriesAnalysis *analysis, const Rows *series)
+Rows metric_rows(Table *table)
 {
+    Arena *arena = &table->shared.arena;
+    const SeriesAnalysis *analysis = &listing_contrast(&table->listing)->series;
     Rows rows = {0};
     Map by_metric = {0};
     MetricGroup *groups = ARENA_NEW(arena, MetricGroup, analysis->metrics.count + 1);
@@ -78,7 +80,7 @@ Rows metric_rows(Arena *arena, const SeriesAnalysis *analysis, const Rows *serie
         groups[i].all_scenarios = groups[i].summary.scenarios;
         map_put(arena, &by_metric, groups[i].summary.metric, i);
     }
-    LIST_EACH (row, series) {
+    LIST_EACH (row, &table->rows) {
         size_t index = map_get(&by_metric, ((const SeriesResult *)row->item)->metric);
         if (index == MAP_MISSING)
             continue;
@@ -125,16 +127,16 @@ static void add_group(Table *table, Row heading, bool is_open)
     }
 }
 
-void metric_group_table(Table *table, const Arrangement *arrangement)
+void metric_group_table(Table *table)
 {
-    if (!arrangement->grouped)
+    if (!table->arrangement->grouped)
         return;
     Arena *arena = &table->shared.arena;
-    Rows headings = metric_rows(arena, &listing_contrast(&table->listing)->series, &table->rows);
+    Rows headings = metric_rows(table);
     /* Metrics keep the order of their first series, unless they have the sorted field too. */
     table_sort_rows(table, &headings);
     Map unfolded = {0};
-    LIST_EACH (id, &arrangement->unfolded)
+    LIST_EACH (id, &table->arrangement->unfolded)
         map_put(arena, &unfolded, *id, 0);
     table->is_grouped = true;
     table->rows.count = 0;

@@ -78,7 +78,7 @@ static const Field fields[] = {
      .show = show_stages},
 };
 
-static int describe_run(Pane *pane, const Listing *listing, const Row *row, Error *error)
+static void describe_run(Pane *pane, const Listing *listing, const Row *row)
 {
     (void)listing;
     const Run *run = row->item;
@@ -106,10 +106,9 @@ static int describe_run(Pane *pane, const Listing *listing, const Row *row, Erro
             table_add_number(table, stage->mem_peak, number_bytes);
         }
     }
-    return arena_check(arena, error);
 }
 
-const RowOps run_ops = {
+static const RowOps run_ops = {
     .name = "run",
     .fields = fields,
     .field_count = COUNT_OF(fields),
@@ -121,15 +120,13 @@ static size_t count_runs(const Listing *listing)
     return ((const RunList *)listing->owner)->runs.count;
 }
 
-static int add_runs(Table *table, const Arrangement *arrangement, Error *error)
+static void add_runs(Table *table)
 {
-    (void)arrangement;
     LIST_EACH (run, &((const RunList *)table->listing.owner)->runs) {
         Row row = {.id = run->arm, .item = run, .ops = &run_ops, .name = run->name};
         row.is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
         LIST_PUSH(&table->shared.arena, &table->rows, row);
     }
-    return arena_check(&table->shared.arena, error);
 }
 
 static const View run_view = {

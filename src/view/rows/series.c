@@ -3,7 +3,6 @@
 #include "view/panes/series.h"
 #include "view/phrases.h"
 #include "view/rows/metric.h"
-#include "view/tables/build.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,7 +163,7 @@ static const char *find_dimension(const Row *row, const char *key)
     return NULL;
 }
 
-const RowOps series_ops = {
+static const RowOps series_ops = {
     .name = "series",
     .fields = fields,
     .field_count = COUNT_OF(fields),
@@ -187,9 +186,8 @@ static bool has_series(const Listing *listing)
     return listing_contrast(listing)->has_series;
 }
 
-static int add_series(Table *table, const Arrangement *arrangement, Error *error)
+static void add_series(Table *table)
 {
-    (void)arrangement;
     LIST_EACH (series, &listing_contrast(&table->listing)->series.rows) {
         Row row = {.id = series->id, .item = series, .ops = &series_ops, .name = series->metric};
         row.is_problem = verdict_is_problem(series->verdict);
@@ -198,7 +196,6 @@ static int add_series(Table *table, const Arrangement *arrangement, Error *error
         if (series->verdict != VERDICT_IGNORED)
             table_fit_bar(table, series->change);
     }
-    return arena_check(&table->shared.arena, error);
 }
 
 const View series_view = {
@@ -237,22 +234,12 @@ static int compare_items(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static int add_metrics(Table *table, const Arrangement *arrangement, Error *error)
+static void add_metrics(Table *table)
 {
-    Listing listing = table->listing;
-    listing.view = &series_view;
-    const Table *series;
-    if (table_build(&series, &listing,
-                    &(Arrangement){.filter = arrangement->filter, .rows_only = true}, error) < 0)
-        return -1;
-    Arena *arena = &table->shared.arena;
-    table->when_empty = arena_strdup(arena, series->when_empty);
-    table->rows = metric_rows(arena, &listing_contrast(&listing)->series, &series->rows);
-    shared_release(series);
+    table->rows = metric_rows(table);
     LIST_SORT(&table->rows, compare_items);
     LIST_EACH (row, &table->rows)
         table_fit_bar(table, ((const MetricGroup *)row->item)->summary.mean_change);
-    return 0;
 }
 
 static void add_context(Values *out, Arena *arena, const Listing *listing, bool is_held)

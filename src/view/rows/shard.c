@@ -133,7 +133,7 @@ static Shards own_shard(const Row *row)
     return (Shards){(Shard *)row->item, 1, 1};
 }
 
-const RowOps shard_ops = {
+static const RowOps shard_ops = {
     .name = "shard",
     .fields = fields,
     .field_count = COUNT_OF(fields),
@@ -176,9 +176,8 @@ static size_t count_shards(const Listing *listing)
     return sides[SIDE_BASELINE].shards.count + sides[SIDE_TREATMENT].shards.count;
 }
 
-static int add_shards(Table *table, const Arrangement *arrangement, Error *error)
+static void add_shards(Table *table)
 {
-    (void)arrangement;
     Arena *arena = &table->shared.arena;
     const StageResult *stage = stage_of(&table->listing);
     if (stage->kind != STAGE_SINGLE)
@@ -193,7 +192,6 @@ static int add_shards(Table *table, const Arrangement *arrangement, Error *error
         }
     }
     LIST_SORT(&table->rows, compare_rows);
-    return arena_check(arena, error);
 }
 
 const View shard_view = {

@@ -6,15 +6,36 @@
 
 #include <assert.h>
 
-static int fill(Table *table, const Arrangement *arrangement, Error *error)
+/* Gives the table the filtered rows of the view that it folds. */
+static int borrow_rows(Table *table, Error *error)
+{
+    Listing listing = table->listing;
+    listing.view = listing.view->folds;
+    Arrangement arrangement = {.filter = table->arrangement->filter, .rows_only = true};
+    const Table *source;
+    if (table_build(&source, &listing, &arrangement, error) < 0)
+        return -1;
+    if (shared_hold(table, source)) {
+        table->when_empty = source->when_empty;
+        LIST_EACH (row, &source->rows)
+            LIST_PUSH(&table->shared.arena, &table->rows, *row);
+    }
+    shared_release(source);
+    return 0;
+}
+
+static int fill(Table *table, Error *error)
 {
     const View *view = table->listing.view;
+    const Arrangement *arrangement = table->arrangement;
     if (view->add_fields)
-        view->add_fields(table, arrangement);
+        view->add_fields(table);
     table_order_fields(table);
-    if (table_choose_sort(table, arrangement, error) < 0 ||
-        view->add_rows(table, arrangement, error) < 0)
+    if (table_choose_sort(table, arrangement, error) < 0)
         return -1;
+    if (view->folds && borrow_rows(table, error) < 0)
+        return -1;
+    view->add_rows(table);
     if (arrangement->filter && !view->folds && table_filter(table, arrangement->filter, error) < 0)
         return -1;
     table->items_total = listing_count(&table->listing);
@@ -22,7 +43,7 @@ static int fill(Table *table, const Arrangement *arrangement, Error *error)
     if (arrangement->sort && *arrangement->sort)
         table_sort_rows(table, &table->rows);
     if (view->add_tiers)
-        view->add_tiers(table, arrangement);
+        view->add_tiers(table);
     if (!arrangement->rows_only)
         table_add_columns(table);
     return arena_check(&table->shared.arena, error);
@@ -38,7 +59,11 @@ int table_build(const Table **out, const Listing *listing, const Arrangement *ar
     table->listing = *listing;
     table->when_empty = listing->view->when_empty;
     shared_hold(table, listing->owner);
-    if (fill(table, arrangement ? arrangement : &(Arrangement){0}, error) < 0) {
+    static const Arrangement unarranged;
+    table->arrangement = arrangement ? arrangement : &unarranged;
+    int status = fill(table, error);
+    table->arrangement = NULL;
+    if (status < 0) {
         shared_release(table);
         return -1;
     }

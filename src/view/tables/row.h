@@ -40,10 +40,7 @@ typedef enum RowTier { TIER_ITEM, TIER_HEADING, TIER_SUM, TIER_TOTAL } RowTier;
 typedef struct Row {
     const char *id; /* the same after a reload, a sort or a filter; marks are keyed by it */
     const void *item;
-    union {
-        const RowOps *ops;
-        const RowOps *kind;
-    };
+    const RowOps *ops;
     const char *name; /* what its first column shows */
     RowTier tier;
     bool is_problem; /* a stop for "next problem" */
@@ -140,7 +137,7 @@ struct RowOps {
     /* Names the row in full: "latency size=4MB". Without it, the row's name does. */
     const char *(*title)(Arena *arena, const Row *row);
     /* Adds the blocks of the row's pane. */
-    int (*describe)(Pane *pane, const Listing *listing, const Row *row, Error *error);
+    void (*describe)(Pane *pane, const Listing *listing, const Row *row);
     const View *below; /* Enter leads from the pane to this view, with the item as its parent */
     /* The shards whose samples and logs can be fetched. In CSV, each has a line. */
     Shards (*shards)(const Row *row);
@@ -168,11 +165,12 @@ struct View {
     const View *folds;   /* it shows the headings of this view, whose rows the filter chooses */
 
     size_t (*count)(const Listing *listing); /* of its items, without building them */
-    int (*add_rows)(Table *table, const Arrangement *arrangement, Error *error);
+    /* A view that folds another finds that one's filtered rows in the table, and replaces them. */
+    void (*add_rows)(Table *table);
     /* Fits the table's fields to the data, such as by appending one for each treatment. */
-    void (*add_fields)(Table *table, const Arrangement *arrangement);
+    void (*add_fields)(Table *table);
     /* Adds sums and headings, once the rows are filtered and sorted. */
-    void (*add_tiers)(Table *table, const Arrangement *arrangement);
+    void (*add_tiers)(Table *table);
     /* Whether it has a tab and a place in a whole report. Without it, having items decides. */
     bool (*is_offered)(const Listing *listing);
     /* Adds the members that follow its array in the JSON. `is_held` says that the array is there.

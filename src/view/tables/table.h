@@ -1,6 +1,8 @@
 /* A table as data. Cells are formatted when asked for, so drawing costs the same at any size. */
 #pragma once
 
+#include "model/marks.h"
+#include "model/run_list.h"
 #include "view/tables/row.h"
 
 /* Columns past this priority are detail, which reports for people leave out. */
@@ -21,7 +23,8 @@ typedef LIST(Row) Rows;
 /* Immutable once it is built, and holds what it shows. */
 struct Table {
     Shared shared;
-    Listing listing;            /* zeroed in the small table of a pane */
+    const Arrangement *arrangement; /* only while it is being built */
+    Listing listing;                /* zeroed in the small table of a pane */
     const RowOps *ops;          /* a row of another kind fills the columns whose keys it has too */
     LIST(Field) fields;         /* those of `ops`, then any that the view added */
     LIST(const Field *) titled; /* those that can be columns, from left to right */
@@ -57,24 +60,3 @@ void row_values(Values *out, Place at, Outlet outlet);
 Value row_object(Place at);
 /* Appends what the row's cells show, for tables that are exported as they stand on screen. */
 void table_cell_values(Values *out, Arena *arena, const Table *table, size_t row);
-
-/* The names that the screen still uses. */
-#include "model/marks.h"
-#include "model/run_list.h"
-typedef const View *ViewKind;
-typedef const RowOps *RowKind;
-extern const View stage_view, series_view, metric_view, failure_view;
-extern const RowOps stage_ops, series_ops, metric_ops, failure_ops, shard_ops, run_ops;
-#define VIEW_STAGES (&stage_view)
-#define VIEW_SERIES (&series_view)
-#define VIEW_METRICS (&metric_view)
-#define VIEW_FAILURES (&failure_view)
-#define VIEW_ALL NULL
-#define ROW_STAGE (&stage_ops)
-#define ROW_SERIES (&series_ops)
-#define ROW_METRIC (&metric_ops)
-#define ROW_FAILURE (&failure_ops)
-#define ROW_SHARD (&shard_ops)
-#define ROW_RUN (&run_ops)
-#define ROW_TEXT NULL
-#include "view/former.h"

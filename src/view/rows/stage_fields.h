@@ -1,0 +1,9 @@
+/* What a stage's row holds and shows. Sums and the total have the same fields. */
+#pragma once
+
+#include "view/tables/table.h"
+
+extern const RowOps stage_ops;
+
+/* Whether its change is known only over the shards that both arms have finished. */
+bool stage_is_provisional(const StageResult *stage);
