@@ -21,8 +21,8 @@ static void add_attempt_status(Table *table, const Shard *shard, const Attempt *
         table_add_text(table, attempt == shard->result ? "done" : "discarded", MEANING_PLAIN);
     else if (attempt->status == STATUS_FAILED)
         table_add_text(table, "failed", MEANING_FAILURE);
-    else if (is_last && shard->state == SHARD_RUNNING)
-        table_add_text(table, "running", MEANING_RUNNING);
+    else if (is_last && (shard->state == SHARD_RUNNING || shard->state == SHARD_UNFINISHED))
+        table_add_text(table, shard_state_name(shard->state), shard_state_meaning(shard->state));
     else
         table_add_text(table, "lost", MEANING_WARNING);
 }
