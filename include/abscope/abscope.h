@@ -53,7 +53,10 @@ ABSCOPE_API const char *abscope_treatment_name(const abscope_comparison *compari
 /* "pass", "tradeoff", "inconclusive" or "regression"; NULL when there is no such treatment. */
 ABSCOPE_API const char *abscope_verdict(const abscope_comparison *comparison, size_t treatment);
 
-/* `table` is "stages", "total", "series" or "failures". The rows may outlive the comparison. */
+/*
+ * `table` is "total" or the name of a view: "stages", "series", "metrics" or "failures". The rows
+ * may outlive the comparison.
+ */
 ABSCOPE_API int abscope_rows_new(abscope_rows **out, const abscope_comparison *comparison,
                                  size_t treatment, const char *table,
                                  const abscope_options *options, abscope_error *error);
