@@ -10,11 +10,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void write_reports(const Comparison *comparison, const Marks *marks)
 {
     for (Format format = FORMAT_TXT; format <= FORMAT_SNAPSHOT; format++) {
-        Report report = {.comparison = comparison,
-                         .marks = marks,
-                         .format = format,
-                         .treatment = ALL_TREATMENTS,
-                         .view = VIEW_ALL};
+        Report report = {
+            .comparison = comparison,
+            .marks = marks,
+            .format = format,
+            .treatment = ALL_TREATMENTS,
+        };
         Buffer text = {0};
         Error error;
         const Snapshot *again = NULL;
