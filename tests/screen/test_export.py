@@ -94,7 +94,7 @@ def test_the_list_of_runs_never_replaces_its_source(start, tmp_path):
     write_metrics(tmp_path / "all/two", {"latency": range(1, 9)})
     before = path.read_text()
     screen = start("all")
-    screen.send("eall/../all/one/metrics.json\ry").shows("choose another name")
+    screen.send("eall/../all/one/metrics.json\ry").shows("is an input")
     assert path.read_text() == before
 
 

@@ -1,6 +1,7 @@
 """Keys that are typed while the first data loads."""
 
 import os
+import socket
 import time
 
 import pytest
@@ -71,3 +72,12 @@ def test_keys_are_dropped_aloud_when_nothing_loads(slow):
 def test_keys_typed_before_the_program_starts_pick_and_go_on(start):
     screen = start("demo", shell="sleep 0.5; {}")
     screen.send("/baseline\r\r/tradeoff\r\r2").shows("TRADEOFF", "compress_time")
+
+
+def test_a_slow_list_of_runs_does_not_hold_the_other_tabs(start, tmp_path):
+    for arm in "ab":
+        write_metrics(tmp_path / arm, {"latency": range(1, 9)})
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        screen = start("--source", f"http://127.0.0.1:{server.getsockname()[1]}", "a", "b")
+        screen.press("2", "4").shows("PICK", "Loading")
+        screen.press("2").shows("latency")

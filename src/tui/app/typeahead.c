@@ -21,7 +21,8 @@ static bool lacks_rows(const App *app)
 static bool is_working(const App *app)
 {
     const Page *list = page_with_table(app->front);
-    return app->session.is_rejudging || (list && (list->table.is_pending || list->table.search));
+    return app->session.is_rejudging || app->session.is_asked ||
+           (list && (list->table.is_pending || list->table.search));
 }
 
 /*
@@ -31,6 +32,8 @@ static bool is_working(const App *app)
 static bool acts_without_data(App *app, int key)
 {
     unsigned traits = action_table[app->keymap.actions[key]].traits;
+    if (app->typed.count == 0 && traits & CHANGES_TAB && app->session.comparison)
+        return true;
     if (app->typed.count == 0)
         return app->prompt.ops || app->front->ops->is_overlay || traits & (LEAVES | NEEDS_NO_DATA);
     LIST_EACH (earlier, &app->typed)

@@ -13,7 +13,8 @@ typedef enum Action {
 enum {
     NEEDS_NO_DATA = 1,
     LEAVES = 2,
-    ASKS = 4, /* the keys after it answer a question */
+    ASKS = 4,        /* the keys after it answer a question */
+    CHANGES_TAB = 8, /* it waits for a comparison, but not for a list of runs */
 };
 
 typedef struct ActionInfo {
