@@ -94,7 +94,7 @@ static void run_loop(App *app)
             next_frame = runtime->now + FRAME_SECONDS;
         }
     } while (terminal_wait(runtime->wake_at - timestamp_monotonic(), app->request->quit_fd));
-    canvas_free(&frame);
+    canvas_clear(&frame, CHARSET_UTF8);
 }
 
 static Error why_nothing_loaded(const App *app)

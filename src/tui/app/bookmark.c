@@ -67,8 +67,6 @@ void bookmark_save(App *app)
         json_write_string(&json, NULL, arm->name);
     json_end_array(&json);
     json_end_object(&json);
-    if (text_ends_with(buffer_text(&line), "\n"))
-        buffer_set_length(&line, line.length - 1);
 
     Journal *journal = &app->notebook.journal;
     journal->is_place_new |= strcmp(buffer_text(&line), buffer_text(&journal->place)) != 0;

@@ -21,9 +21,8 @@ static void next_theme(App *app)
     runtime_say(&app->runtime, "Theme: %s", name);
 }
 
-static void confirm_quit(App *app, int key, const char *subject)
+static void confirm_quit(App *app, int key)
 {
-    (void)subject;
     Action action = app->keymap.actions[key];
     app->is_quitting = key == 'y' || action == ACTION_CLOSE || action == ACTION_QUIT;
 }
@@ -152,8 +151,10 @@ static void act(App *app, Action action)
         step_tab(app, app_root(app), action == ACTION_NEXT_VIEW ? 1 : -1);
         break;
     case ACTION_HELP:
+        toggle_overlay(app, &help_page);
+        break;
     case ACTION_THRESHOLDS:
-        toggle_overlay(app, action == ACTION_HELP ? &help_page : &thresholds_page);
+        toggle_overlay(app, &thresholds_page);
         break;
     case ACTION_MAXIMIZE:
         app->is_maximized = !app->is_maximized;

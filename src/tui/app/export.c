@@ -93,15 +93,6 @@ static Export describe(Arena *arena, const App *app, Scope scope)
     return export;
 }
 
-static int write_runs(const Export *export, Error *error)
-{
-    Format format = export->report.format;
-    if (format != FORMAT_TXT && format != FORMAT_CSV && format != FORMAT_JSON)
-        return error_set(error, ERROR_USAGE, "A list of runs can be .txt, .csv or .json");
-    return report_runs_save(export->path, export->runs, format, &export->report.arrangement,
-                            CHARSET_UTF8, error);
-}
-
 static int write_export(Chore *chore)
 {
     Export *export = chore->input;
@@ -111,7 +102,8 @@ static int write_export(Chore *chore)
     Buffer text = {0};
     int status;
     if (export->runs)
-        status = write_runs(export, &chore->error);
+        status = report_runs_save(export->path, export->runs, report->format, &report->arrangement,
+                                  CHARSET_UTF8, &chore->error);
     else if (export->path)
         status = report_save(export->path, report, &chore->error);
     else
@@ -192,34 +184,36 @@ static void save(App *app, const char *path)
 {
     Format format;
     if (has_scope(app, app->export_scope) && format_of_path(&format, path))
-        start(app,
-              format == FORMAT_SNAPSHOT && !app_is_picking(app) ? SCOPE_ALL : app->export_scope,
-              format, path);
+        start(app, format == FORMAT_SNAPSHOT ? SCOPE_ALL : app->export_scope, format, path);
 }
 
 static void ask_for_path(App *app, const char *suggestion);
 
-static void confirm_overwrite(App *app, int key, const char *path)
+static void confirm_overwrite(App *app, int key)
 {
+    const char *path = buffer_text(&app->prompt.subject);
     if (key == 'y' || key == 'Y')
         save(app, path);
     else
         ask_for_path(app, path);
 }
 
-static void accept_path(App *app, const char *text, const char *subject)
+static void accept_path(App *app, const char *text)
 {
     static const PromptOps overwrite = {.hints = "y|overwrite|n|another name|Esc|cancel",
                                         .choose = confirm_overwrite};
-    (void)subject;
     Arena arena = {0};
     const char *path = app_expand_path(&arena, text);
     Format format;
-    if (!format_of_path(&format, path)) {
-        runtime_complain(&app->runtime, "End the name with %s",
-                         app_is_picking(app)
-                             ? ".txt, .csv or .json"
-                             : ".md, .txt, .csv, .json, .html or .abscope (a snapshot)");
+    bool is_known = format_of_path(&format, path);
+    const char *endings = ".md, .txt, .csv, .json, .html or .abscope (a snapshot)";
+    if (app_is_picking(app)) {
+        is_known =
+            is_known && (format == FORMAT_TXT || format == FORMAT_CSV || format == FORMAT_JSON);
+        endings = ".txt, .csv or .json";
+    }
+    if (!is_known) {
+        runtime_complain(&app->runtime, "End the name with %s", endings);
         ask_for_path(app, text);
         app->prompt.is_suggestion = false;
     } else if (file_exists(path)) {
@@ -242,12 +236,10 @@ static void next_scope(App *app)
 
 static void change_scope(App *app)
 {
-    Prompt old = app->prompt;
-    app->prompt = (Prompt){0};
+    bool is_suggestion = app->prompt.is_suggestion;
     next_scope(app);
-    ask_for_path(app, buffer_text(&old.text));
-    app->prompt.is_suggestion = old.is_suggestion;
-    prompt_close(&old);
+    ask_for_path(app, buffer_text(&app->prompt.text));
+    app->prompt.is_suggestion = is_suggestion;
 }
 
 static void ask_for_path(App *app, const char *suggestion)
@@ -293,24 +285,22 @@ static void append_row(Buffer *out, const TableView *view)
     }
 }
 
-static void choose_copy(App *app, int key, const char *subject)
+static void choose_copy(App *app, int key)
 {
-    (void)subject;
     const Page *list = page_with_table(content_page(app));
     Buffer text = {0};
-    if ((key == 'r' || key == 'y' || key == KEYCODE_ENTER) && list &&
-        table_view_row(&list->table)) {
+    Arena arena = {0};
+    if ((key == 'r' || key == 'y' || key == KEYCODE_ENTER) && page_row(list)) {
         append_row(&text, &list->table);
-    } else if (key == 'm' && !app_is_picking(app) && choose_scope(app)) {
+    } else if (key == 'm' && choose_scope(app)) {
         start(app, app->export_scope, FORMAT_MD, NULL);
-    } else if (key == 'c' && !app_is_picking(app) && choose_scope(app)) {
-        Arena arena = {0};
+    } else if (key == 'c' && choose_scope(app)) {
         Export export = describe(&arena, app, app->export_scope);
         report_command(&text, &export.report);
-        arena_free(&arena);
     }
     if (text.length)
         copy(app, text.data);
+    arena_free(&arena);
     buffer_free(&text);
 }
 
@@ -320,7 +310,7 @@ void export_ask_to_copy(App *app)
         .hints = "r|the row|m|Markdown|c|the abscope report command|Esc|cancel",
         .choose = choose_copy};
     if (app_is_picking(app))
-        choose_copy(app, 'r', "");
+        choose_copy(app, 'r');
     else if (choose_scope(app))
         prompt_open(&app->prompt, &ops, "Copy what?", "", "");
 }

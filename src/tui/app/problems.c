@@ -129,9 +129,9 @@ void problems_toggle_seen(App *app)
     notebook_set_seen(&app->notebook, row->id, seen);
 }
 
-static void accept_note(App *app, const char *text, const char *row)
+static void accept_note(App *app, const char *text)
 {
-    notebook_set_note(&app->notebook, row, text);
+    notebook_set_note(&app->notebook, buffer_text(&app->prompt.subject), text);
 }
 
 void problems_ask_for_note(App *app)

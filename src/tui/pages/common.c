@@ -84,12 +84,6 @@ static void change_search(App *app, const char *text)
     find(app, 0);
 }
 
-static void accept_search(App *app, const char *text, const char *subject)
-{
-    (void)subject;
-    change_search(app, text);
-}
-
 static void change_filter(App *app, const char *text)
 {
     table_view_filter(&app->front->table, text);
@@ -99,7 +93,7 @@ static bool act_on_search(App *app, Action action)
 {
     static const PromptOps search = {.hints = "Enter|done|Esc|cancel",
                                      .change = change_search,
-                                     .accept = accept_search,
+                                     .accept = change_search,
                                      .cancel = change_search};
     bool is_repeat = action == ACTION_NEXT_MATCH || action == ACTION_PREVIOUS_MATCH;
     if (is_repeat && app->search.length)

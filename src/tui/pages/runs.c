@@ -239,9 +239,8 @@ const PageOps runs_page = {.update = update,
                            .gutter = gutter,
                            .is_table = true};
 
-static void open_source(App *app, const char *text, const char *subject)
+static void open_source(App *app, const char *text)
 {
-    (void)subject;
     if (!*text)
         return;
     Arena arena = {0};

@@ -67,9 +67,9 @@ static void step(App *app, const Knob *knob, int direction)
     arena_free(&arena);
 }
 
-static void accept_value(App *app, const char *text, const char *setting)
+static void accept_value(App *app, const char *text)
 {
-    notebook_set_threshold(&app->notebook, setting, text);
+    notebook_set_threshold(&app->notebook, buffer_text(&app->prompt.subject), text);
 }
 
 static void ask_for_value(App *app, const Knob *knob)

@@ -94,8 +94,7 @@ static JsonWriter begin_entry(Notebook *notebook)
 static void end_entry(JsonWriter *json)
 {
     json_end_object(json);
-    if (!text_ends_with(buffer_text(json->out), "\n"))
-        buffer_putc(json->out, '\n');
+    buffer_putc(json->out, '\n');
 }
 
 static void write_threshold(Notebook *notebook, const Assignment *threshold)

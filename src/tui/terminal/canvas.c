@@ -27,15 +27,9 @@ Rect rect_inset(Rect rect, int margin)
 
 void canvas_clear(Canvas *canvas, Charset charset)
 {
-    canvas_free(canvas);
-    canvas->charset = charset;
-}
-
-void canvas_free(Canvas *canvas)
-{
     arena_free(&canvas->arena);
     buffer_free(&canvas->scratch);
-    *canvas = (Canvas){0};
+    *canvas = (Canvas){.charset = charset};
 }
 
 const char *canvas_symbol(const Canvas *canvas, const char *unicode, const char *ascii)

@@ -59,8 +59,8 @@ Rect rect_take_top(Rect *rect, int height);
 Rect rect_take_bottom(Rect *rect, int height);
 Rect rect_inset(Rect rect, int margin);
 
+/* Frees all that it holds, and leaves it ready to be drawn on. */
 void canvas_clear(Canvas *canvas, Charset charset);
-void canvas_free(Canvas *canvas);
 const char *canvas_symbol(const Canvas *canvas, const char *unicode, const char *ascii);
 /* The cells that `text` will take. */
 int canvas_measure(Canvas *canvas, const char *text);

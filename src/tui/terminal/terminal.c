@@ -1,5 +1,6 @@
 #include "tui/terminal/terminal.h"
 
+#include "base/os/file.h"
 #include "tui/terminal/input.h"
 #include "tui/terminal/paint.h"
 
@@ -32,22 +33,10 @@ static struct {
     volatile sig_atomic_t was_continued;
 } terminal;
 
-static void write_all(int fd, const char *bytes, size_t length)
-{
-    while (length > 0) {
-        ssize_t written = write(fd, bytes, length);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0)
-            return;
-        bytes += written;
-        length -= (size_t)written;
-    }
-}
-
 void terminal_wake(void)
 {
-    write_all(terminal.wake_pipe[1], "", 1);
+    /* If this fails the pipe is full, and will wake the screen anyway. */
+    (void)!write(terminal.wake_pipe[1], "", 1);
 }
 
 static void note_signal(int number)
@@ -92,7 +81,7 @@ void terminal_restore(void)
     if (!terminal.is_drawn_on)
         return;
     terminal.is_drawn_on = false;
-    write_all(STDOUT_FILENO, terminal.reset, strlen(terminal.reset));
+    (void)!write(STDOUT_FILENO, terminal.reset, strlen(terminal.reset));
     tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.shell_modes);
 }
 
@@ -238,7 +227,6 @@ void terminal_copy(const char *text)
 {
     Arena arena = {0};
     const char *code = arena_printf(&arena, "\033]52;c;%s\a", text_as_base64(&arena, text));
-    if (!arena.failed)
-        write_all(STDOUT_FILENO, code, strlen(code));
+    file_write("-", code, strlen(code), &(Error){0});
     arena_free(&arena);
 }

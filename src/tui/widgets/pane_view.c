@@ -17,13 +17,6 @@ int pane_source_build(const Pane **out, const PaneSource *source, Error *error)
     return pane_of_notes(out, listing->comparison, listing->treatment, error);
 }
 
-void pane_source_hold(const PaneSource *source, Chore *chore)
-{
-    shared_hold(chore, source->owner);
-    if (source->detail)
-        shared_hold(chore, source->detail);
-}
-
 static int build(Chore *chore)
 {
     const Pane *pane = NULL;
@@ -80,7 +73,9 @@ void pane_view_follow(PaneView *view, Runtime *runtime, const PaneSource *source
     view->requested = chore_new(build, sizeof *source);
     if (view->requested) {
         *(PaneSource *)view->requested->input = *source;
-        pane_source_hold(source, view->requested);
+        shared_hold(view->requested, source->owner);
+        if (source->detail)
+            shared_hold(view->requested, source->detail);
         chore_start(view->requested, &runtime->lanes[LANE_PANES]);
     }
 }
@@ -103,7 +98,7 @@ void pane_view_free(PaneView *view)
 {
     chore_drop(&view->shown);
     chore_drop(&view->requested);
-    canvas_free(&view->sheet.canvas);
+    canvas_clear(&view->sheet.canvas, CHARSET_UTF8);
     *view = (PaneView){0};
 }
 

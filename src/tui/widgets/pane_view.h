@@ -29,8 +29,6 @@ typedef struct PaneView {
 } PaneView;
 
 int pane_source_build(const Pane **out, const PaneSource *source, Error *error);
-/* Makes `chore` hold what the source points to. */
-void pane_source_hold(const PaneSource *source, Chore *chore);
 
 void pane_view_follow(PaneView *view, Runtime *runtime, const PaneSource *source);
 /* Starts with what `other` shows if that is the row's pane, to spare a blank frame. */

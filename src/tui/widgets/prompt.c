@@ -104,21 +104,20 @@ static bool edit(Prompt *prompt, int key)
     return true;
 }
 
-/* The callback may open the next prompt. */
+/* The callback may open the next prompt, so the text must not be this one's. */
 static void finish(Prompt *prompt, App *app, int key)
 {
-    Prompt done = *prompt;
-    *prompt = (Prompt){0};
-    const char *subject = buffer_text(&done.subject);
-    if (key == KEYCODE_ESCAPE) {
-        if (done.ops->cancel)
-            done.ops->cancel(app, subject);
-    } else if (done.ops->choose) {
-        done.ops->choose(app, key, subject);
-    } else if (done.ops->accept) {
-        done.ops->accept(app, buffer_text(&done.text), subject);
-    }
-    prompt_close(&done);
+    const PromptOps *ops = prompt->ops;
+    Buffer text = prompt->text;
+    prompt->ops = NULL;
+    prompt->text = (Buffer){0};
+    if (key == KEYCODE_ESCAPE && ops->cancel)
+        ops->cancel(app, buffer_text(&prompt->subject));
+    else if (key != KEYCODE_ESCAPE && ops->choose)
+        ops->choose(app, key);
+    else if (key != KEYCODE_ESCAPE && ops->accept)
+        ops->accept(app, buffer_text(&text));
+    buffer_free(&text);
 }
 
 bool prompt_press(Prompt *prompt, App *app, int key)

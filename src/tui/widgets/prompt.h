@@ -11,18 +11,18 @@ typedef struct App App;
 typedef struct PromptOps {
     const char *hints; /* pairs of a key and what it does, all between '|' */
     void (*change)(App *app, const char *text);
-    void (*accept)(App *app, const char *text, const char *subject);
+    void (*accept)(App *app, const char *text);
     void (*cancel)(App *app, const char *subject);
     void (*tab)(App *app);
     /* Makes it a choice: this gets the next key, unless that is Esc. */
-    void (*choose)(App *app, int key, const char *subject);
+    void (*choose)(App *app, int key);
 } PromptOps;
 
 typedef struct Prompt {
     const PromptOps *ops; /* NULL while closed */
     Buffer label;
     Buffer text;
-    Buffer subject; /* what the question is about, for the callbacks */
+    Buffer subject; /* what the question is about; it stays until the next one is asked */
     size_t caret;
     bool is_suggestion; /* typing replaces the text */
 } Prompt;

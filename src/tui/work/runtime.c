@@ -19,20 +19,12 @@ bool runtime_is_typing(Runtime *runtime)
     return !runtime_reached(runtime, runtime->last_key + TYPING_SECONDS);
 }
 
-void runtime_say(Runtime *runtime, const char *format, ...)
+void runtime_show(Runtime *runtime, Style style, const char *format, ...)
 {
     StatusMessage *message = &runtime->message;
-    *message = (StatusMessage){.style = MEANING_HEADING, .until = runtime->now + MESSAGE_SECONDS};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message->text, sizeof message->text, format, arguments);
-    va_end(arguments);
-}
-
-void runtime_complain(Runtime *runtime, const char *format, ...)
-{
-    StatusMessage *message = &runtime->message;
-    *message = (StatusMessage){.style = MEANING_FAILURE, .until = INFINITY};
+    *message = (StatusMessage){.style = style, .until = runtime->now + MESSAGE_SECONDS};
+    if (style == MEANING_FAILURE)
+        message->until = INFINITY;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message->text, sizeof message->text, format, arguments);

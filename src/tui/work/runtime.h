@@ -25,5 +25,6 @@ bool runtime_reached(Runtime *runtime, double time);
 bool runtime_is_typing(Runtime *runtime);
 
 /* A message goes with the next key. All but complaints also go after a few seconds. */
-void runtime_say(Runtime *runtime, const char *format, ...) PRINTF_LIKE(2);
-void runtime_complain(Runtime *runtime, const char *format, ...) PRINTF_LIKE(2);
+#define runtime_say(runtime, ...) runtime_show(runtime, MEANING_HEADING, __VA_ARGS__)
+#define runtime_complain(runtime, ...) runtime_show(runtime, MEANING_FAILURE, __VA_ARGS__)
+void runtime_show(Runtime *runtime, Style style, const char *format, ...) PRINTF_LIKE(3);
