@@ -165,6 +165,7 @@ def test_what_cannot_be_found_is_named(abscope, flags, message):
         ("a same slow", [("T", "regressed"), ("Enter", "next row")]),
         ("a slow", [("x", "improved"), ("f size=2 Enter", "1 of 2")]),
         ("a slow", [("z", "unfold")]),
+        ("a same slow", [("T", "regressed"), ("5", "work-tolerance")]),
         (f"{A} {B}", [("Enter", "shards"), ("Enter", "attempts and logs")]),
         (f"{A} {B}", [("Enter", "shards"), ("Enter", "attempts and logs"), ("Enter", "Memory")]),
         (f"{A} {C}", [("] Enter", "error lines"), ("Enter", "Memory")]),
