@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text/text.h"
+#include "model/marks.h"
 #include "options/options.h"
 #include "view/panes/pane.h"
 
