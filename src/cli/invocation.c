@@ -137,9 +137,6 @@ int invocation_parse(Invocation *invocation, const Commands *commands, const Str
             return error_set(error, ERROR_USAGE, "%s is a config file in use; choose another name",
                              options->output);
     invocation->loader = loader_options_from(options);
-
-    /* Old names. */
-    invocation->run = *options;
     return arena_check(&invocation->arena, error);
 }
 

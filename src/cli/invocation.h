@@ -24,8 +24,6 @@ typedef struct Command {
 
 typedef LIST(const Command) Commands;
 
-typedef Options RunFlags;
-
 struct Invocation {
     Arena arena;
     const Command *command;
@@ -39,9 +37,6 @@ struct Invocation {
     bool has_source_flag;
     LoaderOptions loader; /* its `cancel` is set by INT, TERM and HUP */
     Report report;        /* as yet without a comparison */
-
-    /* Old names. */
-    RunFlags run;
 };
 
 /* Call invocation_free even when it fails. */
