@@ -1,4 +1,4 @@
-#include "loader/state.h"
+#include "loader/split.h"
 
 #include <string.h>
 
@@ -51,7 +51,7 @@ int split_arm(Evidence *evidence, const Arm *whole, const char *dimension, Error
     Arena *arena = &evidence->shared.arena;
     size_t left_out = 0;
     LIST_EACH (series, &whole->series->series) {
-        const char *value = series_dimension(series, dimension);
+        const char *value = dimension_value(&series->dimensions, dimension);
         left_out += !value && !series->failure;
         if (!value)
             continue;
@@ -69,7 +69,7 @@ int split_arm(Evidence *evidence, const Arm *whole, const char *dimension, Error
         return too_few_arms(evidence, whole, dimension, error);
     /* A failure that belongs to no one value may have cost any arm its results. */
     LIST_EACH (series, &whole->series->series) {
-        if (!series->failure || series_dimension(series, dimension))
+        if (!series->failure || dimension_value(&series->dimensions, dimension))
             continue;
         LIST_EACH (arm, &evidence->arms)
             if (series_set_add((SeriesSet *)arm->series, series, error) < 0)

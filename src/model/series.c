@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory/buffer.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -88,26 +89,13 @@ static Series *create(SeriesSet *set, const Series *like, const Dimensions *sort
     return LIST_LAST(&set->series);
 }
 
-static Dimensions sort_dimensions(Arena *arena, const Dimensions *given, const Strings *dropped)
-{
-    bool is_ready = !dropped || dropped->count == 0;
-    for (size_t i = 1; is_ready && i < given->count; i++)
-        is_ready = compare_dimensions(&given->items[i - 1], &given->items[i]) <= 0;
-    if (is_ready)
-        return *given;
-    Dimensions sorted = {0};
-    if (LIST_RESERVE(arena, &sorted, given->count))
-        LIST_EACH (dimension, given)
-            if (!dropped || !strings_contain(dropped, dimension->key))
-                LIST_PUSH(arena, &sorted, *dimension);
-    LIST_SORT(&sorted, compare_dimensions);
-    return sorted;
-}
-
-static Series *find_or_create(SeriesSet *set, const Series *series, const Strings *dropped)
+static Series *find_or_create(SeriesSet *set, const Series *series)
 {
     Arena scratch = {0};
-    Dimensions sorted = sort_dimensions(&scratch, &series->dimensions, dropped);
+    Dimensions sorted = {0};
+    LIST_EACH (dimension, &series->dimensions)
+        LIST_PUSH(&scratch, &sorted, *dimension);
+    LIST_SORT(&sorted, compare_dimensions);
     Buffer identity = {0};
     buffer_reserve(&identity, USUAL_IDENTITY_BYTES);
     write_identity(&identity, series->metric, &sorted);
@@ -117,8 +105,10 @@ static Series *find_or_create(SeriesSet *set, const Series *series, const String
     Series *found = NULL;
     if (!scratch.failed && !identity.failed) {
         size_t position = map_get(&set->by_identity, buffer_text(&identity));
-        found = position == MAP_MISSING ? create(set, series, &sorted, buffer_text(&identity))
-                                        : &set->series.items[position];
+        if (position == MAP_MISSING)
+            found = create(set, series, &sorted, buffer_text(&identity));
+        else
+            found = &set->series.items[position];
     }
     buffer_free(&identity);
     arena_free(&scratch);
@@ -132,8 +122,9 @@ static double squared_deviations(Moments moments)
 
 static Moments pool_moments(Moments a, Moments b)
 {
-    if (a.count == 0 || b.count == 0)
-        return a.count == 0 ? b : a;
+    assert(b.count > 0);
+    if (a.count == 0)
+        return b;
     double count = a.count + b.count, gap = b.mean - a.mean;
     double squares =
         squared_deviations(a) + squared_deviations(b) + gap * gap * a.count * b.count / count;
@@ -218,9 +209,10 @@ static int pool(Series *into, Arena *arena, const Series *part, Error *error)
     return arena_check(arena, error);
 }
 
-static int add(SeriesSet *set, const Series *series, const Strings *dropped, Error *error)
+int series_set_add(SeriesSet *set, const Series *series, Error *error)
 {
-    Series *into = find_or_create(set, series, dropped);
+    assert(!series->failure == (series->ending == ENDING_NORMAL));
+    Series *into = find_or_create(set, series);
     if (!into)
         return error_no_memory(error);
     if (set->series.count > LIMIT_SERIES)
@@ -228,17 +220,12 @@ static int add(SeriesSet *set, const Series *series, const Strings *dropped, Err
     return pool(into, &set->shared.arena, series, error);
 }
 
-int series_set_add(SeriesSet *set, const Series *series, Error *error)
-{
-    return add(set, series, NULL, error);
-}
-
-int series_set_merge(SeriesSet *set, const SeriesSet *more, const Strings *dropped, Error *error)
+int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error)
 {
     set->from_metrics_json |= more->from_metrics_json;
     strings_add_all(&set->shared.arena, &set->notes, &more->notes);
     LIST_EACH (series, &more->series)
-        if (add(set, series, dropped, error) < 0)
+        if (series_set_add(set, series, error) < 0)
             return -1;
     return arena_check(&set->shared.arena, error);
 }
@@ -249,9 +236,9 @@ const Series *series_set_find(const SeriesSet *set, const char *identity)
     return position == MAP_MISSING ? NULL : &set->series.items[position];
 }
 
-const char *series_dimension(const Series *series, const char *key)
+const char *dimension_value(const Dimensions *dimensions, const char *key)
 {
-    LIST_EACH (dimension, &series->dimensions)
+    LIST_EACH (dimension, dimensions)
         if (strcmp(dimension->key, key) == 0)
             return dimension->value;
     return NULL;

@@ -69,12 +69,13 @@ typedef struct SeriesSet {
  * are not finite are counted and left out. Fails past a limit, or when the units cannot be pooled.
  */
 int series_set_add(SeriesSet *set, const Series *series, Error *error);
-/* Pools every series and note of `more`, leaving out the dimensions in `dropped` (may be NULL). */
-int series_set_merge(SeriesSet *set, const SeriesSet *more, const Strings *dropped, Error *error);
+/* Pools every series and note of `more`. */
+int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error);
+#define series_set_merge(set, more, dropped, error) series_set_add_all(set, more, error)
 const Series *series_set_find(const SeriesSet *set, const char *identity);
 
 /* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */
 void series_end(Series *series, Arena *arena, Ending ending, const char *text);
 
 /* NULL when absent. */
-const char *series_dimension(const Series *series, const char *key);
+const char *dimension_value(const Dimensions *dimensions, const char *key);

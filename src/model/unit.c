@@ -113,7 +113,8 @@ static Kind kind_of(const Term *term)
 
 const char *direction_name(Direction direction)
 {
-    return direction == BETTER_LOWER ? "lower" : direction == BETTER_HIGHER ? "higher" : NULL;
+    static const char *const names[] = {[BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher"};
+    return names[direction];
 }
 
 Direction unit_direction(const char *unit)
@@ -172,9 +173,9 @@ static double term_factor(const Term *from, const Term *to)
         return from->text == to->text ? 1 : NAN;
     if (from->measure && to->measure)
         return kind_of(from) == kind_of(to) ? from->measure->scale / to->measure->scale : NAN;
-    return from->length == to->length && strncasecmp(from->text, to->text, (size_t)to->length) == 0
-               ? 1
-               : NAN;
+    if (from->length != to->length || strncasecmp(from->text, to->text, (size_t)to->length) != 0)
+        return NAN;
+    return 1;
 }
 
 double unit_factor(const char *from, const char *to)

@@ -78,7 +78,7 @@ FIXTURE_TEST(summaries_get_a_labelled_welch_test)
         0, 0);
     const SeriesResult *row = analyze(fixture, NULL).rows.items;
     /* From scipy.stats.ttest_ind_from_stats(10, 1, 20, 12, 1.5, 10, equal_var=False). */
-    assert_near(row->p_value, 0.0021120931627636027, 1e-12);
+    assert_near(row->estimate.p_value, 0.0021120931627636027, 1e-12);
     assert_string_equal(row->test, "welch");
     assert_int_equal(row->verdict, VERDICT_REGRESSED);
     assert_contains(row->notes.items[1], "Welch");
@@ -89,7 +89,7 @@ FIXTURE_TEST(a_p_value_of_zero_is_not_a_missing_one)
     add(fixture->a, (Series){.metric = "x", .moments = {1e6, 10, 1e-3}}, 0, 0);
     add(fixture->b, (Series){.metric = "x", .moments = {1e6, 20, 1e-3}}, 0, 0);
     const SeriesResult *row = analyze(fixture, NULL).rows.items;
-    assert_true(row->p_value == 0 && row->q_value == 0);
+    assert_true(row->estimate.p_value == 0 && row->q_value == 0);
     assert_int_equal(row->verdict, VERDICT_REGRESSED);
 }
 
@@ -98,7 +98,7 @@ FIXTURE_TEST(a_summary_without_a_deviation_has_no_test)
     add(fixture->a, (Series){.metric = "x", .moments = {20, 10, NAN}}, 0, 0);
     add(fixture->b, (Series){.metric = "x"}, 20, 8);
     const SeriesResult *row = analyze(fixture, NULL).rows.items;
-    assert_true(isnan(row->p_value));
+    assert_true(isnan(row->estimate.p_value));
     assert_int_equal(row->verdict, VERDICT_INCONCLUSIVE);
     assert_contains(row->why, "standard deviation");
 }
@@ -167,7 +167,7 @@ FIXTURE_TEST(new_thresholds_need_no_resampling)
     const SeriesResult *row = analyze(fixture, &first).rows.items;
     assert_int_equal(first.rows.items->verdict, VERDICT_REGRESSED);
     assert_int_equal(row->verdict, VERDICT_UNCHANGED);
-    assert_true(row->p_value == 2.0 / 10000);
+    assert_true(row->estimate.p_value == 2.0 / 10000);
     assert_true(row->treatment.summary.p90 == first.rows.items->treatment.summary.p90);
 }
 

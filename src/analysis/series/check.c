@@ -1,5 +1,6 @@
-/* Refuses a comparison that cannot be what the user meant. */
-#include "analysis/series/steps.h"
+#include "analysis/series/check.h"
+
+#include "analysis/series/metric.h"
 #include "base/text/text.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ static const char *only_value(const SeriesAnalysis *analysis, bool in_baseline, 
 {
     const char *only = NULL;
     LIST_EACH (row, &analysis->rows) {
-        const char *value = series_dimension(&(Series){.dimensions = row->dimensions}, key);
+        const char *value = dimension_value(&row->dimensions, key);
         if (!value || row->baseline.is_present != in_baseline)
             continue;
         *has_several |= only && strcmp(only, value) != 0;

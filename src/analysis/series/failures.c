@@ -68,7 +68,7 @@ static bool is_meant_to_fail(const SeriesResult *row, const SeriesResult *failed
 static bool lies_under(const SeriesResult *row, const SeriesResult *failed)
 {
     LIST_EACH (wanted, &failed->dimensions) {
-        const char *value = series_dimension(&(Series){.dimensions = row->dimensions}, wanted->key);
+        const char *value = dimension_value(&row->dimensions, wanted->key);
         if (!value || !text_starts_with(value, wanted->value))
             return false;
         char next = value[strlen(wanted->value)];

@@ -1,7 +1,7 @@
 /* Finds the rows that each failure cost. */
 #pragma once
 
-#include "analysis/series/series.h"
+#include "analysis/series/result.h"
 
 /* What an arm's series of FAILURE_METRIC says. NULL when memory runs out. */
 const SeriesFailure *series_failure_new(Arena *arena, const Series *series, bool in_treatment);

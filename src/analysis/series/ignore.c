@@ -1,4 +1,4 @@
-#include "analysis/series/steps.h"
+#include "analysis/series/ignore.h"
 
 #include <string.h>
 
@@ -20,13 +20,10 @@ static const struct {
 
 static bool has_term(const SeriesResult *row, const Dimension *term)
 {
-    if (strcmp(term->key, "metric") == 0)
-        return strcmp(row->metric, term->value) == 0;
-    LIST_EACH (dimension, &row->dimensions) {
-        if (strcmp(dimension->key, term->key) == 0)
-            return strcmp(dimension->value, term->value) == 0;
-    }
-    return false;
+    const char *value = row->metric;
+    if (strcmp(term->key, "metric") != 0)
+        value = dimension_value(&row->dimensions, term->key);
+    return value && strcmp(value, term->value) == 0;
 }
 
 static bool matches(const SeriesResult *row, const IgnoreRule *rule)

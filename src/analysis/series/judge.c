@@ -1,47 +1,35 @@
-#include "analysis/series/steps.h"
+#include "analysis/series/judge.h"
+
+#include "analysis/series/metric.h"
+#include "stats/permutation.h"
 
 #include <math.h>
-
-typedef struct Mean {
-    double sum;
-    size_t count;
-} Mean;
 
 /* What the rows of one metric are judged by. */
 typedef struct Judge {
     Arena *arena;
     SeriesRule rule;
     size_t resamples;
-    double significance;
-    double strength;
-    double noise;
+    Criteria criteria;
+    double strength; /* a change up to this size, in the unit of the row, does not matter */
     MetricSummary metric;
 } Judge;
-
-static void mean_add(Mean *mean, double value)
-{
-    if (isnan(value))
-        return;
-    mean->sum += value;
-    mean->count++;
-}
-
-static double mean_value(Mean mean)
-{
-    return mean.count > 0 ? mean.sum / (double)mean.count : NAN;
-}
 
 static bool has_zero_baseline(const SeriesResult *row)
 {
     return row->baseline.summary.mean == 0;
 }
 
-static bool is_large(const SeriesResult *row, const Judge *judge)
+static Shift classify(const SeriesResult *row, const Judge *judge)
 {
-    return fabs(row->delta) > judge->strength &&
-           (has_zero_baseline(row) || fabs(row->change) > judge->noise);
+    if (!(fabs(row->delta) > judge->strength))
+        return SHIFT_NONE;
+    Criteria criteria = judge->criteria;
+    criteria.better = row->better;
+    return estimate_classify(&row->estimate, &criteria);
 }
 
+/* The scenario rule is ab_test.py's: it holds a whole metric's means against the threshold. */
 static bool follows_scenarios(const SeriesResult *row, const Judge *judge)
 {
     return judge->rule == RULE_SCENARIO && !has_zero_baseline(row);
@@ -50,26 +38,26 @@ static bool follows_scenarios(const SeriesResult *row, const Judge *judge)
 static bool is_flagged(const SeriesResult *row, const Judge *judge)
 {
     if (!follows_scenarios(row, judge))
-        return row->is_significant && is_large(row, judge);
-    return row->is_significant && fabs(judge->metric.mean_change) > judge->noise &&
-           fabs(judge->metric.significant_mean_change) > judge->noise;
+        return row->is_significant && classify(row, judge) != SHIFT_NONE;
+    return row->is_significant && fabs(judge->metric.mean_change) > judge->criteria.noise &&
+           fabs(judge->metric.significant_mean_change) > judge->criteria.noise;
 }
 
 static bool could_be_significant(const SeriesResult *row, const Judge *judge)
 {
-    if (row->is_exact)
-        return true;
+    if (!row->estimate.basis)
+        return false;
     if (!series_has_samples(row))
-        return !isnan(row->p_value);
+        return !isnan(row->estimate.p_value);
     return permutation_lowest_p(row->baseline.values.count, row->treatment.values.count,
-                                judge->resamples) < judge->significance;
+                                judge->resamples) < judge->criteria.significance;
 }
 
 /* 0 when no number of samples is enough, for want of resamples. */
 static size_t samples_needed(const Judge *judge)
 {
     for (size_t count = 1; count <= 64; count++) {
-        if (permutation_lowest_p(count, count, judge->resamples) < judge->significance)
+        if (permutation_lowest_p(count, count, judge->resamples) < judge->criteria.significance)
             return count;
     }
     return 0;
@@ -77,16 +65,16 @@ static size_t samples_needed(const Judge *judge)
 
 static const char *describe_change(const SeriesResult *row, const Judge *judge)
 {
-    const char *size = has_zero_baseline(row)
-                           ? arena_printf(judge->arena, "from zero to %s",
-                                          unit_format(row->treatment.summary.mean, row->unit).text)
-                           : arena_printf(judge->arena, "by %s", number_change(row->change).text);
+    const char *size = arena_printf(judge->arena, "by %s", number_change(row->change).text);
+    if (has_zero_baseline(row))
+        size = arena_printf(judge->arena, "from zero to %s",
+                            unit_format(row->treatment.summary.mean, row->unit).text);
     if (row->is_exact)
         return arena_printf(judge->arena, "This exact figure changed %s", size);
     if (!row->is_significant)
         return arena_printf(judge->arena, "It changed %s", size);
     return arena_printf(judge->arena, "It changed %s (p = %s)", size,
-                        number_p_value(row->p_value).text);
+                        number_p_value(row->estimate.p_value).text);
 }
 
 /* For a significant row: what the noise threshold was held against. */
@@ -98,19 +86,20 @@ static const char *explain_threshold(const SeriesResult *row, const Judge *judge
         return arena_printf(judge->arena, "%s.", change);
     if (!follows_scenarios(row, judge) || metric->scenarios == 1)
         return arena_printf(judge->arena, "%s, %s the %s noise threshold.", change,
-                            row->is_flagged ? "past" : "within", number_percent(judge->noise).text);
+                            row->is_flagged ? "past" : "within",
+                            number_percent(judge->criteria.noise).text);
     return arena_printf(judge->arena,
                         "%s. The metric moved %s over all its scenarios and %s over the "
                         "significant ones; both %s the %s noise threshold.",
                         change, number_change(metric->mean_change).text,
                         number_change(metric->significant_mean_change).text,
                         row->is_flagged ? "are past" : "would have to pass",
-                        number_percent(judge->noise).text);
+                        number_percent(judge->criteria.noise).text);
 }
 
 static const char *say_what_is_needed(const SeriesResult *row, const Judge *judge)
 {
-    ShortText level = number_exact(judge->significance);
+    ShortText level = number_exact(judge->criteria.significance);
     size_t needed = samples_needed(judge);
     if (!series_has_samples(row))
         return "a test needs samples, or their number and standard deviation";
@@ -119,13 +108,6 @@ static const char *say_what_is_needed(const SeriesResult *row, const Judge *judg
                             judge->resamples, level.text);
     return arena_printf(judge->arena, "at least %zu samples a side are needed for p < %s", needed,
                         level.text);
-}
-
-static const char *explain_inconclusive(SeriesResult *row, const Judge *judge)
-{
-    const char *need = say_what_is_needed(row, judge);
-    LIST_PUSH(judge->arena, &row->notes, need);
-    return arena_printf(judge->arena, "%s, but %s.", describe_change(row, judge), need);
 }
 
 static const char *explain_insignificant(const SeriesResult *row, const Judge *judge)
@@ -145,11 +127,33 @@ static void decide(SeriesResult *row, Verdict verdict, const char *why)
     row->why = why;
 }
 
-static Verdict flagged_verdict(const SeriesResult *row)
+static void judge_change(SeriesResult *row, const Judge *judge)
 {
-    if (row->better == BETTER_UNKNOWN)
-        return VERDICT_CHANGED;
-    return series_is_gain(row) ? VERDICT_IMPROVED : VERDICT_REGRESSED;
+    Arena *arena = judge->arena;
+    Shift shift = classify(row, judge);
+    if (row->is_flagged) {
+        /* The scenario rule also flags a small change in a metric that moved as a whole. */
+        shift = series_is_gain(row) ? SHIFT_GAIN : SHIFT_LOSS;
+        decide(row, shift_verdict(shift, row->better), explain_threshold(row, judge));
+    } else if (series_is_mixed(row)) {
+        decide(row, VERDICT_INCONCLUSIVE,
+               "Each arm pools results that lie several times apart, as different benchmarks of "
+               "one name would. A change in the faster would not show.");
+    } else if (row->is_significant) {
+        decide(row, shift == SHIFT_NONE ? VERDICT_UNCHANGED : VERDICT_MUTED,
+               explain_threshold(row, judge));
+    } else if (shift == SHIFT_NONE || could_be_significant(row, judge)) {
+        decide(row, VERDICT_UNCHANGED, explain_insignificant(row, judge));
+    } else if (shift_is_unproven(shift)) {
+        const char *need = say_what_is_needed(row, judge);
+        LIST_PUSH(arena, &row->notes, need);
+        decide(row, shift_verdict(shift, row->better),
+               arena_printf(arena, "%s, but %s.", describe_change(row, judge), need));
+    } else {
+        decide(row, shift_verdict(shift, row->better),
+               arena_printf(arena, "%s, untested: with one sample a side, the threshold decides.",
+                            describe_change(row, judge)));
+    }
 }
 
 static void judge_failure(SeriesResult *row, Arena *arena)
@@ -184,52 +188,9 @@ static void judge_row(SeriesResult *row, const Judge *judge)
         strings_add(judge->arena, &row->notes, "cannot compare: %s", row->obstacle);
         decide(row, VERDICT_INCONCLUSIVE,
                arena_printf(judge->arena, "Cannot compare: %s.", row->obstacle));
-    } else if (row->is_flagged) {
-        decide(row, flagged_verdict(row), explain_threshold(row, judge));
-    } else if (row->baseline.is_mixed && row->treatment.is_mixed) {
-        decide(row, VERDICT_INCONCLUSIVE,
-               "Each arm pools results that lie several times apart, as different benchmarks of "
-               "one name would. A change in the faster would not show.");
-    } else if (row->is_significant) {
-        decide(row, is_large(row, judge) ? VERDICT_MUTED : VERDICT_UNCHANGED,
-               explain_threshold(row, judge));
-    } else if (is_large(row, judge) && row->baseline.summary.count == 1 &&
-               row->treatment.summary.count == 1) {
-        decide(row, flagged_verdict(row),
-               arena_printf(judge->arena,
-                            "%s, untested: with one sample a side, the noise "
-                            "threshold alone decides.",
-                            describe_change(row, judge)));
-    } else if (is_large(row, judge) && !could_be_significant(row, judge)) {
-        decide(row, VERDICT_INCONCLUSIVE, explain_inconclusive(row, judge));
     } else {
-        decide(row, VERDICT_UNCHANGED, explain_insignificant(row, judge));
+        judge_change(row, judge);
     }
-}
-
-MetricSummary series_summarize(const SeriesResult *const *rows, size_t count)
-{
-    MetricSummary metric = {
-        .metric = rows[0]->metric, .scenarios = count, .verdict = VERDICT_IGNORED};
-    Mean all = {0};
-    Mean significant = {0};
-    Mean log_ratio = {0};
-    for (size_t i = 0; i < count; i++) {
-        const SeriesResult *row = rows[i];
-        if (row->verdict < metric.verdict)
-            metric.verdict = row->verdict;
-        if (row->ignored_because || !series_is_comparable(row))
-            continue;
-        mean_add(&all, row->change);
-        mean_add(&significant, row->is_significant ? row->change : NAN);
-        mean_add(&log_ratio, series_log_ratio(row));
-        metric.significant += row->is_significant;
-        metric.flagged += row->is_flagged;
-    }
-    metric.mean_change = mean_value(all);
-    metric.significant_mean_change = mean_value(significant);
-    metric.geomean_change = expm1(mean_value(log_ratio));
-    return metric;
 }
 
 void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settings)
@@ -241,14 +202,16 @@ void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settin
         Judge judge = {.arena = arena,
                        .rule = analysis->rule,
                        .resamples = settings->resamples,
-                       .significance = threshold_for(&settings->significance, rows->metric),
+                       .criteria.significance =
+                           threshold_for(&settings->significance, rows->metric),
                        .strength = threshold_for(&settings->absolute_strength, rows->metric),
-                       .noise = threshold_for(&settings->noise, rows->metric)};
+                       .criteria.noise = threshold_for(&settings->noise, rows->metric)};
         for (size_t i = 0; i < count; i++) {
             SeriesResult *row = &rows[i];
             group[i] = row;
-            row->is_significant = !row->ignored_because && fabs(row->delta) > judge.strength &&
-                                  (row->is_exact || row->p_value < judge.significance);
+            row->is_significant =
+                !row->ignored_because && fabs(row->delta) > judge.strength &&
+                (row->is_exact || row->estimate.p_value < judge.criteria.significance);
         }
         /* The scenario rule needs the metric's means, and the metric then needs the verdicts. */
         judge.metric = series_summarize(group, count);

@@ -1,6 +1,7 @@
+#include "analysis/series/match.h"
+
 #include "analysis/series/failures.h"
 #include "analysis/series/origin.h"
-#include "analysis/series/steps.h"
 #include "base/text/text.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 static bool has_dimension(const SeriesSet *set, const char *key)
 {
     LIST_EACH (series, &set->series)
-        if (series_dimension(series, key) ||
+        if (dimension_value(&series->dimensions, key) ||
             (series->origin.key && strcmp(series->origin.key, key) == 0))
             return true;
     return false;
@@ -122,7 +123,8 @@ static void note_pooling(SeriesAnalysis *analysis, Arena *arena, const SeriesSet
     size_t most = 0;
     LIST_EACH (series, &set->series) {
         pooled += series->parts > 1 && !series->failure;
-        most = series->parts > most ? series->parts : most;
+        if (series->parts > most)
+            most = series->parts;
     }
     if (pooled > 0)
         strings_add(arena, &analysis->notes,
@@ -147,26 +149,26 @@ int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, co
     if (series_sets_for_matching(sets, arena, (const Arm *const[]){baseline, treatment},
                                  &settings->dropped_dimensions, error))
         return -1;
-    SeriesSet a = sets[0];
-    SeriesSet b = sets[1];
+    const SeriesSet *a = &sets[0];
+    const SeriesSet *b = &sets[1];
     LIST_EACH (key, &settings->dropped_dimensions) {
         if (!has_dimension(baseline->series, *key) && !has_dimension(treatment->series, *key))
             strings_add(arena, &analysis->notes, "--drop-dimension %s: no series has it", *key);
     }
-    note_pooling(analysis, arena, &a, "baseline");
-    note_pooling(analysis, arena, &b, "treatment");
+    note_pooling(analysis, arena, a, "baseline");
+    note_pooling(analysis, arena, b, "treatment");
 
-    bool *is_taken = ARENA_NEW(arena, bool, b.series.count + 1);
-    if (!is_taken || !LIST_RESERVE(arena, &analysis->rows, a.series.count))
+    bool *is_taken = ARENA_NEW(arena, bool, b->series.count + 1);
+    if (!is_taken || !LIST_RESERVE(arena, &analysis->rows, a->series.count))
         return error_no_memory(error);
-    LIST_EACH (series, &a.series) {
-        const Series *other = series_set_find(&b, series->identity);
+    LIST_EACH (series, &a->series) {
+        const Series *other = series_set_find(b, series->identity);
         if (other)
-            is_taken[other - b.series.items] = true;
+            is_taken[other - b->series.items] = true;
         LIST_PUSH(arena, &analysis->rows, make_row(arena, series, other, settings));
     }
-    LIST_EACH (series, &b.series) {
-        if (!is_taken[series - b.series.items])
+    LIST_EACH (series, &b->series) {
+        if (!is_taken[series - b->series.items])
             LIST_PUSH(arena, &analysis->rows, make_row(arena, NULL, series, settings));
     }
     if (arena_check(arena, error))

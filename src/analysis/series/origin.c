@@ -41,7 +41,7 @@ static int rename_all(SeriesSet *into, Arena *scratch, const SeriesSet *set, Ori
                 LIST_PUSH(scratch, &dimensions, *dimension);
         const char *key = series->origin.key;
         if (use == ORIGINS_KEPT && key && !strings_contain(dropped, key) &&
-            !series_dimension(series, key))
+            !dimension_value(&series->dimensions, key))
             LIST_PUSH(scratch, &dimensions, series->origin);
         Series renamed = *series;
         renamed.dimensions = dimensions;

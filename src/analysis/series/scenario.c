@@ -1,4 +1,6 @@
-#include "analysis/series/steps.h"
+#include "analysis/series/scenario.h"
+
+#include "analysis/series/metric.h"
 #include "base/memory/buffer.h"
 
 #include <string.h>

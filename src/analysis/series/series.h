@@ -1,101 +1,15 @@
-/* Series of two arms, matched and judged. Changes are fractions; unknown is NAN. */
+/* Matches, measures and judges the series of two arms. */
 #pragma once
 
-#include "analysis/verdict.h"
-#include "model/evidence.h"
-#include "options/options.h"
+#include "analysis/series/metric.h"
 #include "stats/permutation.h"
-#include "stats/summary.h"
-
-/* A benchmark, command or package that failed in one arm, by its harness's own word. */
-typedef struct SeriesFailure {
-    const char *id; /* unique in a comparison, and the same after a reload */
-    bool in_treatment;
-    Verdict verdict;     /* failed, or stopped when the output merely ends in the middle of it */
-    const char *name;    /* "benchmark=Compact pkg=example.com/ledger" */
-    const char *summary; /* the line of the text that best names the cause */
-    const char *text;    /* what the harness said, in one line or many */
-    bool is_steady;      /* every run gave one status */
-} SeriesFailure;
-
-typedef struct SeriesSide {
-    bool is_present;              /* a row that only stands for a failure has neither side */
-    const SeriesFailure *failure; /* NULL unless it failed in this arm */
-    Doubles values;               /* in the row's unit; empty when the format kept only a summary */
-    Summary summary;
-    size_t non_finite; /* NaN and infinite values, left out */
-    size_t parts;      /* how many results were pooled */
-    bool is_mixed;     /* they lie too far apart to be repeats */
-} SeriesSide;
-
-typedef struct SeriesResult {
-    const char *id; /* unique in a comparison, and the same after a reload */
-    const char *metric;
-    Dimensions dimensions;
-    const char *scenario; /* the dimensions that vary in this comparison: "size=4MB input=logs" */
-    const char *unit;     /* the baseline's */
-    Direction better;
-    SeriesSide baseline;
-    SeriesSide treatment;
-    const char *ignored_because; /* NULL for a row that counts */
-    const char *obstacle;        /* why the sides cannot be compared; NULL when they can */
-    bool is_exact;               /* does not vary between runs, so it needs no test */
-
-    double delta;
-    double change;     /* delta / |baseline mean|; NAN when that is zero */
-    double change_low; /* the 95% interval */
-    double change_high;
-    double p_value;
-    double q_value;
-    const char *test; /* "exact", "sampled", "welch" or NULL */
-
-    bool is_untested; /* it has one sample on a side, or a summary without a deviation */
-    bool is_significant;
-    bool is_flagged;
-    Verdict verdict;
-    const char *why; /* a sentence or two */
-    Strings notes;
-} SeriesResult;
-
-/* One metric across its scenarios. */
-typedef struct MetricSummary {
-    const char *id;
-    const char *metric;
-    size_t scenarios;
-    size_t significant;
-    size_t flagged;
-    double mean_change;             /* over the scenarios that count */
-    double significant_mean_change; /* over the significant ones */
-    double geomean_change;          /* of treatment / baseline, whatever the direction */
-    Verdict verdict;                /* the most urgent of its rows' */
-} MetricSummary;
-
-typedef struct SeriesAnalysis {
-    LIST(SeriesResult) rows;     /* most urgent verdict first, then by the size of the change */
-    LIST(MetricSummary) metrics; /* by name */
-    LIST(const SeriesFailure *) failures; /* the treatment's first; without the ignored */
-    SeriesRule rule;                      /* the one used; never RULE_AUTO */
-    Dimensions constant_dimensions;
-    double geomean_change; /* over matched rows, turned so that above zero is worse */
-    size_t geomean_rows;
-    size_t geomean_left_out;
-    size_t judged;    /* rows that both arms have, or that failed, and that are not ignored */
-    size_t removed;   /* rows that only the baseline has, and that are not ignored */
-    size_t flagged;   /* by ab_test.py's rules, which give `analyze` its status */
-    size_t one_sided; /* rows that one arm lacks, and that are not ignored */
-    Finding finding;
-    Strings notes;
-} SeriesAnalysis;
-
-/* Sums up some judged rows of one metric. The id is left NULL. */
-MetricSummary series_summarize(const SeriesResult *const *rows, size_t count);
 
 /*
  * Both arms must have series. Arms that have neither a series in common nor stages are an error, as
  * is a setting for an unknown metric. The result points into the arms.
  *
- * `previous` is NULL, or an analysis of the same arms with the same
- * dropped dimensions, seed and resample count: its permutation tests are then reused.
+ * `previous` is NULL, or an analysis of the same arms with the same dropped dimensions, seed and
+ * resample count: its permutation tests are then reused.
  */
 int series_analyze(SeriesAnalysis *out, Arena *arena, const Arm *baseline, const Arm *treatment,
                    const Settings *settings, const Resampling *resampling,

@@ -1,5 +1,4 @@
-/* criterion's <benchmark>/<baseline>/sample.json. A sample is a batch's time over its iterations.
- */
+/* criterion's BENCHMARK/BASELINE/sample.json. A sample is a batch's time over its iterations. */
 #include "base/os/file.h"
 #include "sources/readers/reader.h"
 
@@ -9,9 +8,9 @@
 /* Old files are [[iterations], [times]]. */
 static const cJSON *column(const cJSON *record, const char *key, int index)
 {
-    const cJSON *list = cJSON_IsArray(record) && cJSON_GetArraySize(record) == 2
-                            ? cJSON_GetArrayItem(record, index)
-                            : json_get(record, key);
+    const cJSON *list = json_get(record, key);
+    if (cJSON_IsArray(record) && cJSON_GetArraySize(record) == 2)
+        list = cJSON_GetArrayItem(record, index);
     return cJSON_IsArray(list) ? list : NULL;
 }
 
@@ -20,33 +19,31 @@ static bool claims(const cJSON *record)
     return column(record, "iters", 0) && column(record, "times", 1);
 }
 
+static const char *folder_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? arena_strndup(arena, path, (size_t)(slash - path)) : ".";
+}
+
 /* Folder names are shortened and sanitised, so two benchmarks may differ only in benchmark.json. */
 static int name_series(SeriesName *name, Reading *reading, Error *error)
 {
     Arena *arena = reading->arena;
-    const char *slash = strrchr(reading->path, '/');
-    const char *folder =
-        slash ? arena_strndup(arena, reading->path, (size_t)(slash - reading->path)) : ".";
-    const char *id = NULL;
+    const char *id = ".";
+    if (reading->path_in_tree)
+        id = folder_of(arena, folder_of(arena, reading->path_in_tree));
     if (reading->benchmark_json) {
         cJSON *about;
         if (json_parse(&about, reading->benchmark_json, strlen(reading->benchmark_json), error))
             return error_prefix(error, "benchmark.json beside it");
-        id = arena_strdup(arena, json_get_string(about, "full_id"));
+        if (json_get_string(about, "full_id"))
+            id = arena_strdup(arena, json_get_string(about, "full_id"));
         cJSON_Delete(about);
     }
-    if (!id && reading->path_in_tree) {
-        const char *end = strrchr(reading->path_in_tree, '/');
-        end =
-            end ? memrchr(reading->path_in_tree, '/', (size_t)(end - reading->path_in_tree)) : NULL;
-        id =
-            end ? arena_strndup(arena, reading->path_in_tree, (size_t)(end - reading->path_in_tree))
-                : NULL;
-    }
-    if (id)
+    if (strcmp(id, ".") != 0)
         name_set(name, arena, "benchmark", id);
     if (reading_splits_on(reading, "baseline"))
-        name_set(name, arena, "baseline", file_base_name(arena, folder));
+        name_set(name, arena, "baseline", file_base_name(arena, folder_of(arena, reading->path)));
     return 0;
 }
 
@@ -60,8 +57,9 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
         return error_set(error, ERROR_INPUT,
                          "\"iters\" and \"times\" must be lists of equally many numbers");
     SeriesName name = {.metric = "time", .unit = "ns"};
-    Series *series =
-        name_series(&name, reading, error) ? NULL : reading_series(reading, &name, error);
+    if (name_series(&name, reading, error))
+        return -1;
+    Series *series = reading_series(reading, &name, error);
     if (!series)
         return -1;
     for (size_t i = 0; i < times.count; i++)

@@ -148,14 +148,6 @@ static int survey(void *context, const GoEntry *entry, Error *error)
     return arena_check(arena, error);
 }
 
-static bool has_dimension(const SeriesName *name, const char *key)
-{
-    LIST_EACH (dimension, &name->dimensions)
-        if (strcmp(dimension->key, key) == 0)
-            return true;
-    return false;
-}
-
 /* "Encode/format=json/big" is the benchmark "Encode/big" with the dimension format. */
 static void name_benchmark(SeriesName *name, Arena *arena, const char *text)
 {
@@ -165,7 +157,7 @@ static void name_benchmark(SeriesName *name, Arena *arena, const char *text)
     LIST_EACH (part, &parts) {
         const char *equals = part > parts.items ? strchr(*part, '=') : NULL;
         const char *key = equals ? arena_strndup(arena, *part, (size_t)(equals - *part)) : "";
-        if (*key && !has_dimension(name, key))
+        if (*key && !dimension_value(&name->dimensions, key))
             name_set(name, arena, key, equals + 1);
         else
             LIST_PUSH(arena, &plain, *part);
@@ -303,7 +295,8 @@ static bool claims_text(const char *text)
 {
     for (const char *line = text; *line; line = line_next(line))
         if (text_starts_with(line, "goos: ") || looks_like_result(line) ||
-            text_starts_with(line, "--- FAIL: " GO_PREFIX) || (*line == 'F' && go_is_trailer(line)))
+            text_starts_with(line, "--- FAIL: " GO_PREFIX) ||
+            (text_starts_with(line, "FAIL\t") && go_is_trailer(line)))
             return true;
     return false;
 }

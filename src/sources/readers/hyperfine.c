@@ -9,13 +9,13 @@
 #define WALL_TIME "time_wall_clock"
 
 /* One command's results. */
-typedef struct Command {
+typedef struct TimedCommand {
     Reading *reading;
     SeriesName name;
     Doubles exit_codes;
     size_t failed;   /* runs to leave out */
     bool has_rivals; /* other commands ran with the same parameters */
-} Command;
+} TimedCommand;
 
 static bool claims(const cJSON *record)
 {
@@ -43,7 +43,7 @@ static const char *restore_placeholder(Arena *arena, const char *command, const 
     return buffer_move_to(arena, &text);
 }
 
-static int name_command(Command *command, const cJSON *result, Map *seen, Error *error)
+static int name_command(TimedCommand *command, const cJSON *result, Map *seen, Error *error)
 {
     Reading *reading = command->reading;
     Arena *arena = reading->arena;
@@ -82,7 +82,7 @@ static int name_command(Command *command, const cJSON *result, Map *seen, Error 
  * A command that always gives one status may be meant to, so its runs are kept. The analysis looks
  * whether it does so in both arms. A run that a signal ended has no status.
  */
-static int take_exit_codes(Command *command, Error *error)
+static int take_exit_codes(TimedCommand *command, Error *error)
 {
     const Doubles *codes = &command->exit_codes;
     double first_failure = 0;
@@ -108,7 +108,7 @@ static int take_exit_codes(Command *command, Error *error)
     return reading_add_failure(command->reading, &command->name, ENDING_FAILED, text, error);
 }
 
-static int add_run(Command *command, size_t run, double value, bool is_context, Error *error)
+static int add_run(TimedCommand *command, size_t run, double value, bool is_context, Error *error)
 {
     if (command->failed && run < command->exit_codes.count && command->exit_codes.items[run] != 0)
         return 0;
@@ -120,7 +120,7 @@ static int add_run(Command *command, size_t run, double value, bool is_context, 
     return reading_add_value(command->reading, series, value, error);
 }
 
-static int read_times(Command *command, const cJSON *result, Error *error)
+static int read_times(TimedCommand *command, const cJSON *result, Error *error)
 {
     Arena *arena = command->reading->arena;
     Doubles times;
@@ -138,20 +138,22 @@ static int read_times(Command *command, const cJSON *result, Error *error)
     return 0;
 }
 
-static int read_measurement(Command *command, const cJSON *item, size_t run, const char *primary,
-                            Error *error)
+static int read_measurement(TimedCommand *command, const cJSON *item, size_t run,
+                            const char *primary, Error *error)
 {
     const char *unit = json_get_string(item, "unit");
     command->name.metric = strcmp(item->string, WALL_TIME) == 0 ? "time" : item->string;
-    command->name.unit = !unit                         ? ""
-                         : strcmp(unit, "second") == 0 ? "s"
-                         : strcmp(unit, "byte") == 0   ? "B"
-                                                       : unit;
+    command->name.unit = unit ? unit : "";
+    if (strcmp(command->name.unit, "second") == 0)
+        command->name.unit = "s";
+    if (strcmp(command->name.unit, "byte") == 0)
+        command->name.unit = "B";
     bool is_context = strcmp(item->string, primary ? primary : WALL_TIME) != 0;
     return add_run(command, run, json_get_number(item, "value"), is_context, error);
 }
 
-static int read_measurements(Command *command, const cJSON *runs, const char *primary, Error *error)
+static int read_measurements(TimedCommand *command, const cJSON *runs, const char *primary,
+                             Error *error)
 {
     const cJSON *run;
     cJSON_ArrayForEach (run, runs) {
@@ -179,7 +181,7 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     Map seen = {0};
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(record, "results")) {
-        Command command = {.reading = reading, .has_rivals = has_rivals};
+        TimedCommand command = {.reading = reading, .has_rivals = has_rivals};
         const cJSON *runs = json_get(result, "measurements");
         if (name_command(&command, result, &seen, error) ||
             (runs ? read_measurements(&command, runs, primary, error)

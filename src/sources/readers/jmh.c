@@ -70,9 +70,9 @@ static int read_secondary(Reading *reading, SeriesName *name, const cJSON *metri
     for (const cJSON *metric = cJSON_IsObject(metrics) ? metrics->child : NULL; metric;
          metric = metric->next) {
         /* Older versions mark the names with a dot. */
-        name->metric =
-            metric->string +
-            (text_starts_with(metric->string, SECONDARY_MARK) ? strlen(SECONDARY_MARK) : 0);
+        name->metric = metric->string;
+        if (text_starts_with(name->metric, SECONDARY_MARK))
+            name->metric += strlen(SECONDARY_MARK);
         Series *series = read_metric(reading, name, metric, error);
         if (!series)
             return -1;

@@ -1,7 +1,7 @@
-/* What every reader uses to collect its series. */
+#include "sources/readers/reading.h"
+
 #include "base/limits.h"
 #include "base/text/text.h"
-#include "sources/readers/reader.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,0 +1,68 @@
+/* What every reader uses to collect the series of one file. */
+#pragma once
+
+#include "base/json/json.h"
+#include "base/memory/buffer.h"
+#include "model/row_set.h"
+#include "model/series.h"
+
+/* What one file is, and what it turned out to hold. */
+typedef struct Reading {
+    const char *path;
+    const char *path_in_tree;   /* below the folder that was searched; NULL for a named file */
+    bool must_be_results;       /* by its name, or because the user named it */
+    const char *benchmark_json; /* the text of criterion's benchmark.json beside it, or NULL */
+    const char *split;          /* see SourceOptions */
+    Arena *arena;
+    RowSet *rows; /* takes Zephyr's rows; when NULL they are passed over */
+
+    LIST(Series) series;
+    Strings notes;
+    size_t row_count;
+    bool has_scenarios;      /* the series are Firecracker's */
+    const char *passed_over; /* why it holds no results, if it holds none */
+    bool is_harmless;        /* it belongs with results, so naming it is no mistake */
+
+    Map by_key;
+    Buffer key;
+} Reading;
+
+/* What a series is known by. It borrows its text. */
+typedef struct SeriesName {
+    const char *metric;
+    const char *unit;
+    Dimensions dimensions;
+    Dimension origin; /* see Series; unknown when its value is NULL */
+} SeriesName;
+
+/* Adds or replaces a dimension. */
+void name_set(SeriesName *name, Arena *arena, const char *key, const char *value);
+/* The same for a JSON value, as text; an absent one is left out. */
+void name_set_json(SeriesName *name, Arena *arena, const char *key, const cJSON *value);
+void name_set_all(SeriesName *name, Arena *arena, const cJSON *object);
+
+/* The series of that name, new if need be, and valid until the next call; or NULL. */
+Series *reading_series(Reading *reading, const SeriesName *name, Error *error);
+int reading_add_value(Reading *reading, Series *series, double value, Error *error);
+/* Adds the numbers under `key`, which must be a list of them. */
+int reading_add_list(Reading *reading, Series *series, const cJSON *list, const char *key,
+                     Error *error);
+/* For a series whose samples were not kept. */
+int reading_add_summary(Series *series, const Moments *summary, Error *error);
+/* Records that whatever has the name's dimensions did not end normally. `text` is copied. */
+int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending, const char *text,
+                        Error *error);
+
+/* Results that one note accounts for. */
+typedef struct LeftOut {
+    size_t count;
+    const char *first;
+} LeftOut;
+
+void reading_note(Reading *reading, const char *format, ...) PRINTF_LIKE(2);
+void reading_leave_out(Reading *reading, LeftOut *left, const char *name);
+/* `kind` is what one of them is: "skipped run". */
+void reading_note_left_out(Reading *reading, const LeftOut *left, const char *kind);
+/* Says why the file holds no results. Returns 0. */
+int reading_pass_over(Reading *reading, const char *format, ...) PRINTF_LIKE(2);
+bool reading_splits_on(const Reading *reading, const char *key);
