@@ -11,7 +11,8 @@
 #define USUAL_IDENTITY_BYTES 512
 
 /* Parts of this many values each, with this factor between them, are no repeats of one thing. */
-enum { MIXED_VALUES = 3, MIXED_FACTOR = 3 };
+#define MIXED_VALUES 3
+#define MIXED_FACTOR 3
 
 static int compare_dimensions(const void *left, const void *right)
 {

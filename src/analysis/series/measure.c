@@ -3,20 +3,19 @@
 #include "analysis/series/samples.h"
 #include "base/os/threads.h"
 #include "stats/false_discovery.h"
-#include "stats/sort.h"
 
+#include <gsl/gsl_sort.h>
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 typedef struct Work {
     Arena arena;
     SeriesAnalysis *analysis;
     const Resampling *resampling;
     OpenSeries *rows;
-    atomic_bool lacks_memory;
 } Work;
 
-static Trend summarise(SeriesSide *side, double *sorted, const SeriesSide *earlier, Work *work)
+static Trend summarise(SeriesSide *side, double *sorted, const SeriesSide *earlier)
 {
     size_t count = side->values.count;
     if (count == 0)
@@ -24,13 +23,8 @@ static Trend summarise(SeriesSide *side, double *sorted, const SeriesSide *earli
     if (earlier) {
         side->summary = earlier->summary;
     } else {
-        double *spare = malloc(count * sizeof *spare);
-        if (!spare) {
-            work->lacks_memory = true;
-            return (Trend){NAN, NAN};
-        }
-        sort_doubles(sorted, spare, side->values.items, count);
-        free(spare);
+        memcpy(sorted, side->values.items, count * sizeof *sorted);
+        gsl_sort(sorted, 1, count);
         side->summary = summary_of_sorted(sorted, count);
     }
     return trend_of(side->values.items, &side->summary);
@@ -62,9 +56,9 @@ static void measure_row(size_t index, size_t worker, void *payload)
     SeriesResult *row = open->row;
     const SeriesResult *earlier = open->earlier;
     open->trends[0] =
-        summarise(&row->baseline, open->sorted[0], earlier ? &earlier->baseline : NULL, work);
+        summarise(&row->baseline, open->sorted[0], earlier ? &earlier->baseline : NULL);
     open->trends[1] =
-        summarise(&row->treatment, open->sorted[1], earlier ? &earlier->treatment : NULL, work);
+        summarise(&row->treatment, open->sorted[1], earlier ? &earlier->treatment : NULL);
 
     row->delta = row->change = NAN;
     row->estimate = estimate_untested(NAN);
@@ -124,8 +118,6 @@ static int measure(Work *work, Arena *arena, const SeriesAnalysis *previous, Err
     if (prepare(work, previous, error))
         return -1;
     parallel_for(work->analysis->rows.count, work->resampling->threads, measure_row, work);
-    if (work->lacks_memory)
-        return error_no_memory(error);
     if (cancel_check(work->resampling->cancel, error))
         return -1;
     /* The models of noise. One that knows more than the samples do comes later, and overrides. */

@@ -13,7 +13,7 @@
 #define PROCESSORS "gomaxprocs"
 
 /* A larger number at the end of a name is more likely a size. */
-enum { USUAL_PROCESSORS = 512 };
+#define USUAL_PROCESSORS 512
 
 /* A "key: value" line, or a name's "-8". It tells series apart only if it varies in the file. */
 typedef struct GoSetting {
