@@ -78,6 +78,7 @@ def test_an_archive_through_a_pipe_and_inside_a_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "artifact.zip", "w") as outer:
         outer.writestr("results.tar.gz", packed)
     assert pick(read(tmp_path / "artifact.zip"), "value")["values"] == [5, 6]
+    assert pick(read(tmp_path / "artifact.zip/results.tar.gz/2.txt"), "value")["values"] == [6]
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar"])

@@ -104,6 +104,7 @@ static int keep(Mounts *mounts, Mounted *entry, Buffer *bytes, Error *error)
     if (bytes->failed || !LIST_PUSH(&mounts->arena, &mounts->buffers, *bytes))
         return error_no_memory(error);
     entry->type = DT_REG;
+    entry->is_unpacked = true;
     entry->file.bytes = buffer_text(bytes);
     entry->file.length = bytes->length;
     *bytes = (Buffer){0};
@@ -157,11 +158,8 @@ int mounts_add(Mounts *mounts, const MemoryFile *file, Error *error)
     return mount_file(mounts, file->path, &bytes, error);
 }
 
-int mounts_open(Mounts *mounts, const char *path, const Cancel *cancel, Error *error)
+static int open_on_disk(Mounts *mounts, const char *path, const Cancel *cancel, Error *error)
 {
-    if (mounts_find(mounts, path))
-        return 0;
-    path = mounts_holder(&mounts->arena, path);
     PathFacts facts = mounts_look(mounts, path);
     if (!facts.exists || facts.is_folder || find(mounts, path))
         return 0;
@@ -177,10 +175,26 @@ int mounts_open(Mounts *mounts, const char *path, const Cancel *cancel, Error *e
     return -1;
 }
 
+int mounts_open(Mounts *mounts, const char *path, const Cancel *cancel, Error *error)
+{
+    if (mounts_find(mounts, path))
+        return 0;
+    if (open_on_disk(mounts, mounts_holder(&mounts->arena, path), cancel, error))
+        return -1;
+    /* The path may lead through further archives, as run.zip/results.tar/A does. */
+    for (const char *slash = path; mounts->all.count && (slash = strchr(slash, '/')); slash++) {
+        const Mounted *inner =
+            find(mounts, arena_strndup(&mounts->arena, path, (size_t)(slash - path)));
+        if (inner && inner->type == DT_REG && mounts_add(mounts, &inner->file, error))
+            return -1;
+    }
+    return 0;
+}
+
 int mounts_unpack(Mounts *mounts, const char *path, Error *error)
 {
     Mounted *entry = find(mounts, path);
-    if (!entry || strlen(entry->file.bytes) == entry->file.length)
+    if (!entry || entry->is_unpacked || strlen(entry->file.bytes) == entry->file.length)
         return 0;
     assert(entry->type == DT_REG);
     Buffer bytes = {0};

@@ -12,6 +12,7 @@ typedef struct Mounted {
     MemoryFile file; /* a folder has only the path */
     const char *name;
     unsigned type; /* DT_REG, DT_DIR, or DT_UNKNOWN for a link or a device */
+    bool is_unpacked;
     double time;
     struct Mounted *first_child;
     struct Mounted *next; /* in the same folder */

@@ -66,8 +66,9 @@ static int read_table(Reading *reading, TextTable *table, Error *error)
     LIST_EACH (note, &table->notes)
         reading_note(reading, "%s", *note);
     text_table_close(table);
-    return status && !is_zephyr && !is_named_as_table(reading) ? forgive_stray(reading, error)
-                                                               : status;
+    if (status && !is_zephyr && !is_named_as_table(reading))
+        return forgive_stray(reading, error);
+    return status;
 }
 
 /* Takes `record`, the first. */
@@ -75,10 +76,11 @@ static int read_records(Reading *reading, const Reader *reader, cJSON *record, J
                         Arena *numbers, Error *error)
 {
     while (record) {
-        int status = reader->claims_record(record)
-                         ? reader->read_record(reading, record, error)
-                         : error_set(error, ERROR_INPUT,
-                                     "this record is not of the same format as the first");
+        int status = -1;
+        if (reader->claims_record(record))
+            status = reader->read_record(reading, record, error);
+        else
+            error_set(error, ERROR_INPUT, "this record is not of the same format as the first");
         cJSON_Delete(record);
         arena_free(numbers);
         size_t line = status ? line_number(records->text, records->text + records->start) : 0;

@@ -17,8 +17,8 @@ typedef struct SampleTable {
     SampleColumns columns;
     SeriesName name;
     bool has_one_value;
-    Strings spelt_names; /* of the series so far */
-    Map by_folded_name;  /* an index among those */
+    Strings labels;      /* the metrics, and each dimension as key=value */
+    Map by_folded_label; /* an index among those */
 } SampleTable;
 
 static const char *cell_with_role(const SampleTable *samples, ColumnRole role)
@@ -31,28 +31,21 @@ static const char *cell_with_role(const SampleTable *samples, ColumnRole role)
 
 /* "Parse" and "parse." may be two benchmarks or one that was mistyped. They stay two, with a note.
  */
-static void note_look_alike(SampleTable *samples, const Series *series)
+static void note_look_alike(SampleTable *samples, const char *label)
 {
     Arena *arena = samples->reading->arena;
-    Buffer name = {0};
-    buffer_puts(&name, series->metric);
-    LIST_EACH (dimension, &series->dimensions)
-        buffer_printf(&name, " %s=%s", dimension->key, dimension->value);
-    const char *spelt = buffer_move_to(arena, &name);
-    size_t length = 0;
-    char *folded = (char *)u8_casefold((const uint8_t *)spelt, strlen(spelt), NULL, UNINORM_NFKC,
-                                       NULL, &length);
-    for (size_t i = 0; folded && i < length; i++)
-        if (folded[i] != '.' || (i + 1 < length && folded[i + 1] != ' '))
-            buffer_putc(&name, folded[i]);
+    size_t length = strlen(label) - (size_t)text_ends_with(label, ".");
+    uint8_t *folded =
+        u8_casefold((const uint8_t *)label, length, NULL, UNINORM_NFKC, NULL, &length);
+    const char *key = folded ? arena_strndup(arena, (const char *)folded, length) : "";
     free(folded);
-    const char *key = buffer_move_to(arena, &name);
-    size_t first = map_get(&samples->by_folded_name, key);
-    if (first == MAP_MISSING && LIST_PUSH(arena, &samples->spelt_names, spelt))
-        map_put(arena, &samples->by_folded_name, key, samples->spelt_names.count - 1);
-    else if (first != MAP_MISSING && strcmp(samples->spelt_names.items[first], spelt) != 0)
-        reading_note(samples->reading, "'%.200s' and '%.200s' look alike, but are two series",
-                     samples->spelt_names.items[first], spelt);
+    size_t first = map_get(&samples->by_folded_label, key);
+    if (first == MAP_MISSING && LIST_PUSH(arena, &samples->labels, label))
+        map_put(arena, &samples->by_folded_label, key, samples->labels.count - 1);
+    else if (first != MAP_MISSING && strcmp(samples->labels.items[first], label) != 0)
+        reading_note(samples->reading,
+                     "'%.200s' and '%.200s' look alike, but name different series",
+                     samples->labels.items[first], label);
 }
 
 /* A copy that stops inside its last number leaves one that is far from the series' others. */
@@ -110,7 +103,9 @@ static int add_sample(SampleTable *samples, size_t index, Error *error)
     if (!series)
         return -1;
     if (series->values.count == 0) {
-        note_look_alike(samples, series);
+        note_look_alike(samples, series->metric);
+        LIST_EACH (each, &series->dimensions)
+            note_look_alike(samples, arena_printf(reading->arena, "%s=%s", each->key, each->value));
         if (unit_direction(series->unit) == BETTER_UNKNOWN)
             series->better = direction_from_name(series->metric);
     }
