@@ -104,7 +104,7 @@ static void write_zsh(Buffer *out, Arena *arena, const char *commands)
     buffer_puts(out, "    '1: :_abscope_first' '*:arm:_files'\n");
 }
 
-void completions_write(Buffer *out, const Commands *commands, const char *shell)
+void completions_write(Buffer *out, const Subcommands *commands, const char *shell)
 {
     Arena arena = {0};
     Strings names = {0};

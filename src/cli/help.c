@@ -13,7 +13,7 @@ static const char CLOSING[] =
     "\nreport ends with 0 for pass, 1 for regression or tradeoff, 2 for an error and\n"
     "3 for inconclusive. More: man abscope, man 5 abscope, man 7 abscope.\n";
 
-static void write_command(Buffer *out, const Command *command, const char *lead)
+static void write_command(Buffer *out, const Subcommand *command, const char *lead)
 {
     size_t start = out->length;
     buffer_printf(out, "%-6s abscope %s%s%s", lead, command->name, *command->name ? " " : "",
@@ -45,7 +45,7 @@ static void write_option(Buffer *out, const Option *option)
     arena_free(&arena);
 }
 
-void help_write(Buffer *out, const Commands *commands)
+void help_write(Buffer *out, const Subcommands *commands)
 {
     buffer_puts(out, "abscope tells whether a change helped, hurt or did nothing.\n\n");
     LIST_EACH (command, commands)

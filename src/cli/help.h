@@ -3,4 +3,4 @@
 
 #include "cli/invocation.h"
 
-void help_write(Buffer *out, const Commands *commands);
+void help_write(Buffer *out, const Subcommands *commands);

@@ -33,7 +33,7 @@ static int read_flag(Flag *flag, Arena *arena, const char *word, Error *error)
 }
 
 /* The first word that is no flag may name a command. */
-static void take_word(Invocation *invocation, const Commands *commands, const char *word)
+static void take_word(Invocation *invocation, const Subcommands *commands, const char *word)
 {
     bool is_first = invocation->command == commands->items && invocation->operands.count == 0;
     LIST_EACH (command, commands) {
@@ -45,7 +45,7 @@ static void take_word(Invocation *invocation, const Commands *commands, const ch
     LIST_PUSH(&invocation->arena, &invocation->operands, word);
 }
 
-static int read_words(Flags *flags, Invocation *invocation, const Commands *commands,
+static int read_words(Flags *flags, Invocation *invocation, const Subcommands *commands,
                       const Strings *words, Error *error)
 {
     size_t next = 0;
@@ -108,7 +108,7 @@ bool invocation_asks_about_program(const Invocation *invocation)
     return options->help || options->version || options->completions;
 }
 
-int invocation_parse(Invocation *invocation, const Commands *commands, const Strings *words,
+int invocation_parse(Invocation *invocation, const Subcommands *commands, const Strings *words,
                      Error *error)
 {
     *invocation = (Invocation){.command = commands->items};

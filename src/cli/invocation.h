@@ -14,19 +14,19 @@ typedef enum ExitStatus {
 
 typedef struct Invocation Invocation;
 
-typedef struct Command {
+typedef struct Subcommand {
     const char *name; /* empty for the first, which runs when no command is named */
     const char *operands;
     const char *help;
     /* Returns an ExitStatus, or -1 with an error for main to print. */
     int (*run)(Invocation *invocation, Error *error);
-} Command;
+} Subcommand;
 
-typedef LIST(const Command) Commands;
+typedef LIST(const Subcommand) Subcommands;
 
 struct Invocation {
     Arena arena;
-    const Command *command;
+    const Subcommand *command;
     Strings operands;
     Options options;
     Config config;
@@ -40,7 +40,7 @@ struct Invocation {
 };
 
 /* Call invocation_free even when it fails. */
-int invocation_parse(Invocation *invocation, const Commands *commands, const Strings *words,
+int invocation_parse(Invocation *invocation, const Subcommands *commands, const Strings *words,
                      Error *error);
 void invocation_free(Invocation *invocation);
 

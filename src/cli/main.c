@@ -13,7 +13,7 @@
 #include <locale.h>
 
 /* A line without a function only shows, in the help, another use of the first. */
-static const Command COMMAND_TABLE[] = {
+static const Subcommand COMMAND_TABLE[] = {
     {"", "BASELINE TREATMENT...", "open a comparison", command_screen},
     {"", "[SOURCE]", "pick runs, and compare them", NULL},
     {"demo", "", "try it on built-in recorded runs", NULL},
@@ -23,7 +23,7 @@ static const Command COMMAND_TABLE[] = {
     {"run", "OPTION...", "measure two builds or two commands", command_run},
 };
 
-static const Commands COMMANDS = {.items = COMMAND_TABLE, .count = COUNT_OF(COMMAND_TABLE)};
+static const Subcommands COMMANDS = {.items = COMMAND_TABLE, .count = COUNT_OF(COMMAND_TABLE)};
 
 static int describe(const Options *options, Error *error)
 {
