@@ -146,3 +146,9 @@ def test_the_header_does_not_repeat_an_arm_s_letter(start, tmp_path):
     screen = start("A", "B")
     screen.shows("abscope  A → B ", without="B B")
     screen.press("x").shows("abscope  A B → B A ")
+
+
+def test_a_narrow_banner_still_says_what_is_missing(start, tmp_path):
+    write_metrics(tmp_path / "a", {"latency": range(1, 9), "gone": range(1, 9)})
+    write_metrics(tmp_path / "b", {"latency": range(1, 9)})
+    assert "1 removed" in start("a", "b", size=(28, 12)).shows("NO CHANGE").splitlines()[1]

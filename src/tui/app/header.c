@@ -5,6 +5,7 @@
 #include "view/banner.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { ROOMY_HEIGHT = 18, CRUMB_WIDTH = 14 };
 
@@ -87,6 +88,23 @@ static void draw_title(App *app, Pen pen)
         pen_write(&pen, MEANING_QUIET, label);
 }
 
+/* When some parts may find no room, what the label leaves unsaid goes before them all. */
+static Strings parts_for(const Pen *pen, const Banner *banner)
+{
+    Arena *arena = &pen->canvas->arena;
+    if (!*banner->caveats || pen_fits(pen, strings_join(arena, &banner->parts, " · ")))
+        return banner->parts;
+    Strings parts = {0};
+    LIST_EACH (part, &banner->parts)
+        if (!strstr(banner->caveats, *part))
+            LIST_PUSH(arena, &parts, *part);
+    if (parts.count == 0)
+        LIST_PUSH(arena, &parts, banner->caveats);
+    else
+        parts.items[0] = arena_printf(arena, "%s · %s", banner->caveats, parts.items[0]);
+    return parts;
+}
+
 /* Takes a second line when it needs one and may. Parts that do not fit are on the Notes tab. */
 static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
 {
@@ -95,8 +113,9 @@ static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
     Pen pen = canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
     pen_printf(&pen, banner.meaning | STYLE_BOLD | STYLE_INVERTED, " %s ", banner.label);
     int indent = ++pen.x;
-    for (size_t i = 0; i < banner.parts.count; i++) {
-        const char *part = banner.parts.items[i];
+    Strings parts = parts_for(&pen, &banner);
+    for (size_t i = 0; i < parts.count; i++) {
+        const char *part = parts.items[i];
         const char *joined = arena_printf(&canvas->arena, "%s%s", i ? " · " : "", part);
         if (pen_fits(&pen, joined)) {
             pen_write(&pen, MEANING_PLAIN, joined);
