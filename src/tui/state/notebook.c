@@ -162,7 +162,7 @@ static void recall(Notebook *notebook)
 static void follow_reload(Journal *journal, const Buffer *path)
 {
     if (strcmp(buffer_text(&journal->path), buffer_text(path)) != 0 &&
-        link(journal->path.data, path->data) < 0)
+        link(buffer_text(&journal->path), buffer_text(path)) < 0)
         journal->settled = 0;
     buffer_free(&journal->path);
 }
