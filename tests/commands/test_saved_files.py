@@ -226,3 +226,8 @@ def test_a_counter_that_does_not_count_is_named():
 @pytest.mark.parametrize("typo", ["CAFÉ", "café.", "cafe\u0301"])
 def test_labels_that_look_alike_are_pointed_out(typo):
     assert "look alike" in read(data=f"name,time\ncafé,1\n{typo},2\n")["notes"][0]
+
+
+def test_a_row_of_totals_has_no_date():
+    results = read(data="name,date,time\na,2026-03-04,1\na,2026-03-05,2\nTotal,,3\n")
+    assert pick(results, "time")["values"] == [1, 2]

@@ -1,5 +1,4 @@
-/* Result files and exported rows: in a file, a tree or an archive, on standard input ("-") or in
- * memory. */
+/* Reads results and exported rows from files, trees, archives, standard input ("-") or memory. */
 #pragma once
 
 #include "base/os/file.h"

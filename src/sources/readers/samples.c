@@ -125,7 +125,10 @@ static bool is_summary_row(const SampleTable *samples)
     for (size_t i = 0; i < samples->columns.count; i++) {
         ColumnRole role = samples->columns.items[i].role;
         bool names_series = role == COLUMN_DIMENSION || role == COLUMN_METRIC;
-        if (i == 0 ? !names_series : (names_series || role == COLUMN_COUNTER) && !*cells[i])
+        const char *first = samples->columns.items[i].facts->first;
+        bool describes_row =
+            names_series || role == COLUMN_COUNTER || (first && spelling_is_date(first));
+        if (i == 0 ? !names_series : describes_row && !*cells[i])
             return true;
     }
     return false;
