@@ -81,13 +81,13 @@ static void add_test(Pane *pane, const SeriesResult *series)
     if (!series->test)
         return;
     pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
-                  number_p_value(series->p_value).text, test_phrase(series->test));
+                  number_p_value(series->estimate.p_value).text, test_phrase(series->test));
     if (!isnan(series->q_value))
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "Allowing for the number of series tested, the q-value is %s.",
                       number_p_value(series->q_value).text);
-    pane_add_interval(pane, NULL, verdict_meaning(series->verdict), series->change_low,
-                      series->change, series->change_high);
+    pane_add_interval(pane, NULL, verdict_meaning(series->verdict), series->estimate.low,
+                      series->change, series->estimate.high);
 }
 
 static void add_permutations(Pane *pane, const Comparison *comparison, const SeriesResult *series)
@@ -124,7 +124,7 @@ static void add_scenario_row(Table *table, const SeriesResult *series)
     table_add_text(table, *series->scenario ? series->scenario : series->metric, MEANING_PLAIN);
     table_add_figure(table, series->change, number_change(series->change).text, meaning);
     table_add_text(table, verdict_name(series->verdict), meaning);
-    table_add_number(table, series->p_value, number_p_value);
+    table_add_number(table, series->estimate.p_value, number_p_value);
     add_value(table, series->baseline.summary.mean, series->unit);
     add_value(table, series->treatment.summary.mean, series->unit);
 }

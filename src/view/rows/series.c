@@ -60,7 +60,7 @@ static void show_bar(Cell *cell, const Place *at)
 
 static void show_interval(Cell *cell, const Place *at)
 {
-    cell_interval(cell, series_at(at)->change_low, series_at(at)->change_high);
+    cell_interval(cell, series_at(at)->estimate.low, series_at(at)->estimate.high);
 }
 
 static void show_p_value(Cell *cell, const Place *at)
@@ -81,7 +81,7 @@ static void show_test(Cell *cell, const Place *at)
 #define OF(member) MEMBER(SeriesResult, member)
 #define OF_A(member) OF(baseline.summary.member), .is_known = has_baseline, AS_ROW_UNIT
 #define OF_B(member) OF(treatment.summary.member), .is_known = has_treatment, AS_ROW_UNIT
-#define SAMPLES(side) OF(side.summary.count), AS_COUNT, QUIETLY, .show = show_tally
+#define AS_SAMPLES AS_COUNT, QUIETLY, .show = show_tally
 
 static const Field fields[] = {
     {"metric", OF(metric), COLUMN(10, "metric", 0), .show = show_name},
@@ -89,18 +89,18 @@ static const Field fields[] = {
     {"unit", OF(unit)},
     {"verdict", VERDICT_OF(SeriesResult), COLUMN(120, "verdict", 0), .show = show_verdict,
      .is_gist = true},
-    {"n_baseline", SAMPLES(baseline), COLUMN(130, "n A", 8)},
-    {"n_treatment", SAMPLES(treatment), COLUMN(140, "n B", 8)},
+    {"n_baseline", OF(baseline.summary.count), AS_SAMPLES, COLUMN(130, "n A", 8)},
+    {"n_treatment", OF(treatment.summary.count), AS_SAMPLES, COLUMN(140, "n B", 8)},
     {"mean_baseline", OF_A(mean), COLUMN(30, "mean A", 4)},
     {"mean_treatment", OF_B(mean), COLUMN(40, "mean B", 4)},
     {"delta", OF(delta), AS_ROW_UNIT, COLUMN(50, "delta", 14), .show = show_delta},
     {"change", OF(change), AS_CHANGE, COLUMN(60, "change", 0), .show = show_change,
      .is_gist = true},
     {"bar", .kind = COLUMN_BAR, COLUMN(70, "", 3), .show = show_bar},
-    {"change_low", OF(change_low), .kind = COLUMN_NUMBER, COLUMN(80, "95% interval", 6),
+    {"change_low", OF(estimate.low), .kind = COLUMN_NUMBER, COLUMN(80, "95% interval", 6),
      .show = show_interval},
-    {"change_high", OF(change_high), AS_CHANGE},
-    {"p_value", OF(p_value), AS_P_VALUE, COLUMN(90, "p-value", 2), .show = show_p_value},
+    {"change_high", OF(estimate.high), AS_CHANGE},
+    {"p_value", OF(estimate.p_value), AS_P_VALUE, COLUMN(90, "p-value", 2), .show = show_p_value},
     {"q_value", OF(q_value), AS_P_VALUE, COLUMN(110, "q-value", 7), QUIETLY},
     {"test", OF(test), AS_WORD, COLUMN(100, "test", 2), .show = show_test},
     {"better", .get = get_better, AS_WORD, COLUMN(150, "better", 10), QUIETLY},
@@ -143,7 +143,7 @@ static Strings series_remarks(Arena *arena, const Row *row)
 static RowChange series_change(const Row *row, const Settings *settings)
 {
     const SeriesResult *series = row->item;
-    return (RowChange){series->change_low, series->change, series->change_high,
+    return (RowChange){series->estimate.low, series->change, series->estimate.high,
                        threshold_for(&settings->noise, series->metric)};
 }
 

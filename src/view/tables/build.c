@@ -12,10 +12,10 @@ static int borrow_rows(Table *table, Error *error)
     Listing listing = table->listing;
     listing.view = listing.view->folds;
     Arrangement arrangement = {.filter = table->arrangement->filter, .rows_only = true};
-    const Table *source;
+    const Table *source = NULL;
     if (table_build(&source, &listing, &arrangement, error) < 0)
         return -1;
-    if (shared_hold(table, source)) {
+    if (source && shared_hold(table, source)) {
         table->when_empty = source->when_empty;
         LIST_EACH (row, &source->rows)
             LIST_PUSH(&table->shared.arena, &table->rows, *row);

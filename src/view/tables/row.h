@@ -78,17 +78,17 @@ struct Field {
     Value (*get)(const Place *at);
     size_t offset; /* for the callbacks: of a member of the item, or any index */
     bool (*is_known)(const void *item); /* when given and false, the getter is not called */
-    Outlet outlet;
 
     const char *title;
     const char *alias; /* a second key, by which it fills a column of another kind of row */
     int position;      /* columns stand in this order; the gaps leave room for new ones */
     int priority;      /* 0 is always shown; the highest is dropped first when space is short */
-    bool is_gist;      /* it follows the row's title where the row is summed up on one line */
-    ColumnKind kind;
     ShortText (*format)(double); /* writes its number, with the unit */
     bool has_row_unit;           /* in place of `format`: each row has a unit of its own */
+    bool is_gist; /* it follows the row's title where the row is summed up on one line */
+    ColumnKind kind;
     Meaning meaning;
+    Outlet outlet; /* where its getter's value is written */
     /* Fills the cell, in place of the known value in its format and meaning. */
     void (*show)(Cell *cell, const Place *at);
 };

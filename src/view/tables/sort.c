@@ -57,7 +57,7 @@ static int compare_keys(const void *left, const void *right)
 static Scale scale_of(Scales *scales, Arena *arena, const char *unit)
 {
     size_t index = map_get(&scales->by_unit, unit);
-    if (index != MAP_MISSING)
+    if (index < scales->all.count)
         return scales->all.items[index];
     Scale scale = {.factor = NAN};
     for (size_t i = 0; i < scales->families.count && i < MOST_FAMILIES && isnan(scale.factor); i++)

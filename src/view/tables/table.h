@@ -1,8 +1,6 @@
 /* A table as data. Cells are formatted when asked for, so drawing costs the same at any size. */
 #pragma once
 
-#include "model/marks.h"
-#include "model/run_list.h"
 #include "view/tables/row.h"
 
 /* Columns past this priority are detail, which reports for people leave out. */
