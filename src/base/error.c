@@ -23,7 +23,7 @@ static void set_message(Error *error, const char *text)
     error->message[used] = '\0';
 }
 
-__attribute__((format(printf, 3, 0))) static void
+static __attribute__((format(printf, 3, 0))) void
 store(Error *error, ErrorKind kind, const char *format, va_list arguments, const char *cause)
 {
     char raw[sizeof error->message];

@@ -1,10 +1,10 @@
 #include "stats/lanes.h"
 
 /* Compiled once into each caller, with that caller's instruction set. */
-#define KERNEL static inline __attribute__((always_inline)) void
+#define KERNEL inline __attribute__((always_inline))
 
 /* The sum of every subset of 8 values, indexed by its mask. */
-KERNEL build_table(Lanes *table, const Lanes *values)
+static KERNEL void build_table(Lanes *table, const Lanes *values)
 {
     table[0] = (Lanes){0};
 #pragma GCC unroll 8
@@ -17,7 +17,7 @@ KERNEL build_table(Lanes *table, const Lanes *values)
     }
 }
 
-KERNEL add_rows(Lanes *sums, const Slice *slice, Lanes (*tables)[256], bool is_first)
+static KERNEL void add_rows(Lanes *sums, const Slice *slice, Lanes (*tables)[256], bool is_first)
 {
     const SliceMask *masks = slice->masks;
     size_t resamples = slice->resamples;
@@ -30,7 +30,7 @@ KERNEL add_rows(Lanes *sums, const Slice *slice, Lanes (*tables)[256], bool is_f
     }
 }
 
-KERNEL add_slice(Lanes *sums, const Slice *slice)
+static KERNEL void add_slice(Lanes *sums, const Slice *slice)
 {
     Lanes tables[SLICE_BYTES][256];
     for (size_t i = 0; i < SLICE_BYTES; i++)
@@ -41,7 +41,7 @@ KERNEL add_slice(Lanes *sums, const Slice *slice)
         add_rows(sums, slice, tables, false);
 }
 
-KERNEL count_tails(LaneTails *tails, const Lanes *sums, size_t resamples)
+static KERNEL void count_tails(LaneTails *tails, const Lanes *sums, size_t resamples)
 {
     typedef uint64_t Bits __attribute__((vector_size(sizeof(Lanes))));
     Lanes tie_low = tails->tie_low;
@@ -69,13 +69,14 @@ static void count_tails_portable(LaneTails *tails, const Lanes *sums, size_t res
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static void add_slice_avx2(Lanes *sums, const Slice *slice)
+#define WITH_AVX2 __attribute__((target("avx2")))
+
+static WITH_AVX2 void add_slice_avx2(Lanes *sums, const Slice *slice)
 {
     add_slice(sums, slice);
 }
 
-__attribute__((target("avx2"))) static void count_tails_avx2(LaneTails *tails, const Lanes *sums,
-                                                             size_t resamples)
+static WITH_AVX2 void count_tails_avx2(LaneTails *tails, const Lanes *sums, size_t resamples)
 {
     count_tails(tails, sums, resamples);
 }

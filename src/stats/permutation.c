@@ -11,7 +11,7 @@
 #define WORKSPACE_BUDGET ((size_t)96 << 20)
 
 /* Tests that are resampled together. */
-typedef struct Tally {
+typedef struct TestSuite {
     Arena arena;
     const Resampling *resampling;
     PermutationTest *tests;
@@ -19,7 +19,7 @@ typedef struct Tally {
     LIST(Pool *) sampled;
     LIST(Batch) batches;
     Workspace **workspaces;
-} Tally;
+} TestSuite;
 
 /* Exact as far as any resample count goes; infinite when it is far beyond. */
 static double subset_count(size_t count, size_t chosen)
@@ -73,92 +73,92 @@ static Batch batch_at(Pool *const *pools, size_t pool_count, size_t done, size_t
                    MIN(resamples - done, BATCH_RESAMPLES)};
 }
 
-static void plan_batches(Tally *tally)
+static void plan_batches(TestSuite *suite)
 {
-    size_t resamples = tally->resampling->resamples;
-    LIST_SORT(&tally->sampled, compare_shapes);
-    for (size_t first = 0; first < tally->sampled.count;) {
-        Pool **pools = tally->sampled.items + first;
+    size_t resamples = suite->resampling->resamples;
+    LIST_SORT(&suite->sampled, compare_shapes);
+    for (size_t first = 0; first < suite->sampled.count;) {
+        Pool **pools = suite->sampled.items + first;
         size_t alike = 1;
-        while (first + alike < tally->sampled.count && alike < batch_capacity(pools[0]->count) &&
+        while (first + alike < suite->sampled.count && alike < batch_capacity(pools[0]->count) &&
                compare_shapes(pools, pools + alike) == 0)
             alike++;
         for (size_t done = 0; done < resamples; done += BATCH_RESAMPLES)
-            LIST_PUSH(&tally->arena, &tally->batches, batch_at(pools, alike, done, resamples));
+            LIST_PUSH(&suite->arena, &suite->batches, batch_at(pools, alike, done, resamples));
         first += alike;
     }
 }
 
 static void run_batch(size_t index, size_t worker, void *payload)
 {
-    Tally *tally = payload;
-    batch_count_tails(&tally->batches.items[index], tally->workspaces[worker], tally->resampling);
+    TestSuite *suite = payload;
+    batch_count_tails(&suite->batches.items[index], suite->workspaces[worker], suite->resampling);
 }
 
-/* Fills in the tails of the tally's sampled pools. */
-static int sample(Tally *tally, Error *error)
+/* Fills in the tails of the suite's sampled pools. */
+static int sample(TestSuite *suite, Error *error)
 {
-    plan_batches(tally);
-    if (tally->batches.count == 0)
-        return arena_check(&tally->arena, error);
+    plan_batches(suite);
+    if (suite->batches.count == 0)
+        return arena_check(&suite->arena, error);
 
-    size_t longest = tally->sampled.items[0]->count;
-    size_t threads = thread_count(tally->resampling->threads);
-    while (threads > 1 && (threads > tally->batches.count ||
+    size_t longest = suite->sampled.items[0]->count;
+    size_t threads = thread_count(suite->resampling->threads);
+    while (threads > 1 && (threads > suite->batches.count ||
                            threads * workspace_bytes(longest) > WORKSPACE_BUDGET))
         threads--;
-    tally->workspaces = ARENA_NEW(&tally->arena, Workspace *, threads);
-    if (!tally->workspaces)
+    suite->workspaces = ARENA_NEW(&suite->arena, Workspace *, threads);
+    if (!suite->workspaces)
         return error_no_memory(error);
 
     size_t ready = 0;
-    while (ready < threads && (tally->workspaces[ready] = workspace_new(longest)))
+    while (ready < threads && (suite->workspaces[ready] = workspace_new(longest)))
         ready++;
     if (ready > 0)
-        parallel_for(tally->batches.count, ready, run_batch, tally);
+        parallel_for(suite->batches.count, ready, run_batch, suite);
     for (size_t i = 0; i < ready; i++)
-        workspace_free(tally->workspaces[i]);
-    return ready > 0 ? arena_check(&tally->arena, error) : error_no_memory(error);
+        workspace_free(suite->workspaces[i]);
+    return ready > 0 ? arena_check(&suite->arena, error) : error_no_memory(error);
 }
 
 static void prepare_test(size_t index, size_t worker, void *payload)
 {
     (void)worker;
-    Tally *tally = payload;
-    PermutationTest *test = &tally->tests[index];
-    Pool *pool = &tally->pools[index];
-    if (!pool->values || cancel_requested(tally->resampling->cancel))
+    TestSuite *suite = payload;
+    PermutationTest *test = &suite->tests[index];
+    Pool *pool = &suite->pools[index];
+    if (!pool->values || cancel_requested(suite->resampling->cancel))
         return;
     *pool = pool_of_sides(pool->values, test);
-    test->is_exact = is_exact(pool, tally->resampling->resamples);
+    test->is_exact = is_exact(pool, suite->resampling->resamples);
     if (test->is_exact)
         pool_count_all(pool);
 }
 
-static int run_tests(Tally *tally, size_t count, Error *error)
+static int run_tests(TestSuite *suite, size_t count, Error *error)
 {
-    tally->pools = ARENA_NEW(&tally->arena, Pool, count + 1);
-    if (!tally->pools)
+    suite->pools = ARENA_NEW(&suite->arena, Pool, count + 1);
+    if (!suite->pools)
         return error_no_memory(error);
     for (size_t i = 0; i < count; i++) {
-        PermutationTest *test = &tally->tests[i];
+        PermutationTest *test = &suite->tests[i];
         test->p_value = NAN;
         test->is_exact = false;
         if (test->a_count > 0 && test->b_count > 0)
-            tally->pools[i].values =
-                ARENA_NEW(&tally->arena, int64_t, test->a_count + test->b_count);
+            suite->pools[i].values =
+                ARENA_NEW(&suite->arena, int64_t, test->a_count + test->b_count);
     }
-    parallel_for(count, tally->resampling->threads, prepare_test, tally);
+    parallel_for(count, suite->resampling->threads, prepare_test, suite);
 
     for (size_t i = 0; i < count; i++) {
-        if (tally->pools[i].count > 0 && !tally->tests[i].is_exact)
-            LIST_PUSH(&tally->arena, &tally->sampled, &tally->pools[i]);
+        if (suite->pools[i].count > 0 && !suite->tests[i].is_exact)
+            LIST_PUSH(&suite->arena, &suite->sampled, &suite->pools[i]);
     }
-    if (sample(tally, error) || cancel_check(tally->resampling->cancel, error))
+    if (sample(suite, error) || cancel_check(suite->resampling->cancel, error))
         return -1;
     for (size_t i = 0; i < count; i++) {
-        if (tally->pools[i].count > 0)
-            tally->tests[i].p_value = p_value_of(&tally->pools[i], tally->resampling->resamples);
+        if (suite->pools[i].count > 0)
+            suite->tests[i].p_value = p_value_of(&suite->pools[i], suite->resampling->resamples);
     }
     return 0;
 }
@@ -166,26 +166,26 @@ static int run_tests(Tally *tally, size_t count, Error *error)
 int permutation_test_all(PermutationTest *tests, size_t count, const Resampling *resampling,
                          Error *error)
 {
-    Tally tally = {.resampling = resampling, .tests = tests};
-    int status = run_tests(&tally, count, error);
-    arena_free(&tally.arena);
+    TestSuite suite = {.resampling = resampling, .tests = tests};
+    int status = run_tests(&suite, count, error);
+    arena_free(&suite.arena);
     return status;
 }
 
-static int run_paired(double *p_value, Tally *tally, const double *differences, size_t count,
+static int run_paired(double *p_value, TestSuite *suite, const double *differences, size_t count,
                       Error *error)
 {
-    int64_t *storage = ARENA_NEW(&tally->arena, int64_t, count);
+    int64_t *storage = ARENA_NEW(&suite->arena, int64_t, count);
     if (!storage)
         return error_no_memory(error);
     Pool pool = pool_of_differences(storage, differences, count);
-    if (is_exact(&pool, tally->resampling->resamples))
+    if (is_exact(&pool, suite->resampling->resamples))
         pool_count_all(&pool);
     else
-        LIST_PUSH(&tally->arena, &tally->sampled, &pool);
-    if (sample(tally, error) || cancel_check(tally->resampling->cancel, error))
+        LIST_PUSH(&suite->arena, &suite->sampled, &pool);
+    if (sample(suite, error) || cancel_check(suite->resampling->cancel, error))
         return -1;
-    *p_value = p_value_of(&pool, tally->resampling->resamples);
+    *p_value = p_value_of(&pool, suite->resampling->resamples);
     return 0;
 }
 
@@ -193,9 +193,9 @@ int permutation_test_paired(double *p_value, const double *differences, size_t c
                             const Resampling *resampling, Error *error)
 {
     *p_value = NAN;
-    Tally tally = {.resampling = resampling};
-    int status = count > 0 ? run_paired(p_value, &tally, differences, count, error) : 0;
-    arena_free(&tally.arena);
+    TestSuite suite = {.resampling = resampling};
+    int status = count > 0 ? run_paired(p_value, &suite, differences, count, error) : 0;
+    arena_free(&suite.arena);
     return status;
 }
 

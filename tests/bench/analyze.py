@@ -64,7 +64,7 @@ def run(options: Namespace) -> None:
         peer = time_peer(trees, options.script)
         speedup = peer.wall / ours.wall
         print(f"  {speedup:,.0f} times faster, on {peer.cpu / ours.cpu:,.0f} times less CPU")
-        judge("400 times faster, in under 50 MB", speedup >= 400 and ours.megabytes < 50)
+        judge("500 times faster, in under 50 MB", speedup >= 500 and ours.megabytes < 50)
 
         trees = prepare(Path(scratch, "ten"), "Ten times the series", TEN_HOSTS)
         tenfold = time_abscope("abscope", trees, 5)
