@@ -4,7 +4,7 @@
  */
 #include "base/json/writer.h"
 #include "base/text/text.h"
-#include "sources/files/files.h"
+#include "sources/files/source.h"
 #include "sources/finelog/finelog.h"
 
 #include <curl/curl.h>
