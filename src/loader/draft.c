@@ -1,14 +1,19 @@
-/* Turns the text of one arm into its trials and series. */
-#include "loader/state.h"
+#include "loader/draft.h"
+
+#include "loader/lookup.h"
+#include "loader/reads.h"
+#include "loader/sources.h"
 
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "loader/repeats.h"
+#include "model/arm_syntax.h"
 #include "sources/demo/demo.h"
 #include "sources/files/files.h"
 #include "sources/files/mounts.h"
 #include "sources/finelog/finelog.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct Drafting {
@@ -50,21 +55,42 @@ static void add_execution(Drafting *drafting, Trial *trial, const Execution *exe
     LIST_PUSH(drafting->arena, &trial->executions, execution);
 }
 
-/* Stable, and leaves executions without a time where they are. */
-static void order_by_start(Executions *executions)
+typedef struct Ranked {
+    const Execution *execution;
+    double started;
+    size_t listed_as;
+} Ranked;
+
+static int compare_oldest_first(const void *left, const void *right)
 {
-    for (size_t i = 1; i < executions->count; i++) {
-        const Execution *moving = executions->items[i];
-        size_t at = i;
-        for (; at > 0 && executions->items[at - 1]->started > moving->started; at--)
-            executions->items[at] = executions->items[at - 1];
-        executions->items[at] = moving;
+    const Ranked *a = left, *b = right;
+    if (a->started != b->started)
+        return compare_figures(a->started, b->started);
+    return a->listed_as < b->listed_as ? -1 : 1;
+}
+
+/* An execution without a time stays where it is, and none passes it. */
+static void order_by_start(Arena *arena, Executions *executions)
+{
+    Ranked *ranked = ARENA_NEW(arena, Ranked, executions->count + 1);
+    if (!ranked)
+        return;
+    size_t first = 0;
+    for (size_t i = 0; i < executions->count; i++) {
+        ranked[i] = (Ranked){executions->items[i], executions->items[i]->started, i};
+        if (isnan(ranked[i].started)) {
+            list_sort(ranked + first, i - first, sizeof *ranked, compare_oldest_first);
+            first = i + 1;
+        }
     }
+    list_sort(ranked + first, executions->count - first, sizeof *ranked, compare_oldest_first);
+    for (size_t i = 0; i < executions->count; i++)
+        executions->items[i] = ranked[i].execution;
 }
 
 static void end_trial(Drafting *drafting, Trial *trial)
 {
-    order_by_start(&trial->executions);
+    order_by_start(drafting->arena, &trial->executions);
     if (trial->executions.count > 0)
         LIST_PUSH(drafting->arena, &drafting->draft->arm.trials, *trial);
     *trial = (Trial){0};
@@ -223,7 +249,7 @@ int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *
 {
     Arena *arena = &evidence->shared.arena;
     /* Not echoed: a URL may hold a password. */
-    if (strstr(text, "://") || finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
+    if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
         return error_set(error, ERROR_USAGE,
                          "a server or the demo is a source, not an arm; give it with --source");
     ArmSyntax syntax;

@@ -1,4 +1,9 @@
-#include "loader/state.h"
+#include "loader/loader.h"
+
+#include "loader/draft.h"
+#include "loader/reads.h"
+#include "loader/sources.h"
+#include "loader/split.h"
 
 #include "base/os/timestamp.h"
 
@@ -48,12 +53,6 @@ double loader_poll_seconds(const Loader *loader)
     return loader->poll_seconds;
 }
 
-void loader_poll_every(Loader *loader, double seconds)
-{
-    if (loader->poll_seconds == 0 || seconds < loader->poll_seconds)
-        loader->poll_seconds = seconds;
-}
-
 static int pool_series(Draft *draft, Evidence *evidence, Error *error)
 {
     if (draft->series.count <= 1) {
@@ -64,7 +63,7 @@ static int pool_series(Draft *draft, Evidence *evidence, Error *error)
     if (!pooled)
         return error_no_memory(error);
     LIST_EACH (set, &draft->series)
-        if (series_set_merge(pooled, *set, NULL, error) < 0)
+        if (series_set_add_all(pooled, *set, error) < 0)
             return error_prefix(error, "%s", draft->arm.spec);
     draft->arm.series = pooled;
     return 0;
@@ -195,5 +194,34 @@ int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error
     }
     loader_forget_unused_reads(loader);
     *out = shared_retain(loader->evidence);
+    return 0;
+}
+
+static int check_not_empty(const RunList *list, const Loader *loader, Error *error)
+{
+    bool may_fill = false;
+    LIST_EACH (source, &loader->sources)
+        may_fill |= loader_is_server(*source);
+    if (list->runs.count > 0 || may_fill)
+        return 0;
+    if (loader->has_default_source)
+        return error_set(error, ERROR_NOT_FOUND,
+                         "no runs in the current folder; name a source, or try: abscope demo");
+    return error_set(error, ERROR_NOT_FOUND, "%s: holds no runs%s%s", loader->label,
+                     list->notes.count ? "; " : "", list->notes.count ? list->notes.items[0] : "");
+}
+
+int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error)
+{
+    RunList *list = SHARED_NEW(RunList);
+    if (!list)
+        return error_no_memory(error);
+    loader->poll_seconds = 0;
+    if (loader_gather_runs(list, loader, pages, error) < 0 ||
+        check_not_empty(list, loader, error) < 0) {
+        shared_release(list);
+        return -1;
+    }
+    *out = list;
     return 0;
 }

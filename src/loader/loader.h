@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "loader/shard_detail.h"
 #include "model/arm_syntax.h"
 #include "model/evidence.h"
 #include "sources/source.h"
@@ -34,7 +35,3 @@ int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *e
  * can have changed, the same Evidence comes back.
  */
 int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error *error);
-
-/* One shard's memory samples and its job's log lines. */
-int loader_fetch_shard(const ShardDetail **out, Loader *loader, const Execution *execution,
-                       const Stage *stage, int shard, Error *error);

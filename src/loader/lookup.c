@@ -1,5 +1,7 @@
-/* Finds the executions that ids, `job:` and `log:` name. */
-#include "loader/state.h"
+#include "loader/lookup.h"
+
+#include "loader/reads.h"
+#include "loader/sources.h"
 
 #include "base/os/file.h"
 #include "base/text/encoding.h"
@@ -144,17 +146,18 @@ static int find_ids(Strings *ids, Lookup *lookup, IdMatch match, const char *tex
 
 static const Strings *recall(const Loader *loader, const char *text)
 {
-    LIST_EACH (resolved, &loader->resolved)
-        if (strcmp(resolved->text, text) == 0)
-            return &resolved->ids;
-    return NULL;
+    size_t index = map_get(&loader->recalled_by_text, text);
+    return index < loader->recalled.count ? &loader->recalled.items[index] : NULL;
 }
 
-static void remember(Loader *loader, const char *text, const Strings *ids)
+static void remember(Loader *loader, const char *text, const Strings *meaning)
 {
-    Resolved resolved = {.text = arena_strdup(&loader->arena, text)};
-    strings_add_all(&loader->arena, &resolved.ids, ids);
-    LIST_PUSH(&loader->arena, &loader->resolved, resolved);
+    Arena *arena = &loader->arena;
+    Strings copy = {0};
+    strings_add_all(arena, &copy, meaning);
+    if (LIST_PUSH(arena, &loader->recalled, copy))
+        map_put(arena, &loader->recalled_by_text, arena_strdup(arena, text),
+                loader->recalled.count - 1);
 }
 
 static const char *some_of(Arena *arena, const Strings *ids)

@@ -1,5 +1,4 @@
-/* Reads the files that arms name, and again only when they change. */
-#include "loader/state.h"
+#include "loader/reads.h"
 
 #include "sources/files/files.h"
 

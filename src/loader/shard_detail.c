@@ -1,4 +1,6 @@
-#include "loader/state.h"
+#include "loader/shard_detail.h"
+
+#include "loader/sources.h"
 
 #include <math.h>
 

@@ -1,5 +1,6 @@
-/* Opens the sources, and lists their runs. */
-#include "loader/state.h"
+#include "loader/sources.h"
+
+#include "loader/snapshot/snapshot.h"
 
 #include "sources/demo/demo.h"
 #include "sources/files/source.h"
@@ -98,33 +99,4 @@ int loader_gather_runs(RunList *list, Loader *loader, size_t pages, Error *error
     strings_add_all(&list->shared.arena, &list->inputs, &loader->source_files);
     run_list_sort(list);
     return arena_check(&list->shared.arena, error);
-}
-
-static int check_not_empty(const RunList *list, const Loader *loader, Error *error)
-{
-    bool may_fill = false;
-    LIST_EACH (source, &loader->sources)
-        may_fill |= loader_is_server(*source);
-    if (list->runs.count > 0 || may_fill)
-        return 0;
-    if (loader->has_default_source)
-        return error_set(error, ERROR_NOT_FOUND,
-                         "no runs in the current folder; name a source, or try: abscope demo");
-    return error_set(error, ERROR_NOT_FOUND, "%s: holds no runs%s%s", loader->label,
-                     list->notes.count ? "; " : "", list->notes.count ? list->notes.items[0] : "");
-}
-
-int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error)
-{
-    RunList *list = SHARED_NEW(RunList);
-    if (!list)
-        return error_no_memory(error);
-    loader->poll_seconds = 0;
-    if (loader_gather_runs(list, loader, pages, error) < 0 ||
-        check_not_empty(list, loader, error) < 0) {
-        shared_release(list);
-        return -1;
-    }
-    *out = list;
-    return 0;
 }

@@ -1,8 +1,8 @@
-/* Private to the loader. */
+/* What a loader keeps between two loads. Only the files of this folder look inside it. */
 #pragma once
 
-#include "loader/loader.h"
-#include "loader/snapshot/snapshot.h"
+#include "model/evidence.h"
+#include "sources/source.h"
 
 /* Files that were read, kept until they change. */
 typedef struct CachedRead {
@@ -12,13 +12,7 @@ typedef struct CachedRead {
     bool is_in_use;
 } CachedRead;
 
-/* What a text stood for when it was first looked up. */
-typedef struct Resolved {
-    const char *text;
-    Strings ids;
-} Resolved;
-
-struct Loader {
+typedef struct Loader {
     Arena arena;
     Strings addresses;
     bool has_default_source;
@@ -32,7 +26,8 @@ struct Loader {
     const char *sources_label;
 
     LIST(CachedRead) reads;
-    LIST(Resolved) resolved;
+    LIST(Strings) recalled; /* what a text stood for when it was first looked up */
+    Map recalled_by_text;
 
     /* The last load. Its final executions are not fetched again. */
     const Evidence *evidence;
@@ -40,7 +35,7 @@ struct Loader {
 
     const char *label;
     double poll_seconds;
-};
+} Loader;
 
 #define POLL_FILES_SECONDS 1.0
 #define POLL_RUNNING_SECONDS 3.0
@@ -48,31 +43,8 @@ struct Loader {
 #define POLL_SERVER_SECONDS 10.0
 
 /* Asks for a reload at least this often. */
-void loader_poll_every(Loader *loader, double seconds);
-/* Opens the sources when they are first needed, and notes that this load depends on them. */
-int loader_use_sources(Loader *loader, Error *error);
-bool loader_is_server(const Source *source);
-/* The same as loader_list_runs, but finding none is no error. */
-int loader_gather_runs(RunList *list, Loader *loader, size_t pages, Error *error);
-
-/* The results are borrowed until the end of the next load. */
-int loader_read_paths(const Results **out, Loader *loader, const Strings *paths, Error *error);
-int loader_read_snapshot(const Snapshot **out, Loader *loader, const char *path, Error *error);
-void loader_forget_unused_reads(Loader *loader);
-/* Standard input and pipes can be read only once. */
-bool loader_is_stream(const char *path);
-
-/* The parts of one trial that name executions, as ids, `job:` or `log:`. `found` holds them. */
-int lookup_executions(Results *found, Loader *loader, const Strings *parts, Error *error);
-
-/* An arm before its series are pooled. */
-typedef struct Draft {
-    Arm arm;
-    const char *long_name; /* for when its name is another arm's too */
-    LIST(const SeriesSet *) series;
-} Draft;
-
-/* Everything that the draft points to is held by `evidence`. */
-int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error);
-/* Appends an arm for each value that the dimension takes in `whole`. */
-int split_arm(Evidence *evidence, const Arm *whole, const char *dimension, Error *error);
+static inline void loader_poll_every(Loader *loader, double seconds)
+{
+    if (loader->poll_seconds == 0 || seconds < loader->poll_seconds)
+        loader->poll_seconds = seconds;
+}

@@ -1,5 +1,6 @@
-#include "model/pending.h"
+#include "model/attempts.h"
 
+#include <math.h>
 #include <string.h>
 
 static int compare_workers(const void *left, const void *right)

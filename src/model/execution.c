@@ -214,3 +214,10 @@ bool execution_is_final(const Execution *execution)
         return false;
     }
 }
+
+int compare_figures(double a, double b)
+{
+    if (isnan(a) || isnan(b))
+        return !isnan(a) - !isnan(b);
+    return (a > b) - (a < b);
+}

@@ -123,3 +123,6 @@ RunState execution_stage_state(const Execution *execution, const Stage *stage);
 RunState execution_state(const Execution *execution);
 /* True when no more rows can be expected, so that it need not be fetched again. */
 bool execution_is_final(const Execution *execution);
+
+/* Orders two figures. An unknown one comes first. */
+int compare_figures(double a, double b);

@@ -1,32 +1,35 @@
-/* Log keys name jobs, not executions, so a line is placed by its key, its time and the ids in it.
- */
-#include "model/pending.h"
+#include "model/job_logs.h"
+
+#include "base/memory/map.h"
+
+#include <math.h>
+#include <string.h>
 
 #define LEAD_SECONDS 10
 #define TRAIL_SECONDS 60
 
-typedef struct KeyedLine {
-    LogLine line;
-    size_t owner; /* the execution that its text names, or MAP_MISSING */
-} KeyedLine;
-
 typedef struct LogKey {
     const char *name;
-    LIST(KeyedLine) lines;
-    Map named_ids;
+    LogLines lines;
 } LogKey;
 
-/* The lines' text, which executions that ran side by side share. */
-typedef struct LogStore {
-    Shared shared;
-} LogStore;
+/* An execution, and the time in which its lines fall. A bound that is NAN holds nothing back. */
+typedef struct Listener {
+    Execution *execution;
+    double from;
+    double until;
+    size_t next_of_job;  /* another with the same coordinator, or MAP_MISSING */
+    const LogKey *heard; /* the last key whose lines it took */
+} Listener;
 
 typedef struct LogIndex {
     Arena scratch;
-    LogStore *store;
+    Shared *store; /* holds the lines' text, which executions that ran side by side share */
+    Listener *listeners;
     Map by_id;
-    Map by_key;
+    Map by_job;
     LIST(LogKey) keys;
+    Map by_key;
 } LogIndex;
 
 typedef struct OrderedLine {
@@ -56,72 +59,100 @@ void job_logs_sort(LogLines *lines, Arena *arena)
     arena_free(&scratch);
 }
 
-static LogKey *find_key(LogIndex *index, const char *name)
+static void index_line(LogIndex *index, LogLine line)
 {
-    size_t position = map_get(&index->by_key, name);
-    if (position != MAP_MISSING)
-        return &index->keys.items[position];
-    LogKey key = {.name = arena_strdup(&index->store->shared.arena, name)};
-    if (!LIST_PUSH(&index->scratch, &index->keys, key))
-        return NULL;
-    map_put(&index->scratch, &index->by_key, key.name, index->keys.count - 1);
-    return LIST_LAST(&index->keys);
-}
-
-static void index_line(LogIndex *index, const LogLine *line)
-{
-    LogKey *key = find_key(index, line->key);
-    if (!key)
-        return;
-    KeyedLine keyed = {*line, MAP_MISSING};
-    keyed.line.key = key->name;
-    keyed.line.text = arena_strdup(&index->store->shared.arena, line->text);
-    size_t length;
-    const char *id = execution_next_id(line->text, &length);
-    if (id) {
-        id = arena_strndup(&index->scratch, id, length);
-        keyed.owner = map_get(&index->by_id, id);
-        map_put(&index->scratch, &key->named_ids, id, 0);
+    size_t place = map_get(&index->by_key, line.key);
+    if (place >= index->keys.count) {
+        place = index->keys.count;
+        LogKey key = {.name = arena_strdup(&index->store->arena, line.key)};
+        if (!LIST_PUSH(&index->scratch, &index->keys, key))
+            return;
+        map_put(&index->scratch, &index->by_key, key.name, place);
     }
-    LIST_PUSH(&index->scratch, &key->lines, keyed);
+    line.key = index->keys.items[place].name;
+    line.text = arena_strdup(&index->store->arena, line.text);
+    LIST_PUSH(&index->scratch, &index->keys.items[place].lines, line);
 }
 
-static bool fits_key(const Execution *execution, const LogKey *key)
-{
-    return log_key_is_of_job(key->name, execution->coordinator_job) ||
-           map_get(&key->named_ids, execution->id) != MAP_MISSING;
-}
-
-static void take_lines(Execution *execution, size_t position, const LogIndex *index)
+static void index_execution(LogIndex *index, Execution *execution, size_t place)
 {
     /* A lost worker is noticed minutes after its last row. */
     double trail = execution_state(execution) == RUN_STOPPED ? SILENCE_SECONDS : TRAIL_SECONDS;
-    double from = execution->started - LEAD_SECONDS, to = execution->updated + trail;
-    LIST_EACH (key, &index->keys) {
-        if (!fits_key(execution, key))
-            continue;
-        LIST_EACH (keyed, &key->lines)
-            if (keyed->owner == position || !(keyed->line.time < from || keyed->line.time > to))
-                LIST_PUSH(&execution->shared.arena, &execution->logs, keyed->line);
-    }
+    double ended = execution->stages.count > 0 ? execution->updated : execution->started;
+    index->listeners[place] =
+        (Listener){execution, execution->started - LEAD_SECONDS, ended + trail,
+                   map_get(&index->by_job, execution->coordinator_job), NULL};
+    map_put(&index->scratch, &index->by_id, execution->id, place);
+    map_put(&index->scratch, &index->by_job, execution->coordinator_job, place);
     shared_hold(execution, index->store);
+}
+
+static void take_line(const Listener *listener, const LogLine *line)
+{
+    LIST_PUSH(&listener->execution->shared.arena, &listener->execution->logs, *line);
+}
+
+/* Takes the key's lines that fall in the listener's time, and those without a time. */
+static void listen_to(Listener *listener, const LogKey *key)
+{
+    if (listener->heard == key)
+        return;
+    listener->heard = key;
+    const LogLine *lines = key->lines.items;
+    size_t first = 0;
+    for (; first < key->lines.count && isnan(lines[first].time); first++)
+        take_line(listener, &lines[first]);
+    for (size_t end = key->lines.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (lines[middle].time < listener->from)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (; first < key->lines.count && !(lines[first].time > listener->until); first++)
+        take_line(listener, &lines[first]);
+}
+
+/* A key is heard by the executions that it names, and by those whose coordinator it is under. */
+static void deliver(LogIndex *index, LogKey *key)
+{
+    job_logs_sort(&key->lines, &index->scratch);
+    LIST_EACH (line, &key->lines) {
+        size_t length = 0;
+        const char *id = execution_next_id(line->text, &length);
+        size_t place = MAP_MISSING;
+        if (id)
+            place = map_get(&index->by_id, arena_strndup(&index->scratch, id, length));
+        if (place == MAP_MISSING)
+            continue;
+        Listener *listener = &index->listeners[place];
+        listen_to(listener, key);
+        if (line->time < listener->from || line->time > listener->until)
+            take_line(listener, line);
+    }
+    for (const char *end = key->name; *end && (end = strchr(end + 1, '/'));) {
+        const char *job = arena_strndup(&index->scratch, key->name, (size_t)(end - key->name));
+        size_t place = map_get(&index->by_job, job);
+        for (; place != MAP_MISSING; place = index->listeners[place].next_of_job)
+            listen_to(&index->listeners[place], key);
+    }
 }
 
 int job_logs_assign(Execution **executions, size_t count, const LogLines *lines, Error *error)
 {
     if (lines->count == 0)
         return 0;
-    LogIndex index = {.store = SHARED_NEW(LogStore)};
-    if (!index.store)
-        return error_no_memory(error);
-    for (size_t i = 0; i < count; i++)
-        map_put(&index.scratch, &index.by_id, executions[i]->id, i);
-    LIST_EACH (line, lines)
-        index_line(&index, line);
-    for (size_t i = 0; i < count; i++)
-        take_lines(executions[i], i, &index);
-
-    bool failed = index.scratch.failed || index.store->shared.arena.failed;
+    LogIndex index = {.store = SHARED_NEW(Shared)};
+    index.listeners = ARENA_NEW(&index.scratch, Listener, count + 1);
+    if (index.store && index.listeners) {
+        for (size_t i = 0; i < count; i++)
+            index_execution(&index, executions[i], i);
+        LIST_EACH (line, lines)
+            index_line(&index, *line);
+        LIST_EACH (key, &index.keys)
+            deliver(&index, key);
+    }
+    bool failed = !index.store || index.scratch.failed || index.store->arena.failed;
     shared_release(index.store);
     arena_free(&index.scratch);
     return failed ? error_no_memory(error) : 0;

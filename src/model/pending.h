@@ -1,20 +1,18 @@
-/* Private to the RowSet: rows as they arrived, and the steps that finish them. */
+/* An execution's rows as they arrived, and the step that makes an Execution of them. */
 #pragma once
 
-#include "model/row_set.h"
+#include "base/memory/map.h"
+#include "model/attempts.h"
 
-#include <math.h>
-
-typedef struct PendingWorker {
-    WorkerRow row;
-    size_t arrival;
-} PendingWorker;
-
-typedef struct PendingStage {
-    Stage stage;
-    double seq; /* of stage.row */
-    LIST(PendingWorker) workers;
-} PendingStage;
+/* A row of zephyr.execution. Any text but the id may be NULL. */
+typedef struct ExecutionRow {
+    const char *id;
+    const char *root_job;
+    const char *coordinator_job;
+    const char *stages_json;
+    double input_shards; /* 0 or NAN when unknown */
+    double time;
+} ExecutionRow;
 
 typedef struct PendingExecution {
     ExecutionRow row;
@@ -24,15 +22,4 @@ typedef struct PendingExecution {
     Strings notes;
 } PendingExecution;
 
-/* Unknown comes first. */
-static inline int compare_figures(double a, double b)
-{
-    return isnan(a) || isnan(b) ? !isnan(a) - !isnan(b) : (a > b) - (a < b);
-}
-
-/* Fills in the stage's attempts and samples. Sorts the pending worker rows. */
-void attempts_reduce(Stage *stage, Arena *arena, PendingStage *pending);
-
-/* Gives each execution the lines that its job wrote while it ran. */
-int job_logs_assign(Execution **executions, size_t count, const LogLines *lines, Error *error);
-void job_logs_sort(LogLines *lines, Arena *arena);
+void pending_finish(Execution *execution, PendingExecution *pending, double as_of);

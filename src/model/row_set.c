@@ -1,4 +1,9 @@
-#include "model/pending.h"
+#include "model/row_set.h"
+
+#include "model/job_logs.h"
+
+#include <math.h>
+#include <string.h>
 
 static PendingExecution *find_execution(RowSet *rows, const char *id)
 {
@@ -98,4 +103,62 @@ void row_set_free(RowSet *rows)
 {
     arena_free(&rows->arena);
     *rows = (RowSet){0};
+}
+
+/* The id in a line that announces an execution, or NULL. */
+static const char *announced_id(Arena *arena, const LogLine *line)
+{
+    if (!strcasestr(line->text, "starting ") && !strstr(line->text, "execution_id="))
+        return NULL;
+    size_t length;
+    const char *id = execution_next_id(line->text, &length);
+    return id ? arena_strndup(arena, id, length) : NULL;
+}
+
+/* A log that announces executions with rows also promises the others that it announces. */
+static void add_promised(RowSet *rows)
+{
+    Arena *arena = &rows->arena;
+    Map stamps = {0};
+    Map keys = {0};
+    LIST_EACH (pending, &rows->executions)
+        if (execution_stamp((*pending)->row.id))
+            map_put(arena, &stamps, execution_stamp((*pending)->row.id), 0);
+    LogLines unknown = {0};
+    LIST_EACH (line, &rows->logs) {
+        const char *id = announced_id(arena, line);
+        if (!id || !execution_stamp(id))
+            continue;
+        if (map_get(&stamps, execution_stamp(id)) != MAP_MISSING)
+            map_put(arena, &keys, line->key, 0);
+        else
+            LIST_PUSH(arena, &unknown, (LogLine){.key = line->key, .text = id});
+    }
+    LIST_EACH (line, &unknown)
+        if (map_get(&keys, line->key) != MAP_MISSING)
+            row_set_add_execution(rows, &(ExecutionRow){.id = line->text, .time = NAN});
+}
+
+int row_set_finish(Executions *out, void *owner, RowSet *rows, double as_of, Error *error)
+{
+    add_promised(rows);
+    Arena *arena = &((Shared *)owner)->arena;
+    size_t count = rows->executions.count;
+    Execution **made = ARENA_NEW(&rows->arena, Execution *, count);
+    if (!made || rows->arena.failed)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        made[i] = shared_new_held(owner, sizeof(Execution));
+        if (!made[i])
+            return error_no_memory(error);
+        pending_finish(made[i], rows->executions.items[i], as_of);
+    }
+    if (job_logs_assign(made, count, &rows->logs, error) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
+        job_logs_sort(&made[i]->logs, &made[i]->shared.arena);
+        arena->failed |= made[i]->shared.arena.failed;
+        LIST_PUSH(arena, out, made[i]);
+    }
+    return arena_check(arena, error);
 }

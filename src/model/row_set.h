@@ -1,39 +1,14 @@
 /* Collects Zephyr's rows in any order, drops repeats, and reduces them to executions. */
 #pragma once
 
-#include "base/memory/map.h"
-#include "model/execution.h"
-
-/* A row of zephyr.worker. */
-typedef struct WorkerRow {
-    int shard;
-    const char *attempt_id; /* NULL or "" on older servers: each START then begins an attempt */
-    RowStatus status;
-    double time;
-    double seq;
-    double cpu;
-    double items;
-    double bytes;
-    double mem_current;
-    double mem_peak;
-} WorkerRow;
-
-/* A row of zephyr.execution. Any text but the id may be NULL. */
-typedef struct ExecutionRow {
-    const char *id;
-    const char *root_job;
-    const char *coordinator_job;
-    const char *stages_json;
-    double input_shards; /* 0 or NAN when unknown */
-    double time;
-} ExecutionRow;
+#include "model/pending.h"
 
 typedef LIST(const Execution *) Executions;
 
 /* A zeroed RowSet is empty. It copies all text. Running out of memory shows in row_set_finish. */
 typedef struct RowSet {
     Arena arena;
-    LIST(struct PendingExecution *) executions;
+    LIST(PendingExecution *) executions;
     Map by_id;
     LogLines logs;
 } RowSet;

@@ -1,7 +1,8 @@
 #include "model/run_list.h"
 
 #include "model/arm_syntax.h"
-#include "model/pending.h"
+
+#include <math.h>
 
 double run_add_cpu(double sum, double part)
 {

@@ -39,7 +39,11 @@ void held_find_ids(Strings *ids, Arena *arena, const Executions *held, IdMatch m
 
 void held_fetch(Results *results, const Executions *held, const Strings *ids)
 {
+    Arena *arena = &results->shared.arena;
+    Map wanted = {0};
+    LIST_EACH (id, ids)
+        map_put(arena, &wanted, *id, 0);
     LIST_EACH (execution, held)
-        if (strings_contain(ids, (*execution)->id) && shared_hold(results, *execution))
-            LIST_PUSH(&results->shared.arena, &results->executions, *execution);
+        if (map_get(&wanted, (*execution)->id) != MAP_MISSING && shared_hold(results, *execution))
+            LIST_PUSH(arena, &results->executions, *execution);
 }

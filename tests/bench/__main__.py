@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-BENCHMARKS = ("analyze", "scale", "screen")
+BENCHMARKS = ("analyze", "scale", "scale_growth", "screen")
 
 
 def main() -> None:

@@ -1,5 +1,4 @@
-/* Adds a row's stages up, trial by trial, and takes the differences between the arms. */
-#include "analysis/stages/row.h"
+#include "analysis/stages/figures.h"
 
 static const Skew NO_SKEW = {.median = NAN, .worst = NAN, .worst_shard = -1};
 
@@ -7,17 +6,18 @@ static bool row_begin(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
     result->cpu_delta = result->cpu_pct = result->cpu_pct_low = result->cpu_pct_high = NAN;
-    result->cpu_per_item_pct = result->judged_pct = result->provisional_pct = NAN;
+    result->cpu_per_item_pct = result->provisional_pct = NAN;
     result->items_delta = result->bytes_delta = result->elapsed_pct = result->work_pct = NAN;
     result->mem_peak_delta = result->mem_peak_pct = NAN;
-    result->p_value = result->p_shards = result->detectable_pct = result->repeats_needed = NAN;
+    result->p_shards = result->repeats_needed = NAN;
+    result->estimate = estimate_untested(NAN);
     row->work_scale = 1;
     EACH_SIDE (side) {
         StageSide *figures = &result->sides[side];
         figures->name = result->stage;
         figures->wasted_cpu = NAN;
         figures->cpu_skew = figures->items_skew = figures->memory_skew = NO_SKEW;
-        size_t count = context->arms[side]->trials.count;
+        size_t count = trial_count(context, side);
         row->trials[side] = ARENA_NEW(context->scratch, Tally, count);
         if (!row->trials[side])
             return false;
@@ -41,7 +41,7 @@ static void average_trials(OpenRow *row, const StageContext *context, Side side)
 {
     StageSide *figures = &row->result.sides[side];
     Tally sum = EMPTY_TALLY;
-    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+    for (size_t trial = 0; trial < trial_count(context, side); trial++) {
         const Tally *tally = &row->trials[side][trial];
         tally_add(&sum, tally);
         if (tally->parts > 0)
@@ -70,7 +70,7 @@ static void take_differences(OpenRow *row)
     const StageSide *a = &result->sides[SIDE_BASELINE];
     const StageSide *b = &result->sides[SIDE_TREATMENT];
     result->cpu_delta = b->cpu - a->cpu;
-    result->cpu_pct = result->judged_pct = relative_change(a->cpu, b->cpu);
+    result->cpu_pct = result->estimate.change = relative_change(a->cpu, b->cpu);
     result->items_delta = b->items - a->items;
     result->bytes_delta = b->bytes - a->bytes;
     result->elapsed_pct = relative_change(a->elapsed, b->elapsed);
@@ -84,7 +84,7 @@ static bool has_unequal_shards(const OpenRow *row, const StageContext *context)
 {
     double first = NAN;
     EACH_SIDE (side) {
-        for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+        for (size_t trial = 0; trial < trial_count(context, side); trial++) {
             const Tally *tally = &row->trials[side][trial];
             if (tally->parts == 0 || isnan(tally->total_shards))
                 continue;
@@ -105,11 +105,26 @@ static void add_runs(OpenRow *row, const StageContext *context, const StagePair 
         row->counts_shards |= (*run)->counts_shards;
     }
     /* What one trial of an arm ran, the others should have. */
-    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+    for (size_t trial = 0; trial < trial_count(context, side); trial++) {
         Tally *tally = &row->trials[side][trial];
         if (tally->parts == 0 && tally->progress == PROGRESS_FINISHED)
             tally->progress = runs->count > 0 ? PROGRESS_MISSING : pair->absence;
     }
+}
+
+static void add_shards(StageSide *side, const StageContext *context, const StageRuns *runs)
+{
+    side->shards = shards_gather(context->arena, context->scratch, runs);
+    side->wasted_cpu = side->shards.count > 0 ? 0 : NAN;
+    LIST_EACH (shard, &side->shards) {
+        side->lost_attempts += shard->lost_attempts;
+        side->failed_attempts += shard->failed_attempts;
+        side->stragglers += shard->is_straggler;
+        side->wasted_cpu += shard->wasted_cpu;
+    }
+    side->cpu_skew = shards_skew(context->scratch, &side->shards, cpu_of_shard);
+    side->items_skew = shards_skew(context->scratch, &side->shards, items_of_shard);
+    side->memory_skew = shards_skew(context->scratch, &side->shards, peak_of_shard);
 }
 
 bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair)
@@ -120,7 +135,7 @@ bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *p
     EACH_SIDE (side) {
         add_runs(row, context, pair, side);
         average_trials(row, context, side);
-        shards_diagnose(&sides[side], context->arena, context->scratch, &pair->runs[side]);
+        add_shards(&sides[side], context, &pair->runs[side]);
     }
     row->is_matched = stage_pair_is_matched(pair) || pair->absence != PROGRESS_FINISHED;
     row->has_unequal_shards = has_unequal_shards(row, context);
@@ -157,7 +172,7 @@ void row_set_provisional(OpenRow *row, const ShardPairs *pairs)
 
 static void add_part(OpenRow *row, const StageContext *context, const OpenRow *part, Side side)
 {
-    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++)
+    for (size_t trial = 0; trial < trial_count(context, side); trial++)
         tally_add(&row->trials[side][trial], &part->trials[side][trial]);
     row->finished_cpu[side] += part->finished_cpu[side];
 

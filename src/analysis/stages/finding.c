@@ -1,5 +1,4 @@
-/* From the rows' verdicts and the failures to one verdict on the treatment. */
-#include "analysis/stages/row.h"
+#include "analysis/stages/finding.h"
 
 #include "base/text/text.h"
 
@@ -36,7 +35,7 @@ static bool is_blocked(const OpenRow *row)
 
 static bool is_unproven_loss(const OpenRow *row)
 {
-    return is_blocked(row) && !row->obstacle && row->result.p_basis;
+    return is_blocked(row) && !row->obstacle && row->result.estimate.basis;
 }
 
 static bool is_unjudged(const OpenRow *row)
@@ -108,7 +107,8 @@ static const char *state_ground(const Jury *jury, const Ground *ground)
         if (!counts || !ground->applies(*row))
             continue;
         count += is_stage;
-        sum = is_stage || sum ? sum : *row;
+        if (!is_stage && !sum)
+            sum = *row;
     }
     if (count > 0 && jury->stage_count == 1)
         return arena_printf(arena, "the only stage %s", ground->of_one);
@@ -137,10 +137,10 @@ static bool is_own_fault(const Failure *failure)
 }
 
 /* Has no reason when nothing failed. */
-static Finding find_in_failures(const StageContext *context)
+static Finding find_in_failures(const StageContext *context, const Failures *failures)
 {
     const Failure *worst[SIDE_COUNT] = {0};
-    LIST_EACH (failure, &context->out->failures) {
+    LIST_EACH (failure, failures) {
         const Failure **kept = &worst[failure->side];
         if (!failure->is_abandoned && (!*kept || (is_own_fault(failure) && !is_own_fault(*kept))))
             *kept = failure;
@@ -149,15 +149,12 @@ static Finding find_in_failures(const StageContext *context)
     if (!failure)
         return (Finding){0};
     bool is_regression = !worst[SIDE_BASELINE] && is_own_fault(failure);
-    return (Finding){
-        .outcome = is_regression ? OUTCOME_REGRESSION : OUTCOME_INCONCLUSIVE,
-        .reason =
-            arena_printf(context->arena, "the %s %s in %s (%s)%s", side_name(failure->side),
-                         verdict_name(failure->verdict), failure->stage, cause_name(failure->cause),
-                         failure != worst[SIDE_BASELINE] && worst[SIDE_BASELINE]
-                             ? ", and the baseline did not finish either"
-                             : ""),
-    };
+    const char *reason =
+        arena_printf(context->arena, "the %s %s in %s (%s)", side_name(failure->side),
+                     verdict_name(failure->verdict), failure->stage, cause_name(failure->cause));
+    if (worst[SIDE_BASELINE] && worst[SIDE_TREATMENT])
+        reason = arena_printf(context->arena, "%s, and the baseline did not finish either", reason);
+    return (Finding){is_regression ? OUTCOME_REGRESSION : OUTCOME_INCONCLUSIVE, GAIN_NONE, reason};
 }
 
 static void seat(Jury *jury, const OpenRows *rows)
@@ -200,24 +197,22 @@ static void add_caveat(const StageContext *context, const OpenRows *stages, Verd
     LIST_EACH (row, stages)
         count += row->result.verdict == verdict;
     if (count > 0)
-        strings_add(context->scratch, context->caveats, "%zu stage%s %s", count, text_plural(count),
-                    verdict_name(verdict));
+        STAGE_CAVEAT(context, "%zu stage%s %s", count, text_plural(count), verdict_name(verdict));
 }
 
-void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
-                const OpenRow *total, const ExecutionRuns *runs)
+Finding stage_find(bool *is_untested, const StageContext *context, const Docket *docket)
 {
-    StageAnalysis *out = context->out;
     Arena *arena = context->arena;
+    const OpenRows *stages = &docket->stages;
     Jury jury = {.context = context, .stage_count = stages->count};
     seat(&jury, stages);
-    seat(&jury, sums);
-    LIST_PUSH(context->scratch, &jury.rows, total);
+    seat(&jury, &docket->sums);
+    LIST_PUSH(context->scratch, &jury.rows, &docket->total);
     LIST_EACH (row, &jury.rows)
-        out->is_untested |= (*row)->is_untested;
+        *is_untested |= (*row)->is_untested;
 
     Finding finding = find_in_rows(&jury);
-    Finding failed = find_in_failures(context);
+    Finding failed = find_in_failures(context, &docket->failures);
     /* A failure explains the stages that are missing after it. */
     if (failed.reason && finding.outcome < OUTCOME_REGRESSION)
         finding = failed;
@@ -227,10 +222,10 @@ void stage_find(const StageContext *context, const OpenRows *stages, const OpenR
         add_caveat(context, stages, VERDICT_RUNNING);
         add_caveat(context, stages, VERDICT_INCONCLUSIVE);
     }
-    finding = join_findings(arena, finding, find_in_executions(context, runs));
+    finding = join_findings(arena, finding, find_in_executions(context, &docket->runs));
     add_caveat(context, stages, VERDICT_REMOVED);
     add_caveat(context, stages, VERDICT_ADDED);
-    LIST_EACH (caveat, context->caveats)
+    LIST_EACH (caveat, &context->notes->caveats)
         finding.reason = arena_printf(arena, "%s; %s", finding.reason, *caveat);
-    out->finding = finding;
+    return finding;
 }

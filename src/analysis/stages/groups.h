@@ -5,16 +5,14 @@
 
 /* The executions of one pipeline. */
 typedef struct Group {
-    const char *key;           /* its name, or else its sequence of stages */
-    const char *name;          /* "" when it has none */
-    const ExecutionRun *model; /* the member with the most stages */
+    const char *key;     /* its name, or else its sequence of stages */
+    const char *name;    /* "" when it has none */
+    ExecutionRun *model; /* the member with the most stages */
     Members members[SIDE_COUNT];
+    size_t *in_trial[SIDE_COUNT]; /* how many members each trial has */
 } Group;
 
 typedef LIST(Group) Groups;
 
 /* Also marks abandoned executions, and gives the others the stages that they never reached. */
 Groups stage_groups_find(const StageContext *context, ExecutionRuns *runs);
-
-/* A stage's name without its number: "Map → Scatter". */
-const char *stage_operations(const char *name);

@@ -1,120 +1,91 @@
-/* Tests a row's change in CPU, and gives the row its verdict with the reason. */
-#include "analysis/stages/row.h"
+#include "analysis/stages/judge.h"
 
+#include "analysis/stages/noise_trials.h"
 #include "base/text/number.h"
 
+#include <assert.h>
 #include <ctype.h>
 
-#define INTERVAL_LEVEL 0.05
+/*
+ * A model of noise completes a comparable row's estimate, whose change is known already. It returns
+ * false when the row lacks the evidence that it needs. The first that applies is used.
+ */
+typedef bool (*NoiseModel)(OpenRow *row, const StageContext *context);
 
-typedef enum CpuMove {
-    CPU_BETTER,
-    CPU_SAME,
-    CPU_UNPROVEN_GAIN,
-    CPU_UNPROVEN_LOSS,
-    CPU_WORSE,
-} CpuMove;
+static const NoiseModel NOISE_MODELS[] = {noise_from_trials};
 
-typedef enum MemoryMove { MEMORY_BETTER, MEMORY_SAME, MEMORY_WORSE } MemoryMove;
-
-static const Verdict VERDICTS[CPU_WORSE + 1][MEMORY_WORSE + 1] = {
-    [CPU_BETTER] = {VERDICT_IMPROVED, VERDICT_IMPROVED, VERDICT_TRADEOFF},
-    [CPU_SAME] = {VERDICT_IMPROVED, VERDICT_UNCHANGED, VERDICT_REGRESSED},
-    [CPU_UNPROVEN_GAIN] = {VERDICT_IMPROVED, VERDICT_INCONCLUSIVE, VERDICT_REGRESSED},
-    [CPU_UNPROVEN_LOSS] = {VERDICT_INCONCLUSIVE, VERDICT_INCONCLUSIVE, VERDICT_REGRESSED},
-    [CPU_WORSE] = {VERDICT_TRADEOFF, VERDICT_REGRESSED, VERDICT_REGRESSED},
+/* By the shift in CPU, and then by whether peak memory fell, held or rose. */
+static const Verdict VERDICTS[SHIFT_COUNT][3] = {
+    [SHIFT_GAIN] = {VERDICT_IMPROVED, VERDICT_IMPROVED, VERDICT_TRADEOFF},
+    [SHIFT_UNPROVEN_GAIN] = {VERDICT_IMPROVED, VERDICT_INCONCLUSIVE, VERDICT_REGRESSED},
+    [SHIFT_NONE] = {VERDICT_IMPROVED, VERDICT_UNCHANGED, VERDICT_REGRESSED},
+    [SHIFT_UNPROVEN_LOSS] = {VERDICT_INCONCLUSIVE, VERDICT_INCONCLUSIVE, VERDICT_REGRESSED},
+    [SHIFT_LOSS] = {VERDICT_TRADEOFF, VERDICT_REGRESSED, VERDICT_REGRESSED},
 };
-
-static bool fit_trials(TrialTest *test, const OpenRow *row, const StageContext *context)
-{
-    TrialCost *costs[SIDE_COUNT];
-    size_t counts[SIDE_COUNT];
-    EACH_SIDE (side) {
-        counts[side] = context->arms[side]->trials.count;
-        costs[side] = ARENA_NEW(context->scratch, TrialCost, counts[side]);
-        if (!costs[side])
-            return false;
-        for (size_t trial = 0; trial < counts[side]; trial++) {
-            costs[side][trial] = row->trials[side][trial].cpu;
-            if (row->has_unequal_shards)
-                costs[side][trial].blocks[0] = NAN;
-        }
-    }
-    return trial_test_fit(test, costs[SIDE_BASELINE], counts[SIDE_BASELINE], costs[SIDE_TREATMENT],
-                          counts[SIDE_TREATMENT]);
-}
 
 static void test_cpu(OpenRow *row, const StageContext *context)
 {
-    StageResult *result = &row->result;
-    TrialTest test;
-    if (!row_is_comparable(row) || !fit_trials(&test, row, context))
+    if (!row_is_comparable(row))
         return;
-    double level = context->settings->significance.value;
-    double expected = log(row->work_scale);
-    double margin = trial_test_margin(&test, INTERVAL_LEVEL);
-    result->p_value = trial_test_p_value(&test, expected);
-    result->p_basis = !test.used_trials ? "blocks" : test.used_blocks ? "trials+blocks" : "trials";
-    result->cpu_pct_low = expm1(test.difference - margin);
-    result->cpu_pct_high = expm1(test.difference + margin);
-    result->detectable_pct =
-        fmax(expm1(trial_test_margin(&test, level)), context->settings->noise.value);
-    if (!row->obstacle && exceeds(result->judged_pct, context->settings->noise.value) &&
-        !(result->p_value < level))
-        result->repeats_needed = trial_test_trials_needed(&test, expected, level);
+    for (size_t i = 0; i < COUNT_OF(NOISE_MODELS); i++)
+        if (NOISE_MODELS[i](row, context))
+            break;
+    /* The estimate allows for a difference in work, and the plain change in CPU does not. */
+    StageResult *result = &row->result;
+    double extra_work = row->work_scale - 1;
+    result->cpu_pct_low = result->estimate.low * row->work_scale + extra_work;
+    result->cpu_pct_high = result->estimate.high * row->work_scale + extra_work;
 }
 
-static CpuMove cpu_move(const StageResult *result, const StageContext *context)
+static Shift cpu_shift(const StageResult *result, const Settings *settings)
 {
-    if (!exceeds(result->judged_pct, context->settings->noise.value))
-        return CPU_SAME;
-    bool is_proven = !result->p_basis || result->p_value < context->settings->significance.value;
-    if (result->judged_pct < 0)
-        return is_proven ? CPU_BETTER : CPU_UNPROVEN_GAIN;
-    return is_proven ? CPU_WORSE : CPU_UNPROVEN_LOSS;
+    Criteria criteria = {settings->noise.value, settings->significance.value, BETTER_LOWER};
+    return estimate_classify(&result->estimate, &criteria);
 }
 
-static MemoryMove memory_move(const StageResult *result, const StageContext *context)
+/* Peaks are never tested, so the threshold alone decides. */
+static Shift memory_shift(const StageResult *result, const Settings *settings)
 {
-    if (!exceeds(result->mem_peak_pct, context->settings->mem_threshold))
-        return MEMORY_SAME;
-    return result->mem_peak_pct < 0 ? MEMORY_BETTER : MEMORY_WORSE;
+    Estimate peak = estimate_untested(result->mem_peak_pct);
+    return estimate_classify(&peak, &(Criteria){settings->mem_threshold, NAN, BETTER_LOWER});
 }
 
-static bool is_unproven(CpuMove move)
+static Verdict weigh(Shift cpu, Shift memory)
 {
-    return move == CPU_UNPROVEN_GAIN || move == CPU_UNPROVEN_LOSS;
+    assert(!shift_is_unproven(memory));
+    return VERDICTS[cpu][1 + (memory == SHIFT_LOSS) - (memory == SHIFT_GAIN)];
 }
 
-static const char *describe_cpu(const OpenRow *row, const StageContext *context, CpuMove move)
+static const char *describe_cpu(const OpenRow *row, const StageContext *context, Shift shift)
 {
     const StageResult *result = &row->result;
     Arena *arena = context->scratch;
-    const char *subject = row->work_scale == 1                             ? "CPU"
-                          : context->settings->normalize == NORMALIZE_BYTE ? "CPU per byte"
-                                                                           : "CPU per item";
-    if (isnan(result->judged_pct))
+    const char *subject = "CPU";
+    if (row->work_scale != 1)
+        subject = context->settings->normalize == NORMALIZE_BYTE ? "CPU per byte" : "CPU per item";
+    if (isnan(result->estimate.change))
         return "Neither arm used measurable CPU";
-    if (move == CPU_SAME)
+    if (shift == SHIFT_NONE)
         return arena_printf(arena, "%s moved %s, within the noise threshold of %s", subject,
-                            number_change(result->judged_pct).text,
+                            number_change(result->estimate.change).text,
                             number_percent(context->settings->noise.value).text);
-    const char *test = result->p_basis
-                           ? arena_printf(arena, "p = %s", number_p_value(result->p_value).text)
-                           : "untested";
-    return arena_printf(arena, "%s %s %s%s (%s)", subject, result->judged_pct < 0 ? "fell" : "rose",
-                        number_percent(fabs(result->judged_pct)).text,
-                        is_unproven(move) ? ", which noise could explain" : "", test);
+    const char *test = "untested";
+    if (result->estimate.basis)
+        test = arena_printf(arena, "p = %s", number_p_value(result->estimate.p_value).text);
+    return arena_printf(arena, "%s %s %s%s (%s)", subject,
+                        result->estimate.change < 0 ? "fell" : "rose",
+                        number_percent(fabs(result->estimate.change)).text,
+                        shift_is_unproven(shift) ? ", which noise could explain" : "", test);
 }
 
-static const char *describe_memory(const StageResult *result, Arena *arena, MemoryMove move)
+static const char *describe_memory(const StageResult *result, Arena *arena, Shift shift)
 {
     if (isnan(result->mem_peak_pct))
         return "";
-    if (move == MEMORY_SAME)
+    if (shift == SHIFT_NONE)
         return ", and peak memory held";
     return arena_printf(arena, ", and peak memory %s %s (%s)",
-                        move == MEMORY_BETTER ? "fell" : "rose",
+                        shift == SHIFT_GAIN ? "fell" : "rose",
                         number_percent(fabs(result->mem_peak_pct)).text,
                         number_bytes_change(result->mem_peak_delta).text);
 }
@@ -122,9 +93,9 @@ static const char *describe_memory(const StageResult *result, Arena *arena, Memo
 static const char *describe_change(const OpenRow *row, const StageContext *context)
 {
     const StageResult *result = &row->result;
-    return arena_printf(context->scratch, "%s%s.",
-                        describe_cpu(row, context, cpu_move(result, context)),
-                        describe_memory(result, context->scratch, memory_move(result, context)));
+    return arena_printf(
+        context->scratch, "%s%s.", describe_cpu(row, context, cpu_shift(result, context->settings)),
+        describe_memory(result, context->scratch, memory_shift(result, context->settings)));
 }
 
 static void conclude(OpenRow *row, Arena *arena, Verdict verdict, const char *format, ...)
@@ -155,22 +126,22 @@ static const char *why_untested(const OpenRow *row)
 static void judge_change(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
-    CpuMove move = cpu_move(result, context);
-    Verdict verdict = VERDICTS[move][memory_move(result, context)];
-    const char *direction = move == CPU_UNPROVEN_GAIN ? "gain" : "loss";
+    Shift shift = cpu_shift(result, context->settings);
+    Verdict verdict = weigh(shift, memory_shift(result, context->settings));
+    const char *direction = shift == SHIFT_UNPROVEN_GAIN ? "gain" : "loss";
     if (!isnan(result->repeats_needed))
         ROW_NOTE(row, context, "unproven %s: %s repeats of each arm should settle it", direction,
                  number_count(result->repeats_needed).text);
-    else if (is_unproven(move))
+    else if (shift_is_unproven(shift))
         ROW_NOTE(row, context, "unproven %s: no practical number of repeats would settle it",
                  direction);
-    if (result->p_basis)
+    if (result->estimate.basis)
         ROW_NOTE(row, context, "the smallest change that the test could have detected is %s",
-                 number_percent(result->detectable_pct).text);
-    else if (!isnan(result->judged_pct))
+                 number_percent(result->estimate.detectable).text);
+    else if (!isnan(result->estimate.change))
         ROW_NOTE(row, context, "untested (%s): the threshold alone decides", why_untested(row));
-    result->is_unproven_gain = move == CPU_UNPROVEN_GAIN && verdict == VERDICT_INCONCLUSIVE;
-    row->is_untested = !result->p_basis && !isnan(result->judged_pct);
+    result->is_unproven_gain = shift == SHIFT_UNPROVEN_GAIN && verdict == VERDICT_INCONCLUSIVE;
+    row->is_untested = !result->estimate.basis && !isnan(result->estimate.change);
     conclude(row, context->arena, verdict, "%s", describe_change(row, context));
 }
 
@@ -179,9 +150,9 @@ static void judge_unfinished(OpenRow *row, const StageContext *context)
     bool is_baseline = row->progress[SIDE_BASELINE] > row->progress[SIDE_TREATMENT];
     Side side = is_baseline ? SIDE_BASELINE : SIDE_TREATMENT;
     Progress progress = row->progress[side];
-    const char *who = row->progress[other_side(side)] == progress
-                          ? "each arm"
-                          : arena_printf(context->scratch, "the %s", side_name(side));
+    const char *who = "each arm";
+    if (row->progress[other_side(side)] != progress)
+        who = arena_printf(context->scratch, "the %s", side_name(side));
     const char *where = row->result.kind == STAGE_SINGLE ? "this stage" : "a stage";
     const StageResult *result = &row->result;
     Arena *arena = context->arena;
@@ -213,7 +184,7 @@ static const char *unusable_cpu(const StageResult *result, Arena *arena)
     EACH_SIDE (side)
         if (result->sides[side].cpu <= 0 && result->sides[other_side(side)].cpu != 0)
             return arena_printf(arena, "the %s reports no CPU at all", side_name(side));
-    if (isnan(result->judged_pct) && result->sides[SIDE_BASELINE].cpu > 0)
+    if (isnan(result->estimate.change) && result->sides[SIDE_BASELINE].cpu > 0)
         return "the change in CPU is too large to be a measurement";
     return NULL;
 }

@@ -24,33 +24,41 @@ static void pair_by_name(Arena *arena, Pipeline *pipeline, Map *by_name, const E
     }
 }
 
-static bool is_renumbered(const StagePair *baseline, const StagePair *treatment)
-{
-    return baseline->runs[SIDE_TREATMENT].count == 0 && treatment->runs[SIDE_BASELINE].count == 0 &&
-           !strcmp(stage_operations(stage_pair_first(baseline)->name),
-                   stage_operations(stage_pair_first(treatment)->name));
-}
-
-/* The baseline's stages come first in the list, so each of the treatment's looks back. */
-static void pair_by_operations(Pipeline *pipeline)
+/* A stage that one arm alone has pairs with the first such of the other's with its operations. */
+static void pair_by_operations(Arena *arena, Pipeline *pipeline)
 {
     StagePair *pairs = pipeline->stages.items;
+    size_t count = pipeline->stages.count;
+    /* The treatment's, as a queue for each operations: the map has its head, and `next` the rest.
+     */
+    Map heads = {0};
+    size_t *next = ARENA_NEW(arena, size_t, count + 1);
+    if (!next)
+        return;
+    for (size_t i = count; i-- > 0 && pairs[i].runs[SIDE_BASELINE].count == 0;) {
+        const char *operations = stage_operations(stage_pair_first(&pairs[i])->name);
+        next[i] = map_get(&heads, operations);
+        map_put(arena, &heads, operations, i);
+    }
     size_t kept = 0;
-    for (size_t i = 0; i < pipeline->stages.count; i++) {
-        size_t partner = 0;
-        while (partner < kept && !is_renumbered(&pairs[partner], &pairs[i]))
-            partner++;
-        if (partner < kept)
-            pairs[partner].runs[SIDE_TREATMENT] = pairs[i].runs[SIDE_TREATMENT];
-        else
-            pairs[kept++] = pairs[i];
+    for (size_t i = 0; i < count; i++) {
+        StageRuns *treatment = &pairs[i].runs[SIDE_TREATMENT];
+        if (pairs[i].runs[SIDE_BASELINE].count + treatment->count == 0)
+            continue;
+        const char *operations = stage_operations(stage_pair_first(&pairs[i])->name);
+        size_t partner = map_get(&heads, operations);
+        if (treatment->count == 0 && partner != MAP_MISSING) {
+            *treatment = pairs[partner].runs[SIDE_TREATMENT];
+            pairs[partner] = (StagePair){0};
+            map_put(arena, &heads, operations, next[partner]);
+        }
+        pairs[kept++] = pairs[i];
     }
     pipeline->stages.count = kept;
 }
 
 static void note_membership(const StageContext *context, const Group *group, const char *label)
 {
-    Strings *notes = &context->out->data_notes;
     const char *subject = label[0] ? label : "the pipeline";
     double counts[SIDE_COUNT] = {0};
     const char *names[SIDE_COUNT] = {"", ""};
@@ -59,26 +67,25 @@ static void note_membership(const StageContext *context, const Group *group, con
             counts[side] += !(*member)->is_abandoned;
             names[side] = (*member)->execution->pipeline;
         }
-        counts[side] /= (double)context->arms[side]->trials.count;
+        counts[side] /= (double)trial_count(context, side);
     }
     EACH_SIDE (side)
         if (counts[other_side(side)] == 0 && group->model->stages.count > 0)
-            strings_add(context->arena, notes, "%s ran only in the %s", subject, side_name(side));
+            STAGE_NOTE(context, data, "%s ran only in the %s", subject, side_name(side));
     if (counts[SIDE_BASELINE] == 0 || counts[SIDE_TREATMENT] == 0)
         return;
     if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT]) {
-        strings_add(context->arena, notes,
-                    "executions of %s in a trial: %g in the baseline, %g in the treatment; rows "
-                    "may be missing, or a job was submitted twice",
-                    subject, counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
-        strings_add(context->scratch, context->caveats, "the treatment has %s executions",
-                    counts[SIDE_TREATMENT] < counts[SIDE_BASELINE] ? "fewer" : "more");
+        STAGE_NOTE(context, data,
+                   "executions of %s in a trial: %g in the baseline, %g in the treatment; rows "
+                   "may be missing, or a job was submitted twice",
+                   subject, counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
+        STAGE_CAVEAT(context, "the treatment has %s executions",
+                     counts[SIDE_TREATMENT] < counts[SIDE_BASELINE] ? "fewer" : "more");
     }
     if (*names[SIDE_BASELINE] && *names[SIDE_TREATMENT] &&
         strcmp(names[SIDE_BASELINE], names[SIDE_TREATMENT]) != 0)
-        strings_add(context->arena, notes,
-                    "the baseline's pipeline is %s and the treatment's is %s", names[SIDE_BASELINE],
-                    names[SIDE_TREATMENT]);
+        STAGE_NOTE(context, data, "the baseline's pipeline is %s and the treatment's is %s",
+                   names[SIDE_BASELINE], names[SIDE_TREATMENT]);
 }
 
 static Pipeline match_group(const StageContext *context, const Group *group, const char *label)
@@ -92,7 +99,7 @@ static Pipeline match_group(const StageContext *context, const Group *group, con
     EACH_SIDE (side)
         LIST_EACH (member, &group->members[side])
             pair_by_name(context->scratch, &pipeline, &by_name, *member);
-    pair_by_operations(&pipeline);
+    pair_by_operations(context->scratch, &pipeline);
     LIST_EACH (pair, &pipeline.stages)
         pipeline.has_changed_plan |= pipeline.is_paired && !stage_pair_is_matched(pair);
     note_membership(context, group, label);

@@ -1,7 +1,7 @@
 /* Pairs the stages of the two arms, pipeline by pipeline. */
 #pragma once
 
-#include "analysis/stages/shards.h"
+#include "analysis/stages/runs.h"
 
 /* A stage that was added or removed has no runs on one side. */
 typedef struct StagePair {

@@ -1,5 +1,4 @@
-/* What a reader should know about the data and the infrastructure behind the figures. */
-#include "analysis/stages/row.h"
+#include "analysis/stages/notes.h"
 
 #include "base/text/number.h"
 #include "base/text/text.h"
@@ -16,8 +15,9 @@ static void note_twice(OpenRow *row, const StageContext *context, Strings *list,
                        const char *text)
 {
     ROW_NOTE(row, context, "%s: %s", side_name(side), text);
-    strings_add(context->arena, list, "%s, %s: %s", side_name(side),
-                row_title(context->scratch, &row->result), text);
+    LIST_PUSH(context->arena, list,
+              arena_printf(context->arena, "%s, %s: %s", side_name(side),
+                           row_title(context->scratch, &row->result), text));
 }
 
 static void note_rows(OpenRow *row, const StageContext *context, const StageRuns *runs, Side side)
@@ -28,7 +28,7 @@ static void note_rows(OpenRow *row, const StageContext *context, const StageRuns
         repeated += (*run)->stage ? (*run)->stage->repeated_rows : 0;
         origins[(*run)->origin]++;
     }
-    Strings *list = &context->out->data_notes;
+    Strings *list = &context->notes->data;
     Arena *scratch = context->scratch;
     size_t rebuilt = origins[ROW_REBUILT];
     size_t lost = origins[ROW_LOST];
@@ -87,12 +87,12 @@ void row_note_data(OpenRow *row, const StageContext *context, const StagePair *p
 static double worst_churn(const OpenRow *row, const StageContext *context, Side side)
 {
     double worst = 0;
-    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+    for (size_t trial = 0; trial < trial_count(context, side); trial++) {
         const Tally *tally = &row->trials[side][trial];
         double shards = tally->total_shards;
         if (isnan(shards))
-            shards = (double)row->result.sides[side].shards.count /
-                     (double)context->arms[side]->trials.count;
+            shards =
+                (double)row->result.sides[side].shards.count / (double)trial_count(context, side);
         worst = fmax(worst, tally->shards_preempted / shards);
     }
     return worst;
@@ -126,7 +126,7 @@ static void note_attempts(OpenRow *row, const StageContext *context, Side side)
     const char *text = strings_join(scratch, &parts, " and ");
     if (wasted > 0)
         text = arena_printf(scratch, "%s, wasting %s of CPU", text, number_seconds(wasted).text);
-    note_twice(row, context, &context->out->infrastructure_notes, side, text);
+    note_twice(row, context, &context->notes->infrastructure, side, text);
 }
 
 static void note_skew(OpenRow *row, const StageContext *context, Side side, const Skew *skew,
@@ -143,14 +143,14 @@ static void note_stragglers(OpenRow *row, const StageContext *context, Side side
     const Shard *worst = NULL;
     double longest = NAN;
     LIST_EACH (shard, &figures->shards) {
-        double seconds = fmax(shard->result->updated - shard->result->started, shard->result->cpu);
+        double seconds = fmax(duration_of_shard(shard), cpu_of_shard(shard));
         if (shard->is_straggler && !(seconds <= longest)) {
             worst = shard;
             longest = seconds;
         }
     }
     if (worst)
-        note_twice(row, context, &context->out->infrastructure_notes, side,
+        note_twice(row, context, &context->notes->infrastructure, side,
                    arena_printf(context->scratch, "%zu straggler%s; shard %d took %s",
                                 figures->stragglers, text_plural(figures->stragglers), worst->index,
                                 number_seconds(longest).text));
@@ -165,7 +165,7 @@ void row_check_churn(OpenRow *row, const StageContext *context)
         note_attempts(row, context, side);
         note_stragglers(row, context, side);
         double churn = worst_churn(row, context, side);
-        if (!row_is_finished(row) || !exceeds(churn, MOST_CHURN))
+        if (!row_is_finished(row) || !change_exceeds(churn, MOST_CHURN))
             continue;
         ROW_NOTE(row, context, "%s of the %s's shards lost an attempt, so run it again",
                  number_percent(churn).text, side_name(side));
@@ -178,32 +178,29 @@ void row_check_churn(OpenRow *row, const StageContext *context)
 
 void stage_note_arms(const StageContext *context, const ExecutionRuns *runs)
 {
-    Strings *notes = &context->out->data_notes;
     LIST_EACH (run, runs) {
         const char *side = side_name(run->side);
         if (run->is_abandoned) {
-            strings_add(context->arena, notes,
-                        "%s: %s stopped early and was run again; it is abandoned, and in no sum",
-                        side, run->execution->id);
-            strings_add(context->scratch, context->caveats, "the %s ran a stopped execution again",
-                        side);
+            STAGE_NOTE(context, data,
+                       "%s: %s stopped early and was run again; it is abandoned, and in no sum",
+                       side, run->execution->id);
+            STAGE_CAVEAT(context, "the %s ran a stopped execution again", side);
         } else if (run->execution->stages.count == 0) {
-            strings_add(
-                context->arena, notes,
+            STAGE_NOTE(
+                context, data,
                 "%s: its rows expired, were lost or are yet to come: there are no rows for %s",
                 side, run->execution->id);
         }
     }
 
-    bool is_single[SIDE_COUNT];
+    const char *single = NULL;
     EACH_SIDE (side)
-        is_single[side] = context->arms[side]->trials.count == 1;
-    if (!is_single[SIDE_BASELINE] && !is_single[SIDE_TREATMENT])
-        return;
-    strings_add(context->arena, notes,
-                "%s has one run: a host that is slow from start to end looks just like a change "
-                "in the code, and only repeated trials (A1+A2+A3) tell them apart",
-                !is_single[SIDE_TREATMENT]  ? "the baseline"
-                : !is_single[SIDE_BASELINE] ? "the treatment"
-                                            : "each arm");
+        if (trial_count(context, side) == 1)
+            single =
+                single ? "each arm" : arena_printf(context->scratch, "the %s", side_name(side));
+    if (single)
+        STAGE_NOTE(context, data,
+                   "%s has one run: a host that is slow from start to end looks just like a change "
+                   "in the code, and only repeated trials (A1+A2+A3) tell them apart",
+                   single);
 }

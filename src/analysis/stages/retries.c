@@ -110,7 +110,7 @@ static bool is_abandoned(const ExecutionRun *run, const Followers *followers, co
 static Census *take_census(const StageContext *context, const Members *members, Side side,
                            Norm *norm)
 {
-    size_t count = context->arms[side]->trials.count;
+    size_t count = trial_count(context, side);
     Census *trials = ARENA_NEW(context->scratch, Census, count);
     if (!trials)
         return NULL;

@@ -1,7 +1,8 @@
-/* A row of the result while it is worked out, and the steps that it goes through. */
+/* A row of the result while it is worked out. figures, work, notes and judge fill it in, in turn.
+ */
 #pragma once
 
-#include "analysis/stages/match.h"
+#include "analysis/stages/result.h"
 
 typedef struct OpenRow {
     StageResult result;
@@ -28,29 +29,6 @@ typedef struct OpenRowSpan {
 
 #define ROW_NOTE(row, context, ...) strings_add((context)->arena, &(row)->result.notes, __VA_ARGS__)
 
-/* stage_figures.c. Both return false when memory runs out. */
-bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair);
-bool row_from_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
-void row_set_provisional(OpenRow *row, const ShardPairs *pairs);
-
-/* stage_work.c */
-void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs);
-void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);
-
-/* stage_notes.c */
-void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair);
-void row_check_churn(OpenRow *row, const StageContext *context);
-void stage_note_arms(const StageContext *context, const ExecutionRuns *runs);
-
-/* stage_judge.c */
-void row_judge(OpenRow *row, const StageContext *context);
-/* For a stage of a pipeline whose plan changed. */
-void row_defer_to_sum(OpenRow *row, const StageContext *context);
-
-/* stage_finding.c */
-void stage_find(const StageContext *context, const OpenRows *stages, const OpenRows *sums,
-                const OpenRow *total, const ExecutionRuns *runs);
-
 static inline bool row_is_finished(const OpenRow *row)
 {
     return row->progress[SIDE_BASELINE] == PROGRESS_FINISHED &&
@@ -74,10 +52,4 @@ static inline double relative_change(double baseline, double treatment)
 {
     double change = (treatment - baseline) / baseline;
     return baseline > 0 && isfinite(change) ? change : NAN;
-}
-
-/* A change that equals the limit, up to rounding, is within it. */
-static inline bool exceeds(double change, double limit)
-{
-    return fabs(change) > limit + 1e-12;
 }

@@ -1,12 +1,17 @@
 #include "analysis/stages/shards.h"
 
+#include <assert.h>
 #include <gsl/gsl_statistics_double.h>
 
 /* A straggler takes this many times the median shard's time or CPU, and noticeably more of it. */
 #define STRAGGLER_FACTOR 3
 #define STRAGGLER_SECONDS 5
 
-typedef double (*ShardFigure)(const Shard *shard);
+const char *shard_state_name(ShardState state)
+{
+    static const char *const NAMES[] = {"done", "running", "failed", "lost", "unfinished"};
+    return NAMES[state];
+}
 
 /* END is written before a result is accepted, so a shard can have several. The last one stands. */
 static const Attempt *last_end(const Shard *shard)
@@ -74,22 +79,22 @@ bool shard_next(Shard *shard, const StageRun *run, size_t *cursor)
     return true;
 }
 
-static double cpu_of(const Shard *shard)
+double cpu_of_shard(const Shard *shard)
 {
     return shard->result->cpu;
 }
 
-static double items_of(const Shard *shard)
+double items_of_shard(const Shard *shard)
 {
     return shard->result->items;
 }
 
-static double memory_of(const Shard *shard)
+double peak_of_shard(const Shard *shard)
 {
     return shard->mem_peak;
 }
 
-static double duration_of(const Shard *shard)
+double duration_of_shard(const Shard *shard)
 {
     return shard->result->updated - shard->result->started;
 }
@@ -114,10 +119,10 @@ static Skew skew_of(double *values, const Shard *shards, size_t count, ShardFigu
     return skew;
 }
 
-Skew shards_memory_skew(Arena *scratch, const Shards *shards)
+Skew shards_skew(Arena *scratch, const Shards *shards, ShardFigure figure)
 {
     double *values = ARENA_NEW(scratch, double, shards->count + 1);
-    return skew_of(values, shards->items, shards->count, memory_of);
+    return skew_of(values, shards->items, shards->count, figure);
 }
 
 static void mark_stragglers(double *values, Shard *shards, size_t count, ShardFigure figure)
@@ -131,7 +136,7 @@ static void mark_stragglers(double *values, Shard *shards, size_t count, ShardFi
     }
 }
 
-void shards_diagnose(StageSide *side, Arena *arena, Arena *scratch, const StageRuns *runs)
+Shards shards_gather(Arena *arena, Arena *scratch, const StageRuns *runs)
 {
     size_t count = 0;
     LIST_EACH (run, runs)
@@ -139,98 +144,16 @@ void shards_diagnose(StageSide *side, Arena *arena, Arena *scratch, const StageR
     Shard *shards = ARENA_NEW(arena, Shard, count + 1);
     double *values = ARENA_NEW(scratch, double, count + 1);
     if (!shards)
-        return;
+        return (Shards){0};
 
     size_t filled = 0;
     LIST_EACH (run, runs) {
         size_t first = filled;
         for (size_t cursor = 0; shard_next(&shards[filled], *run, &cursor);)
             filled++;
-        mark_stragglers(values, shards + first, filled - first, duration_of);
-        mark_stragglers(values, shards + first, filled - first, cpu_of);
+        mark_stragglers(values, shards + first, filled - first, duration_of_shard);
+        mark_stragglers(values, shards + first, filled - first, cpu_of_shard);
     }
-    side->shards = (Shards){shards, count, count};
-    side->wasted_cpu = count > 0 ? 0 : NAN;
-    LIST_EACH (shard, &side->shards) {
-        side->lost_attempts += shard->lost_attempts;
-        side->failed_attempts += shard->failed_attempts;
-        side->stragglers += shard->is_straggler;
-        side->wasted_cpu += shard->wasted_cpu;
-    }
-    side->cpu_skew = skew_of(values, shards, count, cpu_of);
-    side->items_skew = skew_of(values, shards, count, items_of);
-    side->memory_skew = skew_of(values, shards, count, memory_of);
-}
-
-/* Walks one trial's shards, which are in order of execution and then of index. */
-typedef struct Walker {
-    Side side;
-    const Shard *shard;
-    const Shard *end;
-    size_t execution; /* its place in the trial */
-} Walker;
-
-typedef LIST(Walker) Walkers;
-
-static void add_walkers(Walkers *walkers, Arena *arena, const Shards *shards, Side side)
-{
-    for (size_t first = 0, end = 0; first < shards->count; first = end) {
-        while (end < shards->count && shards->items[end].trial == shards->items[first].trial)
-            end++;
-        LIST_PUSH(arena, walkers, (Walker){side, shards->items + first, shards->items + end, 0});
-    }
-}
-
-static bool is_behind(const Walker *a, const Walker *b)
-{
-    return a->execution != b->execution ? a->execution < b->execution
-                                        : a->shard->index < b->shard->index;
-}
-
-/* False when all have reached their ends. */
-static bool find_hindmost(Walker *hindmost, const Walkers *walkers)
-{
-    bool found = false;
-    LIST_EACH (walker, walkers) {
-        if (walker->shard < walker->end && (!found || is_behind(walker, hindmost))) {
-            *hindmost = *walker;
-            found = true;
-        }
-    }
-    return found;
-}
-
-/* Steps past one place. An arm in which that shard has no result gets a mean of NAN. */
-static ShardPair take_pair(Walkers *walkers, const Walker *place)
-{
-    ShardPair pair = {.least = {INFINITY, INFINITY}};
-    double counts[SIDE_COUNT] = {0};
-    LIST_EACH (walker, walkers) {
-        if (walker->shard == walker->end || is_behind(place, walker))
-            continue;
-        const Shard *shard = walker->shard++;
-        walker->execution += walker->shard < walker->end && walker->shard->stage != shard->stage;
-        if (!shard_has_result(shard))
-            continue;
-        pair.mean[walker->side] += shard->result->cpu;
-        pair.least[walker->side] = fmin(pair.least[walker->side], shard->result->cpu);
-        counts[walker->side]++;
-    }
-    EACH_SIDE (side)
-        pair.mean[side] = counts[side] > 0 ? pair.mean[side] / counts[side] : NAN;
-    return pair;
-}
-
-ShardPairs shards_pair(Arena *arena, const StageSide sides[SIDE_COUNT])
-{
-    Walkers walkers = {0};
-    EACH_SIDE (side)
-        add_walkers(&walkers, arena, &sides[side].shards, side);
-    ShardPairs pairs = {0};
-    for (Walker place = {0}; find_hindmost(&place, &walkers);) {
-        ShardPair pair = take_pair(&walkers, &place);
-        if (isfinite(pair.mean[SIDE_BASELINE]) && isfinite(pair.mean[SIDE_TREATMENT]))
-            LIST_PUSH(arena, &pairs, pair);
-    }
-    return pairs;
+    assert(filled == count);
+    return (Shards){shards, count, count};
 }

@@ -1,30 +1,63 @@
 /* From attempts to shards: which attempt counted, what was wasted, and which shards stand out. */
 #pragma once
 
-#include "analysis/stages/runs.h"
+#include "analysis/stages/tally.h"
 
-typedef LIST(const StageRun *) StageRuns;
+/* Zephyr gives a shard up after this many errors, or this many lost workers. */
+#define MOST_SHARD_ERRORS 3
+#define MOST_LOST_WORKERS 20
 
-/* The CPU of one shard that finished in both arms. */
-typedef struct ShardPair {
-    double mean[SIDE_COUNT]; /* over the trials */
-    double least[SIDE_COUNT];
-} ShardPair;
+typedef enum ShardState {
+    SHARD_DONE,
+    SHARD_RUNNING,
+    SHARD_FAILED,
+    SHARD_LOST,       /* its rows just stop */
+    SHARD_UNFINISHED, /* it was at work when something else brought the stage down */
+} ShardState;
 
-typedef LIST(ShardPair) ShardPairs;
+typedef struct Shard {
+    const Execution *execution;
+    const Stage *stage;
+    int index;
+    size_t trial;
+    ShardState state;
+    const Attempt *attempts; /* oldest first */
+    size_t attempt_count;
+    const Attempt *result;  /* the attempt that counted; otherwise the last */
+    double mem_peak;        /* of the result when done; otherwise the highest of all attempts */
+    double wasted_cpu;      /* on the attempts that did not count */
+    unsigned lost_attempts; /* that stopped without a final row */
+    unsigned failed_attempts;
+    bool is_straggler;
+} Shard;
+
+typedef LIST(Shard) Shards;
+
+/* How unevenly a figure falls on the finished shards. */
+typedef struct Skew {
+    double median;
+    double worst;
+    int worst_shard; /* -1 when there are none */
+} Skew;
+
+typedef double (*ShardFigure)(const Shard *shard);
+
+const char *shard_state_name(ShardState state); /* "done" */
 
 /* Reads the stage's shards in index order. `*cursor` starts at 0. False after the last. */
 bool shard_next(Shard *shard, const StageRun *run, size_t *cursor);
+/* The shards of all the runs, in the runs' order, with the stragglers marked. */
+Shards shards_gather(Arena *arena, Arena *scratch, const StageRuns *runs);
+/* Of one figure of the shards that finished. */
+Skew shards_skew(Arena *scratch, const Shards *shards, ShardFigure figure);
+
+double cpu_of_shard(const Shard *shard);
+double items_of_shard(const Shard *shard);
+double peak_of_shard(const Shard *shard);
+double duration_of_shard(const Shard *shard);
 
 /* A shard of a finished stage is done even when its END row was lost, but has no figures then. */
 static inline bool shard_has_result(const Shard *shard)
 {
     return shard->state == SHARD_DONE && shard->result->status == STATUS_END;
 }
-
-/* Fills in the side's shards, and its counts of attempts, stragglers and skews. */
-void shards_diagnose(StageSide *side, Arena *arena, Arena *scratch, const StageRuns *runs);
-/* Pairs shards by their index and by their execution's place in its trial. */
-ShardPairs shards_pair(Arena *arena, const StageSide sides[SIDE_COUNT]);
-/* Of the peaks of the shards that finished. */
-Skew shards_memory_skew(Arena *scratch, const Shards *shards);

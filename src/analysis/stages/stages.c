@@ -1,33 +1,23 @@
-#include "analysis/stages/row.h"
+#include "analysis/stages/stages.h"
+
+#include "analysis/stages/figures.h"
+#include "analysis/stages/finding.h"
+#include "analysis/stages/judge.h"
+#include "analysis/stages/notes.h"
 #include "analysis/stages/submissions.h"
+#include "analysis/stages/work.h"
 #include "analysis/triage/triage.h"
 #include "base/text/text.h"
+
+#include <assert.h>
 
 typedef struct Builder {
     StageContext context;
     const Resampling *resampling;
     const StageAnalysis *previous;
     Map previous_rows; /* by id */
-    OpenRows stages;
-    OpenRows sums;
+    Docket docket;
 } Builder;
-
-const char *side_name(Side side)
-{
-    return side == SIDE_BASELINE ? "baseline" : "treatment";
-}
-
-const char *shard_state_name(ShardState state)
-{
-    static const char *const NAMES[] = {"done", "running", "failed", "lost", "unfinished"};
-    return NAMES[state];
-}
-
-const char *work_check_name(WorkCheck work)
-{
-    static const char *const NAMES[] = {"unchecked", "matches", "differs"};
-    return NAMES[work];
-}
 
 static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const ShardPairs *pairs,
                        Error *error)
@@ -52,7 +42,9 @@ static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const Shard
 static int compare_shards(Builder *builder, OpenRow *row, Error *error)
 {
     Arena arena = {0};
-    ShardPairs pairs = shards_pair(&arena, row->result.sides);
+    const StageSide *sides = row->result.sides;
+    ShardPairs pairs =
+        shards_pair(&arena, &sides[SIDE_BASELINE].shards, &sides[SIDE_TREATMENT].shards);
     row_set_provisional(row, &pairs);
     row_check_work(row, &builder->context, &pairs);
     int status = test_shards(builder, row, &arena, &pairs, error);
@@ -83,13 +75,14 @@ static int add_stage(Builder *builder, const Pipeline *pipeline, const StagePair
     row_judge(&row, context);
     if (pipeline->has_changed_plan)
         row_defer_to_sum(&row, context);
-    return LIST_PUSH(context->scratch, &builder->stages, row) ? 0 : error_no_memory(error);
+    return LIST_PUSH(context->scratch, &builder->docket.stages, row) ? 0 : error_no_memory(error);
 }
 
 /* Of the stages from `first` on. */
 static int judge_sum(OpenRow *sum, const Builder *builder, size_t first, Error *error)
 {
-    OpenRowSpan parts = {builder->stages.items + first, builder->stages.count - first};
+    OpenRowSpan parts = {builder->docket.stages.items + first,
+                         builder->docket.stages.count - first};
     if (!row_from_parts(sum, &builder->context, &parts))
         return error_no_memory(error);
     row_check_work_of_parts(sum, &builder->context, &parts);
@@ -100,7 +93,7 @@ static int judge_sum(OpenRow *sum, const Builder *builder, size_t first, Error *
 static int add_pipeline(Builder *builder, const Pipeline *pipeline, bool is_alone, Error *error)
 {
     const StageContext *context = &builder->context;
-    size_t first = builder->stages.count;
+    size_t first = builder->docket.stages.count;
     LIST_EACH (pair, &pipeline->stages)
         if (add_stage(builder, pipeline, pair, error))
             return -1;
@@ -117,10 +110,9 @@ static int add_pipeline(Builder *builder, const Pipeline *pipeline, bool is_alon
     if (judge_sum(&sum, builder, first, error))
         return -1;
     if (pipeline->has_changed_plan)
-        strings_add(context->arena, &context->out->data_notes,
-                    "the plan of %s changed, so its sum decides, and not its stages",
-                    pipeline->label[0] ? pipeline->label : "the pipeline");
-    LIST_PUSH(context->scratch, &builder->sums, sum);
+        STAGE_NOTE(context, data, "the plan of %s changed, so its sum decides, and not its stages",
+                   pipeline->label[0] ? pipeline->label : "the pipeline");
+    LIST_PUSH(context->scratch, &builder->docket.sums, sum);
     return 0;
 }
 
@@ -164,45 +156,54 @@ static int compare_results(const void *left, const void *right)
     return order ? order : text_compare_natural(a->stage, b->stage);
 }
 
-static void publish(const Builder *builder, const OpenRow *total)
+static int add_total(Builder *builder, const Pipelines *pipelines, Error *error)
 {
-    StageAnalysis *out = builder->context.out;
-    LIST_EACH (row, &builder->stages)
-        LIST_PUSH(builder->context.arena, &out->rows, row->result);
-    LIST_EACH (row, &builder->sums)
-        LIST_PUSH(builder->context.arena, &out->pipelines, row->result);
-    LIST_SORT(&out->rows, compare_results);
-    LIST_SORT(&out->pipelines, compare_results);
-    out->total = total->result;
+    OpenRow *total = &builder->docket.total;
+    *total = (OpenRow){
+        .result = {.id = "total", .kind = STAGE_TOTAL, .pipeline = "", .stage = "total"},
+        .obstacle = missing_pipeline(builder->context.scratch, pipelines),
+        .decides = needs_total(&builder->docket.stages),
+    };
+    LIST_EACH (run, &builder->docket.runs)
+        if (run->follows_pause && total->decides && !total->obstacle)
+            total->obstacle =
+                "the arms ran different pipelines, and a job may have been submitted twice";
+    return judge_sum(total, builder, 0, error);
 }
 
-static int analyze(Builder *builder, Error *error)
+static void publish(StageAnalysis *out, const StageContext *context, const Docket *docket)
+{
+    LIST_EACH (row, &docket->stages)
+        LIST_PUSH(context->arena, &out->rows, row->result);
+    LIST_EACH (row, &docket->sums)
+        LIST_PUSH(context->arena, &out->pipelines, row->result);
+    LIST_SORT(&out->rows, compare_results);
+    LIST_SORT(&out->pipelines, compare_results);
+    out->total = docket->total.result;
+    out->failures = docket->failures;
+    out->finding = stage_find(&out->is_untested, context, docket);
+    out->data_notes = context->notes->data;
+    out->infrastructure_notes = context->notes->infrastructure;
+}
+
+static int analyze(StageAnalysis *out, Builder *builder, Error *error)
 {
     const StageContext *context = &builder->context;
-    ExecutionRuns runs = stage_runs_read(context);
-    submissions_keep_last(context, &runs);
+    Docket *docket = &builder->docket;
+    docket->runs = stage_runs_read(context);
+    submissions_keep_last(context, &docket->runs);
     Pipelines pipelines = {0};
-    if (arena_check(context->scratch, error) || stage_match(&pipelines, context, &runs, error))
+    if (arena_check(context->scratch, error) ||
+        stage_match(&pipelines, context, &docket->runs, error))
         return -1;
     LIST_EACH (pipeline, &pipelines)
         if (add_pipeline(builder, pipeline, pipelines.count == 1, error))
             return -1;
-
-    OpenRow total = {
-        .result = {.id = "total", .kind = STAGE_TOTAL, .pipeline = "", .stage = "total"},
-        .obstacle = missing_pipeline(context->scratch, &pipelines),
-        .decides = needs_total(&builder->stages),
-    };
-    LIST_EACH (run, &runs)
-        if (run->follows_pause && total.decides && !total.obstacle)
-            total.obstacle =
-                "the arms ran different pipelines, and a job may have been submitted twice";
-    if (judge_sum(&total, builder, 0, error))
+    if (add_total(builder, &pipelines, error))
         return -1;
-    stage_note_arms(context, &runs);
-    triage_failures(context, &runs);
-    stage_find(context, &builder->stages, &builder->sums, &total, &runs);
-    publish(builder, &total);
+    stage_note_arms(context, &docket->runs);
+    docket->failures = triage_failures(context->arena, &docket->runs);
+    publish(out, context, docket);
     return arena_check(context->scratch, error) ? -1 : arena_check(context->arena, error);
 }
 
@@ -210,17 +211,18 @@ int stages_analyze(StageAnalysis *out, Arena *arena, const Arm *baseline, const 
                    const Settings *settings, const Resampling *resampling,
                    const StageAnalysis *previous, Error *error)
 {
+    assert(baseline->trials.count > 0 && treatment->trials.count > 0);
     *out = (StageAnalysis){0};
     Arena scratch = {0};
-    Strings caveats = {0};
+    StageNotes notes = {0};
     Builder builder = {
-        .context = {out, arena, &scratch, {baseline, treatment}, settings, &caveats},
+        .context = {arena, &scratch, {baseline, treatment}, settings, &notes},
         .resampling = resampling,
         .previous = previous,
     };
     for (size_t i = 0; previous && i < previous->rows.count; i++)
         map_put(&scratch, &builder.previous_rows, previous->rows.items[i].id, i);
-    int status = analyze(&builder, error);
+    int status = analyze(out, &builder, error);
     arena_free(&scratch);
     return status;
 }

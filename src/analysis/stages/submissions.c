@@ -75,10 +75,10 @@ static void follow(Jobs *jobs, ExecutionRun *run)
     if (pause > LONG_PAUSE && !strstr(context->arms[run->side]->spec, execution->id)) {
         run->follows_pause = !starts_over(run, submission);
         if (run->follows_pause)
-            strings_add(context->arena, &context->out->data_notes,
-                        "%s: the job was idle for %s before %s; if it was submitted again then, "
-                        "list the ids of one submission",
-                        side_name(run->side), number_seconds(pause).text, execution->id);
+            STAGE_NOTE(context, data,
+                       "%s: the job was idle for %s before %s; if it was submitted again then, "
+                       "list the ids of one submission",
+                       side_name(run->side), number_seconds(pause).text, execution->id);
         else
             *submission = (Submission){.first = run, .ended = NAN};
     }
@@ -113,11 +113,10 @@ void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
     EACH_SIDE (side) {
         if (earlier[side].count == 0)
             continue;
-        strings_add(context->arena, &context->out->data_notes,
-                    "%s: the job started over after a long pause, so only its last submission "
-                    "counts; list ids to take the earlier executions too: %s",
-                    side_name(side), strings_join(context->scratch, &earlier[side], ", "));
-        strings_add(context->scratch, context->caveats,
-                    "an earlier submission of the %s is left out", side_name(side));
+        STAGE_NOTE(context, data,
+                   "%s: the job started over after a long pause, so only its last submission "
+                   "counts; list ids to take the earlier executions too: %s",
+                   side_name(side), strings_join(context->scratch, &earlier[side], ", "));
+        STAGE_CAVEAT(context, "an earlier submission of the %s is left out", side_name(side));
     }
 }

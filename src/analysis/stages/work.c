@@ -1,5 +1,4 @@
-/* CPU compares only where the arms did the same work. */
-#include "analysis/stages/row.h"
+#include "analysis/stages/work.h"
 
 #include "base/text/number.h"
 #include "base/text/text.h"
@@ -15,7 +14,7 @@
 
 static double mean_work_bytes(const OpenRow *row, const StageContext *context, Side side)
 {
-    size_t count = context->arms[side]->trials.count;
+    size_t count = trial_count(context, side);
     double sum = 0;
     for (size_t trial = 0; trial < count; trial++)
         sum += row->trials[side][trial].work_bytes;
@@ -31,7 +30,7 @@ static void judge_per_unit(OpenRow *row, double scale)
 {
     row->work_scale = scale;
     if (scale != 1)
-        row->result.judged_pct = change_per_unit(row->result.cpu_pct, scale);
+        row->result.estimate.change = change_per_unit(row->result.cpu_pct, scale);
 }
 
 static void normalize(OpenRow *row, const StageContext *context, const char *unit, double change)
@@ -55,7 +54,8 @@ static void apply_policy(OpenRow *row, const StageContext *context)
                                       number_count(result->sides[SIDE_BASELINE].work).text);
     switch (context->settings->normalize) {
     case NORMALIZE_AUTO:
-        if (differs && (isnan(result->work_pct) || exceeds(result->work_pct, MOST_WORK_CHANGE))) {
+        if (differs &&
+            (isnan(result->work_pct) || change_exceeds(result->work_pct, MOST_WORK_CHANGE))) {
             row->obstacle = "the arms did different work, so their CPU does not compare";
             ROW_NOTE(row, context,
                      "the work differs: %s; --normalize item judges CPU per item anyway", counts);
@@ -82,11 +82,11 @@ static void note_uneven_trials(OpenRow *row, const StageContext *context, Side s
 {
     double least = NAN;
     double most = NAN;
-    for (size_t trial = 0; trial < context->arms[side]->trials.count; trial++) {
+    for (size_t trial = 0; trial < trial_count(context, side); trial++) {
         least = fmin(least, row->trials[side][trial].work_items);
         most = fmax(most, row->trials[side][trial].work_items);
     }
-    if (exceeds(relative_change(least, most), context->settings->work_tolerance))
+    if (change_exceeds(relative_change(least, most), context->settings->work_tolerance))
         ROW_NOTE(row, context, "the %s's trials did different work: from %s to %s items",
                  side_name(side), number_count(least).text, number_count(most).text);
 }
@@ -102,7 +102,7 @@ static void compare_counts(OpenRow *row, const StageContext *context)
     bool is_one_a_shard = a->work == b->work && a->work == a->total_shards;
     if (is_counted && !is_one_a_shard) {
         result->work_pct = relative_change(a->work, b->work);
-        bool differs = isnan(result->work_pct) || exceeds(result->work_pct, tolerance);
+        bool differs = isnan(result->work_pct) || change_exceeds(result->work_pct, tolerance);
         result->work = differs ? WORK_DIFFERS : WORK_MATCHES;
         result->cpu_per_item_pct = change_per_unit(result->cpu_pct, 1 + result->work_pct);
     } else if (row->counts_shards || is_one_a_shard) {
@@ -113,7 +113,7 @@ static void compare_counts(OpenRow *row, const StageContext *context)
         ROW_NOTE(row, context, "the work is unchecked: there is no count of items");
     }
     double bytes_change = relative_change(a->bytes, b->bytes);
-    if (result->work != WORK_DIFFERS && exceeds(bytes_change, tolerance))
+    if (result->work != WORK_DIFFERS && change_exceeds(bytes_change, tolerance))
         ROW_NOTE(row, context, "bytes differ by %s, but Zephyr's count of bytes is shallow",
                  number_change(bytes_change).text);
     EACH_SIDE (side)

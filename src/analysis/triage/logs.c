@@ -1,17 +1,15 @@
 /*
- * Finds the lines that matter in a job's log. A log is read as records: a line together with the
+ * A log is read as records: a line together with the
  * traceback that follows it, which other tasks' lines may interrupt.
  */
-#include "analysis/triage/triage.h"
+#include "analysis/triage/logs.h"
 
+#include "analysis/triage/messages.h"
 #include "base/text/text.h"
 
 #include <ctype.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define NO_SHARD (-1)
 /* Logs and rows come from different clocks, and a failure is logged after its row. */
 #define SECONDS_BEFORE 2
 #define SECONDS_AFTER 60
@@ -31,13 +29,13 @@ typedef enum Rank {
     RANK_OWN_EXCEPTION,
 } Rank;
 
-typedef struct Record {
+typedef struct LogRecord {
     LIST(size_t) lines;
     int shard; /* the one that it is about */
     bool is_trouble;
-} Record;
+} LogRecord;
 
-typedef struct Reader {
+typedef struct LogReader {
     Arena scratch;
     const LogLines *log;
     const char *execution;
@@ -45,67 +43,12 @@ typedef struct Reader {
     double until;
     size_t next;
     Rank *ranks; /* one a line */
-    Record record;
-} Reader;
-
-static bool contains_any(const char *text, const char *const *markers)
-{
-    for (; *markers; markers++)
-        if (strcasestr(text, *markers))
-            return true;
-    return false;
-}
+    LogRecord record;
+} LogReader;
 
 static bool is_indented(const char *text)
 {
     return text[0] == ' ' || text[0] == '\t';
-}
-
-static bool names_lost_workers(const char *text)
-{
-    static const char *const MARKERS[] = {"due to infra failure",
-                                          "failed to heartbeat",
-                                          "deterministic crasher",
-                                          "crashed its worker",
-                                          "No alive workers",
-                                          "Worker job terminated permanently",
-                                          NULL};
-    return contains_any(text, MARKERS);
-}
-
-static bool names_memory(const char *text)
-{
-    static const char *const CERTAIN[] = {"OOMKilled",     "OOM killed",  "OOM-kill",
-                                          "out of memory", "MemoryError", NULL};
-    static const char *const LIKELY[] = {"SIGKILL", "exit code 137", "with code 137", NULL};
-    /* Zephyr and Iris add these guesses to their messages whatever happened. */
-    static const char *const GUESSES[] = {"likely native", "likely crashed", "possibly OOM", NULL};
-    if (contains_any(text, CERTAIN))
-        return true;
-    if (contains_any(text, GUESSES) || names_lost_workers(text))
-        return false;
-    for (const char *at = text; (at = strstr(at, "OOM")); at++)
-        if ((at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[3]))
-            return true;
-    return contains_any(text, LIKELY);
-}
-
-static bool names_giving_up(const char *text)
-{
-    return strcasestr(text, "shard ") && strcasestr(text, " failed ") &&
-           strcasestr(text, " times") && !strcasestr(text, "infra");
-}
-
-/* "ValueError: ...", "zephyr.stage_io.ZephyrWorkerError: ..." or a bare "KeyboardInterrupt". */
-static bool is_exception(const char *text, bool follows_frame)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '.' || text[length] == '_')
-        length++;
-    if (!isalpha((unsigned char)text[0]) || (text[length] != ':' && text[length] != '\0'))
-        return false;
-    return follows_frame || (length >= 5 && !strncmp(text + length - 5, "Error", 5)) ||
-           (length >= 9 && !strncmp(text + length - 9, "Exception", 9));
 }
 
 static bool continues_record(const char *text, bool follows_frame)
@@ -118,18 +61,6 @@ static bool continues_record(const char *text, bool follows_frame)
     return !text[0] || is_indented(text) || is_exception(text, follows_frame);
 }
 
-/* The number in "shard 7", "Shard 7", "[shard 7/16]" or "shard=7". */
-static int shard_named_in(const char *text)
-{
-    for (const char *at = text; (at = strcasestr(at, "shard")); at++) {
-        if ((at[5] != ' ' && at[5] != '=') || !isdigit((unsigned char)at[6]))
-            continue;
-        long index = strtol(at + 6, NULL, 10);
-        return index <= INT_MAX ? (int)index : NO_SHARD;
-    }
-    return NO_SHARD;
-}
-
 static bool is_trouble(const LogLine *line)
 {
     /* The coordinator repeats this warning every few seconds. */
@@ -140,7 +71,7 @@ static bool is_trouble(const LogLine *line)
            names_giving_up(line->text) || names_lost_workers(line->text);
 }
 
-static bool is_of_other_execution(Reader *reader, const char *text)
+static bool is_of_other_execution(LogReader *reader, const char *text)
 {
     if (strstr(text, reader->execution))
         return false;
@@ -150,10 +81,10 @@ static bool is_of_other_execution(Reader *reader, const char *text)
     return false;
 }
 
-static void take_line(Reader *reader, size_t index)
+static void take_line(LogReader *reader, size_t index)
 {
     const LogLine *line = &reader->log->items[index];
-    Record *record = &reader->record;
+    LogRecord *record = &reader->record;
     reader->ranks[index] = RANK_SKIPPED;
     LIST_PUSH(&reader->scratch, &record->lines, index);
     record->is_trouble |= is_trouble(line);
@@ -161,7 +92,7 @@ static void take_line(Reader *reader, size_t index)
         record->shard = shard_named_in(line->text);
 }
 
-static void read_record(Reader *reader, size_t first)
+static void read_record(LogReader *reader, size_t first)
 {
     const LogLine *lines = reader->log->items;
     reader->record.lines.count = 0;
@@ -183,14 +114,14 @@ static void read_record(Reader *reader, size_t first)
     }
 }
 
-static bool is_in_window(const Reader *reader, const LogLine *line)
+static bool is_in_window(const LogReader *reader, const LogLine *line)
 {
     return !(line->time < reader->from - SECONDS_BEFORE) &&
            !(line->time > reader->until + SECONDS_AFTER);
 }
 
 /* Moves to the execution's next record within the window. False after the last. */
-static bool next_record(Reader *reader)
+static bool next_record(LogReader *reader)
 {
     for (; reader->ranks && reader->next < reader->log->count; reader->next++) {
         const LogLine *line = &reader->log->items[reader->next];
@@ -203,10 +134,10 @@ static bool next_record(Reader *reader)
     return false;
 }
 
-static Reader reader_open(const LogLines *log, const Execution *execution, const Attempt *attempts,
-                          size_t count)
+static LogReader reader_open(const LogLines *log, const Execution *execution,
+                             const Attempt *attempts, size_t count)
 {
-    Reader reader = {.log = log, .execution = execution->id, .from = NAN, .until = NAN};
+    LogReader reader = {.log = log, .execution = execution->id, .from = NAN, .until = NAN};
     for (size_t i = 0; i < count; i++) {
         reader.from = fmin(reader.from, attempts[i].started);
         reader.until = fmax(reader.until, attempts[i].updated);
@@ -215,13 +146,14 @@ static Reader reader_open(const LogLines *log, const Execution *execution, const
     return reader;
 }
 
-static void keep_record(Reader *reader, bool is_own)
+static void keep_record(LogReader *reader, bool is_own)
 {
     bool follows_frame = false;
     LIST_EACH (index, &reader->record.lines) {
         const LogLine *line = &reader->log->items[*index];
-        Rank rank = is_trouble(line) && !is_indented(line->text) && line->text[0] ? RANK_TROUBLE
-                                                                                  : RANK_CONTEXT;
+        Rank rank = RANK_CONTEXT;
+        if (is_trouble(line) && !is_indented(line->text) && line->text[0])
+            rank = RANK_TROUBLE;
         /* Zephyr's own exception only wraps the shard's. */
         if (is_exception(line->text, follows_frame))
             rank = is_own && !names_giving_up(line->text) ? RANK_OWN_EXCEPTION : RANK_EXCEPTION;
@@ -233,7 +165,7 @@ static void keep_record(Reader *reader, bool is_own)
 }
 
 /* Copies the lines that were kept, and returns the place of the best among them. */
-static size_t reader_close(LogLines *out, Arena *arena, Reader *reader)
+static size_t reader_close(LogLines *out, Arena *arena, LogReader *reader)
 {
     size_t best = 0;
     Rank highest = RANK_TROUBLE;
@@ -253,7 +185,7 @@ static size_t reader_close(LogLines *out, Arena *arena, Reader *reader)
 size_t triage_shard_logs(LogLines *out, Arena *arena, const LogLines *logs, const Shard *shard)
 {
     *out = (LogLines){0};
-    Reader reader = reader_open(logs, shard->execution, shard->attempts, shard->attempt_count);
+    LogReader reader = reader_open(logs, shard->execution, shard->attempts, shard->attempt_count);
     if (shard->state == SHARD_DONE)
         reader.until -= SECONDS_AFTER - SECONDS_BEFORE;
     while (next_record(&reader))
@@ -271,7 +203,7 @@ static bool is_suspect(const Failure *failure, int shard)
     return !failure_culprit(failure);
 }
 
-static void collect_clues(LogClues *clues, Rank *exception_rank, const Reader *reader)
+static void collect_clues(LogClues *clues, Rank *exception_rank, const LogReader *reader)
 {
     LIST_EACH (index, &reader->record.lines) {
         const char *text = reader->log->items[*index].text;
@@ -291,7 +223,7 @@ static void collect_clues(LogClues *clues, Rank *exception_rank, const Reader *r
     }
 }
 
-static void keep_last_lines(Reader *reader)
+static void keep_last_lines(LogReader *reader)
 {
     size_t kept = 0;
     for (size_t i = reader->log->count; reader->ranks && i-- > 0 && kept < LAST_LINES;) {
@@ -311,8 +243,9 @@ static size_t trim(Failure *failure)
     if (count <= MOST_FAILURE_LINES)
         return 0;
     size_t end = failure->error_line + LAST_LINES;
-    end = end > count ? count : end < MOST_FAILURE_LINES ? MOST_FAILURE_LINES : end;
-    size_t first = end - MOST_FAILURE_LINES;
+    if (end > count)
+        end = count;
+    size_t first = end > MOST_FAILURE_LINES ? end - MOST_FAILURE_LINES : 0;
     memmove(failure->logs.items, failure->logs.items + first, MOST_FAILURE_LINES * sizeof(LogLine));
     failure->logs.count = MOST_FAILURE_LINES;
     failure->error_line -= first;
@@ -321,8 +254,8 @@ static size_t trim(Failure *failure)
 
 LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
 {
-    Reader reader = reader_open(&failure->execution->logs, failure->execution,
-                                stage->attempts.items, stage->attempts.count);
+    LogReader reader = reader_open(&failure->execution->logs, failure->execution,
+                                   stage->attempts.items, stage->attempts.count);
     if (stage->has_row) {
         reader.from = fmin(reader.from, stage->row.time - stage->row.elapsed);
         reader.until = fmax(reader.until, stage->row.time);
@@ -332,7 +265,7 @@ LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
     Rank exception_rank = RANK_UNSEEN;
     bool found_trouble = false;
     while (next_record(&reader)) {
-        const Record *record = &reader.record;
+        const LogRecord *record = &reader.record;
         bool has_shard = record->shard != NO_SHARD;
         bool is_own = has_shard && (record->shard == culprit || culprit == NO_SHARD);
         bool is_relevant = record->is_trouble && (!has_shard || is_suspect(failure, record->shard));

@@ -1,6 +1,6 @@
 #include "analysis/triage/triage.h"
 
-#include "analysis/stages/shards.h"
+#include "analysis/triage/logs.h"
 #include "base/os/timestamp.h"
 #include "base/text/number.h"
 #include "base/text/text.h"
@@ -19,13 +19,6 @@ typedef struct Inquiry {
 
 #define EVIDENCE(inquiry, ...)                                                                     \
     strings_add((inquiry)->arena, &(inquiry)->failure.evidence, __VA_ARGS__)
-
-const char *cause_name(Cause cause)
-{
-    static const char *const NAMES[] = {"unknown", "shard-error", "memory", "lost-workers",
-                                        "coordinator-gone"};
-    return NAMES[cause];
-}
 
 static int compare_suspects(const void *left, const void *right)
 {
@@ -61,7 +54,7 @@ static void gather_shards(Inquiry *inquiry)
     }
     LIST_SORT(suspects, compare_suspects);
     inquiry->culprit = failure_culprit(&inquiry->failure);
-    inquiry->finished_peaks = shards_memory_skew(&scratch, &finished);
+    inquiry->finished_peaks = shards_skew(&scratch, &finished, peak_of_shard);
     inquiry->arena->failed |= scratch.failed;
     arena_free(&scratch);
 }
@@ -180,11 +173,10 @@ static void cite_stage(Inquiry *inquiry)
                  timestamp_short(execution->updated).text);
 }
 
-static void triage_stage(const StageContext *context, const ExecutionRun *run,
-                         const StageRun *stage)
+static Failure triage_stage(Arena *arena, const ExecutionRun *run, const StageRun *stage)
 {
     Inquiry inquiry = {
-        .failure = {.id = arena_printf(context->arena, "failure/%s/%zu/%s/%s", side_name(run->side),
+        .failure = {.id = arena_printf(arena, "failure/%s/%zu/%s/%s", side_name(run->side),
                                        run->trial, run->execution->id, stage->name),
                     .side = run->side,
                     .execution = run->execution,
@@ -192,20 +184,20 @@ static void triage_stage(const StageContext *context, const ExecutionRun *run,
                     .verdict =
                         stage->tally.progress == PROGRESS_FAILED ? VERDICT_FAILED : VERDICT_STOPPED,
                     .is_abandoned = run->is_abandoned},
-        .arena = context->arena,
+        .arena = arena,
         .run = stage,
     };
     gather_shards(&inquiry);
-    inquiry.clues = triage_read_log(&inquiry.failure, context->arena, stage->stage);
+    inquiry.clues = triage_read_log(&inquiry.failure, arena, stage->stage);
     inquiry.failure.cause = find_cause(&inquiry);
     inquiry.failure.summary = summarize(&inquiry);
     cite_stage(&inquiry);
     cite_shards(&inquiry);
     cite_log(&inquiry);
-    LIST_PUSH(context->arena, &context->out->failures, inquiry.failure);
+    return inquiry.failure;
 }
 
-static void triage_some(const StageContext *context, const ExecutionRuns *runs, Side side,
+static void triage_some(Failures *failures, Arena *arena, const ExecutionRuns *runs, Side side,
                         bool is_abandoned)
 {
     LIST_EACH (run, runs) {
@@ -213,14 +205,16 @@ static void triage_some(const StageContext *context, const ExecutionRuns *runs, 
             continue;
         LIST_EACH (stage, &run->stages)
             if (stage->tally.progress >= PROGRESS_STOPPED)
-                triage_stage(context, run, stage);
+                LIST_PUSH(arena, failures, triage_stage(arena, run, stage));
     }
 }
 
-void triage_failures(const StageContext *context, const ExecutionRuns *runs)
+Failures triage_failures(Arena *arena, const ExecutionRuns *runs)
 {
-    triage_some(context, runs, SIDE_TREATMENT, false);
-    triage_some(context, runs, SIDE_BASELINE, false);
-    triage_some(context, runs, SIDE_TREATMENT, true);
-    triage_some(context, runs, SIDE_BASELINE, true);
+    Failures failures = {0};
+    triage_some(&failures, arena, runs, SIDE_TREATMENT, false);
+    triage_some(&failures, arena, runs, SIDE_BASELINE, false);
+    triage_some(&failures, arena, runs, SIDE_TREATMENT, true);
+    triage_some(&failures, arena, runs, SIDE_BASELINE, true);
+    return failures;
 }

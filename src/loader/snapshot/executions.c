@@ -140,7 +140,7 @@ static StageRow read_stage_row(Decoder *decoder, const cJSON *object)
     return row;
 }
 
-static void read_stage(Decoder *decoder, Execution *execution, const cJSON *object)
+static void read_stage(Decoder *decoder, Execution *execution, Map *names, const cJSON *object)
 {
     Arena *arena = &execution->shared.arena;
     const cJSON *row = json_get(object, "row");
@@ -151,7 +151,8 @@ static void read_stage(Decoder *decoder, Execution *execution, const cJSON *obje
         stage.row = read_stage_row(decoder, row);
     read_shards(decoder, arena, &stage, object);
     decoder_expect(decoder, stage.has_row || stage.attempts.count > 0, "row");
-    decoder_expect(decoder, !execution_stage(execution, stage.name), "name");
+    decoder_expect(decoder, map_get(names, stage.name) == MAP_MISSING, "name");
+    map_put(&decoder->scratch, names, stage.name, 0);
     LIST_PUSH(arena, &execution->stages, stage);
 }
 
@@ -172,8 +173,9 @@ const Execution *snapshot_read_execution(Decoder *decoder, const cJSON *object)
     execution->as_of = decode_figure(decoder, object, "as_of");
     execution->plan = decode_texts(decoder, arena, object, "plan");
     execution->notes = decode_texts(decoder, arena, object, "notes");
+    Map names = {0};
     EACH_ELEMENT (stage, decoder, object, "stages")
-        read_stage(decoder, execution, stage);
+        read_stage(decoder, execution, &names, stage);
     EACH_ELEMENT (item, decoder, object, "logs") {
         LogLine line = {decode_figure(decoder, item, "time"),
                         (LogLevel)decode_count(decoder, item, "level", LOG_CRITICAL),

@@ -3,6 +3,7 @@
 #include "base/json/json.h"
 #include "base/text/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,7 +95,7 @@ static void find_times(Execution *execution, double planned)
     execution->updated = last;
 }
 
-static void fill_execution(Execution *execution, PendingExecution *pending, double as_of)
+void pending_finish(Execution *execution, PendingExecution *pending, double as_of)
 {
     Arena *arena = &execution->shared.arena;
     const ExecutionRow *row = &pending->row;
@@ -122,62 +123,4 @@ static void fill_execution(Execution *execution, PendingExecution *pending, doub
     LIST_EACH (line, &pending->logs)
         LIST_PUSH(arena, &execution->logs, log_line_copy(arena, line));
     strings_add_all(arena, &execution->notes, &pending->notes);
-}
-
-/* The id in a line that announces an execution, or NULL. */
-static const char *announced_id(Arena *arena, const LogLine *line)
-{
-    if (!strcasestr(line->text, "starting ") && !strstr(line->text, "execution_id="))
-        return NULL;
-    size_t length;
-    const char *id = execution_next_id(line->text, &length);
-    return id ? arena_strndup(arena, id, length) : NULL;
-}
-
-/* A log that announces executions with rows also promises the others that it announces. */
-static void add_promised(RowSet *rows)
-{
-    Arena *arena = &rows->arena;
-    Map stamps = {0};
-    Map keys = {0};
-    LIST_EACH (pending, &rows->executions)
-        if (execution_stamp((*pending)->row.id))
-            map_put(arena, &stamps, execution_stamp((*pending)->row.id), 0);
-    LogLines unknown = {0};
-    LIST_EACH (line, &rows->logs) {
-        const char *id = announced_id(arena, line);
-        if (!id || !execution_stamp(id))
-            continue;
-        if (map_get(&stamps, execution_stamp(id)) != MAP_MISSING)
-            map_put(arena, &keys, line->key, 0);
-        else
-            LIST_PUSH(arena, &unknown, (LogLine){.key = line->key, .text = id});
-    }
-    LIST_EACH (line, &unknown)
-        if (map_get(&keys, line->key) != MAP_MISSING)
-            row_set_add_execution(rows, &(ExecutionRow){.id = line->text, .time = NAN});
-}
-
-int row_set_finish(Executions *out, void *owner, RowSet *rows, double as_of, Error *error)
-{
-    add_promised(rows);
-    Arena *arena = &((Shared *)owner)->arena;
-    size_t count = rows->executions.count;
-    Execution **made = ARENA_NEW(&rows->arena, Execution *, count);
-    if (!made || rows->arena.failed)
-        return error_no_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        made[i] = shared_new_held(owner, sizeof(Execution));
-        if (!made[i])
-            return error_no_memory(error);
-        fill_execution(made[i], rows->executions.items[i], as_of);
-    }
-    if (job_logs_assign(made, count, &rows->logs, error) < 0)
-        return -1;
-    for (size_t i = 0; i < count; i++) {
-        job_logs_sort(&made[i]->logs, &made[i]->shared.arena);
-        arena->failed |= made[i]->shared.arena.failed;
-        LIST_PUSH(arena, out, made[i]);
-    }
-    return arena_check(arena, error);
 }

@@ -1,0 +1,203 @@
+#include "analysis/stages/measure.h"
+
+#include "analysis/stages/shards.h"
+#include "base/text/text.h"
+
+/* Rows are written on a best effort, so a large stage may lack a few and still show its drift. */
+#define LEAST_SHARE_FOR_BLOCKS 0.99
+/* END rows add up to their stage's CPU to well within this. */
+#define CPU_SUM_TOLERANCE 0.001
+
+/* The coordinator takes a worker for lost after this many silent seconds. */
+#define HEARTBEAT_SECONDS 120
+
+double stated_width(const Stage *stage)
+{
+    return stage->has_row && stage->row.total_shards > 0 ? stage->row.total_shards : NAN;
+}
+
+static size_t seen_width(const Stage *stage)
+{
+    int last = stage->attempts.count ? LIST_LAST(&stage->attempts)->shard : -1;
+    return last < 0 ? 0 : (size_t)last + 1;
+}
+
+static const char *width_key(Widths *widths, const Execution *execution, const Stage *stage,
+                             double width)
+{
+    return arena_printf(widths->arena, "%s\n%s\n%.0f", execution->pipeline, stage->name, width);
+}
+
+void widths_learn(Widths *widths, const Execution *execution)
+{
+    LIST_EACH (stage, &execution->stages) {
+        double stated = stated_width(stage);
+        if (!isnan(stated))
+            map_put(widths->arena, &widths->stated, width_key(widths, execution, stage, stated), 0);
+        size_t width = (size_t)fmin(fmax(stated, (double)seen_width(stage)), INT32_MAX);
+        const char *key = width_key(widths, execution, stage, 0);
+        size_t highest = map_get(&widths->highest, key);
+        if (highest == MAP_MISSING || width > highest)
+            map_put(widths->arena, &widths->highest, key, width);
+    }
+}
+
+/* Only the first stage's is known beforehand: it has a shard for each of the input's. */
+static double planned_width(const StageRun *run)
+{
+    double width = text_starts_with(run->name, "stage0-") ? run->execution->input_shards : NAN;
+    return width >= (double)seen_width(run->stage) ? width : NAN;
+}
+
+/* Without a stage row, the size of the input or the other runs of that stage vouch for a count. */
+static bool is_plausible_width(Widths *widths, const StageRun *run, size_t width)
+{
+    if (!isnan(planned_width(run)))
+        return (double)width == planned_width(run);
+    const char *stated = width_key(widths, run->execution, run->stage, (double)width);
+    return map_get(&widths->stated, stated) != MAP_MISSING ||
+           width >= map_get(&widths->highest, width_key(widths, run->execution, run->stage, 0));
+}
+
+/* Adds up the shards' END rows. */
+static Tally tally_shards(StageRun *run, double width)
+{
+    Tally sum = EMPTY_TALLY;
+    double first = NAN;
+    double last = NAN;
+    Shard shard;
+    for (size_t cursor = 0; shard_next(&shard, run, &cursor); run->shard_count++) {
+        sum.shards_preempted += shard.lost_attempts > 0;
+        sum.mem_peak = fmax(sum.mem_peak, shard.mem_peak);
+        first = fmin(first, shard.attempts->started);
+        last = fmax(last, shard.result->updated);
+        if (!shard_has_result(&shard))
+            continue;
+        double block = floor(shard.index * (double)TRIAL_BLOCKS / width);
+        sum.cpu.blocks[(size_t)fmin(fmax(block, 0), TRIAL_BLOCKS - 1)] += shard.result->cpu;
+        sum.cpu.total += shard.result->cpu;
+        sum.items += shard.result->items;
+        sum.bytes += shard.result->bytes;
+        sum.shards_done++;
+    }
+    sum.elapsed = last - first;
+    return sum;
+}
+
+static bool has_every_shard(Widths *widths, const StageRun *run, const Tally *shards, double width)
+{
+    if (shards->shards_done == 0 || shards->shards_done != width)
+        return false;
+    const Stage *stage = run->stage;
+    if (!isnan(stated_width(stage)))
+        return true;
+    if (stage->has_row && !isnan(stage->row.cpu))
+        return fabs(shards->cpu.total - stage->row.cpu) <= CPU_SUM_TOLERANCE * stage->row.cpu;
+    return is_plausible_width(widths, run, seen_width(stage));
+}
+
+static double known_or(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}
+
+static void forget_figures(Tally *tally)
+{
+    tally->cpu.total = tally->items = tally->bytes = NAN;
+    tally->mem_peak = tally->elapsed = tally->total_shards = NAN;
+}
+
+static void forget_blocks(Tally *tally)
+{
+    for (size_t block = 0; block < TRIAL_BLOCKS; block++)
+        tally->cpu.blocks[block] = NAN;
+}
+
+/* The stage row's figures win; the shards' stand in for the columns that it lacks. */
+static void apply_row(Tally *tally, const Stage *stage)
+{
+    const StageRow *row = &stage->row;
+    double peak = row->mem_peak > 0 ? row->mem_peak : NAN;
+    bool is_finished = tally->progress == PROGRESS_FINISHED;
+    tally->cpu.total = known_or(row->cpu, tally->cpu.total);
+    tally->items = known_or(row->items, tally->items);
+    tally->bytes = known_or(row->bytes, tally->bytes);
+    tally->elapsed = known_or(row->elapsed, tally->elapsed);
+    tally->total_shards = known_or(stated_width(stage), tally->total_shards);
+    /* A FAILED row's peak leaves out the shard that ran out of memory. */
+    tally->mem_peak = is_finished ? known_or(peak, tally->mem_peak) : fmax(peak, tally->mem_peak);
+    if (is_finished)
+        tally->shards_done = tally->total_shards;
+    else if (stage->attempts.count == 0)
+        tally->shards_done = NAN;
+}
+
+static Progress progress_of(const Execution *execution, const Stage *stage, bool is_followed)
+{
+    if (!stage->has_row && is_followed)
+        return PROGRESS_FINISHED;
+    static const Progress PROGRESS[] = {[RUN_FINISHED] = PROGRESS_FINISHED,
+                                        [RUN_RUNNING] = PROGRESS_RUNNING,
+                                        [RUN_FAILED] = PROGRESS_FAILED,
+                                        [RUN_STOPPED] = PROGRESS_STOPPED};
+    return PROGRESS[execution_stage_state(execution, stage)];
+}
+
+/*
+ * Shards in flight go on reporting after their stage has failed. Where one shard is known to have
+ * brought it down, those that reported shortly before were at work too.
+ */
+static void date_failure(StageRun *run)
+{
+    run->at_work_since = INFINITY;
+    if (run->tally.progress < PROGRESS_STOPPED)
+        return;
+    bool has_row = run->tally.progress == PROGRESS_FAILED;
+    double culprit_ended = NAN;
+    Shard shard;
+    for (size_t cursor = 0; shard_next(&shard, run, &cursor);) {
+        if (shard.state == SHARD_DONE)
+            continue;
+        bool has_given_up = shard.failed_attempts >= MOST_SHARD_ERRORS;
+        run->has_given_up |= has_given_up;
+        if (has_given_up || shard.lost_attempts >= MOST_LOST_WORKERS)
+            culprit_ended = fmax(culprit_ended, shard.result->updated);
+    }
+    double failed = has_row ? run->stage->row.time : NAN;
+    if (!isnan(culprit_ended))
+        failed = known_or(failed, culprit_ended) - HEARTBEAT_SECONDS;
+    run->at_work_since = known_or(failed, INFINITY);
+}
+
+void stage_run_measure(StageRun *run, Widths *widths, bool is_followed, bool is_last)
+{
+    const Stage *stage = run->stage;
+    double width = known_or(stated_width(stage), (double)seen_width(stage));
+    Progress progress = run->tally.progress = progress_of(run->execution, stage, is_followed);
+    date_failure(run);
+    Tally tally = tally_shards(run, width);
+    bool is_whole = has_every_shard(widths, run, &tally, width);
+    if (is_whole && is_last && progress == PROGRESS_STOPPED)
+        progress = PROGRESS_FINISHED;
+
+    tally.progress = progress;
+    tally.parts = 1;
+    tally.total_shards = progress == PROGRESS_FINISHED ? width : planned_width(run);
+    if (!is_whole && !(tally.shards_done >= LEAST_SHARE_FOR_BLOCKS * stated_width(stage)))
+        forget_blocks(&tally);
+    if (run->shard_count == 0 || (progress == PROGRESS_FINISHED && !is_whole))
+        forget_figures(&tally);
+    if (stage->has_row)
+        apply_row(&tally, stage);
+    else if (progress == PROGRESS_FINISHED)
+        run->origin = is_whole ? ROW_REBUILT : ROW_LOST;
+    run->tally = tally;
+}
+
+void stage_run_mark_lost(StageRun *run)
+{
+    run->origin = ROW_LOST;
+    run->tally = (Tally){.parts = 1, .shards_done = NAN};
+    forget_figures(&run->tally);
+    forget_blocks(&run->tally);
+}

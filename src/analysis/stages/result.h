@@ -1,0 +1,81 @@
+/* One row of the stage table: a stage, or a sum of stages. Changes are fractions; unknown is NAN.
+ */
+#pragma once
+
+#include "analysis/estimate.h"
+#include "analysis/stages/context.h"
+#include "analysis/stages/shards.h"
+
+/* One arm's half of a row. Over repeated trials, figures are means and the peak is the highest. */
+typedef struct StageSide {
+    bool is_present;
+    const char *name; /* differs between the arms when a stage was renumbered */
+    RunState state;
+    Doubles trial_cpu;
+    double cpu; /* so far, when it has not finished */
+    double items;
+    double bytes;
+    double work; /* the items that the work check counts */
+    double mem_peak;
+    double elapsed;
+    double total_shards;
+    double shards_done;
+    Shards shards; /* of every execution and trial; empty for a pipeline's sum and the total */
+    size_t lost_attempts;
+    size_t failed_attempts;
+    size_t stragglers;
+    double wasted_cpu;
+    Skew cpu_skew;
+    Skew items_skew;
+    Skew memory_skew;
+} StageSide;
+
+typedef enum StageKind { STAGE_SINGLE, STAGE_PIPELINE_SUM, STAGE_TOTAL } StageKind;
+typedef enum WorkCheck { WORK_UNCHECKED, WORK_MATCHES, WORK_DIFFERS } WorkCheck;
+
+typedef struct StageResult {
+    const char *id; /* unique in a comparison, and the same after a reload */
+    StageKind kind;
+    const char *pipeline; /* "" when there is only one, without a name */
+    const char *stage;
+    StageSide sides[SIDE_COUNT];
+
+    double cpu_delta;
+    double cpu_pct;
+    double cpu_pct_low; /* the 95% interval of cpu_pct */
+    double cpu_pct_high;
+    double cpu_per_item_pct;
+    double provisional_pct; /* while unfinished: over the shards finished in both arms */
+    size_t provisional_shards;
+    double items_delta;
+    double bytes_delta;
+    double mem_peak_delta;
+    double mem_peak_pct;
+    double elapsed_pct;
+
+    WorkCheck work;
+    double work_pct;
+
+    /* The change that the verdict rests on: in CPU, or in CPU per item or byte. */
+    union {
+        Estimate estimate;
+        struct {
+            double judged_pct, judged_low, judged_high, p_value;
+            const char *p_basis;
+            double detectable_pct;
+        };
+    };
+    double p_shards;       /* NAN for a sum */
+    double repeats_needed; /* trials an arm that should settle an unproven change */
+
+    Verdict verdict;
+    bool is_unproven_gain; /* inconclusive, but in a way that lets the comparison pass */
+    const char *why;       /* a sentence or two */
+    Strings notes;
+} StageResult;
+
+static inline const char *work_check_name(WorkCheck work)
+{
+    static const char *const NAMES[] = {"unchecked", "matches", "differs"};
+    return NAMES[work];
+}

@@ -1,0 +1,20 @@
+#include "analysis/stages/tally.h"
+
+void tally_add(Tally *sum, const Tally *part)
+{
+    if (part->progress > sum->progress)
+        sum->progress = part->progress;
+    sum->parts += part->parts;
+    sum->cpu.total += part->cpu.total;
+    for (size_t block = 0; block < TRIAL_BLOCKS; block++)
+        sum->cpu.blocks[block] += part->cpu.blocks[block];
+    sum->items += part->items;
+    sum->bytes += part->bytes;
+    sum->work_items += part->work_items;
+    sum->work_bytes += part->work_bytes;
+    sum->mem_peak = fmax(sum->mem_peak, part->mem_peak);
+    sum->elapsed += part->elapsed;
+    sum->total_shards += part->total_shards;
+    sum->shards_done += part->shards_done;
+    sum->shards_preempted += part->shards_preempted;
+}

@@ -1,0 +1,8 @@
+/* Checks that the arms did the same work, since CPU compares only where they did. */
+#pragma once
+
+#include "analysis/stages/row.h"
+#include "analysis/stages/shard_pairs.h"
+
+void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs);
+void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);

@@ -1,0 +1,45 @@
+/* A stage that failed or stopped, with its likely cause and the evidence for that. */
+#pragma once
+
+#include "analysis/side.h"
+#include "analysis/stages/shards.h"
+#include "analysis/verdict.h"
+
+typedef enum Cause {
+    CAUSE_UNKNOWN,
+    CAUSE_SHARD_ERROR,
+    CAUSE_MEMORY,
+    CAUSE_LOST_WORKERS,
+    CAUSE_COORDINATOR_GONE,
+} Cause;
+
+typedef struct Failure {
+    const char *id; /* unique in a comparison, and the same after a reload */
+    Side side;
+    const Execution *execution;
+    const char *stage;
+    Verdict verdict;   /* failed or stopped */
+    bool is_abandoned; /* the pipeline was retried, so this is no fault */
+    Cause cause;
+    const char *summary; /* one line: "shard 7 failed 3 times: ValueError: ..." */
+    Strings evidence;    /* sentences that support the cause */
+    Shards shards;       /* those that did not finish, the likeliest culprit first */
+    LogLines logs;       /* around the failure, tracebacks included */
+    size_t error_line;   /* in `logs`: the line that best names the error */
+} Failure;
+
+typedef LIST(Failure) Failures;
+
+/* The shard that is likeliest to have brought the stage down, or NULL. */
+static inline const Shard *failure_culprit(const Failure *failure)
+{
+    const Shard *first = failure->shards.items;
+    return failure->shards.count > 0 && first->state != SHARD_UNFINISHED ? first : NULL;
+}
+
+static inline const char *cause_name(Cause cause)
+{
+    static const char *const NAMES[] = {"unknown", "shard-error", "memory", "lost-workers",
+                                        "coordinator-gone"};
+    return NAMES[cause];
+}

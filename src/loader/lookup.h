@@ -1,0 +1,7 @@
+/* Finds the executions that ids, `job:` and `log:` name. */
+#pragma once
+
+#include "loader/state.h"
+
+/* `parts` are those of one trial. `found` holds the executions. */
+int lookup_executions(Results *found, Loader *loader, const Strings *parts, Error *error);
