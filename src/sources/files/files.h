@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/os/file.h"
-#include "sources/files/source.h"
+#include "sources/source.h"
 
 #include <stdint.h>
 
