@@ -1,4 +1,0 @@
-/* Settings are declared with the other options. */
-#pragma once
-
-#include "options/options.h"
