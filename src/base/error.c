@@ -23,8 +23,9 @@ static void set_message(Error *error, const char *text)
     error->message[used] = '\0';
 }
 
-static __attribute__((format(printf, 3, 0))) void
-store(Error *error, ErrorKind kind, const char *format, va_list arguments, const char *cause)
+VPRINTF_LIKE(3)
+static void store(Error *error, ErrorKind kind, const char *format, va_list arguments,
+                  const char *cause)
 {
     char raw[sizeof error->message];
     /* A long path must not push the cause out. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define VPRINTF_LIKE(format_index) __attribute__((format(printf, format_index, 0)))
 
 typedef enum ErrorKind {
     ERROR_NONE,

@@ -28,8 +28,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size);
 const char *arena_strdup(Arena *arena, const char *text);
 const char *arena_strndup(Arena *arena, const char *text, size_t length);
 const char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
-const char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
+const char *arena_vprintf(Arena *arena, const char *format, va_list arguments) VPRINTF_LIKE(2);
 
 /* Hands everything in `from` to `arena`; pointers stay valid, and `from` is left empty. */
 void arena_adopt(Arena *arena, Arena *from);
