@@ -58,11 +58,13 @@ Meaning shard_state_meaning(ShardState state)
 
 Meaning stage_cpu_meaning(const StageResult *stage, const Settings *settings)
 {
-    if (!(fabs(stage->judged_pct) > settings->noise.value) || stage->verdict == VERDICT_UNCHANGED)
+    if (!(fabs(stage->estimate.change) > settings->noise.value) ||
+        stage->verdict == VERDICT_UNCHANGED)
         return MEANING_QUIET;
-    if (stage->verdict == VERDICT_INCONCLUSIVE || stage->p_value >= settings->significance.value)
+    if (stage->verdict == VERDICT_INCONCLUSIVE ||
+        stage->estimate.p_value >= settings->significance.value)
         return MEANING_WARNING;
-    return stage->judged_pct > 0 ? MEANING_WORSE : MEANING_BETTER;
+    return stage->estimate.change > 0 ? MEANING_WORSE : MEANING_BETTER;
 }
 
 Meaning stage_memory_meaning(const StageResult *stage, const Settings *settings)

@@ -44,10 +44,10 @@ static void add_stage_reading(Arena *arena, Strings *notes, const StageAnalysis 
                     "Rows marked untested had no repeated trials or paired shards to test, so the "
                     "%s noise threshold decided alone.",
                     number_percent(settings->noise.value).text);
-    if (!isnan(total->detectable_pct))
+    if (!isnan(total->estimate.detectable))
         strings_add(arena, notes,
                     "The smallest change in total CPU that these runs could show is %s.",
-                    number_percent(total->detectable_pct).text);
+                    number_percent(total->estimate.detectable).text);
     bool is_partial = false;
     LIST_EACH (stage, &stages->rows)
         is_partial = is_partial || (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct));

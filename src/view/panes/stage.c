@@ -46,7 +46,7 @@ static void add_figures(Pane *pane, const Settings *settings, const StageResult 
     bool is_partial =
         (a->is_present && a->state != RUN_FINISHED) || (b->is_present && b->state != RUN_FINISHED);
     Meaning cpu = stage_cpu_meaning(stage, settings);
-    bool is_normalized = !isnan(stage->judged_pct) && stage->judged_pct != stage->cpu_pct;
+    bool is_normalized = !isnan(stage->estimate.change) && stage->estimate.change != stage->cpu_pct;
     Table *table = pane_add_table(pane, "Figures", "|>A|>B|>change");
     add_sides(table, stage, is_partial ? "CPU so far" : "CPU", a->cpu, b->cpu, number_seconds);
     add_change(table, stage->cpu_pct, is_normalized ? MEANING_QUIET : cpu);
@@ -121,9 +121,10 @@ static void add_test(Pane *pane, const Settings *settings, const StageResult *st
 {
     if (isnan(stage->cpu_pct))
         return;
-    if (stage->p_basis && !isnan(stage->p_value))
+    if (stage->estimate.basis && !isnan(stage->estimate.p_value))
         pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
-                      number_p_value(stage->p_value).text, basis_phrase(stage->p_basis));
+                      number_p_value(stage->estimate.p_value).text,
+                      basis_phrase(stage->estimate.basis));
     else
         pane_add_text(pane, "Test", MEANING_WARNING,
                       "Untested: that takes repeated trials, or the same 4 or more shards in both "

@@ -48,8 +48,8 @@ static void add_stages(Table *table)
     bool with_pipeline = has_several_pipelines(analysis);
     LIST_EACH (stage, &analysis->rows) {
         LIST_PUSH(arena, &table->rows, stage_row(arena, stage, with_pipeline));
-        table_fit_bar(table,
-                      stage_is_provisional(stage) ? stage->provisional_pct : stage->judged_pct);
+        table_fit_bar(table, stage_is_provisional(stage) ? stage->provisional_pct
+                                                         : stage->estimate.change);
     }
 }
 

@@ -114,7 +114,7 @@ static void show_cpu_pct(Cell *cell, const Place *at)
         cell->meaning = MEANING_WARNING;
         return;
     }
-    bool is_judged = stage->judged_pct == stage->cpu_pct;
+    bool is_judged = stage->estimate.change == stage->cpu_pct;
     cell_number(cell, stage->cpu_pct, number_change,
                 is_judged ? stage_cpu_meaning(stage, at->settings) : MEANING_QUIET);
 }
@@ -125,7 +125,7 @@ static void show_bar(Cell *cell, const Place *at)
     if (stage_is_provisional(stage))
         cell_bar(cell, at, stage->provisional_pct, MEANING_WARNING);
     else
-        cell_bar(cell, at, stage->judged_pct, stage_cpu_meaning(stage, at->settings));
+        cell_bar(cell, at, stage->estimate.change, stage_cpu_meaning(stage, at->settings));
 }
 
 static void show_interval(Cell *cell, const Place *at)
@@ -136,7 +136,8 @@ static void show_interval(Cell *cell, const Place *at)
 static void show_per_item(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
-    bool is_judged = stage->judged_pct == at->figure && stage->judged_pct != stage->cpu_pct;
+    bool is_judged =
+        stage->estimate.change == at->figure && stage->estimate.change != stage->cpu_pct;
     cell->rank = at->figure;
     if (is_judged)
         cell_number(cell, at->figure, number_change, stage_cpu_meaning(stage, at->settings));
@@ -222,13 +223,13 @@ static const Field fields[] = {
     {"cpu_pct_high", OF(cpu_pct_high), AS_CHANGE},
     {"cpu_per_item_pct", OF(cpu_per_item_pct), AS_CHANGE, COLUMN(80, "per item", 2),
      .show = show_per_item},
-    {"judged_pct", OF(judged_pct), AS_CHANGE},
+    {"judged_pct", OF(estimate.change), AS_CHANGE},
     {"provisional_pct", OF(provisional_pct), AS_CHANGE},
     {"provisional_shards", OF(provisional_shards), AS_COUNT, .is_known = has_provisional},
-    {"p_value", OF(p_value), AS_P_VALUE, COLUMN(110, "p-value", 1), .show = show_p_value},
-    {"p_basis", OF(p_basis)},
+    {"p_value", OF(estimate.p_value), AS_P_VALUE, COLUMN(110, "p-value", 1), .show = show_p_value},
+    {"p_basis", OF(estimate.basis)},
     {"p_shards", OF(p_shards), AS_P_VALUE, COLUMN(170, "p_shards", 14), QUIETLY},
-    {"detectable_pct", OF(detectable_pct), AS_NUMBER(number_percent)},
+    {"detectable_pct", OF(estimate.detectable), AS_NUMBER(number_percent)},
     {"repeats_needed", OF(repeats_needed), AS_COUNT},
     {"mem_peak_baseline", OF_A(mem_peak), AS_BYTES},
     {"mem_peak_treatment", OF_B(mem_peak), AS_BYTES, COLUMN(90, "peak B", 11)},
