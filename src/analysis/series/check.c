@@ -67,10 +67,10 @@ static const char *only_value(const SeriesAnalysis *analysis, bool in_baseline, 
  */
 static const char *suggest_drops(const SeriesAnalysis *analysis, Arena *arena)
 {
-    if (analysis->rows.count == 0)
+    const SeriesResult *first = analysis->rows.items;
+    if (!first || analysis->rows.count == 0)
         return "";
     Strings flags = {0};
-    const SeriesResult *first = analysis->rows.items;
     bool is_shared_metric = false;
     for (size_t i = series_rows_of_metric(analysis, 0); i-- > 0;)
         is_shared_metric |= first[i].baseline.is_present != first->baseline.is_present;

@@ -3,6 +3,7 @@
 #include "analysis/series/metric.h"
 #include "stats/permutation.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* What the rows of one metric are judged by. */
@@ -164,6 +165,7 @@ static void judge_failure(SeriesResult *row, Arena *arena)
         failure = row->baseline.failure;
         where = "the baseline";
     }
+    assert(failure);
     decide(row, failure->verdict,
            arena_printf(arena, "It %s in %s: %s", verdict_name(failure->verdict), where,
                         failure->summary));
@@ -178,7 +180,7 @@ static void judge_row(SeriesResult *row, const Judge *judge)
 
     if (row->ignored_because) {
         decide(row, VERDICT_IGNORED, row->ignored_because);
-    } else if (series_has_failed(row)) {
+    } else if (row->baseline.failure || row->treatment.failure) {
         judge_failure(row, judge->arena);
     } else if (!row->baseline.is_present) {
         decide(row, VERDICT_ADDED, "Only the treatment has it.");
