@@ -71,7 +71,6 @@ typedef struct SeriesSet {
 int series_set_add(SeriesSet *set, const Series *series, Error *error);
 /* Pools every series and note of `more`. */
 int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error);
-#define series_set_merge(set, more, dropped, error) series_set_add_all(set, more, error)
 const Series *series_set_find(const SeriesSet *set, const char *identity);
 
 /* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */

@@ -104,7 +104,7 @@ static SeriesResult make_row(Arena *arena, const Series *a, const Series *b,
         take_side(&row.baseline, &row, arena, a, "baseline");
     if (b)
         take_side(&row.treatment, &row, arena, b, "treatment");
-    if (series_is_matched(&row))
+    if (a && b && series_is_matched(&row))
         convert_treatment(&row, arena, b->unit);
 
     if (row.better == BETTER_UNKNOWN)
