@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "stats/permutation.h"
+#include "stats/resampling.h"
 
 /* In place of a subset's size: any subset, as when signs are flipped. */
 #define ANY_SIZE SIZE_MAX
