@@ -25,6 +25,8 @@ OPTION(sources, TEXTS, "source", "SOURCE", "where ids are looked up; repeatable"
        .section = "Sources", .use = IN_CONFIG | IN_LIBRARY, .offers = OFFER_FILES)
 OPTION(split, TEXT, "split", "KEY", "make the arms from one file, by a dimension",
        .use = IN_LIBRARY)
+OPTION(history, TEXT, "history", "ARM", "earlier runs that teach the noise, or none",
+       .use = IN_CONFIG | IN_LIBRARY, .offers = OFFER_FILES)
 OPTION(token_command, TEXT, "token-command", "CMD", "prints a Proxy-Authorization bearer token",
        .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(headers, TEXTS, "header", "'NAME: VALUE'", "sent with every request; repeatable",
@@ -35,6 +37,7 @@ OPTION(timeout, AMOUNT, "timeout", "SECONDS", "for one request to a server",
        .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(pages, COUNT, "pages", "N", "of a server's runs, for abscope runs", "1",
        .use = IN_CONFIG | PERSONAL)
+OPTION(jobs, SWITCH, "jobs", NULL, "list jobs in place of runs", .command = "runs")
 
 SETTING(significance, PROBABILITIES, "significance", "[METRIC=]P",
         "a p-value must be under this", "0.01", .section = "Verdicts")
@@ -69,6 +72,8 @@ OPTION(filter, TEXT, "filter", "WORDS", "keep rows by text, KEY=VALUE or verdict
        .use = IN_LIBRARY)
 OPTION(sort, TEXT, "sort", "[-]COLUMN", "order the rows; - is descending", .use = IN_LIBRARY)
 OPTION(fold, SWITCH, "fold", NULL, "sum series up by metric too", .use = IN_LIBRARY)
+OPTION(by, TEXT, "by", "KEY,...", "fold rows into groups by these dimensions", .use = IN_LIBRARY)
+OPTION(columns, TEXT, "columns", "KEY", "spread a dimension, or treatment, across", .use = IN_LIBRARY)
 OPTION(treatment, TEXT, "treatment", "NAME", "report on this one alone")
 OPTION(under, TEXTS, "under", "ROW", "the table below a row, such as its shards")
 OPTION(pane, TEXT, "pane", "ROW", "a row's pane, or notes, in place of tables")
@@ -76,7 +81,9 @@ OPTION(shard, TEXT, "shard", "N", "with --pane of a failure, one shard's pane")
 OPTION(marker, TEXT, "marker", "TEXT", "the comment that marks a Markdown report",
        .use = IN_CONFIG | IN_LIBRARY)
 OPTION(fail_on, WORDS, "fail-on", "VERDICT,...", "those that fail a report (all but pass)",
-       .use = IN_CONFIG, .words = {"regression", "tradeoff", "inconclusive", "removed", "none"})
+       .use = IN_CONFIG,
+       .words = {"regression", "tradeoff", "inconclusive", "removed", "none", "pass"})
+OPTION(wait, SWITCH, "wait", NULL, "write the report when both arms have ended")
 
 OPTION(refresh, AMOUNT, "refresh", "SECONDS", "between reloads; 0 is never",
        .section = "Screen", .use = IN_CONFIG | PERSONAL)
@@ -85,8 +92,23 @@ OPTION(theme, TEXT, "theme", "NAME", "a built-in theme, your own, or a file",
 OPTION(ascii, SWITCH, "ascii", NULL, "draw with ASCII only", .use = IN_CONFIG)
 OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONFIG | PERSONAL)
 
+OPTION(names, TEXTS, "name", "NAME", "of the next command; repeatable",
+       .section = "abscope run", .command = "run")
+OPTION(warmup, WHOLE, "warmup", "N", "runs that are not measured", "1", .command = "run")
+OPTION(prepares, TEXTS, "prepare", "CMD", "run before each launch; once, or for each command",
+       .command = "run")
+OPTION(cleanup, TEXT, "cleanup", "CMD", "run after the last launch", .command = "run")
+OPTION(shell, TEXT, "shell", "SHELL", "runs the commands; none is no shell", .command = "run")
+OPTION(max_time, AMOUNT, "max-time", "SECONDS", "to spend on settling the verdict", "60",
+       .command = "run")
+OPTION(together, SWITCH, "together", NULL, "start a round's commands at once, on one core",
+       .command = "run")
+OPTION(parse, SWITCH, "parse", NULL, "take the results that the commands print", .command = "run")
+OPTION(revisions, TEXT, "revisions", "REV,REV", "run one command in each git revision",
+       .command = "run")
+OPTION(build, TEXT, "build", "CMD", "run once in each revision's worktree", .command = "run")
 OPTION(binaries_a, TEXT, "binaries-a", "FOLDER", "the baseline's Firecracker binaries",
-       .section = "abscope run", .command = "run", .offers = OFFER_FILES)
+       .command = "run", .offers = OFFER_FILES)
 OPTION(binaries_b, TEXT, "binaries-b", "FOLDER", "the treatment's Firecracker binaries",
        .command = "run", .offers = OFFER_FILES)
 OPTION(artifacts_a, TEXT, "artifacts-a", "NAME", "the baseline's test artifacts", .command = "run")
@@ -99,6 +121,9 @@ OPTION(max_iterations, COUNT, "max-iterations", "N", "repeat while a change is f
        .command = "run")
 OPTION(results, TEXT, "results", "FOLDER", "where results are kept", "test_results",
        .command = "run", .offers = OFFER_FILES)
+
+OPTION(since, COUNT, "since", "N", "only changes in the last N runs can fail",
+       .section = "abscope history", .command = "history")
 
 OPTION(config, TEXT, "config", "FILE", "settings, over those of your config file",
        .section = "General", .offers = OFFER_FILES)

@@ -129,6 +129,7 @@ def test_the_source_comes_from_flag_then_environment_then_config(abscope, config
         ("slower halved", "inconclusive", 3),
         ("traded", "regression", 0),
         ("slower", "none", 0),
+        ("same", "pass", 1),
     ],
 )
 def test_exit_status(abscope, tmp_path, treatments, fail_on, status):

@@ -5,7 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_WIDTH = 100, MIN_PLOT_WIDTH = 8, MIN_BINS = 24, HISTOGRAM_HEIGHT = 2, EIGHTHS = 8 };
+enum { MAX_WIDTH = 100, MIN_PLOT_WIDTH = 8, MIN_BINS = 24, HISTOGRAM_HEIGHT = 2 };
+
+#define EIGHTHS 8
 
 /* Labels, then the plot along a horizontal value axis. */
 typedef struct Plot {
