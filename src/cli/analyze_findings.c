@@ -50,11 +50,11 @@ static void print_figures(Printer *printer, const SeriesResult *row)
           unit_format(row->delta, row->unit).text);
     if (!isnan(row->change))
         print(printer, " or %s", number_change(row->change).text);
-    if (row->change_low < row->change_high)
-        print(printer, " (95%%: %s to %s)", number_change(row->change_low).text,
-              number_change(row->change_high).text);
-    if (!isnan(row->p_value))
-        print(printer, ", p = %s", number_p_value(row->p_value).text);
+    if (row->estimate.low < row->estimate.high)
+        print(printer, " (95%%: %s to %s)", number_change(row->estimate.low).text,
+              number_change(row->estimate.high).text);
+    if (!isnan(row->estimate.p_value))
+        print(printer, ", p = %s", number_p_value(row->estimate.p_value).text);
     print(printer, ", n = %zu and %zu", row->baseline.summary.count, row->treatment.summary.count);
     end_line(printer);
 }

@@ -60,21 +60,25 @@ static Strings failing_words(Arena *arena, const char *fail_on)
 static ExitStatus exit_status(const Report *report, const Strings *failing)
 {
     Outcome gravest = OUTCOME_PASS;
+    bool fails = false;
     for (size_t i = 0; i < report->comparison->contrasts.count; i++) {
         if (report->treatment != ALL_TREATMENTS && report->treatment != i)
             continue;
         const Contrast *contrast = &report->comparison->contrasts.items[i];
         Outcome outcome = contrast->finding.outcome;
-        if (outcome > gravest && strings_contain(failing, outcome_name(outcome)))
+        if (outcome >= gravest && strings_contain(failing, outcome_name(outcome))) {
             gravest = outcome;
+            fails = true;
+        }
         if (contrast->removed > 0 && strings_contain(failing, "removed")) {
             output_message("--fail-on removed: %s lacks %zu row%s that the baseline has",
                            contrast->treatment->name, contrast->removed,
                            text_plural(contrast->removed));
             gravest = OUTCOME_REGRESSION;
+            fails = true;
         }
     }
-    if (gravest == OUTCOME_PASS)
+    if (!fails)
         return EXIT_PASS;
     return gravest == OUTCOME_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_FLAGGED;
 }
