@@ -123,11 +123,6 @@ static int measure(Work *work, Arena *arena, const SeriesAnalysis *previous, Err
     /* The models of noise. One that knows more than the samples do comes later, and overrides. */
     if (series_test_samples(work->rows, work->analysis->rows.count, arena, work->resampling, error))
         return -1;
-    LIST_EACH (row, &work->analysis->rows) {
-        row->change_low = row->estimate.low;
-        row->change_high = row->estimate.high;
-        row->p_value = row->estimate.p_value;
-    }
     return add_q_values(work, error);
 }
 

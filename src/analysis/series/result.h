@@ -43,9 +43,6 @@ typedef struct SeriesResult {
     double delta;
     double change;     /* delta / |baseline mean|; NAN when that is zero */
     Estimate estimate; /* what the verdict rests on */
-    double change_low; /* the 95% interval */
-    double change_high;
-    double p_value;
     double q_value;
     const char *test; /* "exact", "sampled", "welch" or NULL */
 
