@@ -3,8 +3,6 @@
 #include "loader/reads.h"
 #include "loader/sources.h"
 
-#include "base/os/file.h"
-#include "base/text/encoding.h"
 #include "base/text/text.h"
 
 #include <math.h>
@@ -144,28 +142,12 @@ static int find_ids(Strings *ids, Lookup *lookup, IdMatch match, const char *tex
     return 0;
 }
 
-static const Strings *recall(const Loader *loader, const char *text)
-{
-    size_t index = map_get(&loader->recalled_by_text, text);
-    return index < loader->recalled.count ? &loader->recalled.items[index] : NULL;
-}
-
-static void remember(Loader *loader, const char *text, const Strings *meaning)
-{
-    Arena *arena = &loader->arena;
-    Strings copy = {0};
-    strings_add_all(arena, &copy, meaning);
-    if (LIST_PUSH(arena, &loader->recalled, copy))
-        map_put(arena, &loader->recalled_by_text, arena_strdup(arena, text),
-                loader->recalled.count - 1);
-}
-
 static const char *some_of(Arena *arena, const Strings *ids)
 {
-    Strings first = {.items = ids->items,
-                     .count = ids->count < MOST_LISTED ? ids->count : MOST_LISTED};
-    return arena_printf(arena, "%s%s", strings_join(arena, &first, ", "),
-                        ids->count > first.count ? ", ..." : "");
+    if (ids->count <= MOST_LISTED)
+        return strings_join(arena, ids, ", ");
+    Strings first = {.items = ids->items, .count = MOST_LISTED};
+    return arena_printf(arena, "%s, ...", strings_join(arena, &first, ", "));
 }
 
 static const char *suggestion(Lookup *lookup, IdMatch match, const char *text)
@@ -201,7 +183,7 @@ static int not_found(Lookup *lookup, IdMatch match, const char *text)
 /* A prefix keeps its first meaning, so that a new run cannot make it ambiguous on screen. */
 static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
 {
-    const Strings *known = recall(lookup->loader, text);
+    const Strings *known = loader_recall(lookup->loader, text);
     Strings matches = {0};
     if (!known && find_ids(&matches, lookup, MATCH_ID, text) < 0)
         return -1;
@@ -211,7 +193,7 @@ static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
         return error_set(lookup->error, ERROR_USAGE, "\"%s\" is ambiguous: it matches %s", text,
                          some_of(lookup->arena, &matches));
     if (!known)
-        remember(lookup->loader, text, &matches);
+        loader_remember(lookup->loader, text, &matches);
     strings_add_all(lookup->arena, ids, known ? known : &matches);
     return 0;
 }
@@ -229,29 +211,6 @@ static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
         return -1;
     strings_add_all(lookup->arena, ids, &matches);
     return matches.count > 0 ? 0 : not_found(lookup, MATCH_JOB, job);
-}
-
-/* A pipe can be read only once, so its text is remembered. */
-static int read_log(const char **text, Lookup *lookup, const char *part, const char *path)
-{
-    const Strings *known = recall(lookup->loader, part);
-    if (known && known->count > 0) {
-        *text = known->items[0];
-        return 0;
-    }
-    Buffer bytes = {0};
-    int result = file_read(&bytes, path, lookup->loader->options.cancel, lookup->error);
-    if (result == 0 && encoding_decode(&bytes, lookup->error) < 0)
-        result = error_prefix(lookup->error, "%s", path);
-    for (size_t at = 0; at < bytes.length; at++)
-        if (!bytes.data[at])
-            bytes.data[at] = '\n';
-    *text = buffer_move_to(lookup->arena, &bytes);
-    if (result == 0 && loader_is_stream(path))
-        remember(lookup->loader, part, &(Strings){text, 1, 1});
-    else
-        loader_poll_every(lookup->loader, POLL_SERVER_SECONDS);
-    return result;
 }
 
 /* Those of `ids` whose stamp is in the id of no execution that was found. */
@@ -293,7 +252,7 @@ static int take_log(Lookup *lookup, const char *part)
     const char *path = part + strlen("log:");
     const char *text;
     Strings ids = {0}, renamed = {0};
-    if (read_log(&text, lookup, part, path) < 0)
+    if (loader_read_log(&text, lookup->arena, lookup->loader, path, lookup->error) < 0)
         return -1;
     execution_ids_in_text(&ids, lookup->arena, text);
     if (ids.count == 0)
@@ -333,7 +292,7 @@ int lookup_executions(Results *found, Loader *loader, const Strings *parts, Erro
     /* Whole ids are asked for together, which saves a query for each. */
     Strings whole = {0}, ids = {0};
     LIST_EACH (part, parts)
-        if (execution_stamp(*part) && !strchr(*part, ':') && !recall(loader, *part))
+        if (execution_stamp(*part) && !strchr(*part, ':') && !loader_recall(loader, *part))
             LIST_PUSH(lookup.arena, &whole, *part);
     index_last_load(&lookup);
     if (fetch(&lookup, &whole) < 0)

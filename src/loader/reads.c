@@ -1,5 +1,7 @@
 #include "loader/reads.h"
 
+#include "base/os/file.h"
+#include "base/text/encoding.h"
 #include "sources/files/files.h"
 
 #include <string.h>
@@ -84,4 +86,44 @@ void loader_forget_unused_reads(Loader *loader)
         }
         read->is_in_use = false;
     }
+}
+
+const Strings *loader_recall(const Loader *loader, const char *text)
+{
+    size_t index = map_get(&loader->recalled_by_text, text);
+    return index < loader->recalled.count ? &loader->recalled.items[index] : NULL;
+}
+
+void loader_remember(Loader *loader, const char *text, const Strings *meaning)
+{
+    Arena *arena = &loader->arena;
+    Strings copy = {0};
+    strings_add_all(arena, &copy, meaning);
+    if (LIST_PUSH(arena, &loader->recalled, copy))
+        map_put(arena, &loader->recalled_by_text, arena_strdup(arena, text),
+                loader->recalled.count - 1);
+}
+
+/* A pipe can be read only once, so its text is remembered. */
+int loader_read_log(const char **text, Arena *arena, Loader *loader, const char *path, Error *error)
+{
+    const char *part = arena_printf(arena, "log:%s", path);
+    const Strings *known = loader_recall(loader, part);
+    if (known && known->count > 0) {
+        *text = known->items[0];
+        return 0;
+    }
+    Buffer bytes = {0};
+    int result = file_read(&bytes, path, loader->options.cancel, error);
+    if (result == 0 && encoding_decode(&bytes, error) < 0)
+        result = error_prefix(error, "%s", path);
+    for (size_t at = 0; at < bytes.length; at++)
+        if (!bytes.data[at])
+            bytes.data[at] = '\n';
+    *text = buffer_move_to(arena, &bytes);
+    if (result == 0 && loader_is_stream(path))
+        loader_remember(loader, part, &(Strings){text, 1, 1});
+    else
+        loader_poll_every(loader, POLL_SERVER_SECONDS);
+    return result;
 }

@@ -10,3 +10,10 @@ int loader_read_snapshot(const Snapshot **out, Loader *loader, const char *path,
 void loader_forget_unused_reads(Loader *loader);
 /* Standard input and pipes can be read only once. */
 bool loader_is_stream(const char *path);
+/* The whole text of a job's log. */
+int loader_read_log(const char **text, Arena *arena, Loader *loader, const char *path,
+                    Error *error);
+
+/* What a text stood for when it was first looked up, or NULL. */
+const Strings *loader_recall(const Loader *loader, const char *text);
+void loader_remember(Loader *loader, const char *text, const Strings *meaning);

@@ -3,32 +3,42 @@
 #include <math.h>
 #include <string.h>
 
+/* The first pair of figures that differ decides. */
+static int compare_keys(const double *a, const double *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int order = compare_figures(a[i], b[i]);
+        if (order != 0)
+            return order;
+    }
+    return 0;
+}
+
 static int compare_workers(const void *left, const void *right)
 {
     const PendingWorker *a = left, *b = right;
-    int order = (a->row.shard > b->row.shard) - (a->row.shard < b->row.shard);
-    order = order ? order : strcmp(a->row.attempt_id, b->row.attempt_id);
-    order = order ? order : compare_figures(a->row.time, b->row.time);
-    order = order ? order : compare_figures(a->row.seq, b->row.seq);
-    return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    if (a->row.shard != b->row.shard)
+        return a->row.shard < b->row.shard ? -1 : 1;
+    int order = strcmp(a->row.attempt_id, b->row.attempt_id);
+    if (order != 0)
+        return order;
+    return compare_keys((double[]){a->row.time, a->row.seq, (double)a->arrival},
+                        (double[]){b->row.time, b->row.seq, (double)b->arrival}, 3);
 }
 
+/* Without times, the one that ended is taken to be the last. */
 static int compare_attempts(const void *left, const void *right)
 {
     const Attempt *a = left, *b = right;
-    int order = (a->shard > b->shard) - (a->shard < b->shard);
-    order = order ? order : compare_figures(a->started, b->started);
-    order = order ? order : compare_figures(a->updated, b->updated);
-    /* Without times, the one that ended is taken to be the last. */
-    return order ? order : (a->status == STATUS_END) - (b->status == STATUS_END);
+    return compare_keys((double[]){a->shard, a->started, a->updated, a->status == STATUS_END},
+                        (double[]){b->shard, b->started, b->updated, b->status == STATUS_END}, 4);
 }
 
 static int compare_samples(const void *left, const void *right)
 {
     const MemorySample *a = left, *b = right;
-    int order = (a->shard > b->shard) - (a->shard < b->shard);
-    order = order ? order : compare_figures(a->time, b->time);
-    return order ? order : compare_figures(a->bytes, b->bytes);
+    return compare_keys((double[]){a->shard, a->time, a->bytes},
+                        (double[]){b->shard, b->time, b->bytes}, 3);
 }
 
 static bool has_ended(const Attempt *attempt)

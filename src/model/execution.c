@@ -45,7 +45,8 @@ size_t execution_stamp_length(const char *text)
     static const char SHAPE[] = "00000000-000000-xxxxxxxx";
     for (size_t i = 0; SHAPE[i]; i++) {
         int byte = (unsigned char)text[i];
-        if (!(SHAPE[i] == '0' ? isdigit(byte) : SHAPE[i] == 'x' ? isxdigit(byte) : byte == '-'))
+        if ((SHAPE[i] == '0' && !isdigit(byte)) || (SHAPE[i] == 'x' && !isxdigit(byte)) ||
+            (SHAPE[i] == '-' && byte != '-'))
             return 0;
     }
     return strlen(SHAPE) + strspn(text + strlen(SHAPE), "0123456789abcdef");

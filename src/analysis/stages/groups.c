@@ -43,6 +43,13 @@ static Seat *seat_of(const Sorter *sorter, const ExecutionRun *run)
     return &sorter->seats[run - sorter->runs->items];
 }
 
+static Opening *opening_of(const Sorter *sorter, const ExecutionRun *run)
+{
+    size_t index = seat_of(sorter, run)->opening;
+    assert(sorter->openings.items && index < sorter->openings.count);
+    return &sorter->openings.items[index];
+}
+
 static Group *group_of(const Sorter *sorter, const ExecutionRun *run)
 {
     size_t index = seat_of(sorter, run)->group;
@@ -154,7 +161,7 @@ static Group *find_later(const Sorter *sorter, Opening *opening, const Execution
 /* An unnamed execution that broke off could be the start of several pipelines. */
 static void join_as_start(Sorter *sorter, ExecutionRun *run)
 {
-    Opening *opening = &sorter->openings.items[seat_of(sorter, run)->opening];
+    Opening *opening = opening_of(sorter, run);
     Group *group = find_lacking(sorter, opening, run);
     if (!group)
         group = find_later(sorter, opening, run);
@@ -220,7 +227,7 @@ Groups stage_groups_find(const StageContext *context, ExecutionRuns *runs)
 
     Members starts = {0};
     LIST_EACH (run, runs) {
-        const Opening *opening = &sorter.openings.items[seat_of(&sorter, run)->opening];
+        const Opening *opening = opening_of(&sorter, run);
         run->may_be_cut_short = may_be_cut_short(run, opening);
         if (run->may_be_cut_short && !*run->execution->pipeline)
             LIST_PUSH(arena, &starts, run);

@@ -57,14 +57,7 @@ typedef struct StageResult {
     double work_pct;
 
     /* The change that the verdict rests on: in CPU, or in CPU per item or byte. */
-    union {
-        Estimate estimate;
-        struct {
-            double judged_pct, judged_low, judged_high, p_value;
-            const char *p_basis;
-            double detectable_pct;
-        };
-    };
+    Estimate estimate;
     double p_shards;       /* NAN for a sum */
     double repeats_needed; /* trials an arm that should settle an unproven change */
 
