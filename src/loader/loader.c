@@ -1,6 +1,7 @@
 #include "loader/loader.h"
 
 #include "loader/draft.h"
+#include "loader/history.h"
 #include "loader/reads.h"
 #include "loader/sources.h"
 #include "loader/split.h"
@@ -16,6 +17,7 @@ int loader_new(Loader **out, const LoaderOptions *options, Error *error)
     if (!loader)
         return error_no_memory(error);
     loader->options = options->source;
+    loader->history = options->history;
     loader->watches = !options->loads_once;
     loader->label = "";
     loader->has_default_source = options->sources.count == 0;
@@ -36,6 +38,8 @@ void loader_free(Loader *loader)
         return;
     LIST_EACH (source, &loader->sources)
         (*source)->ops->free(*source);
+    if (loader->history_source)
+        loader->history_source->ops->free(loader->history_source);
     LIST_EACH (read, &loader->reads)
         shared_release(read->object);
     shared_release(loader->evidence);
@@ -97,6 +101,10 @@ static void record_arguments(Evidence *evidence, const Loader *loader, const Str
         LIST_PUSH(arena, &words, "--split");
         LIST_PUSH(arena, &words, loader->options.split);
     }
+    if (loader->history) {
+        LIST_PUSH(arena, &words, "--history");
+        LIST_PUSH(arena, &words, loader->history);
+    }
     LIST_EACH (arm, arms)
         LIST_PUSH(arena, &words, *arm);
     LIST_EACH (word, &words)
@@ -122,6 +130,17 @@ static int assemble(Evidence *evidence, Draft *drafts, size_t count, const char 
     return arena_check(&evidence->shared.arena, error);
 }
 
+static int share_history(Evidence *evidence, Draft *history, Error *error)
+{
+    if (history->arm.trials.count == 0 && history->series.count == 0)
+        return 0;
+    if (pool_series(history, evidence, error) < 0)
+        return -1;
+    LIST_EACH (arm, &evidence->arms)
+        arm->history = &history->arm;
+    return 0;
+}
+
 /* Executions and series are immutable, so the same objects make the same evidence. */
 static bool is_unchanged(const Loader *loader, const Evidence *fresh)
 {
@@ -141,18 +160,22 @@ static bool is_unchanged(const Loader *loader, const Evidence *fresh)
 /* Makes `fresh` the loader's evidence, unless that is the same already. */
 static int load_arms(Evidence *fresh, Loader *loader, const Strings *arms, Error *error)
 {
-    Draft *drafts = ARENA_NEW(&fresh->shared.arena, Draft, arms->count);
+    Draft *drafts = ARENA_NEW(&fresh->shared.arena, Draft, arms->count + 1);
     if (!drafts)
         return error_no_memory(error);
     loader->label = "files";
     for (size_t i = 0; i < arms->count; i++)
         if (draft_resolve(&drafts[i], fresh, loader, arms->items[i], error) < 0)
             return -1;
+    Draft *history = &drafts[arms->count];
+    if (history_resolve(history, fresh, loader, drafts, arms->count, error) < 0)
+        return -1;
     record_arguments(fresh, loader, arms);
     if (is_unchanged(loader, fresh))
         return 0;
     size_t ingredients = fresh->shared.held.count;
-    if (assemble(fresh, drafts, arms->count, loader->options.split, error) < 0)
+    if (assemble(fresh, drafts, arms->count, loader->options.split, error) < 0 ||
+        share_history(fresh, history, error) < 0)
         return -1;
     shared_release(loader->evidence);
     loader->evidence = shared_retain(fresh);

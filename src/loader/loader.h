@@ -12,6 +12,7 @@
 typedef struct LoaderOptions {
     Strings sources;      /* copied; when empty, the current folder */
     SourceOptions source; /* its texts are borrowed */
+    const char *history;  /* borrowed: the text of --history, or NULL */
     bool loads_once;      /* skips noting how files look, which only a reload needs */
 } LoaderOptions;
 

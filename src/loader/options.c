@@ -11,5 +11,6 @@ LoaderOptions loader_options_from(const Options *options)
                             .timeout = fmax(options->timeout, 0),
                             .split = options->split,
                             .threads = (size_t)ceil(fmax(options->threads, 0))};
-    return (LoaderOptions){.sources = options->sources, .source = source};
+    return (LoaderOptions){
+        .sources = options->sources, .source = source, .history = options->history};
 }

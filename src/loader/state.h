@@ -17,6 +17,8 @@ typedef struct Loader {
     Strings addresses;
     bool has_default_source;
     SourceOptions options;
+    const char *history;    /* see LoaderOptions */
+    Source *history_source; /* when that names files */
     bool watches;
 
     bool is_open;

@@ -15,6 +15,8 @@ typedef struct Arm {
     LIST(Trial) trials;      /* empty when the arm has only series */
     const SeriesSet *series; /* pooled over the trials; NULL when it has none */
     Strings notes;
+    /* Earlier runs, oldest first, as the trials of an arm that all the arms share; or NULL. */
+    const struct Arm *history;
 } Arm;
 
 typedef struct Evidence {

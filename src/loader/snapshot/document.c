@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static void write_arm(JsonWriter *json, const Arm *arm)
+static void write_arm(JsonWriter *json, const char *key, const Arm *arm)
 {
-    json_begin_object(json, NULL);
+    json_begin_object(json, key);
     json_write_string(json, "name", arm->name);
     json_write_string(json, "spec", arm->spec);
     json_write_strings(json, "notes", &arm->notes);
@@ -83,8 +83,10 @@ int snapshot_write(Buffer *out, const Evidence *evidence, const Settings *settin
     write_marks(&json, marks);
     json_begin_array(&json, "arms");
     LIST_EACH (arm, &evidence->arms)
-        write_arm(&json, arm);
+        write_arm(&json, NULL, arm);
     json_end_array(&json);
+    if (evidence->arms.items[0].history)
+        write_arm(&json, "history", evidence->arms.items[0].history);
     json_end_object(&json);
     buffer_putc(out, '\n');
     if (buffer_check(out, error) < 0)
@@ -94,7 +96,7 @@ int snapshot_write(Buffer *out, const Evidence *evidence, const Settings *settin
     return 0;
 }
 
-static void read_arm(Decoder *decoder, const cJSON *object)
+static Arm read_arm(Decoder *decoder, const cJSON *object)
 {
     Arena *arena = &decoder->evidence->shared.arena;
     Arm arm = {.name = decode_text(decoder, arena, object, "name")};
@@ -111,7 +113,23 @@ static void read_arm(Decoder *decoder, const cJSON *object)
     }
     if (json_get(object, "series"))
         arm.series = snapshot_read_series(decoder, object);
-    LIST_PUSH(arena, &decoder->evidence->arms, arm);
+    return arm;
+}
+
+static void read_arms(Decoder *decoder, const cJSON *root)
+{
+    Evidence *evidence = decoder->evidence;
+    Arena *arena = &evidence->shared.arena;
+    const cJSON *earlier = json_get(root, "history");
+    Arm *history = earlier ? ARENA_NEW(arena, Arm, 1) : NULL;
+    if (history)
+        *history = read_arm(decoder, earlier);
+    EACH_ELEMENT (object, decoder, root, "arms") {
+        Arm arm = read_arm(decoder, object);
+        arm.history = history;
+        LIST_PUSH(arena, &evidence->arms, arm);
+    }
+    decoder_expect(decoder, evidence->arms.count >= 2, "arms");
 }
 
 static void read_document(Decoder *decoder, Snapshot *snapshot, const cJSON *root)
@@ -136,9 +154,7 @@ static void read_document(Decoder *decoder, Snapshot *snapshot, const cJSON *roo
                      decode_text(decoder, arena, item, "note")};
         LIST_PUSH(arena, &snapshot->marks, mark);
     }
-    EACH_ELEMENT (arm, decoder, root, "arms")
-        read_arm(decoder, arm);
-    decoder_expect(decoder, decoder->evidence->arms.count >= 2, "arms");
+    read_arms(decoder, root);
 }
 
 static int read_version(int *out, const cJSON *root, Error *error)

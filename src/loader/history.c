@@ -1,0 +1,150 @@
+#include "loader/history.h"
+
+#include "base/os/file.h"
+#include "loader/reads.h"
+#include "sources/files/source.h"
+
+#include <string.h>
+
+/* The executions of one job add up to one earlier run. One without a job is a run by itself. */
+static void add_jobs(Draft *history, Evidence *evidence, const Executions *executions)
+{
+    Arena *arena = &evidence->shared.arena;
+    Map by_job = {0};
+    LIST_EACH (execution, executions) {
+        const char *job = (*execution)->root_job[0] ? (*execution)->root_job : (*execution)->id;
+        size_t index = map_get(&by_job, job);
+        if (index == MAP_MISSING) {
+            index = history->arm.trials.count;
+            if (!LIST_PUSH(arena, &history->arm.trials, (Trial){0}))
+                return;
+            map_put(arena, &by_job, job, index);
+        }
+        if (shared_hold(evidence, *execution))
+            LIST_PUSH(arena, &history->arm.trials.items[index].executions, *execution);
+    }
+}
+
+static int add_executions(Draft *history, Evidence *evidence, Source *source, const Strings *ids,
+                          Error *error)
+{
+    Results *found = SHARED_NEW(Results);
+    if (!found)
+        return error_no_memory(error);
+    int result = source->ops->fetch(found, source, ids, error);
+    if (result == 0)
+        add_jobs(history, evidence, &found->executions);
+    shared_release(found);
+    return result;
+}
+
+/* Takes the listed runs, oldest first. */
+static int add_runs(Draft *history, Evidence *evidence, Loader *loader, const RunList *list,
+                    Error *error)
+{
+    Arena *arena = &evidence->shared.arena;
+    Strings ids = {0}, with_series = {0};
+    for (size_t i = list->runs.count; i-- > 0;) {
+        const Run *run = &list->runs.items[i];
+        if (run->series > 0)
+            LIST_PUSH(arena, &with_series, run->arm);
+        else
+            LIST_PUSH(arena, &ids, run->name);
+    }
+    if (with_series.count > 0 &&
+        draft_resolve(history, evidence, loader, strings_join(arena, &with_series, "+"), error) < 0)
+        return -1;
+    strings_add_all(arena, &history->arm.notes, &list->notes);
+    LIST_EACH (input, &list->inputs)
+        LIST_PUSH(arena, &evidence->inputs, arena_strdup(arena, *input));
+    return ids.count > 0 ? add_executions(history, evidence, loader->history_source, &ids, error)
+                         : 0;
+}
+
+/* A folder, an archive or a file of rows is a source, each of whose runs is an earlier run. */
+static int add_source(Draft *history, Evidence *evidence, Loader *loader, Error *error)
+{
+    Strings paths = {.items = &loader->history, .count = 1};
+    if (!loader->history_source &&
+        files_open(&loader->history_source, &paths, &loader->options, error) < 0)
+        return -1;
+    RunList *list = SHARED_NEW(RunList);
+    if (!list)
+        return error_no_memory(error);
+    Source *source = loader->history_source;
+    int result = source->ops->list_runs(list, source, 1, error);
+    if (result == 0 && list->runs.count == 0)
+        result = error_set(error, ERROR_NOT_FOUND, "%s: holds no runs", loader->history);
+    run_list_sort(list);
+    if (result == 0)
+        result = add_runs(history, evidence, loader, list, error);
+    shared_release(list);
+    return result;
+}
+
+static bool have_same_samples(const SeriesSet *a, const SeriesSet *b)
+{
+    LIST_EACH (series, &a->series) {
+        const Series *other = series_set_find(b, series->identity);
+        size_t count = series->values.count;
+        if (!other || other->values.count != count || other->moments.mean != series->moments.mean)
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (other->values.items[i] != series->values.items[i])
+                return false;
+    }
+    return a->series.count == b->series.count;
+}
+
+static bool is_in_an_arm(const SeriesSet *set, const Draft *arms, size_t arm_count)
+{
+    for (size_t i = 0; i < arm_count; i++)
+        LIST_EACH (own, &arms[i].series)
+            if (have_same_samples(set, *own))
+                return true;
+    return false;
+}
+
+/* A folder of nightly runs usually holds the arms too, and a run cannot vouch for itself. */
+static void leave_out_arms(Draft *history, Arena *arena, const Draft *arms, size_t arm_count)
+{
+    Map taken = {0};
+    for (size_t i = 0; i < arm_count; i++)
+        LIST_EACH (trial, &arms[i].arm.trials)
+            LIST_EACH (execution, &trial->executions)
+                map_put(arena, &taken, (*execution)->id, i);
+    size_t kept = 0;
+    LIST_EACH (trial, &history->arm.trials) {
+        bool is_taken = false;
+        LIST_EACH (execution, &trial->executions)
+            is_taken |= map_get(&taken, (*execution)->id) != MAP_MISSING;
+        if (!is_taken)
+            history->arm.trials.items[kept++] = *trial;
+    }
+    history->arm.trials.count = kept;
+
+    kept = 0;
+    LIST_EACH (set, &history->series)
+        if (!is_in_an_arm(*set, arms, arm_count))
+            history->series.items[kept++] = *set;
+    history->series.count = kept;
+}
+
+int history_resolve(Draft *history, Evidence *evidence, Loader *loader, const Draft *arms,
+                    size_t arm_count, Error *error)
+{
+    *history = (Draft){0};
+    const char *text = loader->history;
+    if (!text || strcmp(text, "none") == 0)
+        return 0;
+    bool is_source = file_exists(text) && !loader_is_stream(text) && !snapshot_is_file(text);
+    int result = is_source ? add_source(history, evidence, loader, error)
+                           : draft_resolve(history, evidence, loader, text, error);
+    if (result < 0)
+        return error_prefix(error, "--history");
+    Arena *arena = &evidence->shared.arena;
+    leave_out_arms(history, arena, arms, arm_count);
+    history->arm.name = "history";
+    history->arm.spec = arena_strdup(arena, text);
+    return arena_check(arena, error);
+}
