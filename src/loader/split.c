@@ -24,6 +24,9 @@ static SeriesSet *set_for(Evidence *evidence, const Arm *whole, const char *valu
         return NULL;
     set->from_metrics_json = whole->series->from_metrics_json;
     strings_add_all(&set->shared.arena, &set->notes, &whole->series->notes);
+    const SeriesRuns *runs = &whole->series->runs;
+    for (size_t i = 0; i < runs->count; i++)
+        series_runs_describe(&set->runs, &set->shared.arena, i, &runs->items[i]);
     Arm arm = {.name = value, .spec = whole->spec, .series = set, .notes = whole->notes};
     return LIST_PUSH(&evidence->shared.arena, &evidence->arms, arm) ? set : NULL;
 }

@@ -9,6 +9,7 @@
 
 #define IDENTITY_MARKS "\\,="
 #define USUAL_IDENTITY_BYTES 512
+#define MOST_MACHINE_FACTS 32
 
 /* Parts of this many values each, with this factor between them, are no repeats of one thing. */
 #define MIXED_VALUES 3
@@ -137,6 +138,15 @@ static void reduce_to_moments(Series *series, Arena *arena)
 {
     LIST_EACH (value, &series->values)
         series->moments = pool_moments(series->moments, (Moments){1, *value, NAN});
+    const double *values = series->values.items;
+    LIST_EACH (process, &series->processes) {
+        if (process->count == 0)
+            continue;
+        process->mean = 0;
+        for (size_t i = 0; i < process->count; i++)
+            process->mean += *values++ / (double)process->count;
+        process->count = 0;
+    }
     series->values.count = 0;
     strings_add(arena, &series->notes, "samples were pooled with summaries, as one summary");
 }
@@ -171,7 +181,34 @@ void series_end(Series *series, Arena *arena, Ending ending, const char *text)
     }
 }
 
-static int pool(Series *into, Arena *arena, const Series *part, Error *error)
+/* There is room for the values already. A process that is left with nothing is dropped. */
+static void append_processes(Series *into, Arena *arena, const Series *part, double factor,
+                             size_t first_run)
+{
+    SeriesProcess whole = {.count = part->values.count, .mean = part->moments.mean};
+    SeriesProcesses given = part->processes;
+    if (given.count == 0)
+        given = (SeriesProcesses){&whole, 1, 1};
+    size_t next = 0;
+    LIST_EACH (process, &given) {
+        SeriesProcess kept = {.run = first_run + process->run, .mean = process->mean * factor};
+        assert(next + process->count <= part->values.count);
+        for (size_t i = 0; i < process->count; i++) {
+            double value = part->values.items[next++] * factor;
+            if (isfinite(value))
+                into->values.items[into->values.count + kept.count++] = value;
+            else
+                into->non_finite++;
+        }
+        into->values.count += kept.count;
+        bool is_summary = part->values.count == 0 && part->moments.count > 0 && isfinite(kept.mean);
+        if (kept.count > 0 || is_summary)
+            LIST_PUSH(arena, &into->processes, kept);
+    }
+    assert(next == part->values.count);
+}
+
+static int pool(Series *into, Arena *arena, const Series *part, size_t first_run, Error *error)
 {
     const char *unit = part->unit ? part->unit : "";
     double factor = strcmp(unit, into->unit) == 0 ? 1 : unit_factor(unit, into->unit);
@@ -184,12 +221,7 @@ static int pool(Series *into, Arena *arena, const Series *part, Error *error)
     if (!LIST_RESERVE(arena, &into->values, part->values.count))
         return error_no_memory(error);
     size_t first = into->values.count;
-    LIST_EACH (value, &part->values) {
-        if (isfinite(*value * factor))
-            into->values.items[into->values.count++] = *value * factor;
-        else
-            into->non_finite++;
-    }
+    append_processes(into, arena, part, factor, first_run);
     widen_range(into, first);
     Moments moments = {part->moments.count, part->moments.mean * factor,
                        part->moments.deviation * factor};
@@ -210,7 +242,34 @@ static int pool(Series *into, Arena *arena, const Series *part, Error *error)
     return arena_check(arena, error);
 }
 
-int series_set_add(SeriesSet *set, const Series *series, Error *error)
+static void add_machine_fact(Dimensions *machine, Arena *arena, const Dimension *fact)
+{
+    LIST_EACH (known, machine)
+        if (compare_dimensions(known, fact) == 0)
+            return;
+    if (machine->count < MOST_MACHINE_FACTS)
+        LIST_PUSH(arena, machine,
+                  (Dimension){arena_strdup(arena, fact->key), arena_strdup(arena, fact->value)});
+}
+
+void series_runs_describe(SeriesRuns *runs, Arena *arena, size_t index, const SeriesRun *run)
+{
+    while (runs->count <= index)
+        if (!LIST_PUSH(arena, runs, (SeriesRun){.time = NAN}))
+            return;
+    SeriesRun *kept = &runs->items[index];
+    if (!kept->name)
+        kept->name = arena_strdup(arena, run->name);
+    if (!kept->commit)
+        kept->commit = arena_strdup(arena, run->commit);
+    if (!kept->pair)
+        kept->pair = arena_strdup(arena, run->pair);
+    kept->time = fmin(kept->time, run->time);
+    LIST_EACH (fact, &run->machine)
+        add_machine_fact(&kept->machine, arena, fact);
+}
+
+static int add(SeriesSet *set, const Series *series, size_t first_run, Error *error)
 {
     assert(!series->failure == (series->ending == ENDING_NORMAL));
     Series *into = find_or_create(set, series);
@@ -218,15 +277,32 @@ int series_set_add(SeriesSet *set, const Series *series, Error *error)
         return error_no_memory(error);
     if (set->series.count > LIMIT_SERIES)
         return error_set(error, ERROR_TOO_LARGE, "more than the limit of %d series", LIMIT_SERIES);
-    return pool(into, &set->shared.arena, series, error);
+    size_t last_run = first_run;
+    LIST_EACH (process, &series->processes)
+        if (first_run + process->run > last_run)
+            last_run = first_run + process->run;
+    series_runs_describe(&set->runs, &set->shared.arena, last_run, &(SeriesRun){.time = NAN});
+    return pool(into, &set->shared.arena, series, first_run, error);
+}
+
+int series_set_add(SeriesSet *set, const Series *series, Error *error)
+{
+    return add(set, series, 0, error);
 }
 
 int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error)
 {
+    return series_set_pool(set, more, set->runs.count, error);
+}
+
+int series_set_pool(SeriesSet *set, const SeriesSet *more, size_t first_run, Error *error)
+{
+    for (size_t i = 0; i < more->runs.count; i++)
+        series_runs_describe(&set->runs, &set->shared.arena, first_run + i, &more->runs.items[i]);
     set->from_metrics_json |= more->from_metrics_json;
     strings_add_all(&set->shared.arena, &set->notes, &more->notes);
     LIST_EACH (series, &more->series)
-        if (series_set_add(set, series, error) < 0)
+        if (add(set, series, first_run, error) < 0)
             return -1;
     return arena_check(&set->shared.arena, error);
 }

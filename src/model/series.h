@@ -1,4 +1,7 @@
-/* Lists of samples, keyed by metric and dimensions. */
+/*
+ * Lists of samples, keyed by metric and dimensions. Samples of one process share its luck, and
+ * processes of one run share its machine, so a series remembers which belong together.
+ */
 #pragma once
 
 #include "base/memory/map.h"
@@ -18,6 +21,25 @@ typedef struct Moments {
     double mean;
     double deviation; /* sample standard deviation, or NAN */
 } Moments;
+
+/* One launch of a whole suite. What its files do not say is NULL or NAN. */
+typedef struct SeriesRun {
+    const char *name;
+    double time;
+    const char *commit;
+    const char *pair;   /* runs of two arms that have the same text here were measured as a pair */
+    Dimensions machine; /* "cpu", "cores", "host" and the like; a key may have several values */
+} SeriesRun;
+
+/* Values that follow each other in a series and came from one process: a fork, or a file. */
+typedef struct SeriesProcess {
+    size_t run;   /* an index among the set's runs */
+    size_t count; /* of values; 0 when only a summary was kept */
+    double mean;  /* of that summary */
+} SeriesProcess;
+
+typedef LIST(SeriesProcess) SeriesProcesses;
+typedef LIST(SeriesRun) SeriesRuns;
 
 /* How a benchmark ended, by its harness's word. Of two, the greater is the graver. */
 typedef enum Ending {
@@ -46,6 +68,8 @@ typedef struct Series {
     bool is_context;   /* shown, but never decides a verdict */
     bool is_exact;     /* does not vary between runs, so one sample is enough */
     Strings notes;
+    /* They cover the values, in order. A series that is added with none is one, of run 0. */
+    SeriesProcesses processes;
 
     Ending ending;
     const char *failure; /* the harness's text; NULL when the ending is normal */
@@ -60,6 +84,7 @@ typedef struct SeriesSet {
     Shared shared;
     LIST(Series) series; /* in the order first seen */
     Map by_identity;
+    SeriesRuns runs;        /* at least one, once there is a series */
     bool from_metrics_json; /* makes `scenario` the default rule */
     Strings notes;
 } SeriesSet;
@@ -69,8 +94,15 @@ typedef struct SeriesSet {
  * are not finite are counted and left out. Fails past a limit, or when the units cannot be pooled.
  */
 int series_set_add(SeriesSet *set, const Series *series, Error *error);
-/* Pools every series and note of `more`. */
+/*
+ * Pools every series and note of `more`, whose runs become the set's from `first_run` on. For a new
+ * trial that is the set's count of runs; the parts of one trial all take the same number.
+ */
+int series_set_pool(SeriesSet *set, const SeriesSet *more, size_t first_run, Error *error);
+/* Pools `more` as a new trial. */
 int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error);
+/* Adds what `run` says to the run of that index, which is made if need be. Texts are copied. */
+void series_runs_describe(SeriesRuns *runs, Arena *arena, size_t index, const SeriesRun *run);
 const Series *series_set_find(const SeriesSet *set, const char *identity);
 
 /* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */

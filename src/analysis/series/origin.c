@@ -61,7 +61,7 @@ int series_sets_for_matching(SeriesSet sets[2], Arena *arena, const Arm *const a
     for (size_t arm = 0; status == 0 && arm < 2; arm++) {
         const SeriesSet *set = arms[arm]->series;
         if (use == ORIGINS_ABSENT && dropped->count == 0) {
-            sets[arm] = (SeriesSet){.by_identity = set->by_identity};
+            sets[arm] = (SeriesSet){.by_identity = set->by_identity, .runs = set->runs};
             sets[arm].series = set->series;
             continue;
         }
@@ -69,6 +69,7 @@ int series_sets_for_matching(SeriesSet sets[2], Arena *arena, const Arm *const a
         if (rename_all(&sets[arm], &scratch, set, use, dropped, error))
             status = error_prefix(error, dropped->count ? "%s, with --drop-dimension" : "%s",
                                   arms[arm]->name);
+        sets[arm].runs = set->runs;
         arena_adopt(arena, &sets[arm].shared.arena);
     }
     arena_free(&scratch);

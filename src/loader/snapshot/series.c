@@ -6,6 +6,38 @@
 
 static const char *const ENDINGS[] = {"normal", "steady", "stopped", "failed"};
 
+/* Lists of numbers take far less room than a list of objects. */
+static void write_processes(JsonWriter *json, const Series *series)
+{
+    json_begin_array(json, "process_runs");
+    LIST_EACH (process, &series->processes)
+        json_write_number(json, NULL, (double)process->run);
+    json_end_array(json);
+    bool has_values = series->values.count > 0;
+    json_begin_array(json, has_values ? "process_counts" : "process_means");
+    LIST_EACH (process, &series->processes)
+        json_write_number(json, NULL, has_values ? (double)process->count : process->mean);
+    json_end_array(json);
+}
+
+static void write_run(JsonWriter *json, const SeriesRun *run)
+{
+    json_begin_object(json, NULL);
+    json_write_string(json, "name", run->name);
+    json_write_number(json, "time", run->time);
+    json_write_string(json, "commit", run->commit);
+    json_write_string(json, "pair", run->pair);
+    json_begin_array(json, "machine");
+    LIST_EACH (fact, &run->machine) {
+        json_begin_object(json, NULL);
+        json_write_string(json, "key", fact->key);
+        json_write_string(json, "value", fact->value);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
 static void write_series(JsonWriter *json, const Series *series)
 {
     json_begin_object(json, NULL);
@@ -37,6 +69,9 @@ static void write_series(JsonWriter *json, const Series *series)
         json_write_number(json, "deviation", series->moments.deviation);
         json_end_object(json);
     }
+    const SeriesProcesses *processes = &series->processes;
+    if (processes->count > 1 || (processes->count == 1 && processes->items[0].run > 0))
+        write_processes(json, series);
     json_write_doubles(json, "values", &series->values);
     json_end_object(json);
 }
@@ -45,6 +80,10 @@ void snapshot_write_series(JsonWriter *json, const SeriesSet *set)
 {
     json_write_bool(json, "from_metrics_json", set->from_metrics_json);
     json_write_strings(json, "series_notes", &set->notes);
+    json_begin_array(json, "series_runs");
+    LIST_EACH (run, &set->runs)
+        write_run(json, run);
+    json_end_array(json);
     json_begin_array(json, "series");
     LIST_EACH (series, &set->series)
         write_series(json, series);
@@ -62,6 +101,46 @@ static Dimensions read_dimensions(Decoder *decoder, const cJSON *object)
             LIST_PUSH(&decoder->scratch, &dimensions, (Dimension){item->string, item->valuestring});
     }
     return dimensions;
+}
+
+static void read_run(Decoder *decoder, SeriesSet *set, const cJSON *object)
+{
+    Arena *scratch = &decoder->scratch;
+    SeriesRun run = {.name = json_get_string(object, "name"),
+                     .time = decode_figure(decoder, object, "time"),
+                     .commit = json_get_string(object, "commit"),
+                     .pair = json_get_string(object, "pair")};
+    EACH_ELEMENT (fact, decoder, object, "machine")
+        LIST_PUSH(scratch, &run.machine,
+                  (Dimension){decode_text(decoder, scratch, fact, "key"),
+                              decode_text(decoder, scratch, fact, "value")});
+    series_runs_describe(&set->runs, &set->shared.arena, set->runs.count, &run);
+}
+
+static void read_processes(Decoder *decoder, Series *series, size_t run_count, const cJSON *object)
+{
+    Arena *scratch = &decoder->scratch;
+    bool has_values = series->values.count > 0;
+    const char *key = has_values ? "process_counts" : "process_means";
+    Doubles runs = {0};
+    Doubles figures = {0};
+    decoder_expect(
+        decoder,
+        run_count > 0 && json_numbers(&runs, scratch, json_get(object, "process_runs")) &&
+            json_numbers(&figures, scratch, json_get(object, key)) && runs.count == figures.count,
+        key);
+    size_t left = series->values.count;
+    for (size_t i = 0; i < runs.count && !decoder->failed; i++) {
+        SeriesProcess process = {.run = decoder_to_count(decoder, runs.items[i],
+                                                         (double)(run_count - 1), "process_runs")};
+        if (has_values)
+            process.count = decoder_to_count(decoder, figures.items[i], (double)left, key);
+        else
+            process.mean = figures.items[i];
+        left -= process.count;
+        decoder_expect(decoder, LIST_PUSH(scratch, &series->processes, process), key);
+    }
+    decoder_expect(decoder, left == 0, key);
 }
 
 static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
@@ -99,6 +178,8 @@ static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
                                    decode_figure(decoder, summary, "deviation")};
     decoder_expect(decoder, cJSON_IsArray(values) && json_numbers(&series.values, scratch, values),
                    "values");
+    if (json_get(object, "process_runs"))
+        read_processes(decoder, &series, set->runs.count, object);
     if (!decoder->failed && series_set_add(set, &series, decoder->error) < 0)
         decoder->failed = true;
 }
@@ -110,6 +191,10 @@ const SeriesSet *snapshot_read_series(Decoder *decoder, const cJSON *object)
         return NULL;
     set->from_metrics_json = cJSON_IsTrue(json_get(object, "from_metrics_json"));
     set->notes = decode_texts(decoder, &set->shared.arena, object, "series_notes");
+    /* A snapshot that kept no runs has one. */
+    if (json_get(object, "series_runs"))
+        EACH_ELEMENT (run, decoder, object, "series_runs")
+            read_run(decoder, set, run);
     EACH_ELEMENT (series, decoder, object, "series")
         read_series(decoder, set, series);
     decoder->scratch.failed |= set->shared.arena.failed;

@@ -35,6 +35,8 @@ typedef struct Gathering {
     FileJob *jobs;
     Results *results;
     SeriesSet *series;
+    const char *label;
+    Map runs_by_name; /* "" is the run of the files that name none */
     RowSet rows;
     size_t row_count;
     size_t more_notes;
@@ -131,6 +133,43 @@ static int take_nothing(Gathering *gathering, const FileJob *job, Error *error)
     return arena_check(arena, error);
 }
 
+/* Returns the index that a file's run has in the set. */
+static size_t take_run(Gathering *gathering, SeriesRun run)
+{
+    SeriesSet *set = gathering->series;
+    const char *key = run.name ? run.name : "";
+    size_t index = map_get(&gathering->runs_by_name, key);
+    if (index == MAP_MISSING) {
+        index = set->runs.count;
+        map_put(&gathering->scratch, &gathering->runs_by_name,
+                arena_strdup(&gathering->scratch, key), index);
+    }
+    if (!run.name)
+        run.name = gathering->label;
+    series_runs_describe(&set->runs, &set->shared.arena, index, &run);
+    return index;
+}
+
+static int take_series(Gathering *gathering, Reading *reading, Error *error)
+{
+    if (reading->series.count == 0)
+        return 0;
+    /* A file that said nothing of its run still has one. */
+    reading_describe_run(reading, &(SeriesRun){.time = NAN});
+    LIST(size_t) indexes = {0};
+    LIST_EACH (run, &reading->runs)
+        LIST_PUSH(reading->arena, &indexes, take_run(gathering, *run));
+    if (arena_check(reading->arena, error))
+        return -1;
+    LIST_EACH (series, &reading->series) {
+        LIST_EACH (process, &series->processes)
+            process->run = indexes.items[process->run];
+        if (series_set_add(gathering->series, series, error))
+            return -1;
+    }
+    return 0;
+}
+
 static int take_job(Gathering *gathering, FileJob *job, Error *error)
 {
     if (!job->is_done)
@@ -145,9 +184,8 @@ static int take_job(Gathering *gathering, FileJob *job, Error *error)
 
     Results *results = gathering->results;
     Arena *arena = &results->shared.arena;
-    LIST_EACH (series, &reading->series)
-        if (series_set_add(gathering->series, series, error))
-            return error_prefix(error, "%s", reading->path);
+    if (take_series(gathering, &job->reading, error))
+        return error_prefix(error, "%s", reading->path);
     LIST_EACH (note, &reading->notes) {
         if (results->notes.count < MOST_NOTES)
             strings_add(arena, &results->notes, "%s: %s", reading->path, *note);
@@ -264,8 +302,10 @@ static int read_all(Gathering *gathering, const InputFiles *inputs, const char *
 
 int gather_results(const Results **out, const InputFiles *inputs, const char *label, Error *error)
 {
-    Gathering gathering = {
-        .access = inputs->access, .results = SHARED_NEW(Results), .series = SHARED_NEW(SeriesSet)};
+    Gathering gathering = {.access = inputs->access,
+                           .label = label,
+                           .results = SHARED_NEW(Results),
+                           .series = SHARED_NEW(SeriesSet)};
     int status = read_all(&gathering, inputs, label, error);
     *out = status ? NULL : shared_retain(gathering.results);
     shared_release(gathering.results);

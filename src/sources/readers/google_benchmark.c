@@ -153,7 +153,8 @@ static const char *unit_of(const cJSON *row, const char *key)
 }
 
 /* Files too old to have "run_name" do not say how many repetitions an aggregate is of. */
-static int take_aggregate(Series *series, const Repetition *row, double value, Error *error)
+static int take_aggregate(Reading *reading, Series *series, const Repetition *row, double value,
+                          Error *error)
 {
     if (strcmp(row->aggregate, "stddev") == 0 && series->moments.count > 1 && value >= 0)
         series->moments.deviation = value;
@@ -163,7 +164,7 @@ static int take_aggregate(Series *series, const Repetition *row, double value, E
     double count = json_get_number(row->json, "repetitions");
     if (!(count >= 1))
         count = json_get(row->json, "run_name") ? json_get_number(row->json, "iterations") : 1;
-    return reading_add_summary(series, &(Moments){count, value, NAN}, error);
+    return reading_add_summary(reading, series, &(Moments){count, value, NAN}, error);
 }
 
 static int read_row(Reading *reading, SeriesName *name, const Repetition *row, Error *error)
@@ -178,7 +179,7 @@ static int read_row(Reading *reading, SeriesName *name, const Repetition *row, E
         if (!series)
             return -1;
         series->is_context = !decides(row->benchmark, item->string);
-        if (row->aggregate ? take_aggregate(series, row, json_number(item), error)
+        if (row->aggregate ? take_aggregate(reading, series, row, json_number(item), error)
                            : reading_add_value(reading, series, json_number(item), error))
             return -1;
     }

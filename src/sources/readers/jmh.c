@@ -34,18 +34,23 @@ static int read_samples(Reading *reading, Series *series, const cJSON *metric, E
 {
     const cJSON *fork;
     const cJSON *iteration;
-    cJSON_ArrayForEach (fork, json_get(metric, "rawData"))
+    cJSON_ArrayForEach (fork, json_get(metric, "rawData")) {
+        reading_begin_process(reading);
         if (reading_add_list(reading, series, fork, "rawData", error))
             return -1;
-    cJSON_ArrayForEach (fork, json_get(metric, "rawDataHistogram"))
+    }
+    cJSON_ArrayForEach (fork, json_get(metric, "rawDataHistogram")) {
+        reading_begin_process(reading);
         cJSON_ArrayForEach (iteration, fork)
             if (read_histogram(reading, series, iteration, error))
                 return -1;
+    }
     return 0;
 }
 
 /* "scoreError" is half of a 99.9% interval; over iterations, except in the mode "sample". */
-static int read_summary(Series *series, const cJSON *record, const char *mode, Error *error)
+static int read_summary(Reading *reading, Series *series, const cJSON *record, const char *mode,
+                        Error *error)
 {
     const cJSON *metric = json_get(record, "primaryMetric");
     double count = fmax(json_get_number(record, "forks"), 1) *
@@ -54,7 +59,7 @@ static int read_summary(Series *series, const cJSON *record, const char *mode, E
     if (count >= 2 && count <= 1e6 && strcmp(mode, "sample") != 0)
         summary.deviation = json_get_number(metric, "scoreError") * sqrt(summary.count) /
                             gsl_cdf_tdist_Pinv(0.9995, summary.count - 1);
-    return reading_add_summary(series, &summary, error);
+    return reading_add_summary(reading, series, &summary, error);
 }
 
 static Series *read_metric(Reading *reading, SeriesName *name, const cJSON *metric, Error *error)
@@ -90,6 +95,8 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     bool is_rate = strcmp(mode, "thrpt") == 0;
     SeriesName name = {.metric = is_rate ? "throughput" : "time"};
     name.origin = (Dimension){"jdk", json_get_string(record, "jdkVersion")};
+    reading_machine(reading, "jdk", name.origin.value);
+    reading_machine(reading, "jvm", json_get_string(record, "vmName"));
     const cJSON *params = json_get(record, "params");
     name_set_all(&name, reading->arena, params);
     static const char *const keys[] = {"benchmark", "mode", "threads"};
@@ -100,7 +107,8 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     }
 
     Series *series = read_metric(reading, &name, json_get(record, "primaryMetric"), error);
-    if (!series || (series->values.count == 0 && read_summary(series, record, mode, error)))
+    if (!series ||
+        (series->values.count == 0 && read_summary(reading, series, record, mode, error)))
         return -1;
     series->better = is_rate ? BETTER_HIGHER : BETTER_LOWER;
     if (unit_direction(series->unit) != series->better)

@@ -35,6 +35,7 @@ static int read_run(Reading *reading, const cJSON *const layers[3], Error *error
         return -1;
     series->better = BETTER_LOWER;
     const cJSON *values = json_get(layers[0], key);
+    reading_begin_process(reading);
     return values ? reading_add_list(reading, series, values, key, error) : 0;
 }
 

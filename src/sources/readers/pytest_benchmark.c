@@ -36,7 +36,7 @@ static int read_benchmark(Reading *reading, const cJSON *benchmark, const char *
     if (cJSON_IsArray(data))
         strings_add(reading->arena, &series->notes,
                     "its samples are incomplete, so its summary was used");
-    return reading_add_summary(series, &summary, error);
+    return reading_add_summary(reading, series, &summary, error);
 }
 
 static int read_record(Reading *reading, const cJSON *record, Error *error)

@@ -123,6 +123,7 @@ static Series *add_series(Reading *reading, const SeriesName *name, Error *error
     }
     map_put(arena, &reading->by_key, arena_strdup(arena, reading->key.data), reading->series.count);
     LIST_PUSH(arena, &reading->series, series);
+    LIST_PUSH(arena, &reading->last_process, 0);
     return arena_check(arena, error) ? NULL : LIST_LAST(&reading->series);
 }
 
@@ -144,6 +145,12 @@ static int add_values(Reading *reading, Series *series, const double *values, si
         return 0;
     if (!LIST_RESERVE(reading->arena, &series->values, count))
         return error_no_memory(error);
+    size_t *last = &reading->last_process.items[series - reading->series.items];
+    if ((series->processes.count == 0 || *last != reading->process) &&
+        !LIST_PUSH(reading->arena, &series->processes, (SeriesProcess){.run = reading->run}))
+        return error_no_memory(error);
+    *last = reading->process;
+    LIST_LAST(&series->processes)->count += count;
     memcpy(series->values.items + series->values.count, values, count * sizeof *values);
     series->values.count += count;
     return 0;
@@ -170,7 +177,7 @@ int reading_add_list(Reading *reading, Series *series, const cJSON *list, const 
                      list ? "must be a list of numbers" : "is missing");
 }
 
-int reading_add_summary(Series *series, const Moments *summary, Error *error)
+int reading_add_summary(Reading *reading, Series *series, const Moments *summary, Error *error)
 {
     if (series->moments.count > 0 || series->values.count > 0)
         return error_set(error, ERROR_INPUT, "%s is summarised twice under one name",
@@ -181,7 +188,44 @@ int reading_add_summary(Series *series, const Moments *summary, Error *error)
     series->moments = (Moments){floor(summary->count), summary->mean, summary->deviation};
     if (summary->count < 2 || !(summary->deviation >= 0) || isinf(summary->deviation))
         series->moments.deviation = NAN;
-    return 0;
+    LIST_PUSH(reading->arena, &series->processes,
+              (SeriesProcess){.run = reading->run, .mean = summary->mean});
+    return arena_check(reading->arena, error);
+}
+
+void reading_begin_process(Reading *reading)
+{
+    reading->process++;
+}
+
+void reading_begin_run(Reading *reading, const char *name)
+{
+    reading_begin_process(reading);
+    reading->run = map_get(&reading->runs_by_name, name);
+    if (reading->run != MAP_MISSING)
+        return;
+    reading->run = reading->runs.count;
+    reading_describe_run(reading, &(SeriesRun){.name = name, .time = NAN});
+    map_put(reading->arena, &reading->runs_by_name, arena_strdup(reading->arena, name),
+            reading->run);
+}
+
+void reading_describe_run(Reading *reading, const SeriesRun *run)
+{
+    series_runs_describe(&reading->runs, reading->arena, reading->run, run);
+}
+
+void reading_machine(Reading *reading, const char *key, const char *value)
+{
+    if (value && *value)
+        reading_describe_run(
+            reading, &(SeriesRun){.time = NAN, .machine = {&(Dimension){key, value}, 1, 1}});
+}
+
+void reading_machine_json(Reading *reading, const char *key, const cJSON *value)
+{
+    if (value && !cJSON_IsNull(value))
+        reading_machine(reading, key, json_as_text(reading->arena, value));
 }
 
 int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending, const char *text,

@@ -17,6 +17,7 @@ typedef struct Reading {
     RowSet *rows; /* takes Zephyr's rows; when NULL they are passed over */
 
     LIST(Series) series;
+    SeriesRuns runs; /* those without a name stand for the run that the file is part of */
     Strings notes;
     size_t row_count;
     bool has_scenarios;      /* the series are Firecracker's */
@@ -25,6 +26,10 @@ typedef struct Reading {
 
     Map by_key;
     Buffer key;
+    Map runs_by_name;
+    size_t run;                /* the one that takes values and facts now */
+    size_t process;            /* counts the calls of reading_begin_process */
+    LIST(size_t) last_process; /* for each series, that count when it last took a value */
 } Reading;
 
 /* What a series is known by. It borrows its text. */
@@ -48,10 +53,20 @@ int reading_add_value(Reading *reading, Series *series, double value, Error *err
 int reading_add_list(Reading *reading, Series *series, const cJSON *list, const char *key,
                      Error *error);
 /* For a series whose samples were not kept. */
-int reading_add_summary(Series *series, const Moments *summary, Error *error);
+int reading_add_summary(Reading *reading, Series *series, const Moments *summary, Error *error);
 /* Records that whatever has the name's dimensions did not end normally. `text` is copied. */
 int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending, const char *text,
                         Error *error);
+
+/* The values that follow, of any series, come from another process than those before. */
+void reading_begin_process(Reading *reading);
+/* For a file that holds whole runs: what follows belongs to the run of this name. */
+void reading_begin_run(Reading *reading, const char *name);
+/* Adds a time, a commit or a pair to the present run. An unknown time is NAN. */
+void reading_describe_run(Reading *reading, const SeriesRun *run);
+/* Adds a fact about the present run's machine, unless the value is NULL or empty. */
+void reading_machine(Reading *reading, const char *key, const char *value);
+void reading_machine_json(Reading *reading, const char *key, const cJSON *value);
 
 /* Results that one note accounts for. */
 typedef struct LeftOut {
