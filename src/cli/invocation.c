@@ -84,6 +84,19 @@ static int apply_flags(Options *options, const Flags *flags, Error *error)
     return 0;
 }
 
+/* In place of ab_test.py, samples are pooled as it pools them, unless a flag says otherwise. */
+static void default_to_script(Flags *flags, Invocation *invocation)
+{
+    bool is_script = strcmp(invocation->command->name, "analyze") == 0;
+    LIST_EACH (flag, flags) {
+        if (strcmp(flag->option->name, "basis") == 0)
+            return;
+        is_script |= strcmp(flag->option->name, "binaries-a") == 0;
+    }
+    if (is_script)
+        LIST_PUSH(&invocation->arena, flags, (Flag){option_named("basis"), "samples"});
+}
+
 /* Starts the options again from the config, and puts the environment and the flags over it. */
 static int apply_layers(Invocation *invocation, const Flags *flags, Error *error)
 {
@@ -117,8 +130,10 @@ int invocation_parse(Invocation *invocation, const Subcommands *commands, const 
     settings_init(&invocation->settings);
     /* The flags alone say which config file to read, or that none is needed. */
     Flags flags = {0};
-    if (read_words(&flags, invocation, commands, words, error) < 0 ||
-        apply_flags(options, &flags, error) < 0)
+    if (read_words(&flags, invocation, commands, words, error) < 0)
+        return -1;
+    default_to_script(&flags, invocation);
+    if (apply_flags(options, &flags, error) < 0)
         return -1;
     if (invocation_asks_about_program(invocation))
         return 0;

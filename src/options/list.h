@@ -15,6 +15,7 @@
 #define ABSCOPE_OPTION_CHOICES
 /* The values of each CHOICE, in the order of its words. */
 typedef enum SeriesRule { RULE_AUTO, RULE_SCENARIO, RULE_ROW } SeriesRule;
+typedef enum SeriesBasis { BASIS_AUTO, BASIS_SAMPLES } SeriesBasis;
 typedef enum Normalize { NORMALIZE_AUTO, NORMALIZE_ITEM, NORMALIZE_BYTE, NORMALIZE_NONE } Normalize;
 typedef enum Grouping { GROUP_PIPELINE, GROUP_NAME } Grouping;
 #endif
@@ -49,6 +50,8 @@ SETTING(resamples, COUNT, "resamples", "N", "for each permutation test", "9999",
 SETTING(seed, WHOLE, "seed", "N", "of the resamples", "1")
 SETTING(rule, CHOICE, "rule", "RULE", "how series are flagged", "auto",
         .words = {"auto", "scenario", "row"})
+SETTING(basis, CHOICE, "basis", "BASIS", "where series' noise is learned", "auto",
+        .words = {"auto", "samples"})
 SETTING(ignores, IGNORES, "ignore", "KEY=V,...", "series that never count; repeatable")
 SETTING(default_ignores, SWITCH_OFF, "no-default-ignores", NULL,
         "drop Firecracker's ignore list", "false")

@@ -21,6 +21,7 @@ typedef struct Settings {
 } Settings;
 
 /* What a user asks for: the settings, and a member for each OPTION. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): members stand in the help's order. */
 typedef struct Options {
     Arena arena;
     Assignments settings; /* kept as they were given, so that they can go over a snapshot's */
