@@ -88,14 +88,14 @@ static const Execution *run_once(Arena *arena, gsl_rng *random, const Scenario *
                   (Attempt){.shard = (int)shard, .status = STATUS_END, .cpu = cpu});
     }
     Execution *execution = allocate(arena, 1, sizeof *execution);
-    *execution = (Execution){.id = "simulated", .pipeline = "", .as_of = NAN};
+    *execution = (Execution){.id = "simulated", .pipeline = "", .root_job = "", .as_of = NAN};
     LIST_PUSH(arena, &execution->stages, stage);
     return execution;
 }
 
 static Arm run_arm(Arena *arena, gsl_rng *random, const Scenario *scenario, const double *costs)
 {
-    Arm arm = {.name = "simulated"};
+    Arm arm = {.spec = "simulated", .name = "simulated"};
     for (size_t i = 0; i < scenario->trials; i++) {
         Trial trial = {0};
         LIST_PUSH(arena, &trial.executions, run_once(arena, random, scenario, costs));

@@ -190,10 +190,10 @@ static void merge_alike(Sorter *sorter)
         EACH_SIDE (side)
             if (group->members[other_side(side)].count == 0)
                 LIST_PUSH(sorter->arena, &models[side], group->model);
+    if (models[SIDE_BASELINE].count == 0 || models[SIDE_TREATMENT].count == 0)
+        return;
     Likenesses pairs = likeness_pair(sorter->arena, models);
-    bool is_one_each = sorter->groups.count == 2 && models[SIDE_BASELINE].count == 1 &&
-                       models[SIDE_TREATMENT].count == 1;
-    if (is_one_each && pairs.count == 0)
+    if (sorter->groups.count == 2 && pairs.count == 0)
         LIST_PUSH(sorter->arena, &pairs, (Likeness){0});
     LIST_EACH (pair, &pairs)
         merge(group_of(sorter, models[SIDE_BASELINE].items[pair->places[SIDE_BASELINE]]),

@@ -2,6 +2,7 @@
 
 #include "base/text/number.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A job's pipelines follow one another well within this many seconds. */
@@ -95,6 +96,7 @@ void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
     Jobs jobs = {.context = context};
     EACH_SIDE (side) {
         const char *spec = context->arms[side]->spec;
+        assert(spec);
         jobs.is_by_job[side] = (strstr(spec, "job:") || strstr(spec, "log:")) && !strchr(spec, ',');
     }
     LIST_EACH (run, runs)
