@@ -238,7 +238,9 @@ static void name_draft(Draft *draft, Arena *arena, const ArmSyntax *syntax)
 {
     const char *first = syntax->trials.items[0].items[0];
     const char *plain = is_lookup(first) ? first + 4 : first;
-    const char *brief = text_starts_with(first, "job:") ? plain : file_base_name(arena, plain);
+    double submitted;
+    const char *brief = text_starts_with(first, "job:") ? job_parse_name(&submitted, arena, plain)
+                                                        : file_base_name(arena, plain);
     if (strcmp(plain, "-") == 0)
         plain = brief = "stdin";
     draft->arm.name = syntax->name ? syntax->name : name_after(arena, brief, syntax);

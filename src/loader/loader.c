@@ -168,7 +168,8 @@ static int load_arms(Evidence *fresh, Loader *loader, const Strings *arms, Error
         if (draft_resolve(&drafts[i], fresh, loader, arms->items[i], error) < 0)
             return -1;
     Draft *history = &drafts[arms->count];
-    if (history_resolve(history, fresh, loader, drafts, arms->count, error) < 0)
+    bool is_alone = arms->count == 1 && !loader->options.split;
+    if (!is_alone && history_resolve(history, fresh, loader, drafts, arms->count, error) < 0)
         return -1;
     record_arguments(fresh, loader, arms);
     if (is_unchanged(loader, fresh))
@@ -193,18 +194,11 @@ static int load_snapshot(const Evidence **out, Loader *loader, const char *path,
     return 0;
 }
 
-int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error *error)
+static int load(const Evidence **out, Loader *loader, const Strings *arms, Error *error)
 {
     loader->poll_seconds = 0;
-    bool splits = loader->options.split;
-    if (arms->count == 1 && !splits && snapshot_is_file(arms->items[0]))
+    if (arms->count == 1 && !loader->options.split && snapshot_is_file(arms->items[0]))
         return load_snapshot(out, loader, arms->items[0], error);
-    if (splits && arms->count != 1)
-        return error_set(error, ERROR_USAGE, "--split takes one file or folder, not %zu",
-                         arms->count);
-    if (!splits && arms->count < 2)
-        return error_set(error, ERROR_USAGE, "a baseline and at least one treatment are needed");
-
     Evidence *fresh = SHARED_NEW(Evidence);
     if (!fresh)
         return error_no_memory(error);
@@ -218,6 +212,22 @@ int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error
     loader_forget_unused_reads(loader);
     *out = shared_retain(loader->evidence);
     return 0;
+}
+
+int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error *error)
+{
+    bool splits = loader->options.split;
+    if (splits && arms->count != 1)
+        return error_set(error, ERROR_USAGE, "--split takes one file or folder, not %zu",
+                         arms->count);
+    if (!splits && arms->count < 2 && !(arms->count == 1 && snapshot_is_file(arms->items[0])))
+        return error_set(error, ERROR_USAGE, "a baseline and at least one treatment are needed");
+    return load(out, loader, arms, error);
+}
+
+int loader_load_alone(const Evidence **out, Loader *loader, const char *arm, Error *error)
+{
+    return load(out, loader, &(Strings){.items = &arm, .count = 1}, error);
 }
 
 static int check_not_empty(const RunList *list, const Loader *loader, Error *error)
@@ -242,6 +252,21 @@ int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *e
     loader->poll_seconds = 0;
     if (loader_gather_runs(list, loader, pages, error) < 0 ||
         check_not_empty(list, loader, error) < 0) {
+        shared_release(list);
+        return -1;
+    }
+    *out = list;
+    return 0;
+}
+
+int loader_list_jobs(const JobList **out, Loader *loader, const char *search, size_t pages,
+                     Error *error)
+{
+    JobList *list = SHARED_NEW(JobList);
+    if (!list)
+        return error_no_memory(error);
+    loader->poll_seconds = 0;
+    if (loader_gather_jobs(list, loader, search && *search ? search : NULL, pages, error) < 0) {
         shared_release(list);
         return -1;
     }

@@ -206,6 +206,8 @@ static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
     if (length == 0)
         return error_set(lookup->error, ERROR_USAGE, "job: needs a name, such as job:/user/name");
     job = arena_strndup(lookup->arena, job, length);
+    double unused;
+    job = job_parse_name(&unused, lookup->arena, job);
     Strings matches = {0};
     if (find_ids(&matches, lookup, MATCH_JOB, job) < 0)
         return -1;

@@ -100,3 +100,27 @@ int loader_gather_runs(RunList *list, Loader *loader, size_t pages, Error *error
     run_list_sort(list);
     return arena_check(&list->shared.arena, error);
 }
+
+int loader_gather_jobs(JobList *list, Loader *loader, const char *search, size_t pages,
+                       Error *error)
+{
+    RunList *runs = shared_new_held(list, sizeof *runs);
+    if (!runs)
+        return error_no_memory(error);
+    if (loader_use_sources(loader, error) < 0)
+        return -1;
+    LIST_EACH (source, &loader->sources) {
+        const SourceOps *ops = (*source)->ops;
+        if (loader_is_server(*source))
+            loader_poll_every(loader, POLL_SERVER_SECONDS);
+        int result = ops->list_jobs ? ops->list_jobs(runs, *source, search, pages, error)
+                                    : ops->list_runs(runs, *source, pages, error);
+        if (result < 0)
+            return -1;
+    }
+    strings_add_all(&runs->shared.arena, &runs->inputs, &loader->source_files);
+    run_list_sort(runs);
+    job_list_fill(list, runs, search);
+    list->shared.arena.failed |= runs->shared.arena.failed;
+    return arena_check(&list->shared.arena, error);
+}

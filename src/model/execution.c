@@ -5,12 +5,15 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
 
 /* A failure's last log lines follow its stage row. */
 #define TRAILING_LOG_SECONDS 60
+/* Workers report every five seconds, so after this long none is at work. */
+#define WAITING_SECONDS 60
 /* Zephyr waits this long for a worker before it gives up. */
 #define REVIVAL_SECONDS (6 * 3600)
 
@@ -112,6 +115,7 @@ void execution_set_id(Execution *execution, const char *id)
     size_t name_length = stamp && stamp > id ? (size_t)(stamp - id) - 1 : 0;
     execution->id = arena_strdup(&execution->shared.arena, id);
     execution->pipeline = arena_strndup(&execution->shared.arena, id, name_length);
+    execution->heard = execution->job_ended = NAN;
 }
 
 LogLine log_line_copy(Arena *arena, const LogLine *line)
@@ -130,12 +134,35 @@ bool log_key_is_of_job(const char *key, const char *job)
     return *job && text_starts_with(key, job) && key[strlen(job)] == '/';
 }
 
+const char *execution_shape(Arena *arena, const Execution *execution)
+{
+    if (execution->plan.count > 0)
+        return strings_join(arena, &execution->plan, ", ");
+    Buffer names = {0};
+    LIST_EACH (stage, &execution->stages)
+        buffer_printf(&names, "%s%s", names.length ? ", " : "", stage->name);
+    return buffer_move_to(arena, &names);
+}
+
 const Stage *execution_stage(const Execution *execution, const char *name)
 {
     LIST_EACH (stage, &execution->stages)
         if (strcmp(stage->name, name) == 0)
             return stage;
     return NULL;
+}
+
+static int compare_input(const void *shard, const void *input)
+{
+    return *(const int *)shard - ((const ReducerInput *)input)->shard;
+}
+
+const ReducerInput *stage_input(const Stage *stage, int shard)
+{
+    if (stage->inputs.count == 0)
+        return NULL;
+    return bsearch(&shard, stage->inputs.items, stage->inputs.count, sizeof(ReducerInput),
+                   compare_input);
 }
 
 static size_t count_ended_shards(const Stage *stage)
@@ -164,7 +191,12 @@ static double silence(const Execution *execution)
 
 static RunState unfinished_state(const Execution *execution)
 {
-    return silence(execution) <= SILENCE_SECONDS ? RUN_RUNNING : RUN_STOPPED;
+    /* Rows may take a moment longer to arrive than the news of the job's end. */
+    if (execution->as_of - execution->job_ended > TRAILING_LOG_SECONDS &&
+        execution->job_ended >= execution->updated)
+        return RUN_STOPPED;
+    double quiet = execution->as_of - fmax(execution->updated, execution->heard);
+    return quiet <= SILENCE_SECONDS ? RUN_RUNNING : RUN_STOPPED;
 }
 
 RunState execution_stage_state(const Execution *execution, const Stage *stage)
@@ -190,6 +222,12 @@ RunState execution_state(const Execution *execution)
     RunState state = execution_stage_state(execution, last);
     /* Exported worker rows come without stage rows. */
     return state == RUN_STOPPED && all_shards_ended(last) ? RUN_FINISHED : state;
+}
+
+bool execution_is_waiting(const Execution *execution)
+{
+    return execution_state(execution) == RUN_RUNNING && !isnan(execution->heard) &&
+           !(execution->heard - execution->updated < WAITING_SECONDS);
 }
 
 static bool has_every_row(const Execution *execution)

@@ -52,7 +52,34 @@ typedef struct LogLine {
     const char *text;
 } LogLine;
 
+/* What one reducer read, by the last of its rows in zephyr.shuffle that has figures. */
+typedef struct ReducerInput {
+    int shard;
+    double rows;
+    double bytes;
+    double sources;
+} ReducerInput;
+
+/* The last value of one of the pipeline's counters, which is a total over all its stages. */
+typedef struct UserCounter {
+    const char *name;
+    double value;
+} UserCounter;
+
+/* A row of iris.task_event: a pod's verdict, or a decision of Iris's controller. */
+typedef struct TaskEvent {
+    double time;
+    const char *task; /* "/user/job/child/0" */
+    double attempt;
+    bool is_warning;
+    const char *reason; /* "OOMKilled", "TaskRetryScheduled" */
+    const char *message;
+} TaskEvent;
+
 typedef LIST(MemorySample) MemorySamples;
+typedef LIST(ReducerInput) ReducerInputs;
+typedef LIST(UserCounter) UserCounters;
+typedef LIST(TaskEvent) TaskEvents;
 typedef LIST(LogLine) LogLines;
 
 typedef struct Stage {
@@ -62,6 +89,7 @@ typedef struct Stage {
     size_t repeated_rows;   /* stage rows dropped in its favour */
     LIST(Attempt) attempts; /* by shard, then start */
     MemorySamples samples;  /* by shard, then time; from a server, only for failed shards */
+    ReducerInputs inputs;   /* by shard; only those that reported, so often empty */
 } Stage;
 
 typedef struct Execution {
@@ -72,12 +100,16 @@ typedef struct Execution {
     const char *coordinator_job; /* "" when unknown */
     double input_shards;
     double started;
-    double updated;     /* its newest row */
-    double as_of;       /* when a server was asked; NAN for rows from a file, which never run */
-    bool is_saved;      /* it comes from a snapshot, so no server can add to it */
-    Strings plan;       /* the stages that should write a row, in order; empty when unknown */
-    LIST(Stage) stages; /* those with any row, in the order that they ran */
-    LogLines logs;      /* by time; from a server, only around failures */
+    double updated;        /* its newest row */
+    double as_of;          /* when a server was asked; NAN for rows from a file, which never run */
+    bool is_saved;         /* it comes from a snapshot, so no server can add to it */
+    Strings plan;          /* the stages that should write a row, in order; empty when unknown */
+    LIST(Stage) stages;    /* those with any row, in the order that they ran */
+    LogLines logs;         /* by time; from a server, only around failures */
+    UserCounters counters; /* by name */
+    TaskEvents events;     /* by time: of its coordinator and workers, while it ran */
+    double heard;     /* the last sign of life apart from its rows, such as a log line; or NAN */
+    double job_ended; /* when Iris says that its submission of the root job ended; or NAN */
     Strings notes;
 } Execution;
 
@@ -92,6 +124,8 @@ typedef enum RunState { RUN_FINISHED, RUN_RUNNING, RUN_FAILED, RUN_STOPPED } Run
 
 /* After this long without a row, a stage that has not ended is taken to have stopped. */
 #define SILENCE_SECONDS 300
+/* A pool waits this long for its first worker, and writes no row until then. */
+#define FIRST_WORKER_SECONDS (12 * 3600.0)
 
 const char *row_status_name(RowStatus status); /* "END" */
 bool row_status_parse(RowStatus *status, const char *text);
@@ -108,7 +142,7 @@ double execution_id_time(const char *id);
 /* Appends each id that occurs in `text`, with its pipeline name, unless it is listed already. */
 void execution_ids_in_text(Strings *ids, Arena *arena, const char *text);
 
-/* Copies the id in, and takes the pipeline's name from it. */
+/* Begins a zeroed execution: copies the id in, and takes the pipeline's name from it. */
 void execution_set_id(Execution *execution, const char *id);
 
 LogLine log_line_copy(Arena *arena, const LogLine *line);
@@ -117,10 +151,16 @@ bool log_names_retry(const char *text);
 /* Whether a log key, such as /user/job/child/0:0, is of this job or of a child of it. */
 bool log_key_is_of_job(const char *key, const char *job);
 
+/* The names of the stages in its plan, or else of those that ran, as one text. */
+const char *execution_shape(Arena *arena, const Execution *execution);
 const Stage *execution_stage(const Execution *execution, const char *name);
+/* NULL when that reducer did not report. */
+const ReducerInput *stage_input(const Stage *stage, int shard);
 /* A stage without a row counts as finished when its shards all ended and a later stage began. */
 RunState execution_stage_state(const Execution *execution, const Stage *stage);
 RunState execution_state(const Execution *execution);
+/* It counts as running, but only its coordinator is heard from: it waits for workers. */
+bool execution_is_waiting(const Execution *execution);
 /* True when no more rows can be expected, so that it need not be fetched again. */
 bool execution_is_final(const Execution *execution);
 

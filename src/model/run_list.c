@@ -19,6 +19,11 @@ Run *run_list_add(RunList *list, const char *name, const char *arm)
                .job = "",
                .about = "",
                .time = NAN,
+               .pipeline = "",
+               .shape = "",
+               .input_shards = NAN,
+               .updated = NAN,
+               .job_ended = NAN,
                .cpu = NAN,
                .mem_peak = NAN,
                .trials = 1,
@@ -56,6 +61,11 @@ Run *run_list_add_execution(RunList *list, const Execution *execution)
     run->job = arena_strdup(arena, execution->root_job);
     run->state = execution_state(execution);
     run->time = execution->started;
+    run->pipeline = arena_strdup(arena, execution->pipeline);
+    run->shape = execution_shape(arena, execution);
+    run->input_shards = execution->input_shards;
+    run->updated = execution->updated;
+    run->job_ended = execution->job_ended;
     LIST_EACH (stage, &execution->stages) {
         RunStage summary = summarize_stage(arena, execution, stage);
         run->cpu = run_add_cpu(run->cpu, summary.cpu);

@@ -17,6 +17,12 @@ typedef struct Run {
     const char *about; /* "" when there is nothing to add */
     RunState state;
     double time; /* its start */
+    /* These five are an execution's, and otherwise "" or NAN. */
+    const char *pipeline;
+    const char *shape; /* the names of its planned stages */
+    double input_shards;
+    double updated;
+    double job_ended;
     double cpu;
     double mem_peak;
     size_t trials;

@@ -43,7 +43,9 @@ static void list_run(RunList *list, const NamedRun *named)
 {
     const Results *results = named->results;
     size_t trials = results->trial_sizes.count ? results->trial_sizes.count : 1;
-    Run whole = {.job = "", .time = NAN, .cpu = NAN, .mem_peak = NAN};
+    if (!run_list_add(list, named->name, named->name))
+        return;
+    Run whole = list->runs.items[--list->runs.count];
     LIST_EACH (execution, &results->executions) {
         const Run *part = run_list_add_execution(list, *execution);
         if (!part)
@@ -57,16 +59,10 @@ static void list_run(RunList *list, const NamedRun *named)
         whole.mem_peak = fmax(whole.mem_peak, part->mem_peak);
         list->runs.count--;
     }
-    Run *run = run_list_add(list, named->name, named->name);
-    if (!run)
-        return;
-    whole.name = run->name;
-    whole.arm = run->arm;
-    whole.listed_as = run->listed_as;
     whole.about = arena_strdup(&list->shared.arena, named->about);
     whole.trials = trials;
     whole.series = results->series ? results->series->series.count : 0;
-    *run = whole;
+    LIST_PUSH(&list->shared.arena, &list->runs, whole);
 }
 
 static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
@@ -74,6 +70,14 @@ static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
     (void)pages;
     LIST_EACH (named, &catalog_of(source)->runs)
         list_run(list, named);
+    return arena_check(&list->shared.arena, error);
+}
+
+static int list_jobs(RunList *list, Source *source, const char *search, size_t pages, Error *error)
+{
+    (void)search;
+    (void)pages;
+    held_list_runs(list, &catalog_of(source)->executions);
     return arena_check(&list->shared.arena, error);
 }
 
@@ -109,6 +113,7 @@ static void free_source(Source *source)
 int catalog_open(Source **out, const Catalog *catalog, Error *error)
 {
     static const SourceOps OPS = {.list_runs = list_runs,
+                                  .list_jobs = list_jobs,
                                   .find_ids = find_ids,
                                   .fetch = fetch,
                                   .fetch_named = fetch_named,

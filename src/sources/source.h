@@ -38,6 +38,11 @@ typedef struct Source Source;
 typedef struct SourceOps {
     /* The newest `pages` pages of runs, in any order. */
     int (*list_runs)(RunList *list, Source *source, size_t pages, Error *error);
+    /*
+     * Optional, where the runs are not all the executions: every execution of the newest `pages`
+     * pages of jobs. Jobs that do not match `search`, which may be NULL, may be left out.
+     */
+    int (*list_jobs)(RunList *list, Source *source, const char *search, size_t pages, Error *error);
     int (*find_ids)(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
                     Error *error);
     /*

@@ -1,0 +1,182 @@
+#include "model/job_list.h"
+
+#include "base/memory/map.h"
+#include "base/text/text.h"
+#include "model/arm_syntax.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#define TIME_FORMAT "%Y%m%d-%H%M%S"
+enum { TIME_LENGTH = 15 };
+
+/* A job's pipelines follow one another well within this many seconds. */
+#define LONG_PAUSE 3600.0
+
+static bool repeats(const Run *run, const Run *earlier)
+{
+    if (strcmp(run->pipeline, earlier->pipeline) != 0 ||
+        fabs(run->input_shards - earlier->input_shards) > 0)
+        return false;
+    for (size_t i = 0; !*run->pipeline && i < run->stages.count && i < earlier->stages.count; i++)
+        if (strcmp(run->stages.items[i].name, earlier->stages.items[i].name) != 0)
+            return false;
+    return true;
+}
+
+/*
+ * Iris's record of the driver's end tells for certain. Without it, a new submission follows a long
+ * pause, and begins at the start or, with the steps before it cached, where the last one failed.
+ */
+static bool is_new_submission(const Run *run, const Job *job)
+{
+    double ended = job->runs.items[0].job_ended;
+    if (!isnan(ended) && ended < run->time)
+        return true;
+    if (!(run->time - job->updated > LONG_PAUSE))
+        return false;
+    const Run *failed = NULL;
+    LIST_EACH (earlier, &job->runs) {
+        if (earlier->stages.count == 0 && run->time - earlier->time < FIRST_WORKER_SECONDS)
+            return false;
+        if (earlier->state == RUN_FAILED)
+            failed = earlier;
+    }
+    return repeats(run, &job->runs.items[0]) || (failed && repeats(run, failed));
+}
+
+static const char *arm_of(Arena *arena, const Run *first)
+{
+    if (!*first->job)
+        return first->arm;
+    Buffer arm = {0};
+    buffer_puts(&arm, "job:");
+    arm_quote(&arm, first->job);
+    char text[TIME_LENGTH + 1];
+    struct tm parts;
+    if (fabs(first->time) < 1e11 && gmtime_r(&(time_t){(time_t)first->time}, &parts) &&
+        strftime(text, sizeof text, TIME_FORMAT, &parts))
+        buffer_printf(&arm, "@%s", text);
+    return buffer_move_to(arena, &arm);
+}
+
+static Job begin_job(Arena *arena, const Run *first)
+{
+    const char *user = first->job + (*first->job == '/');
+    return (Job){.name = *first->job ? first->job : first->name,
+                 .owner = strchr(user, '/') ? arena_strndup(arena, user, strcspn(user, "/")) : "",
+                 .arm = arm_of(arena, first),
+                 .started = first->time,
+                 .updated = NAN,
+                 .cpu = NAN,
+                 .mem_peak = NAN};
+}
+
+static void add_run(Job *job, Arena *arena, const Run *run)
+{
+    job->updated = fmax(job->updated, fmax(run->time, run->updated));
+    job->cpu = run_add_cpu(job->cpu, run->cpu);
+    job->mem_peak = fmax(job->mem_peak, run->mem_peak);
+    job->failures += run->state == RUN_FAILED || run->state == RUN_STOPPED;
+    if (run->state == RUN_RUNNING ||
+        (job->state != RUN_RUNNING && job->state != RUN_FAILED && run->state != RUN_FINISHED))
+        job->state = run->state;
+    LIST_PUSH(arena, &job->runs, *run);
+}
+
+static void list_pipelines(Job *job, Arena *arena)
+{
+    Strings all = {0};
+    LIST_EACH (run, &job->runs)
+        if (*run->shape)
+            LIST_PUSH(arena, &all, *run->pipeline ? run->pipeline : run->shape);
+    strings_add_all(arena, &job->pipelines, &all);
+    LIST_SORT(&job->pipelines, text_compare_natural_items);
+}
+
+static bool matches(const Job *job, const char *search)
+{
+    LIST_EACH (run, &job->runs)
+        if (strcasestr(run->name, search))
+            return true;
+    return strcasestr(job->name, search);
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    const Job *a = left, *b = right;
+    int order = compare_figures(b->started, a->started);
+    return order ? order : strcmp(b->name, a->name);
+}
+
+void job_list_fill(JobList *list, const RunList *executions, const char *search)
+{
+    Arena *arena = &list->shared.arena;
+    Map latest = {0};
+    if (!shared_hold(list, executions))
+        return;
+    for (size_t i = executions->runs.count; i-- > 0;) {
+        const Run *run = &executions->runs.items[i];
+        if (run->series > 0)
+            continue;
+        size_t index = *run->job ? map_get(&latest, run->job) : MAP_MISSING;
+        if (index >= list->jobs.count || is_new_submission(run, &list->jobs.items[index])) {
+            index = list->jobs.count;
+            if (!LIST_PUSH(arena, &list->jobs, begin_job(arena, run)))
+                return;
+            map_put(arena, &latest, run->job, index);
+        }
+        add_run(&list->jobs.items[index], arena, run);
+        if (arena->failed)
+            return;
+    }
+    size_t kept = 0;
+    LIST_EACH (job, &list->jobs) {
+        list_pipelines(job, arena);
+        if (!search || matches(job, search))
+            list->jobs.items[kept++] = *job;
+    }
+    list->jobs.count = kept;
+    LIST_SORT(&list->jobs, compare_newest_first);
+    list->has_older = executions->has_older;
+    list->notes = executions->notes;
+    list->inputs = executions->inputs;
+}
+
+static bool ran_pipelines_of(const Job *earlier, const Job *job)
+{
+    LIST_EACH (pipeline, &job->pipelines)
+        if (!strings_contain(&earlier->pipelines, *pipeline))
+            return false;
+    return job->state != RUN_FINISHED || earlier->pipelines.count == job->pipelines.count;
+}
+
+const Job *job_list_baseline(const JobList *list, const Job *job)
+{
+    LIST_EACH (earlier, &list->jobs)
+        if (earlier->started < job->started && earlier->state == RUN_FINISHED &&
+            job->pipelines.count > 0 && ran_pipelines_of(earlier, job))
+            return earlier;
+    return NULL;
+}
+
+const Job *job_list_find(const JobList *list, const char *name, double time)
+{
+    LIST_EACH (job, &list->jobs)
+        if (strcmp(job->name, name) == 0 && floor(job->started) <= time && time <= job->updated)
+            return job;
+    return NULL;
+}
+
+const char *job_parse_name(double *time, Arena *arena, const char *text)
+{
+    const char *mark = strrchr(text, '@');
+    struct tm parts = {0};
+    const char *rest = mark ? strptime(mark + 1, TIME_FORMAT, &parts) : NULL;
+    *time = NAN;
+    if (!rest || *rest || rest - mark != TIME_LENGTH + 1)
+        return text;
+    *time = (double)timegm(&parts);
+    return arena_strndup(arena, text, (size_t)(mark - text));
+}

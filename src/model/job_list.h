@@ -1,0 +1,39 @@
+/* The jobs that a source offers to pick from: one entry for each submission. */
+#pragma once
+
+#include "model/run_list.h"
+
+typedef struct Job {
+    const char *name;  /* "/user/name"; an execution of no known job stands alone, under its id */
+    const char *owner; /* "user", or "" */
+    const char *arm;   /* selects exactly this submission */
+    RunState state;
+    double started;
+    double updated;
+    double cpu;
+    double mem_peak;
+    size_t failures;   /* the executions that failed or stopped */
+    Strings pipelines; /* sorted and distinct; one without a name goes by its stages' names */
+    LIST(Run) runs;    /* its executions, oldest first */
+} Job;
+
+typedef struct JobList {
+    Shared shared;
+    LIST(Job) jobs; /* newest first */
+    bool has_older; /* asking for another page would give more */
+    Strings notes;
+    Strings inputs; /* the files that it was read from */
+} JobList;
+
+/* Groups a sorted list, and holds it. With a `search`, only the jobs that match it are kept. */
+void job_list_fill(JobList *list, const RunList *executions, const char *search);
+/*
+ * The last job before `job` that finished without a failure and ran the same pipelines, or NULL.
+ * For a job that has not finished, it ran at least those.
+ */
+const Job *job_list_baseline(const JobList *list, const Job *job);
+/* The submission of the job `name` that was at work at `time`, or NULL. */
+const Job *job_list_find(const JobList *list, const char *name, double time);
+
+/* Takes "/user/name@20260715-050040" apart. The time is NAN for a name alone. */
+const char *job_parse_name(double *time, Arena *arena, const char *text);
