@@ -24,9 +24,11 @@ static int fill(abscope_rows *rows, const Report *report, const char *name, Erro
     if (report->treatment >= report->comparison->contrasts.count)
         return error_set(error, ERROR_USAGE, "there is no treatment %zu", report->treatment);
     Listing listing = listing_of(view, report->comparison, report->treatment);
-    Arrangement arrangement = {.sort = report->arrangement.sort, .rows_only = true};
-    if (!is_total)
-        arrangement.filter = report->arrangement.filter;
+    Arrangement arrangement = report->arrangement;
+    if (is_total)
+        arrangement = (Arrangement){.sort = arrangement.sort};
+    arrangement.grouped = false;
+    arrangement.rows_only = true;
     if (table_build(&rows->table, &listing, &arrangement, error) < 0)
         return -1;
     LIST_EACH (row, &rows->table->rows)

@@ -51,6 +51,10 @@ static void add_content(Buffer *out, const Report *report)
         add_flag(out, "filter", arrangement->filter);
     if (arrangement->sort && *arrangement->sort)
         add_flag(out, "sort", arrangement->sort);
+    if (arrangement->by && *arrangement->by)
+        add_flag(out, "by", arrangement->by);
+    if (arrangement->columns && *arrangement->columns)
+        add_flag(out, "columns", arrangement->columns);
     if (arrangement->grouped)
         buffer_puts(out, " --fold");
 }

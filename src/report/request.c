@@ -76,13 +76,16 @@ bool format_of_path(Format *format, const char *path)
 
 int report_from_options(Report *report, const Options *options, Error *error)
 {
-    *report = (Report){
-        .format = FORMAT_TXT,
-        .treatment = ALL_TREATMENTS,
-        .arrangement = {.filter = options->filter, .sort = options->sort, .grouped = options->fold},
-        .focus = {options->under, options->pane, options->shard},
-        .marker = options->marker,
-        .fail_on = options->fail_on};
+    *report = (Report){.format = FORMAT_TXT,
+                       .treatment = ALL_TREATMENTS,
+                       .arrangement = {.filter = options->filter,
+                                       .sort = options->sort,
+                                       .by = options->by,
+                                       .columns = options->columns,
+                                       .grouped = options->fold},
+                       .focus = {options->under, options->pane, options->shard},
+                       .marker = options->marker,
+                       .fail_on = options->fail_on};
     if (options->view && !view_parse(&report->view, options->view))
         return refuse("view", options->view, view_names, error);
     if (options->format)

@@ -19,7 +19,7 @@ static Meaning change_meaning(const MetricSummary *metric)
 
 static void show_change(Cell *cell, const Place *at)
 {
-    cell_number(cell, at->figure, number_change, change_meaning(at->row->item));
+    cell_number(cell, at->figure, ratio_or_percent, change_meaning(at->row->item));
 }
 
 static void show_bar(Cell *cell, const Place *at)

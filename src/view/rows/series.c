@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static const SeriesResult *series_at(const Place *at)
 {
@@ -50,7 +49,7 @@ static void show_delta(Cell *cell, const Place *at)
 
 static void show_change(Cell *cell, const Place *at)
 {
-    cell_number(cell, at->figure, number_change, verdict_meaning(series_at(at)->verdict));
+    cell_number(cell, at->figure, ratio_or_percent, verdict_meaning(series_at(at)->verdict));
 }
 
 static void show_bar(Cell *cell, const Place *at)
@@ -152,15 +151,9 @@ static const char *series_unit(const Row *row)
     return ((const SeriesResult *)row->item)->unit;
 }
 
-static const char *find_dimension(const Row *row, const char *key)
+static const Dimensions *series_dimensions(const Row *row)
 {
-    /* These two always mean the fields, whatever the data calls its dimensions. */
-    if (strcmp(key, "verdict") == 0 || strcmp(key, "metric") == 0)
-        return NULL;
-    LIST_EACH (dimension, &((const SeriesResult *)row->item)->dimensions)
-        if (strcasecmp(dimension->key, key) == 0)
-            return dimension->value;
-    return NULL;
+    return &((const SeriesResult *)row->item)->dimensions;
 }
 
 static const RowOps series_ops = {
@@ -173,7 +166,7 @@ static const RowOps series_ops = {
     .remarks = series_remarks,
     .change = series_change,
     .unit = series_unit,
-    .dimension = find_dimension,
+    .dimensions = series_dimensions,
 };
 
 static size_t count_series(const Listing *listing)

@@ -37,7 +37,8 @@ void cell_interval(Cell *cell, double low, double high)
 {
     if (isnan(low) || isnan(high))
         return;
-    cell->storage = short_printf("%s to %s", number_change(low).text, number_change(high).text);
+    cell->storage =
+        short_printf("%s to %s", ratio_or_percent(low).text, ratio_or_percent(high).text);
     cell->rank = low;
     cell_text(cell, cell->storage.text, MEANING_QUIET);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory/buffer.h"
-#include "base/text/number.h"
+#include "base/text/ratio.h"
 #include "view/meaning.h"
 
 typedef struct Cell {

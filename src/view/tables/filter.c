@@ -97,7 +97,7 @@ static bool term_matches(const Table *table, const Row *row, const Term *term)
 {
     if (!term->key)
         return row_contains(table, row, term->text);
-    const char *dimension = row->ops->dimension ? row->ops->dimension(row, term->key) : NULL;
+    const char *dimension = row_dimension(row, term->key);
     if (dimension)
         return value_matches(term, dimension);
     const Field *field = field_find(table->fields.items, table->fields.count, term->key);

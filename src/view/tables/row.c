@@ -1,6 +1,7 @@
 #include "view/tables/row.h"
 
 #include <assert.h>
+#include <string.h>
 #include <strings.h>
 
 Listing listing_of(const View *view, const Comparison *comparison, size_t treatment)
@@ -42,6 +43,17 @@ bool row_below(Listing *out, const Listing *listing, const Row *row)
 Shards row_shards(const Row *row)
 {
     return row->ops->shards ? row->ops->shards(row) : (Shards){0};
+}
+
+const char *row_dimension(const Row *row, const char *key)
+{
+    /* These two always mean the fields, whatever the data calls its dimensions. */
+    if (!row->ops->dimensions || strcmp(key, "verdict") == 0 || strcmp(key, "metric") == 0)
+        return NULL;
+    LIST_EACH (dimension, row->ops->dimensions(row))
+        if (strcasecmp(dimension->key, key) == 0)
+            return dimension->value;
+    return NULL;
 }
 
 const char *row_text(const Row *row, const char *key)

@@ -26,9 +26,13 @@ typedef struct Listing {
 
 /* How a person has arranged a table. Zeroed, it shows every row in the default order. */
 typedef struct Arrangement {
-    /* Words that must all match: text, KEY=VALUE, verdict=regressed,changed; '!' negates one. */
-    const char *filter;
-    const char *sort; /* a field's key; a leading '-' makes it descending */
+    const char *filter;  /* see view/tables/query.h */
+    const char *sort;    /* a field's key; a leading '-' makes it descending */
+    const char *by;      /* "KEY,...": rows that agree in these are folded into one */
+    const char *columns; /* a key, or "treatment", whose values are spread across the table */
+    /* What names a key that this table lacks is not refused: such a filter's word matches no row,
+     * and such a sort, fold or spread is left out. */
+    bool is_lenient;
     bool grouped;     /* rows stand under headings, in a view that can group them */
     Strings unfolded; /* when grouped: the ids of the headings whose rows are shown */
     bool rows_only;   /* saves measuring the columns, for those who read values alone */
@@ -111,7 +115,7 @@ struct Field {
 #define AS_SECONDS AS_NUMBER(number_seconds)
 #define AS_BYTES AS_NUMBER(number_bytes)
 #define AS_COUNT AS_NUMBER(number_count)
-#define AS_CHANGE AS_NUMBER(number_change)
+#define AS_CHANGE AS_NUMBER(ratio_or_percent)
 #define AS_P_VALUE AS_NUMBER(number_p_value)
 #define AS_ROW_UNIT .kind = COLUMN_NUMBER, .has_row_unit = true
 #define AS_WORD .kind = COLUMN_WORD
@@ -124,6 +128,12 @@ typedef struct RowChange {
     double high;
     double noise;
 } RowChange;
+
+/* Some rows of a view. */
+typedef struct Subset {
+    const View *view;
+    const char *filter;
+} Subset;
 
 /* A kind of row. Every callback is optional. */
 struct RowOps {
@@ -147,8 +157,10 @@ struct RowOps {
     Strings (*remarks)(Arena *arena, const Row *row);
     RowChange (*change)(const Row *row, const Settings *settings);
     const char *(*unit)(const Row *row); /* of the fields that have the row's unit */
-    /* For a filter's KEY=VALUE, ahead of the fields; NULL when the row has no such key. */
-    const char *(*dimension)(const Row *row, const char *key);
+    /* Keys for filters and folds, ahead of the fields. */
+    const Dimensions *(*dimensions)(const Row *row);
+    /* The rows that this one stands for. Enter shows them, in place of its pane. */
+    Subset (*subset)(Arena *arena, const Listing *listing, const Row *row);
 };
 
 /* A table of one kind of row. The callbacks from `add_fields` on are optional. */
@@ -162,7 +174,9 @@ struct View {
     const char *appendix;     /* "Each stage": where a web page gathers the panes; or NULL */
     bool can_group;
     bool lists_failures; /* its problems come first, and reports follow it with their panes */
-    const View *folds;   /* it shows the headings of this view, whose rows the filter chooses */
+    /* It belongs with the headline: a whole report neither filters, sorts nor folds it. */
+    bool is_headline;
+    const View *folds; /* it shows the headings of this view, whose rows the filter chooses */
 
     size_t (*count)(const Listing *listing); /* of its items, without building them */
     /* A view that folds another finds that one's filtered rows in the table, and replaces them. */
@@ -187,6 +201,8 @@ const char *row_title(Arena *arena, const Row *row);
 /* The table that Enter leads to from the row's pane. False when there is none, or it is empty. */
 bool row_below(Listing *out, const Listing *listing, const Row *row);
 Shards row_shards(const Row *row);
+/* The value of a dimension, whose key may be in any letter case; NULL when the row has none. */
+const char *row_dimension(const Row *row, const char *key);
 /* What a field of plain text holds, or "" when the row has none by that key. */
 const char *row_text(const Row *row, const char *key);
 

@@ -34,6 +34,9 @@ struct Table {
     size_t sort_column;     /* SIZE_MAX when no column shows that field */
     bool descending;
     bool is_grouped;
+    bool is_folded;         /* its rows are groups, by `by` or `columns` */
+    bool spans_treatments;  /* it is the same whichever treatment its listing names */
+    const char *legend;     /* says what the marks in its cells mean, or is NULL */
     double bar_scale;       /* the change that fills a bar */
     const char *when_empty; /* says why there are no rows */
 };
