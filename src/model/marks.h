@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory/list.h"
+#include "base/memory/map.h"
 
 typedef struct Mark {
     const char *treatment; /* the arm's name */
@@ -14,6 +15,8 @@ typedef struct Mark {
 typedef struct Marks {
     Arena arena;
     LIST(Mark) all;
+    Map treatments; /* from a name to its index in `rows` */
+    LIST(Map) rows; /* for each treatment: from a row's id to its index in `all` */
 } Marks;
 
 /* NULL when the row has no mark, or `marks` is NULL. */

@@ -25,7 +25,7 @@ def test_tab_widens_the_scope_from_the_pane_to_everything(demo, tmp_path):
     export(screen, "view.txt", "Tab")
     export(screen, "all.txt", "Tab", "Tab")
     pane, view, whole = ((tmp_path / f"{name}.txt").read_text() for name in ("pane", "view", "all"))
-    assert "Work check" in pane and REDUCE in pane and MAP not in pane
+    assert "Work check" in pane and MAP in pane and REDUCE not in pane
     assert MAP in view and "compress_time" not in view
     assert MAP in whole and "compress_time" in whole
 

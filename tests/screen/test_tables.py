@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.synthetic import MAP, REDUCE, write_metrics
+from support.synthetic import MAP, REDUCE, Rows, write_metrics
 
 
 @pytest.fixture
@@ -92,6 +92,52 @@ def test_series_fold_by_metric(series):
     screen.press("j", "Left").shows("+ latency (3)", without="size=n1")
 
 
+def test_a_mark_on_a_heading_reaches_its_rows(series):
+    screen = series()
+    screen.press("v", "z").selects("+ latency (3)")
+    text = screen.press("Space", "z").shows("size=n1")
+    assert [line[1] == "✓" for line in text.splitlines() if "size=n" in line] == [1, 1, 1, 0, 0, 0]
+
+
+def test_all_rows_shown_are_marked_and_unmarked(series):
+    screen = series()
+    screen.send("vfsize=n2\r*").shows("Seen: all rows shown")
+    text = screen.press("Escape").shows("size=n1")
+    assert [line for line in text.splitlines() if "✓" in line] == re.findall(".*size=n2.*", text)
+    screen.press("*").until(lambda text: text.count("✓") == 6)
+    screen.press("]").shows("No problems left unseen")
+    screen.press("*").shows("Not seen", without="✓")
+
+
+def test_tabs_are_numbered_without_gaps(series):
+    screen = series()
+    tabs = re.findall(r"(\d) ([A-Z]\w+)", re.search("^  1 .*", screen.text(), re.M)[0])
+    assert [int(number) for number, _ in tabs] == list(range(1, len(tabs) + 1))
+    numbers = {title: number for number, title in tabs}
+    screen.press(numbers["Notes"]).shows("Settings")
+    screen.press(numbers["Runs"]).shows("PICK")
+    screen.press("9", numbers["Series"]).shows("latency")
+
+
+def test_a_tab_keeps_the_key_that_a_config_gives_it(series, tmp_path):
+    (tmp_path / "keys.json").write_text('{"keys": {"notes": "F2", "runs": "0"}}')
+    screen = series(3, "--config", "keys.json")
+    screen.shows("1 Series", "0 Runs", "F2 Notes")
+    screen.press("0").shows("PICK")
+
+
+def test_the_cursor_opens_on_the_row_that_decides(demo):
+    assert "improved" in demo("gain").selects(MAP)
+    assert "tradeoff" in demo("tradeoff").selects("stage")
+    demo("shard-error").selects("failed")
+
+
+def test_long_times_read_as_hours(start, tmp_path):
+    rows = Rows()
+    rows.add_stage_row("20260715-050000-aaaaaaaa", MAP, 5298806)
+    start(rows.export(tmp_path / "rows")).selects("1,472 h")
+
+
 def test_narrow_terminals_drop_columns_and_never_cut_a_number(demo):
     screen = demo("tradeoff", size=(200, 16)).press("v")
 
@@ -131,7 +177,7 @@ def test_thresholds_change_verdicts(demo):
 
 def test_the_mouse_is_off_unless_asked_for(demo):
     assert demo("gain").ask("mouse_any_flag") == "0"
-    screen = demo("gain", "--mouse", env={"TERM": "xterm-256color"})
+    screen = demo("regression", "--mouse", env={"TERM": "xterm-256color"})
     assert screen.ask("mouse_any_flag") == "1"
     lines = screen.text().splitlines()
     y = 1 + next(i for i, line in enumerate(lines) if line.startswith(f"   {MAP}"))

@@ -28,7 +28,7 @@ def write_config(folder, name, content):
 
 def test_the_default_keeps_the_background_and_avoids_hard_colors(tmp_path):
     colors = colors_sent(tmp_path)
-    assert "31" in colors and colors <= {"31", "32", "35", "36"}
+    assert "31" in colors and colors <= {"31", "32", "35", "36", "38;5;32", "38;5;136"}
 
 
 @pytest.mark.parametrize(
@@ -73,13 +73,35 @@ def test_text_stands_out_from_its_background(name):
             assert (light + 0.05) / (dark + 0.05) >= needed, role
 
 
+def colors_of(name):
+    theme = json.loads((ROOT / "themes" / f"{name}.json").read_text())
+    color = "#[0-9a-f]{6}|red|green|yellow|blue|magenta|cyan"
+    return {role: set(re.findall(color, look)) for role, look in theme.items()}
+
+
+@pytest.mark.parametrize("name", ["default", "colorblind"])
+def test_a_theme_without_a_background_reads_on_black_and_on_white(name):
+    for color in set().union(*colors_of(name).values()):
+        if color.startswith("#"):
+            assert 3 <= (luminance(color) + 0.05) / 0.05 <= 21 / 3, color
+
+
+@pytest.mark.parametrize("name", [path.stem for path in (ROOT / "themes").iterdir()])
+def test_a_color_has_one_meaning(name):
+    colors = colors_of(name)
+    # A failure is a regression at its worst.
+    colors["regression"] |= colors.pop("failure")
+    for role in ("regression", "improvement", "warning", "running", "baseline", "treatment"):
+        assert [other for other in colors if other != role and colors[other] & colors[role]] == []
+
+
 def test_a_key_cycles_through_every_theme_and_the_users_own(demo, tmp_path):
     write_config(tmp_path, "themes/mine.json", {"regression": "208"})
     write_config(tmp_path, "themes/odd.json", {"regression": "reddish"})
     screen = demo("regression")
     for name in ("colorblind", "dark", "light", "monochrome", "mine"):
         screen.press("C").shows(f"Theme: {name}", "regressed")
-    assert "38;5;208m" in screen.text(styled=True) and "[36m" in screen.text(styled=True)
+    assert "38;5;208m" in screen.text(styled=True) and "[35m" in screen.text(styled=True)
     screen.press("C").shows("odd.json", "reddish")
     screen.press("C").shows("Theme: default")
 

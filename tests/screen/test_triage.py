@@ -26,7 +26,7 @@ def test_a_series_pane_draws_every_chart(demo):
 
 def test_the_pane_splits_fills_the_screen_and_steps_through_rows(demo):
     screen = demo("gain")
-    screen.press("Enter").shows(f"› {REDUCE}", "cpu_pct")
+    screen.press("g", "Enter").shows(f"› {REDUCE}", "cpu_pct")
     screen.press("O").shows(f"› {REDUCE}", without="cpu_pct")
     screen.press("J").shows(f"› {MAP}")
     screen.press("End").shows("Skew", without="Why")

@@ -79,5 +79,5 @@ def test_a_slow_list_of_runs_does_not_hold_the_other_tabs(start, tmp_path):
         write_metrics(tmp_path / arm, {"latency": range(1, 9)})
     with socket.create_server(("127.0.0.1", 0)) as server:
         screen = start("--source", f"http://127.0.0.1:{server.getsockname()[1]}", "a", "b")
-        screen.press("2", "4").shows("PICK", "Loading")
-        screen.press("2").shows("latency")
+        screen.press("1", "2").shows("PICK", "Loading")
+        screen.press("1").shows("latency")

@@ -138,7 +138,14 @@ ShortText number_bytes_change(double bytes)
 
 ShortText number_seconds(double seconds)
 {
-    return isfinite(seconds) ? short_printf("%s s", number_short(seconds).text) : UNKNOWN;
+    double hours = seconds / 3600;
+    if (!isfinite(seconds))
+        return UNKNOWN;
+    if (fabs(hours) < 1)
+        return short_printf("%s s", number_short(seconds).text);
+    if (fabs(hours) < 999.5)
+        return short_printf("%s h", number_short(hours).text);
+    return short_printf("%s h", number_count(hours).text);
 }
 
 ShortText number_p_value(double p)

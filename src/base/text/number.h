@@ -27,5 +27,5 @@ ShortText number_percent(double fraction);   /* 5.0% */
 ShortText number_change(double fraction);    /* +44.7% */
 ShortText number_bytes(double bytes);        /* 12.8 GiB */
 ShortText number_bytes_change(double bytes); /* -12.8 GiB */
-ShortText number_seconds(double seconds);    /* 13.1 s */
+ShortText number_seconds(double seconds);    /* 13.1 s, 2.50 h, 1,472 h */
 ShortText number_p_value(double p);          /* 0.41, 0.0031, 2e-07 */

@@ -1,6 +1,7 @@
 #include "tui/app/commands.h"
 
 #include "tui/app/export.h"
+#include "tui/app/marking.h"
 #include "tui/app/problems.h"
 #include "tui/pages/help.h"
 #include "tui/pages/runs.h"
@@ -98,9 +99,11 @@ static void act_on_comparison(App *app, Action action)
     if (action == ACTION_NEXT_PROBLEM || action == ACTION_PREVIOUS_PROBLEM)
         problems_step(app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
     else if (action == ACTION_MARK)
-        problems_toggle_seen(app);
+        marking_toggle_row(app);
+    else if (action == ACTION_MARK_ALL)
+        marking_toggle_all(app);
     else if (action == ACTION_NOTE)
-        problems_ask_for_note(app);
+        marking_ask_for_note(app);
     else if (action == ACTION_NEXT_TREATMENT)
         next_treatment(app);
     else if (action == ACTION_SWAP)
@@ -121,6 +124,13 @@ static void choose_tab(App *app, Page *tab)
         app_show_tab(app, tab);
     else
         runtime_say(&app->runtime, "Pick a baseline and a treatment first");
+}
+
+static void choose_tab_at(App *app, size_t place)
+{
+    LIST_EACH (tab, &app->tabs)
+        if (app_shows_tab(app, tab) && place-- == 0)
+            choose_tab(app, tab);
 }
 
 static void act(App *app, Action action)
@@ -224,6 +234,8 @@ void commands_press(App *app, KeyPress press)
     } else if (key == KEYCODE_CLICK) {
         if (!app->prompt.ops)
             click(app, press);
+    } else if (!app->prompt.ops && app->keymap.actions[key] == ACTION_VIEW) {
+        choose_tab_at(app, app->keymap.places[key]);
     } else if (!app->prompt.ops) {
         act(app, app->keymap.actions[key]);
     } else if (!prompt_press(&app->prompt, app, key) && app->prompt.ops->change &&

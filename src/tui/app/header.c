@@ -34,7 +34,7 @@ static void draw_freshness(App *app, Pen *pen)
     if (feed->is_asked || app->new_source.connection || (!app_is_picking(app) && session->is_asked))
         pen_write_right(pen, MEANING_RUNNING, "  loading");
     else if (app->is_paused)
-        pen_write_right(pen, MEANING_WARNING | STYLE_BOLD, "  paused");
+        pen_write_right(pen, MEANING_HEADING, "  paused");
     else if (app_error(app))
         pen_write_right(pen, MEANING_FAILURE, isinf(feed->due) ? "  failed" : "  retrying");
     else if (is_live)
@@ -138,16 +138,19 @@ static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
 
 static void draw_tabs(App *app, Pen pen)
 {
+    size_t place = 0;
     LIST_EACH (tab, &app->tabs) {
         bool is_current = app->front == tab;
         size_t failures = app_count_failures(app, tab, app->session.treatment);
-        if (!app_has_tab(app, tab) && !is_current)
+        if (!app_shows_tab(app, tab))
             continue;
+        const char *key = keymap_key_at(&app->keymap, ACTION_VIEW, place++);
+        if (*keymap_key(&app->keymap, tab->action))
+            key = keymap_key(&app->keymap, tab->action);
         Style style = failures ? MEANING_FAILURE : MEANING_PLAIN;
         Style flags = is_current ? STYLE_BOLD | STYLE_INVERTED : 0;
         int x = pen.x;
-        pen_printf(&pen, is_current ? style | flags : ROLE_KEY, " %s ",
-                   keymap_key(&app->keymap, tab->action));
+        pen_printf(&pen, is_current ? style | flags : ROLE_KEY, " %s ", key);
         pen_printf(&pen, style | flags, "%s ", tab->title);
         if (failures)
             pen_printf(&pen, style | flags, "(%zu) ", failures);

@@ -40,8 +40,7 @@ static Shutdown *shutdown_of(const App *app)
     return cancel ? cancel->shutdown : NULL;
 }
 
-/* A tab's key is that of the action of the same name. Without one, Tab and a click still reach it.
- */
+/* Besides its number, a tab has the keys of the action of the same name, if there is one. */
 static void add_tab(App *app, const PageOps *ops, const char *id, const char *title,
                     const View *view)
 {
@@ -141,6 +140,16 @@ static Page *tab_of(const App *app, const View *view)
     return tab;
 }
 
+/* The first view on offer, unless the series make a graver finding than the stages. */
+static const View *deciding_view(const Session *session)
+{
+    const Contrast *contrast = session_contrast(session);
+    if (contrast->has_stages && contrast->has_series &&
+        contrast->series.finding.outcome > contrast->stages.finding.outcome)
+        return view_named("series");
+    return view_default(session->comparison, session->treatment);
+}
+
 /* The flags arrange the first view that opens, and win over the remembered place. */
 static void open_first_tab(App *app)
 {
@@ -152,7 +161,7 @@ static void open_first_tab(App *app)
     bookmark_restore(app, !has_flags && app->front == &app->loading);
     const View *view = request->report->view;
     if (!view)
-        view = view_default(app->session.comparison, app->session.treatment);
+        view = deciding_view(&app->session);
     Page *tab = tab_of(app, view);
     if (has_flags) {
         flags.grouped |= view->folds != NULL;

@@ -110,37 +110,3 @@ void problems_step(App *app, int direction)
                     problems.is_filtered ? " among the filtered rows" : "");
     arena_free(&problems.arena);
 }
-
-static const Row *markable_row(App *app)
-{
-    const Page *root = app_root(app);
-    return root->view ? page_row(root) : NULL;
-}
-
-void problems_toggle_seen(App *app)
-{
-    const Row *row = markable_row(app);
-    if (!row)
-        return;
-    bool seen = !notebook_mark(&app->notebook, row->id).seen;
-    Arena arena = {0};
-    runtime_say(&app->runtime, "%s: %s", seen ? "Seen" : "Not seen", row_title(&arena, row));
-    arena_free(&arena);
-    notebook_set_seen(&app->notebook, row->id, seen);
-}
-
-static void accept_note(App *app, const char *text)
-{
-    notebook_set_note(&app->notebook, buffer_text(&app->prompt.subject), text);
-}
-
-void problems_ask_for_note(App *app)
-{
-    static const PromptOps ops = {.hints = "Enter|keep|Esc|cancel|Ctrl-U|clear",
-                                  .accept = accept_note};
-    const Row *row = markable_row(app);
-    notebook_sync(&app->notebook); /* Another screen may just have written one. */
-    if (row)
-        prompt_open(&app->prompt, &ops, "Note:", notebook_mark(&app->notebook, row->id).note,
-                    row->id);
-}

@@ -1,9 +1,7 @@
-/* Stepping through the rows that need a look, and marking them. */
+/* Stepping through the rows that need a look. */
 #pragma once
 
 #include "tui/state/app.h"
 
-/* All three need a comparison. `direction` is 1 or -1. */
+/* It needs a comparison. `direction` is 1 or -1. */
 void problems_step(App *app, int direction);
-void problems_toggle_seen(App *app);
-void problems_ask_for_note(App *app);

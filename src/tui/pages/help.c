@@ -2,7 +2,7 @@
 
 #include "tui/pages/common.h"
 
-enum { KEYS_WIDTH = 15, COLUMN_WIDTH = 56 };
+enum { KEYS_WIDTH = 18, COLUMN_WIDTH = 60 };
 
 static const char guide[] =
     "A is the baseline and B the treatment. A change is B against A, and the p-value is the chance "
@@ -21,8 +21,11 @@ static Action group_end(Action first)
 static int draw_group(Canvas *sheet, Rect area, const Keymap *keymap, Action first)
 {
     area.y += canvas_paragraph(sheet, area, MEANING_HEADING, action_headings[first]);
-    for (Action action = first; action < group_end(first); action++, area.y++) {
+    for (Action action = first; action < group_end(first); action++) {
+        if (keymap->keys[action].count == 0)
+            continue;
         Pen pen = canvas_pen(sheet, area, 0);
+        area.y++;
         pen.x++;
         pen_write(&pen, ROLE_KEY, strings_join(&sheet->arena, &keymap->keys[action], " "));
         pen.x = int_max(pen.x + 1, area.x + KEYS_WIDTH + 1);

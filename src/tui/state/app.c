@@ -92,6 +92,11 @@ bool app_has_tab(const App *app, const Page *tab)
     return listing_is_offered(&listing);
 }
 
+bool app_shows_tab(const App *app, const Page *tab)
+{
+    return tab == app_root(app) || app_has_tab(app, tab);
+}
+
 size_t app_count_failures(const App *app, const Page *tab, size_t treatment)
 {
     if (!app->session.comparison || !tab->view || !tab->view->lists_failures)

@@ -61,6 +61,8 @@ const Error *app_error(const App *app);
 /* Lets every page follow the data, and collect its finished chores. */
 void app_update_pages(App *app);
 bool app_has_tab(const App *app, const Page *tab);
+/* The same, but a tab that is open keeps its place, whatever it holds. */
+bool app_shows_tab(const App *app, const Page *tab);
 /* How many failures a tab lists for a treatment; 0 for a tab of anything else. */
 size_t app_count_failures(const App *app, const Page *tab, size_t treatment);
 void app_close_pages(App *app);

@@ -2,9 +2,10 @@
 
 #include "base/text/text.h"
 
-static void bind(Keymap *keymap, Arena *arena, Action action, const char *name)
+static void bind(Keymap *keymap, Arena *arena, Action action, const char *name, size_t place)
 {
     keymap->actions[key_parse(name)] = action;
+    keymap->places[key_parse(name)] = place;
     strings_add(arena, &keymap->keys[action], "%s", name);
 }
 
@@ -21,7 +22,7 @@ static int bind_configured(Keymap *keymap, Arena *arena, Action action, const cJ
     if (keymap->actions[key] && keymap->actions[key] != action)
         return error_set(error, ERROR_USAGE, "'%s' is also given to %s", name->valuestring,
                          action_table[keymap->actions[key]].name);
-    bind(keymap, arena, action, name->valuestring);
+    bind(keymap, arena, action, name->valuestring, keymap->keys[action].count);
     return 0;
 }
 
@@ -66,14 +67,14 @@ int keymap_init(Keymap *keymap, Arena *arena, const cJSON *keys, Error *error)
     }
 
     for (Action action = ACTION_NONE + 1; action < ACTION_COUNT; action++) {
-        if (is_configured[action])
+        if (is_configured[action] || !*action_table[action].keys)
             continue;
         Strings names = text_split(arena, action_table[action].keys, ' ');
         if (arena_check(arena, error))
             return -1;
         LIST_EACH (name, &names)
             if (!keymap->actions[key_parse(*name)])
-                bind(keymap, arena, action, *name);
+                bind(keymap, arena, action, *name, (size_t)(name - names.items));
     }
     return arena_check(arena, error);
 }
@@ -81,4 +82,12 @@ int keymap_init(Keymap *keymap, Arena *arena, const cJSON *keys, Error *error)
 const char *keymap_key(const Keymap *keymap, Action action)
 {
     return keymap->keys[action].count ? keymap->keys[action].items[0] : "";
+}
+
+const char *keymap_key_at(const Keymap *keymap, Action action, size_t place)
+{
+    LIST_EACH (name, &keymap->keys[action])
+        if (keymap->places[key_parse(*name)] == place)
+            return *name;
+    return "";
 }

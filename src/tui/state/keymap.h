@@ -8,7 +8,8 @@
 
 typedef struct Keymap {
     Action actions[KEYCODE_COUNT];
-    Strings keys[ACTION_COUNT]; /* their names */
+    size_t places[KEYCODE_COUNT]; /* in its action's list, even if an earlier key was taken */
+    Strings keys[ACTION_COUNT];   /* their names */
 } Keymap;
 
 /*
@@ -18,3 +19,5 @@ typedef struct Keymap {
 int keymap_init(Keymap *keymap, Arena *arena, const cJSON *keys, Error *error);
 /* The name of the action's first key, or "" when it has none. */
 const char *keymap_key(const Keymap *keymap, Action action);
+/* The same for the key at a place in its list. */
+const char *keymap_key_at(const Keymap *keymap, Action action, size_t place);

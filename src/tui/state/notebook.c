@@ -226,16 +226,23 @@ static void store(Notebook *notebook, const Mark *mark, bool is_note)
     Error error;
     if (marks_set(&notebook->marks, mark, &error))
         runtime_complain(notebook->runtime, "%s", error.message);
+}
+
+static void save_marks(Notebook *notebook)
+{
     notebook->is_failing = false; /* Each mark that cannot be saved deserves a complaint. */
     notebook_sync(notebook);
     notebook->has_unsaved_marks |= notebook->is_failing;
 }
 
-void notebook_set_seen(Notebook *notebook, const char *row, bool seen)
+void notebook_set_seen(Notebook *notebook, const Strings *rows, bool seen)
 {
-    Mark mark = notebook_mark(notebook, row);
-    mark.seen = seen;
-    store(notebook, &mark, false);
+    LIST_EACH (row, rows) {
+        Mark mark = notebook_mark(notebook, *row);
+        mark.seen = seen;
+        store(notebook, &mark, false);
+    }
+    save_marks(notebook);
 }
 
 void notebook_set_note(Notebook *notebook, const char *row, const char *note)
@@ -243,6 +250,7 @@ void notebook_set_note(Notebook *notebook, const char *row, const char *note)
     Mark mark = notebook_mark(notebook, row);
     mark.note = note;
     store(notebook, &mark, true);
+    save_marks(notebook);
 }
 
 void notebook_set_threshold(Notebook *notebook, const char *name, const char *value)

@@ -32,9 +32,9 @@ void notebook_free(Notebook *notebook);
 /* Writes what has changed, and takes in the marks of other screens. */
 void notebook_sync(Notebook *notebook);
 
-/* These are about a row, given by its id, of the treatment on screen. */
+/* These are about rows, given by their ids, of the treatment on screen. */
 Mark notebook_mark(const Notebook *notebook, const char *row);
-void notebook_set_seen(Notebook *notebook, const char *row, bool seen);
+void notebook_set_seen(Notebook *notebook, const Strings *rows, bool seen);
 void notebook_set_note(Notebook *notebook, const char *row, const char *note);
 
 void notebook_set_threshold(Notebook *notebook, const char *name, const char *value);

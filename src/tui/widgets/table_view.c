@@ -3,6 +3,7 @@
 #include "view/tables/build.h"
 #include "view/tables/filter.h"
 
+#include "tui/widgets/deciding_row.h"
 #include <string.h>
 
 #define LIT_SECONDS 1.5
@@ -144,6 +145,8 @@ static void show_requested(TableView *view, Runtime *runtime)
         view->cursor = view->top = 0;
         if (view->wanted_row.length)
             keep_selection(view, view->wanted_row.data, true);
+        else if (!request->arrangement.sort)
+            view->cursor = deciding_row(view->table);
         buffer_free(&view->wanted_row);
     }
     shared_release(old.shown);

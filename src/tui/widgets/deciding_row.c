@@ -1,0 +1,41 @@
+#include "tui/widgets/deciding_row.h"
+
+#include <math.h>
+
+/* VERDICT_COUNT for a row that has none. */
+static Verdict verdict_of(const Table *table, const Row *row, const Field *field)
+{
+    Place at = field ? table_place(table, row, field, NULL) : (Place){0};
+    if (!at.field || at.field->get != get_verdict)
+        return VERDICT_COUNT;
+    return *(const Verdict *)field_member(&at);
+}
+
+/* The lower, the more the row decides. */
+static double rank_of(const Table *table, const Row *row, const Field *field)
+{
+    Verdict verdict = verdict_of(table, row, field);
+    if (row->is_problem)
+        return fmin(verdict, VERDICT_INCONCLUSIVE);
+    if (row->tier >= TIER_SUM || (verdict != VERDICT_RUNNING && verdict != VERDICT_IMPROVED))
+        return VERDICT_COUNT;
+    if (verdict == VERDICT_RUNNING || !row->ops->change)
+        return verdict;
+    double change = row->ops->change(row, &table->listing.comparison->settings).change;
+    return VERDICT_IMPROVED + 1 / (1 + fmax(fabs(change), 0));
+}
+
+size_t deciding_row(const Table *table)
+{
+    const Field *field = field_find(table->fields.items, table->fields.count, "verdict");
+    size_t best = 0;
+    double best_rank = VERDICT_COUNT;
+    for (size_t i = 0; table->listing.comparison && i < table->rows.count; i++) {
+        double rank = rank_of(table, &table->rows.items[i], field);
+        if (rank < best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
