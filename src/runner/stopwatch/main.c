@@ -1,0 +1,183 @@
+/*
+ * The stopwatch, `stopwatch FOLDER COMMAND...`, launches its command whenever it is asked to.
+ *
+ * It is a program of its own, which abscope carries inside itself. Linux counts what a process held
+ * before its exec in its peak memory, so only a very small parent can learn a command's own peak.
+ */
+#include "runner/stopwatch/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <math.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STRAY_SECONDS 0.2
+
+/* The child fills this in just before its exec, so that the fork is no part of the figures. */
+typedef struct Outset {
+    double wall;
+    double cpu;
+    int failure;
+} Outset;
+
+typedef struct Counter {
+    int fd;
+    struct {
+        uint64_t events;
+        uint64_t time_enabled;
+        uint64_t time_running;
+    } total;
+} Counter;
+
+typedef struct Stopwatch {
+    const char *folder;
+    char **command;
+    int null;
+    Outset *outset; /* shared with the child */
+    Counter instructions;
+    Counter cycles;
+} Stopwatch;
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* It never runs here. Each child inherits it, starts it by its exec, and adds to it at its end. */
+static Counter open_counter(uint64_t event)
+{
+    struct perf_event_attr wanted = {.type = PERF_TYPE_HARDWARE,
+                                     .size = sizeof wanted,
+                                     .config = event,
+                                     .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                    PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                     .disabled = 1,
+                                     .inherit = 1,
+                                     .enable_on_exec = 1,
+                                     .exclude_kernel = 1,
+                                     .exclude_hv = 1};
+    return (Counter){
+        .fd = (int)syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)};
+}
+
+/* The events since the last call. A counter that had to share its hardware missed some. */
+static double read_counter(Counter *counter)
+{
+    Counter before = *counter;
+    if (counter->fd < 0 || read(counter->fd, &counter->total, sizeof counter->total) <= 0)
+        return NAN;
+    double enabled = (double)(counter->total.time_enabled - before.total.time_enabled);
+    double running = (double)(counter->total.time_running - before.total.time_running);
+    if (running <= 0.99 * enabled)
+        return NAN;
+    return (double)(counter->total.events - before.total.events);
+}
+
+static int pin_to(int core)
+{
+    if (core == ANY_CORE)
+        return 0;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET((size_t)core, &cores);
+    return sched_setaffinity(0, sizeof cores, &cores);
+}
+
+static void become_command(const Stopwatch *watch, int core)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGINT);
+    if (dup2(watch->null, STDIN_FILENO) == 0 && chdir(watch->folder) == 0 && pin_to(core) == 0) {
+        watch->outset->cpu = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+        watch->outset->wall = seconds_on(CLOCK_MONOTONIC);
+        execvp(watch->command[0], watch->command);
+    }
+    watch->outset->failure = errno;
+    _exit(127);
+}
+
+static void add_usage(Lap *lap, const Outset *outset, const struct rusage *usage)
+{
+    double peak = (double)usage->ru_maxrss * 1024;
+    lap->costs[COST_WALL] = seconds_on(CLOCK_MONOTONIC) - outset->wall;
+    lap->costs[COST_CPU] += (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+                            (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
+    if (peak > lap->costs[COST_MEMORY])
+        lap->costs[COST_MEMORY] = peak;
+}
+
+/* Every process that the command orphaned has become a child of ours, even a daemon. */
+static void collect_strays(Lap *lap, const Outset *outset, bool waits)
+{
+    double deadline = seconds_on(CLOCK_MONOTONIC) + STRAY_SECONDS;
+    struct rusage usage;
+    for (pid_t ended; (ended = wait4(-1, NULL, WNOHANG, &usage)) >= 0;) {
+        if (ended > 0) {
+            if (waits)
+                add_usage(lap, outset, &usage);
+        } else if (waits && seconds_on(CLOCK_MONOTONIC) < deadline) {
+            usleep(200);
+        } else {
+            lap->has_strays = true;
+            return;
+        }
+    }
+}
+
+static bool serve(Stopwatch *watch, const LapRequest *request)
+{
+    Lap lap = {0};
+    *watch->outset = (Outset){.wall = seconds_on(CLOCK_MONOTONIC)};
+    pid_t child = fork();
+    if (child == 0)
+        become_command(watch, request->core);
+    if (child < 0)
+        return false;
+    /* The group must exist before abscope hears of it. */
+    setpgid(child, child);
+    struct rusage usage;
+    if (write(STDIN_FILENO, &child, sizeof child) < 0 ||
+        wait4(child, &lap.wait_status, 0, &usage) < 0)
+        return false;
+    add_usage(&lap, watch->outset, &usage);
+    collect_strays(&lap, watch->outset, request->waits_for_strays);
+    lap.start_failure = watch->outset->failure;
+    lap.costs[COST_CPU] -= watch->outset->cpu;
+    lap.costs[COST_INSTRUCTIONS] = read_counter(&watch->instructions);
+    lap.costs[COST_CYCLES] = read_counter(&watch->cycles);
+    return write(STDIN_FILENO, &lap, sizeof lap) > 0;
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 3)
+        return 2;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_NAME, "abscope-watch");
+    Stopwatch watch = {.folder = arguments[1],
+                       .command = arguments + 2,
+                       .null = open("/dev/null", O_RDONLY | O_CLOEXEC),
+                       .outset = mmap(NULL, sizeof(Outset), PROT_READ | PROT_WRITE,
+                                      MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+                       .instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS),
+                       .cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES)};
+    if (watch.outset == MAP_FAILED)
+        return 1;
+    for (LapRequest request; read(STDIN_FILENO, &request, sizeof request) == sizeof request;)
+        if (!serve(&watch, &request))
+            return 1;
+    return 0;
+}
