@@ -1,8 +1,7 @@
-/* Pairs a stage's shards between the arms, by index and by their execution's place in its trial. */
+/* The shards of a stage that finished in both arms, as the tests and the work check read them. */
 #pragma once
 
-#include "analysis/side.h"
-#include "analysis/stages/shards.h"
+#include "analysis/stages/execution_pairs.h"
 
 /* The CPU of one shard that finished in both arms. */
 typedef struct ShardPair {
@@ -13,3 +12,4 @@ typedef struct ShardPair {
 typedef LIST(ShardPair) ShardPairs;
 
 ShardPairs shards_pair(Arena *arena, const Shards *baseline, const Shards *treatment);
+ShardPairs shards_finished_in_both(Arena *arena, const ExecutionPairs *executions);

@@ -89,6 +89,12 @@ double items_of_shard(const Shard *shard)
     return shard->result->items;
 }
 
+double input_rows_of_shard(const Shard *shard)
+{
+    const ReducerInput *input = stage_input(shard->stage, shard->index);
+    return input ? input->rows : NAN;
+}
+
 double peak_of_shard(const Shard *shard)
 {
     return shard->mem_peak;

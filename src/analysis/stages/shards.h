@@ -53,6 +53,8 @@ Skew shards_skew(Arena *scratch, const Shards *shards, ShardFigure figure);
 
 double cpu_of_shard(const Shard *shard);
 double items_of_shard(const Shard *shard);
+/* What a reducer read, by zephyr.shuffle; NAN when it did not report. */
+double input_rows_of_shard(const Shard *shard);
 double peak_of_shard(const Shard *shard);
 double duration_of_shard(const Shard *shard);
 

@@ -1,0 +1,264 @@
+/*
+ * No row names an execution's input, so it is known by its first stage: the number of shards, and
+ * the items that they gave. Each column is matched with the inputs of those before it, by the
+ * strongest evidence first.
+ */
+#include "analysis/stages/matching.h"
+
+#include "analysis/stages/measure.h"
+
+#define NO_INPUT SIZE_MAX
+#define SEVERAL_OWNERS (SIZE_MAX - 1)
+/* Among look-alikes whose costs lie within this factor, it hardly matters which is taken. */
+#define INTERCHANGEABLE_COST 1.25
+
+typedef struct Reading {
+    const StageRun *run;
+    const Stage *first; /* of its execution; NULL when that has no rows */
+    double width;
+    double items; /* of the first stage; NAN until that has finished */
+    double cpu;   /* of the run itself; NAN until it has finished */
+    size_t input;
+    bool is_model; /* it stands for its input, before later columns */
+    bool is_taken; /* it has a partner in the column at hand */
+} Reading;
+
+typedef LIST(Reading *) Readings;
+
+static Reading reading_of(const StageRun *run)
+{
+    const Execution *execution = run->execution;
+    Reading reading = {.run = run, .width = NAN, .items = NAN, .cpu = NAN, .input = NO_INPUT};
+    bool is_finished = run->tally.progress == PROGRESS_FINISHED;
+    if (is_finished)
+        reading.cpu = run->tally.cpu.total;
+    if (execution->stages.count > 0) {
+        const Stage *first = reading.first = execution->stages.items;
+        reading.width = stated_width(first);
+        if (first == run->stage && is_finished) {
+            reading.width = run->tally.total_shards;
+            reading.items = run->tally.items;
+        } else if (first->has_row && first->row.status == STATUS_END) {
+            reading.items = first->row.items;
+        }
+    }
+    if (execution->input_shards > 0)
+        reading.width = execution->input_shards;
+    return reading;
+}
+
+static void pair(Reading *model, Reading *newcomer)
+{
+    newcomer->input = model->input;
+    model->is_taken = newcomer->is_taken = true;
+}
+
+static int compare_widths(const Reading *a, const Reading *b)
+{
+    return compare_figures(a->width, b->width);
+}
+
+static int compare_inputs(const Reading *a, const Reading *b)
+{
+    int order = compare_widths(a, b);
+    return order ? order : compare_figures(a->items, b->items);
+}
+
+static int compare_readings(const void *left, const void *right)
+{
+    const Reading *a = *(Reading *const *)left;
+    const Reading *b = *(Reading *const *)right;
+    int order = compare_inputs(a, b);
+    if (!order)
+        order = compare_figures(a->run->tally.items, b->run->tally.items);
+    if (!order)
+        order = compare_figures(a->cpu, b->cpu);
+    return order ? order : (a > b) - (a < b);
+}
+
+static bool are_interchangeable(const Readings *models)
+{
+    double least = INFINITY;
+    double most = 0;
+    LIST_EACH (model, models) {
+        if (isnan((*model)->cpu) || compare_inputs(*model, models->items[0]) != 0)
+            return false;
+        least = fmin(least, (*model)->cpu);
+        most = fmax(most, (*model)->cpu);
+    }
+    return most <= INTERCHANGEABLE_COST * least;
+}
+
+/*
+ * Look-alikes pair by rank. That takes all of them: the first to finish are the cheap ones, and
+ * would pass for a gain beside any others.
+ */
+static void pair_look_alikes(Arena *scratch, Reading **readings, size_t count)
+{
+    Readings models = {0};
+    Readings newcomers = {0};
+    bool is_any_running = false;
+    for (size_t i = 0; i < count; i++) {
+        Readings *list = readings[i]->is_model ? &models : &newcomers;
+        LIST_PUSH(scratch, list, readings[i]);
+        is_any_running |= readings[i]->run->tally.progress == PROGRESS_RUNNING;
+    }
+    bool can_rank = models.count == newcomers.count && (models.count == 1 || !is_any_running);
+    if (!can_rank && !are_interchangeable(&models))
+        return;
+    for (size_t i = 0; i < models.count && i < newcomers.count; i++)
+        pair(models.items[i], newcomers.items[i]);
+}
+
+/* `open` is sorted. Without `needs_items`, an equal width is enough to look alike. */
+static void pair_by_totals(Arena *scratch, const Readings *open, bool needs_items)
+{
+    int (*compare)(const Reading *, const Reading *) = compare_widths;
+    if (needs_items)
+        compare = compare_inputs;
+    for (size_t first = 0, end = 0; first < open->count; first = end) {
+        while (end < open->count && compare(open->items[first], open->items[end]) == 0)
+            end++;
+        if (!needs_items || !isnan(open->items[first]->items))
+            pair_look_alikes(scratch, open->items + first, end - first);
+    }
+}
+
+static void drop_taken(Readings *open)
+{
+    size_t kept = 0;
+    LIST_EACH (reading, open)
+        if (!(*reading)->is_taken)
+            open->items[kept++] = *reading;
+    open->count = kept;
+}
+
+static const char *shard_key(Arena *scratch, const Attempt *attempt, double width)
+{
+    return arena_printf(scratch, "%.0f %d %.0f", width, attempt->shard, attempt->items);
+}
+
+static void note_owner(Arena *scratch, Map *owners, const char *key, size_t owner)
+{
+    size_t earlier = map_get(owners, key);
+    map_put(scratch, owners, key,
+            earlier == MAP_MISSING || earlier == owner ? owner : SEVERAL_OWNERS);
+}
+
+/* The model that alone shares most of the newcomer's finished shards, item for item; or NULL. */
+static Reading *find_owner(Arena *scratch, const Map *owners, const Readings *open,
+                           const Reading *newcomer)
+{
+    size_t found = MAP_MISSING;
+    size_t for_it = 0;
+    size_t against = 0;
+    LIST_EACH (attempt, &newcomer->first->attempts) {
+        if (attempt->status != STATUS_END)
+            continue;
+        size_t owner = map_get(owners, shard_key(scratch, attempt, newcomer->width));
+        if (owner == SEVERAL_OWNERS)
+            continue;
+        if (found == MAP_MISSING)
+            found = owner;
+        if (owner != MAP_MISSING && owner == found)
+            for_it++;
+        else if (owner != MAP_MISSING || found == MAP_MISSING || !isnan(open->items[found]->items))
+            against++;
+    }
+    return for_it > against ? open->items[found] : NULL;
+}
+
+/* A first stage that has not finished has no total yet, but its finished shards tell as much. */
+static void pair_by_shards(Arena *scratch, const Readings *open)
+{
+    Map owners = {0};
+    for (size_t i = 0; i < open->count; i++) {
+        const Reading *model = open->items[i];
+        if (!model->is_model || !model->first)
+            continue;
+        LIST_EACH (attempt, &model->first->attempts) {
+            if (attempt->status != STATUS_END)
+                continue;
+            note_owner(scratch, &owners, shard_key(scratch, attempt, model->width), i);
+            note_owner(scratch, &owners, shard_key(scratch, attempt, NAN), i);
+        }
+    }
+    LIST_EACH (reading, open) {
+        if ((*reading)->is_model || !(*reading)->first)
+            continue;
+        Reading *model = find_owner(scratch, &owners, open, *reading);
+        if (model && !model->is_taken)
+            pair(model, *reading);
+    }
+}
+
+/* The last two pair unless their widths speak against it. A job's only execution always does. */
+static void pair_last(const Readings *open, size_t count_before)
+{
+    if (open->count != 2 || open->items[0]->is_model == open->items[1]->is_model)
+        return;
+    Reading *model = open->items[open->items[0]->is_model ? 0 : 1];
+    Reading *newcomer = open->items[open->items[0]->is_model ? 1 : 0];
+    if (count_before == 2 || isnan(model->width) || isnan(newcomer->width))
+        pair(model, newcomer);
+}
+
+static void match_column(Arena *scratch, const Readings *models, Reading *newcomers, size_t count)
+{
+    Readings open = {0};
+    LIST_EACH (model, models) {
+        (*model)->is_taken = false;
+        LIST_PUSH(scratch, &open, *model);
+    }
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(scratch, &open, &newcomers[i]);
+    size_t count_before = open.count;
+    LIST_SORT(&open, compare_readings);
+    pair_by_totals(scratch, &open, true);
+    drop_taken(&open);
+    if (count_before > 2)
+        pair_by_shards(scratch, &open);
+    drop_taken(&open);
+    pair_by_totals(scratch, &open, false);
+    drop_taken(&open);
+    pair_last(&open, count_before);
+}
+
+/* A run that has finished is a better model than one that has not. */
+static void enrol(Arena *scratch, Readings *models, Reading *reading)
+{
+    reading->is_model = true;
+    if (reading->input == NO_INPUT) {
+        reading->input = models->count;
+        LIST_PUSH(scratch, models, reading);
+    } else if (isnan(models->items[reading->input]->cpu) && !isnan(reading->cpu)) {
+        models->items[reading->input] = reading;
+    }
+}
+
+size_t stage_runs_match(size_t *inputs, Arena *scratch, const StageRun *const *runs,
+                        const size_t *columns, size_t count)
+{
+    Readings models = {0};
+    Reading *readings = ARENA_NEW(scratch, Reading, count);
+    if (!readings || !LIST_RESERVE(scratch, &models, count)) {
+        for (size_t i = 0; i < count; i++)
+            inputs[i] = i;
+        return count;
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && columns[end] == columns[first]; end++)
+            readings[end] = reading_of(runs[end]);
+        if (models.count > 0) {
+            Arena temporary = {0};
+            match_column(&temporary, &models, readings + first, end - first);
+            scratch->failed |= temporary.failed;
+            arena_free(&temporary);
+        }
+        for (size_t i = first; i < end; i++) {
+            enrol(scratch, &models, &readings[i]);
+            inputs[i] = readings[i].input;
+        }
+    }
+    return models.count;
+}
