@@ -132,7 +132,7 @@ def first_stage(snapshot):
     [
         (lambda s: s.update(version=3), "version 3"),
         (lambda s: s.update(format="other"), "not an abscope snapshot"),
-        (lambda s: s["arms"].pop(), '"arms"'),
+        (lambda s: s["arms"].clear(), '"arms"'),
         (lambda s: first_stage(s)["attempts"][0].pop(), '"attempts"'),
         (lambda s: first_stage(s)["attempts"].reverse(), '"attempts"'),
         (lambda s: first_stage(s)["row"].pop("cpu"), '"cpu"'),

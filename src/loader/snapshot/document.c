@@ -129,7 +129,7 @@ static void read_arms(Decoder *decoder, const cJSON *root)
         arm.history = history;
         LIST_PUSH(arena, &evidence->arms, arm);
     }
-    decoder_expect(decoder, evidence->arms.count >= 2, "arms");
+    decoder_expect(decoder, evidence->arms.count >= 1, "arms");
 }
 
 static void read_document(Decoder *decoder, Snapshot *snapshot, const cJSON *root)
