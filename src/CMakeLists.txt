@@ -5,23 +5,37 @@ set(CORE_LIBRARIES PkgConfig::LIBRARIES ${UNISTRING_LIBRARY} Threads::Threads m)
 function(add_folders target)
   foreach(folder IN LISTS ARGN)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/runner/stopwatch/")
     target_sources(${target} PRIVATE ${sources})
   endforeach()
 endfunction()
 
+# A further argument names the target that builds the folder's files.
 function(embed_folder target name folder)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  set(files ${ARGN})
+  if(NOT files)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  endif()
   add_custom_command(OUTPUT ${name}.c DEPENDS embed.cmake ${files} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DFOLDER=${folder} -DOUTPUT=${name}.c
             -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
   target_sources(${target} PRIVATE ${name}.c)
 endfunction()
 
+# It starts the commands of `abscope run`. Its worth is in being small, so it has no sanitizer.
+add_executable(stopwatch runner/stopwatch/main.c)
+target_include_directories(stopwatch PRIVATE .)
+target_compile_options(stopwatch PRIVATE -fno-sanitize=all -O2 -g0)
+target_link_options(stopwatch PRIVATE -fno-sanitize=all -s LINKER:-z,now)
+set_target_properties(stopwatch PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+
 # The whole library with its private symbols, for the program and the tests.
 add_library(abscope_core STATIC)
 add_folders(abscope_core options base model stats sources analysis loader runner view report api)
 embed_folder(abscope_core demo_files ${CMAKE_CURRENT_SOURCE_DIR}/sources/demo/recorded)
 embed_folder(abscope_core page_files ${CMAKE_CURRENT_SOURCE_DIR}/report/html/assets)
+embed_folder(abscope_core stopwatch_files ${CMAKE_CURRENT_BINARY_DIR}/embedded stopwatch)
 target_include_directories(abscope_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(abscope_core PUBLIC ABSCOPE_RELEASE="${PROJECT_VERSION}")
 target_link_libraries(abscope_core PUBLIC ${CORE_LIBRARIES})

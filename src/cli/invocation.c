@@ -102,6 +102,7 @@ static int apply_layers(Invocation *invocation, const Flags *flags, Error *error
 {
     Options *options = &invocation->options, flags_alone = *options;
     invocation->flag_settings = flags_alone.settings;
+    invocation->flag_timeout = flags_alone.timeout;
     invocation->has_source_flag = flags_alone.sources.count > 0;
     arena_adopt(&invocation->arena, &options->arena);
     options_init(options);

@@ -34,6 +34,7 @@ struct Invocation {
     /* The rest follows from the options. */
     Settings settings;         /* the config's, then the flags' */
     Assignments flag_settings; /* the flags' alone, which also override a snapshot's */
+    double flag_timeout;       /* --timeout as a flag, since a config's is for servers alone */
     bool has_source_flag;
     LoaderOptions loader; /* its `cancel` is set by INT, TERM and HUP */
     Report report;        /* as yet without a comparison */

@@ -20,7 +20,7 @@ static const Subcommand COMMAND_TABLE[] = {
     {"report", "BASELINE TREATMENT...", "write a comparison out", command_report},
     {"runs", "[SOURCE]", "list runs", command_runs},
     {"analyze", "A B", "stand in for ab_test.py analyze", command_analyze},
-    {"run", "OPTION...", "measure two builds or two commands", command_run},
+    {"run", "COMMAND COMMAND...", "time commands, revisions or builds", command_run},
 };
 
 static const Subcommands COMMANDS = {.items = COMMAND_TABLE, .count = COUNT_OF(COMMAND_TABLE)};

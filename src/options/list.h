@@ -34,7 +34,7 @@ OPTION(headers, TEXTS, "header", "'NAME: VALUE'", "sent with every request; repe
        .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(finelog_command, TEXT, "finelog-command", "CMD", "run for finelog:NAME (finelog)",
        .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
-OPTION(timeout, AMOUNT, "timeout", "SECONDS", "for one request to a server",
+OPTION(timeout, AMOUNT, "timeout", "SECONDS", "for one request to a server, or one launch",
        .use = IN_CONFIG | IN_LIBRARY | PERSONAL)
 OPTION(pages, COUNT, "pages", "N", "of a server's runs, for abscope runs", "1",
        .use = IN_CONFIG | PERSONAL)
@@ -100,14 +100,14 @@ OPTION(names, TEXTS, "name", "NAME", "of the next command; repeatable",
 OPTION(warmup, WHOLE, "warmup", "N", "runs that are not measured", "1", .command = "run")
 OPTION(prepares, TEXTS, "prepare", "CMD", "run before each launch; once, or for each command",
        .command = "run")
-OPTION(cleanup, TEXT, "cleanup", "CMD", "run after the last launch", .command = "run")
+OPTION(cleanup, TEXT, "cleanup", "CMD", "run once for each command, at the end", .command = "run")
 OPTION(shell, TEXT, "shell", "SHELL", "runs the commands; none is no shell", .command = "run")
 OPTION(max_time, AMOUNT, "max-time", "SECONDS", "to spend on settling the verdict", "60",
        .command = "run")
 OPTION(together, SWITCH, "together", NULL, "start a round's commands at once, on one core",
        .command = "run")
 OPTION(parse, SWITCH, "parse", NULL, "take the results that the commands print", .command = "run")
-OPTION(revisions, TEXT, "revisions", "REV,REV", "run one command in each git revision",
+OPTION(revisions, TEXT, "revisions", "REV,REV", "run one command in each; . is the working tree",
        .command = "run")
 OPTION(build, TEXT, "build", "CMD", "run once in each revision's worktree", .command = "run")
 OPTION(binaries_a, TEXT, "binaries-a", "FOLDER", "the baseline's Firecracker binaries",
