@@ -1,15 +1,9 @@
 #include "report/outline.h"
 
 #include "report/command.h"
-#include "view/notes.h"
-#include "view/phrases.h"
-#include "view/remarks.h"
 #include "view/tables/build.h"
 #include "view/views.h"
 
-#include <string.h>
-
-#define LINES_AFTER_ERROR 3
 /* Past this many rows, the view that folds them comes before them. */
 #define FEW_ROWS 30
 
@@ -141,105 +135,4 @@ int outline_new(Outline **out, const Report *report, Error *error)
     outline->banner = banner_of_all(&outline->shared.arena, first, outline->chapters.count);
     *out = outline;
     return 0;
-}
-
-const char *outline_caveats(Outline *outline, const Banner *banner)
-{
-    return *banner->caveats ? arena_printf(&outline->shared.arena, " · %s", banner->caveats) : "";
-}
-
-const char *outline_arm_label(Outline *outline, const Chapter *chapter, Side side)
-{
-    const Contrast *contrast = chapter->contrast;
-    const char *name = (side == SIDE_BASELINE ? contrast->baseline : contrast->treatment)->name;
-    if (strcmp(name, side_letter(side)) == 0)
-        return name;
-    return arena_printf(&outline->shared.arena, "%s (%s)", name, side_letter(side));
-}
-
-NoteGroups outline_notes(Outline *outline, const Chapter *chapter)
-{
-    Arena *arena = &outline->shared.arena;
-    const Report *report = outline->report;
-    NoteGroups groups = {0};
-    Strings marks = remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks);
-    if (marks.count)
-        LIST_PUSH(arena, &groups, (NoteGroup){"Triage notes", marks});
-    for (NoteKind kind = 0; !report->pane && kind < NOTE_KIND_COUNT; kind++) {
-        Strings lines = notes_of(arena, report->comparison, chapter->contrast, kind);
-        if (lines.count)
-            LIST_PUSH(arena, &groups, (NoteGroup){notes_title(kind), lines});
-    }
-    return groups;
-}
-
-static void add_arm(Arena *arena, Strings *lines, const char *role, const Arm *arm)
-{
-    LIST_PUSH(arena, lines,
-              arena_printf(arena, "%s: %s (%s)", role, arm->spec, arm_contents(arena, arm)));
-}
-
-Strings outline_record(Outline *outline)
-{
-    Arena *arena = &outline->shared.arena;
-    Strings lines = {0};
-    add_arm(arena, &lines, "Baseline (A)", outline->chapters.items->contrast->baseline);
-    LIST_EACH (chapter, &outline->chapters)
-        add_arm(arena, &lines, "Treatment (B)", chapter->contrast->treatment);
-    strings_add(arena, &lines, "Settings: %s",
-                settings_line(arena, &outline->report->comparison->settings));
-    return lines;
-}
-
-const char *outline_filter_note(Outline *outline, const Table *table)
-{
-    if (!table->rows.count)
-        return table->when_empty;
-    if (table->items_shown == table->items_total)
-        return NULL;
-    return arena_printf(&outline->shared.arena, "The filter shows %zu of %zu rows.",
-                        table->items_shown, table->items_total);
-}
-
-const Pane *outline_pane(Outline *outline, const Table *table, const Row *row)
-{
-    const Pane *pane = NULL;
-    Error error;
-    bool is_held =
-        pane_build(&pane, &table->listing, row, &error) == 0 && shared_hold(outline, pane);
-    shared_release(pane);
-    if (!is_held)
-        outline->shared.arena.failed = true;
-    return is_held ? pane : NULL;
-}
-
-size_t outline_log_excerpt(size_t *first, const Block *log, size_t most)
-{
-    size_t count = log->logs.count < most ? log->logs.count : most;
-    size_t end = log->error_line + 1;
-    if (count > 2 * LINES_AFTER_ERROR)
-        end += LINES_AFTER_ERROR;
-    if (end > log->logs.count)
-        end = log->logs.count;
-    *first = end > count ? end - count : 0;
-    return count;
-}
-
-Indexes outline_columns(Arena *arena, const Table *table, bool verdict_leads)
-{
-    Indexes columns = {0};
-    size_t names = 1;
-    while (names < table->columns.count && table->columns.items[names].kind == COLUMN_TEXT)
-        names++;
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const Column *column = &table->columns.items[i];
-        if (column->priority > PRIORITY_REPORTED || !LIST_PUSH(arena, &columns, i))
-            continue;
-        if (verdict_leads && columns.count > names && strcmp(column->key, "verdict") == 0) {
-            size_t *place = columns.items + names;
-            memmove(place + 1, place, (columns.count - names - 1) * sizeof *place);
-            *place = i;
-        }
-    }
-    return columns;
 }

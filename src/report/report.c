@@ -2,6 +2,7 @@
 
 #include "base/os/file.h"
 #include "loader/snapshot/snapshot.h"
+#include "report/compose.h"
 #include "report/csv/csv.h"
 #include "report/html/html.h"
 #include "report/inputs.h"
@@ -9,10 +10,44 @@
 #include "report/markdown/markdown.h"
 #include "report/txt/txt.h"
 
-static void (*const WRITERS[FORMAT_COUNT])(Buffer *out, Outline *outline) = {
-    [FORMAT_TXT] = write_txt,   [FORMAT_MD] = write_markdown, [FORMAT_CSV] = write_csv,
-    [FORMAT_JSON] = write_json, [FORMAT_HTML] = write_html,
-};
+#include <assert.h>
+
+int report_write_document(Buffer *out, Document *document, const Report *report, Error *error)
+{
+    Arena *arena = &document->shared.arena;
+    assert(report->format != FORMAT_JSON && report->format != FORMAT_SNAPSHOT);
+    if (arena_check(arena, error) < 0)
+        return -1;
+    if (report->marker && *report->marker)
+        document->marker = report->marker;
+    if (report->format == FORMAT_TXT)
+        write_txt((Plain){out, report->charset, report->color, report->width}, document);
+    else if (report->format == FORMAT_MD)
+        write_markdown(out, document);
+    else if (report->format == FORMAT_HTML)
+        write_html(out, document);
+    else
+        write_document_csv(out, document);
+    return arena_check(arena, error) < 0 ? -1 : buffer_check(out, error);
+}
+
+static int write_outline(Buffer *out, Outline *outline, Error *error)
+{
+    const Report *report = outline->report;
+    if (report->format == FORMAT_CSV) {
+        write_csv(out, outline);
+    } else if (report->format == FORMAT_JSON) {
+        write_json(out, outline);
+    } else {
+        Document *document = compose_document(outline);
+        if (!document)
+            return error_no_memory(error);
+        int status = report_write_document(out, document, report, error);
+        shared_release(document);
+        return status;
+    }
+    return arena_check(&outline->shared.arena, error) < 0 ? -1 : buffer_check(out, error);
+}
 
 int report_write(Buffer *out, const Report *report, Error *error)
 {
@@ -23,8 +58,7 @@ int report_write(Buffer *out, const Report *report, Error *error)
     Outline *outline;
     if (outline_new(&outline, report, error) < 0)
         return -1;
-    WRITERS[report->format](out, outline);
-    int status = arena_check(&outline->shared.arena, error) < 0 ? -1 : buffer_check(out, error);
+    int status = write_outline(out, outline, error);
     shared_release(outline);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Writes a view of a comparison out, for the screen's export and for `abscope report` alike. */
 #pragma once
 
+#include "report/document.h"
 #include "report/request.h"
 
 int report_write(Buffer *out, const Report *report, Error *error);
@@ -9,3 +10,9 @@ int report_write(Buffer *out, const Report *report, Error *error);
  * reopened snapshot can be saved back.
  */
 int report_save(const char *path, const Report *report, Error *error);
+
+/*
+ * Writes what is no comparison, as txt, md, csv or html. Of the report, it reads only the format,
+ * the marker and what concerns the terminal.
+ */
+int report_write_document(Buffer *out, Document *document, const Report *report, Error *error);

@@ -1,39 +1,29 @@
 #include "report/runs.h"
 
 #include "base/os/file.h"
-#include "report/csv/writer.h"
 #include "report/inputs.h"
 #include "report/json/parts.h"
-#include "report/txt/plain_table.h"
+#include "report/report.h"
 #include "view/rows/run.h"
 #include "view/tables/build.h"
 
-static void write_runs_txt(Buffer *out, const RunList *runs, const Table *table, Charset charset)
+static int write_runs_document(Buffer *out, const RunList *runs, const Table *table,
+                               const Report *report, Error *error)
 {
-    Plain plain = {.out = out, .charset = charset};
-    plain_table(&plain, table);
-    if (!table->rows.count)
-        plain_paragraph(&plain, "", table->when_empty, MEANING_PLAIN);
+    Document *document = document_new();
+    if (!document)
+        return error_no_memory(error);
+    Arena *arena = &document->shared.arena;
+    Strings notes = {0};
     if (runs->has_older)
-        plain_paragraph(&plain, "", "The source also has older runs.", MEANING_PLAIN);
-    LIST_EACH (note, &runs->notes)
-        plain_paragraph(&plain, "Note: ", *note, MEANING_PLAIN);
-}
-
-static void write_runs_csv(Buffer *out, const Table *table)
-{
-    Csv csv = {.out = out};
-    LIST_EACH (field, &table->fields)
-        if (field->get && field->outlet != OUTLET_JSON)
-            csv_add_key(&csv, field->key);
-    csv_write_header(&csv);
-    Values line = {0};
-    LIST_EACH (row, &table->rows) {
-        line.count = 0;
-        row_values(&line, table_place(table, row, NULL, &csv.arena), OUTLET_CSV);
-        csv_write_row(&csv, &line);
-    }
-    csv_finish(&csv);
+        LIST_PUSH(arena, &notes, "The source also has older runs.");
+    strings_add_all(arena, &notes, &runs->notes);
+    document_add_article(document, (Headline){0});
+    document_add_table(document, NULL, table, true);
+    document_add_lines(document, "Notes", notes);
+    int status = report_write_document(out, document, report, error);
+    shared_release(document);
+    return status;
 }
 
 static void write_runs_json(Buffer *out, const RunList *runs, const Table *table)
@@ -52,21 +42,22 @@ static void write_runs_json(Buffer *out, const RunList *runs, const Table *table
 int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
                 Charset charset, Error *error)
 {
-    if (format != FORMAT_TXT && format != FORMAT_CSV && format != FORMAT_JSON)
-        return error_set(error, ERROR_USAGE, "runs are listed as txt, csv or json, not as %s",
-                         format_name(format));
+    if (format == FORMAT_SNAPSHOT)
+        return error_set(error, ERROR_USAGE, "a list of runs cannot be saved as a snapshot");
     const Table *table;
     Listing listing = listing_of_runs(runs);
     if (table_build(&table, &listing, arrangement, error) < 0)
         return -1;
-    if (format == FORMAT_TXT)
-        write_runs_txt(out, runs, table, charset);
-    else if (format == FORMAT_CSV)
-        write_runs_csv(out, table);
-    else
+    int status;
+    if (format == FORMAT_JSON) {
         write_runs_json(out, runs, table);
+        status = buffer_check(out, error);
+    } else {
+        Report report = {.format = format, .charset = charset};
+        status = write_runs_document(out, runs, table, &report, error);
+    }
     shared_release(table);
-    return buffer_check(out, error);
+    return status;
 }
 
 int report_runs_save(const char *path, const RunList *runs, Format format,

@@ -1,4 +1,4 @@
-/* The list of a source's runs, in txt, csv or json. */
+/* The list of a source's runs, as a report. */
 #pragma once
 
 #include "model/run_list.h"

@@ -11,8 +11,9 @@
 /* The lines are walked twice: first for their keys, then to be written. */
 typedef struct Pass {
     Csv csv;
-    Outline *outline;
-    const Chapter *chapter;
+    Outline *outline;       /* NULL for a document, which has no columns about the arms */
+    const Chapter *chapter; /* the same */
+    bool names_kinds;
     bool is_writing;
     bool is_first; /* of the chapter's lines */
     Arena scratch; /* of the line in hand */
@@ -27,11 +28,14 @@ static void add(Pass *pass, const char *key, Value value)
 
 static void begin_line(Pass *pass, const char *kind)
 {
-    const Contrast *contrast = pass->chapter->contrast;
-    add(pass, "baseline", value_text(contrast->baseline->name));
-    add(pass, "treatment", value_text(contrast->treatment->name));
-    add(pass, "overall", value_text(outcome_name(contrast->finding.outcome)));
-    add(pass, "kind", value_text(kind));
+    if (pass->chapter) {
+        const Contrast *contrast = pass->chapter->contrast;
+        add(pass, "baseline", value_text(contrast->baseline->name));
+        add(pass, "treatment", value_text(contrast->treatment->name));
+        add(pass, "overall", value_text(outcome_name(contrast->finding.outcome)));
+    }
+    if (pass->names_kinds)
+        add(pass, "kind", value_text(kind));
 }
 
 static void add_closing_columns(Pass *pass, const char *id)
@@ -60,7 +64,8 @@ static void add_closing_columns(Pass *pass, const char *id)
 static void end_line(Pass *pass, const char *id)
 {
     if (pass->is_writing) {
-        add_closing_columns(pass, id);
+        if (pass->chapter)
+            add_closing_columns(pass, id);
         csv_write_row(&pass->csv, &pass->line);
         pass->is_first = false;
     } else {
@@ -113,6 +118,14 @@ static void write_view(Pass *pass, const Table *table)
             end_line(pass, row->id);
         } while (++at.part < row_shards(row).count);
     }
+}
+
+static void walk_view(Pass *pass, const Table *table)
+{
+    if (pass->is_writing)
+        write_view(pass, table);
+    else
+        add_keys_of_view(pass, table);
 }
 
 static void walk_cells(Pass *pass, const char *kind, const Table *table)
@@ -184,28 +197,64 @@ static void walk_chapters(Pass *pass)
             walk_pane(pass, report->pane);
         if (report->table)
             walk_cells(pass, "row", report->table);
-        LIST_EACH (section, &chapter->sections) {
-            if (pass->is_writing)
-                write_view(pass, section->table);
-            else
-                add_keys_of_view(pass, section->table);
-        }
+        LIST_EACH (section, &chapter->sections)
+            walk_view(pass, section->table);
     }
+}
+
+static void begin_writing(Pass *pass)
+{
+    LIST_EACH (key, &pass->last_keys)
+        csv_add_key(&pass->csv, *key);
+    csv_write_header(&pass->csv);
+    pass->is_writing = true;
 }
 
 void write_csv(Buffer *out, Outline *outline)
 {
-    Pass pass = {.csv = {.out = out}, .outline = outline, .chapter = outline->chapters.items};
+    Pass pass = {.csv = {.out = out},
+                 .outline = outline,
+                 .chapter = outline->chapters.items,
+                 .names_kinds = true};
     begin_line(&pass, NULL);
     end_line(&pass, NULL);
     walk_chapters(&pass);
     add_closing_columns(&pass, NULL);
     end_line(&pass, NULL);
-    LIST_EACH (key, &pass.last_keys)
-        csv_add_key(&pass.csv, *key);
-    csv_write_header(&pass.csv);
-
-    pass.is_writing = true;
+    begin_writing(&pass);
     walk_chapters(&pass);
+    csv_finish(&pass.csv);
+}
+
+static void walk_passages(Pass *pass, const Document *document)
+{
+    LIST_EACH (article, &document->articles) {
+        LIST_EACH (passage, &article->passages) {
+            if (passage->table)
+                walk_view(pass, passage->table);
+            if (passage->pane)
+                walk_pane(pass, passage->pane);
+        }
+    }
+}
+
+static bool has_several_kinds(const Document *document)
+{
+    size_t tables = 0;
+    LIST_EACH (article, &document->articles)
+        LIST_EACH (passage, &article->passages)
+            if (passage->pane || (passage->table && ++tables > 1))
+                return true;
+    return false;
+}
+
+void write_document_csv(Buffer *out, const Document *document)
+{
+    Pass pass = {.csv = {.out = out}, .names_kinds = has_several_kinds(document)};
+    begin_line(&pass, NULL);
+    end_line(&pass, NULL);
+    walk_passages(&pass, document);
+    begin_writing(&pass);
+    walk_passages(&pass, document);
     csv_finish(&pass.csv);
 }

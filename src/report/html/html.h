@@ -1,6 +1,6 @@
-/* A report as one web page, with no script and nothing to fetch. */
+/* A document as one web page, which has nothing to fetch and can be read without its script. */
 #pragma once
 
-#include "report/outline.h"
+#include "report/document.h"
 
-void write_html(Buffer *out, Outline *outline);
+void write_html(Buffer *out, Document *document);

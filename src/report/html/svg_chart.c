@@ -1,6 +1,6 @@
 #include "report/html/svg_chart.h"
 
-#include "report/html/style.h"
+#include "report/html/element.h"
 #include "report/markup.h"
 
 #include <math.h>

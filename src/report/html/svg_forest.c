@@ -1,6 +1,6 @@
 #include "report/html/svg_forest.h"
 
-#include "report/html/style.h"
+#include "report/html/element.h"
 
 #include <math.h>
 

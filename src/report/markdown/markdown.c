@@ -1,184 +1,215 @@
 #include "report/markdown/markdown.h"
 
+#include "base/text/text.h"
+#include "report/markdown/lead.h"
 #include "report/markdown/post.h"
+#include "report/markdown/ranking.h"
 #include "report/markup.h"
-#include "view/remarks.h"
 
 #include <string.h>
 
 /* GitHub counts characters, so as many bytes always fit. Room is left for the closing notice. */
 #define MOST_BYTES (65536 - 512)
+/* What a comment is held to, unless one of its tables was asked for by name. */
+#define BRIEF_BYTES 10000
+#define BRIEF_BYTES_PER_ARTICLE 5000
 #define MOST_ROWS 2000
 #define MOST_TEXT 2000
-#define SHORTEST_TEXT 120
+#define SHORTEST_TEXT 250
 #define FEW_ROWS 10
 #define EXCERPT_LINES 25
 
-static void put_verdict(Post *post, const char *level, const Banner *banner)
-{
-    static const char *const signs[MEANING_COUNT] = {[MEANING_PLAIN] = "⚪",
-                                                     [MEANING_WORSE] = "🔴",
-                                                     [MEANING_BETTER] = "🟢",
-                                                     [MEANING_WARNING] = "🟡"};
-    buffer_printf(post->out, "%s %s %s", level, signs[banner->meaning], banner->label);
-}
+/* What stays the same while the limits tighten. */
+typedef struct Comment {
+    size_t start;      /* in the buffer */
+    size_t after_lead; /* the same */
+    bool is_lead_whole;
+    RankedArticles articles;
+} Comment;
 
-static void put_heading(Post *post, const char *title)
+static void put_failures(Post *post, const Passage *passage)
 {
-    buffer_puts(post->out, "#### ");
-    post_text(post, title);
-    buffer_puts(post->out, "\n\n");
-}
-
-static void put_table(Post *post, const Table *table)
-{
-    post_table(post, table);
-    const char *note = outline_filter_note(post->outline, table);
-    if (note) {
-        post_text(post, note);
-        buffer_puts(post->out, "\n\n");
-    }
-    Strings remarks = remarks_of_rows(&post->outline->shared.arena, table);
-    bool folds = remarks.count > FEW_ROWS;
-    if (folds)
-        post_begin_fold(post, short_printf("%zu notes on these rows", remarks.count).text);
-    post_list(post, &remarks);
-    if (folds)
-        post_end_fold(post);
-}
-
-static void put_failures(Post *post, const Section *section)
-{
-    const Table *table = section->table;
-    bool is_subject = post->outline->report->view == section->view;
     size_t most = post->most_rows / FEW_ROWS + (post->most_rows > 0);
     size_t count = 0;
-    LIST_EACH (row, &table->rows) {
-        if ((!row->is_problem && !is_subject) || ++count > most)
+    LIST_EACH (row, &passage->table->rows) {
+        if (!passage_shows_pane(passage, row) || ++count > most)
             continue;
-        const Pane *pane = outline_pane(post->outline, table, row);
+        const Pane *pane = document_row_pane(post->document, passage->table, row);
         if (!pane)
             return;
-        post_begin_fold(post, arena_printf(&post->outline->shared.arena, "%s: %s", pane->title,
-                                           row_text(row, "summary")));
-        post_blocks(post, pane, is_subject ? SIZE_MAX : EXCERPT_LINES);
+        const char *summary = arena_printf(&post->document->shared.arena, "%s: %s", pane->title,
+                                           row_text(row, "summary"));
+        post_begin_fold(post, summary, false);
+        post_blocks(post, pane, passage->is_subject ? SIZE_MAX : EXCERPT_LINES);
         post_end_fold(post);
     }
     post_left_out(post, count > most ? count - most : 0, "failure log");
 }
 
-static void put_chapter(Post *post, const Chapter *chapter)
+static void put_passage(Post *post, const Passage *passage)
 {
-    const Report *report = post->outline->report;
-    put_verdict(post, "###", &chapter->banner);
-    buffer_puts(post->out, ": ");
-    post_text(post, outline_arm_label(post->outline, chapter, SIDE_BASELINE));
-    buffer_puts(post->out, " → ");
-    post_text(post, outline_arm_label(post->outline, chapter, SIDE_TREATMENT));
-    buffer_printf(post->out, "%s\n\n", outline_caveats(post->outline, &chapter->banner));
-    post_text(post, chapter->summary);
-    buffer_puts(post->out, "\n\n");
-    if (report->pane) {
-        put_heading(post, report->pane->title);
-        post_blocks(post, report->pane, SIZE_MAX);
+    if (passage->pane)
+        post_blocks(post, passage->pane, SIZE_MAX);
+    if (passage->table) {
+        post_table(post, passage->table);
+        post_paragraph(post, document_filter_note(post->document, passage->table));
     }
-    if (report->table)
-        put_table(post, report->table);
-    LIST_EACH (section, &chapter->sections) {
-        put_heading(post, section->view->title);
-        put_table(post, section->table);
-        if (section->view->lists_failures)
-            put_failures(post, section);
+    post_list(post, &passage->lines);
+    if (passage->table)
+        put_failures(post, passage);
+}
+
+/* "Series (1,936)", so that a fold says how much it holds. */
+static const char *counted_title(Post *post, const Passage *passage)
+{
+    if (passage->pane)
+        return passage->title;
+    size_t count = passage->table ? passage->table->items_shown : passage->lines.count;
+    return arena_printf(&post->document->shared.arena, "%s (%s)", passage->title,
+                        number_count((double)count).text);
+}
+
+static void put_sentences(Post *post, const Headline *headline)
+{
+    post_paragraph(post, document_summary(post->document, headline));
+    post_list(post, &headline->findings);
+}
+
+static void put_only_article(Post *post, const Article *article, bool is_lead_whole)
+{
+    if (!is_lead_whole) {
+        post_begin_fold(post, "Summary", false);
+        put_sentences(post, &article->headline);
+        post_end_fold(post);
     }
-    NoteGroups groups = outline_notes(post->outline, chapter);
-    LIST_EACH (group, &groups) {
-        put_heading(post, group->title);
-        post_list(post, &group->lines);
+    LIST_EACH (passage, &article->passages) {
+        if (passage->title)
+            post_begin_fold(post, counted_title(post, passage), passage->is_subject);
+        put_passage(post, passage);
+        if (passage->title)
+            post_end_fold(post);
     }
 }
 
-static void put_record(Post *post)
+static void put_folded_article(Post *post, const Article *article)
 {
-    Strings record = outline_record(post->outline);
-    post_begin_fold(post, "Arms, settings and command");
-    post_list(post, &record);
+    const Banner *banner = &article->headline.banner;
+    const char *summary = arena_printf(
+        &post->document->shared.arena, "%s %s: %s%s", post_sign(banner->meaning), banner->label,
+        article->headline.subject, document_caveats(post->document, banner));
+    post_begin_fold(post, summary, article->passages.count && article->passages.items->is_subject);
+    put_sentences(post, &article->headline);
+    LIST_EACH (passage, &article->passages) {
+        buffer_puts(post->out, "#### ");
+        post_paragraph(post, passage->title);
+        put_passage(post, passage);
+    }
+    post_end_fold(post);
+}
+
+static void put_command(Post *post)
+{
     Buffer command = {0};
-    text_sanitize(&command, post->outline->command, CHARSET_UTF8);
+    text_sanitize(&command, post->document->command, CHARSET_UTF8);
     buffer_putc(&command, '\n');
-    if (command.length < MOST_BYTES / 3)
+    if (command.length < MOST_BYTES / 6)
         markdown_put_code(post->out, buffer_text(&command));
     else
         buffer_puts(post->out, "_The command is too long for a comment, and is left out._\n\n");
     post->out->failed = post->out->failed || command.failed;
     buffer_free(&command);
+}
+
+static void put_record(Post *post)
+{
+    if (!post->document->command)
+        return;
+    post_begin_fold(post, "Inputs, settings and command", false);
+    post_list(post, &post->document->record);
+    put_command(post);
     post_end_fold(post);
 }
 
-static const char *marker_of(Outline *outline)
+/* Replaces what follows the lead. False when the articles did not all fit in `most_bytes`. */
+static bool put_folds(Post *post, const Comment *comment, size_t most_bytes)
 {
-    const char *marker = outline->report->marker;
-    if (marker && *marker)
-        return arena_strndup(&outline->shared.arena, marker, strnlen(marker, MOST_TEXT));
-    LIST_EACH (chapter, &outline->chapters)
-        if (chapter->contrast->has_stages)
-            return "zephyr-ab-test";
-    return "abscope";
-}
-
-/* Replaces what follows `start` with the post. False when the chapters did not all fit. */
-static bool put_post(Post *post, size_t start)
-{
-    Outline *outline = post->outline;
     Buffer *out = post->out;
-    buffer_set_length(out, start);
     post->is_cut = false;
-    markdown_put_comment(out, marker_of(outline));
-    if (outline->chapters.count > 1) {
-        put_verdict(post, "##", &outline->banner);
-        buffer_printf(out, " over %zu treatments%s\n\n", outline->chapters.count,
-                      outline_caveats(outline, &outline->banner));
-    }
-    size_t before_record = out->length;
+    buffer_set_length(out, comment->after_lead);
     put_record(post);
-    size_t record_bytes = out->length - before_record;
-    buffer_set_length(out, before_record);
+    size_t record_bytes = out->length - comment->after_lead;
+    buffer_set_length(out, comment->after_lead);
 
+    size_t count = comment->articles.count;
     size_t written = 0;
-    for (; written < outline->chapters.count; written++) {
+    for (; written < count; written++) {
         size_t before = out->length;
-        put_chapter(post, &outline->chapters.items[written]);
-        if (out->length - start + record_bytes > MOST_BYTES) {
+        if (count == 1)
+            put_only_article(post, comment->articles.items[0], comment->is_lead_whole);
+        else
+            put_folded_article(post, comment->articles.items[written]);
+        if (out->length - comment->start + record_bytes > most_bytes) {
             buffer_set_length(out, before);
             break;
         }
     }
-    post_left_out(post, outline->chapters.count - written, "treatment");
+    post_left_out(post, count - written, count == 1 ? "section" : "treatment");
     put_record(post);
-    return written == outline->chapters.count;
+    return written == count;
 }
 
-/* Folded rows go first, then long text, then the rows that matter. False at the tightest. */
-static bool tighten(Post *post)
+/* Quiet rows go first, then the others down to `fewest_rows`, with long text on the way. */
+static bool tighten(Post *post, size_t fewest_rows)
 {
     if (post->most_quiet_rows)
-        post->most_quiet_rows = post->most_quiet_rows * 2 / 3;
+        post->most_quiet_rows = post->most_quiet_rows > FEW_ROWS ? post->most_quiet_rows / 2 : 0;
     else if (post->most_rows <= FEW_ROWS && post->most_text > SHORTEST_TEXT)
         post->most_text /= 2;
-    else if (post->most_rows)
+    else if (post->most_rows > fewest_rows)
         post->most_rows = post->most_rows * 3 / 4;
     else
         return false;
     return true;
 }
 
-/* It is written again with tighter limits until GitHub would take it. */
-void write_markdown(Buffer *out, Outline *outline)
+/* The folds are written again with tighter limits until they fit. False if they never do. */
+static bool fit_folds(Post *post, const Comment *comment, size_t most_bytes, size_t fewest_rows)
 {
-    Post post = {out, outline, MOST_ROWS, MOST_ROWS, MOST_TEXT, false};
-    size_t start = out->length;
-    while (!put_post(&post, start) && tighten(&post))
-        continue;
+    while (!put_folds(post, comment, most_bytes))
+        if (!tighten(post, fewest_rows))
+            return false;
+    return true;
+}
+
+static size_t brief_bytes(const Document *document)
+{
+    LIST_EACH (passage, &document->articles.items->passages)
+        if (passage->is_subject)
+            return MOST_BYTES;
+    size_t bytes = BRIEF_BYTES + BRIEF_BYTES_PER_ARTICLE * document->articles.count;
+    return bytes < MOST_BYTES ? bytes : MOST_BYTES;
+}
+
+void write_markdown(Buffer *out, Document *document)
+{
+    Comment comment = {.start = out->length, .articles = rank_articles(document)};
+    const char *marker = document->marker;
+    markdown_put_comment(
+        out, arena_strndup(&document->shared.arena, marker, strnlen(marker, MOST_TEXT)));
+    comment.is_lead_whole = write_lead(out, document);
+    comment.after_lead = out->length;
+
+    size_t most_bytes = brief_bytes(document);
+    size_t most_rows = MOST_ROWS * most_bytes / MOST_BYTES;
+    Post post = {out, document, most_rows, most_rows, MOST_TEXT, false};
+    if (!fit_folds(&post, &comment, most_bytes, FEW_ROWS)) {
+        most_bytes = MOST_BYTES;
+        fit_folds(&post, &comment, most_bytes, 0);
+    }
     if (post.is_cut)
-        buffer_puts(out, "_Some of this report is left out, to fit GitHub's limit of 65,536 "
-                         "characters. The json and csv formats hold all of it._\n");
+        buffer_printf(out,
+                      "_Some of this report is left out, %s. The html, json and csv formats hold "
+                      "all of it._\n",
+                      most_bytes == MOST_BYTES ? "to fit GitHub's limit of 65,536 characters"
+                                               : "to keep the comment short");
 }

@@ -1,6 +1,6 @@
-/* A report as a pull request's comment, which always fits GitHub's limit. */
+/* A document as a pull request's comment: a short lead, and the rest folded and cut to fit. */
 #pragma once
 
-#include "report/outline.h"
+#include "report/document.h"
 
-void write_markdown(Buffer *out, Outline *outline);
+void write_markdown(Buffer *out, Document *document);

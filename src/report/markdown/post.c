@@ -1,11 +1,12 @@
 #include "report/markdown/post.h"
 
+#include "report/excerpt.h"
 #include "report/markup.h"
 #include "report/txt/plain_chart.h"
 
 #include <string.h>
 
-static const char *shortened(Post *post, const char *text)
+const char *post_shortened(Post *post, const char *text)
 {
     if (strlen(text) <= post->most_text)
         return text;
@@ -17,12 +18,29 @@ static const char *shortened(Post *post, const char *text)
         buffer_set_length(&clean, length);
         buffer_puts(&clean, "…");
     }
-    return buffer_move_to(&post->outline->shared.arena, &clean);
+    return buffer_move_to(&post->document->shared.arena, &clean);
+}
+
+const char *post_sign(Meaning meaning)
+{
+    if (meaning == MEANING_WORSE || meaning == MEANING_FAILURE)
+        return "🔴";
+    if (meaning == MEANING_WARNING)
+        return "🟡";
+    return meaning == MEANING_BETTER ? "🟢" : "⚪";
+}
+
+void post_paragraph(Post *post, const char *text)
+{
+    if (!text || !*text)
+        return;
+    post_text(post, text);
+    buffer_puts(post->out, "\n\n");
 }
 
 void post_text(Post *post, const char *text)
 {
-    markdown_put(post->out, shortened(post, text));
+    markdown_put(post->out, post_shortened(post, text));
 }
 
 void post_left_out(Post *post, size_t count, const char *noun)
@@ -34,10 +52,10 @@ void post_left_out(Post *post, size_t count, const char *noun)
                   text_plural(count));
 }
 
-void post_begin_fold(Post *post, const char *summary)
+void post_begin_fold(Post *post, const char *summary, bool is_open)
 {
-    buffer_puts(post->out, "<details><summary>");
-    markdown_put_in_tag(post->out, shortened(post, summary));
+    buffer_printf(post->out, "<details%s><summary>", is_open ? " open" : "");
+    markdown_put_in_tag(post->out, post_shortened(post, summary));
     buffer_puts(post->out, "</summary>\n\n");
 }
 
@@ -57,17 +75,15 @@ void post_list(Post *post, const Strings *lines)
     post_left_out(post, lines->count - count, "note");
 }
 
-static void put_titles(Post *post, const Table *table, const Indexes *columns)
+void post_titles(Post *post, const Table *table, const Indexes *columns)
 {
     LIST_EACH (index, columns) {
-        buffer_puts(post->out, "| ");
+        buffer_putc(post->out, '|');
         post_text(post, table->columns.items[*index].title);
-        buffer_putc(post->out, ' ');
     }
     buffer_puts(post->out, "|\n");
     LIST_EACH (index, columns)
-        buffer_puts(post->out,
-                    table->columns.items[*index].kind == COLUMN_NUMBER ? "|--:" : "|---");
+        buffer_puts(post->out, table->columns.items[*index].kind == COLUMN_NUMBER ? "|-:" : "|-");
     buffer_puts(post->out, "|\n");
 }
 
@@ -78,21 +94,27 @@ static const char *unbroken(Post *post, const Column *column, const char *text)
     if (column->kind != COLUMN_NUMBER || !space || strchr(space + 1, ' ') ||
         strlen(text) <= strcspn(column->title, " "))
         return text;
-    return arena_printf(&post->outline->shared.arena, "%.*s\u00a0%s", (int)(space - text), text,
+    return arena_printf(&post->document->shared.arena, "%.*s\u00a0%s", (int)(space - text), text,
                         space + 1);
+}
+
+void post_cell(Post *post, const Table *table, size_t row, size_t column)
+{
+    Cell cell;
+    table_cell(&cell, table, row, column);
+    bool is_loud = cell.meaning == MEANING_WORSE || cell.meaning == MEANING_BETTER ||
+                   cell.meaning == MEANING_FAILURE || cell.meaning == MEANING_HEADING;
+    const char *emphasis = is_loud && *cell.text && !text_ends_with(cell.text, " ") ? "**" : "";
+    buffer_puts(post->out, emphasis);
+    post_text(post, unbroken(post, &table->columns.items[column], cell.text));
+    buffer_puts(post->out, emphasis);
 }
 
 static void put_row(Post *post, const Table *table, const Indexes *columns, size_t row)
 {
     LIST_EACH (index, columns) {
-        Cell cell;
-        table_cell(&cell, table, row, *index);
-        bool is_loud = cell.meaning == MEANING_WORSE || cell.meaning == MEANING_BETTER ||
-                       cell.meaning == MEANING_FAILURE || cell.meaning == MEANING_HEADING;
-        const char *emphasis = is_loud && *cell.text ? "**" : "";
-        buffer_printf(post->out, "| %s", emphasis);
-        post_text(post, unbroken(post, &table->columns.items[*index], cell.text));
-        buffer_printf(post->out, "%s ", emphasis);
+        buffer_putc(post->out, '|');
+        post_cell(post, table, row, *index);
     }
     buffer_puts(post->out, "|\n");
 }
@@ -100,9 +122,9 @@ static void put_row(Post *post, const Table *table, const Indexes *columns, size
 /* Writes the quiet rows, or the others. Past `most`, the total and then the problems are kept. */
 static void put_rows(Post *post, const Table *table, bool quiet, size_t most)
 {
-    Arena *arena = &post->outline->shared.arena;
+    Arena *arena = &post->document->shared.arena;
     Indexes columns = {0};
-    Indexes all = outline_columns(arena, table, true);
+    Indexes all = excerpt_of_columns(arena, table, true);
     LIST_EACH (index, &all)
         if (table->columns.items[*index].kind != COLUMN_BAR)
             LIST_PUSH(arena, &columns, *index);
@@ -127,7 +149,7 @@ static void put_rows(Post *post, const Table *table, bool quiet, size_t most)
             --*room;
         }
         if (!written++)
-            put_titles(post, table, &columns);
+            post_titles(post, table, &columns);
         put_row(post, table, &columns, i);
     }
     if (written)
@@ -144,12 +166,21 @@ void post_table(Post *post, const Table *table)
         if (row->is_quiet && strcmp(row_text(row, "verdict"), verdict_name(VERDICT_IGNORED)) == 0)
             any_ignored = true;
     }
+    if (quiet == table->rows.count) {
+        put_rows(post, table, true, post->most_quiet_rows);
+        return;
+    }
     put_rows(post, table, false, post->most_rows);
     if (!quiet)
         return;
-    post_begin_fold(post, short_printf("%s unchanged %srow%s", number_count((double)quiet).text,
-                                       any_ignored ? "or ignored " : "", text_plural(quiet))
-                              .text);
+    ShortText summary = short_printf("%s unchanged %srow%s", number_count((double)quiet).text,
+                                     any_ignored ? "or ignored " : "", text_plural(quiet));
+    if (!post->most_quiet_rows) {
+        post->is_cut = true;
+        buffer_printf(post->out, "_%s left out._\n\n", summary.text);
+        return;
+    }
+    post_begin_fold(post, summary.text, false);
     put_rows(post, table, true, post->most_quiet_rows);
     post_end_fold(post);
 }
@@ -159,13 +190,13 @@ static void put_as_code(Post *post, const Block *block, size_t most_log_lines)
     Buffer lines = {0};
     Plain plain = {.out = &lines};
     size_t first;
-    size_t count = outline_log_excerpt(
+    size_t count = excerpt_of_log(
         &first, block, most_log_lines < post->most_rows ? most_log_lines : post->most_rows);
     if (block->kind == BLOCK_CHART)
         plain_chart(&plain, &block->chart);
     for (size_t i = first; i < first + count; i++) {
         LogLine line = block->logs.items[i];
-        line.text = shortened(post, line.text);
+        line.text = post_shortened(post, line.text);
         plain_log_line(&plain, &line, MEANING_PLAIN);
     }
     if (lines.length)
@@ -185,8 +216,7 @@ void post_blocks(Post *post, const Pane *pane, size_t most_log_lines)
             buffer_puts(post->out, "**\n\n");
         }
         if (block->kind == BLOCK_TEXT) {
-            post_text(post, block->text);
-            buffer_puts(post->out, "\n\n");
+            post_paragraph(post, block->text);
         } else if (block->kind == BLOCK_TABLE) {
             post_table(post, block->table);
         } else {

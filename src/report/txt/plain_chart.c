@@ -31,15 +31,34 @@ static void draw_histogram(const char **cells, const Plain *plain, const Chart *
             cells[i] = level_glyph(plain, shares[i] / tallest);
 }
 
-/* Each cell shows the highest of its points. */
+/* The traces share the cells, so a level lies under the points that it stands for. */
+static size_t cell_across(const Chart *chart, double x)
+{
+    double first = INFINITY;
+    double last = -INFINITY;
+    size_t most_points = 0;
+    LIST_EACH (trace, &chart->traces) {
+        first = fmin(first, trace->x.items[0]);
+        last = fmax(last, *LIST_LAST(&trace->x));
+        if (trace->x.count > most_points)
+            most_points = trace->x.count;
+    }
+    if (last <= first)
+        return 0;
+    double share = fmax(0, fmin(1, (x - first) / (last - first)));
+    return (size_t)lround(share * (fmin(CELLS, (double)most_points) - 1));
+}
+
+/* Each cell shows the highest of its points, and one without any repeats the point before. */
 static void draw_line(const char **cells, const Plain *plain, const Chart *chart,
                       const Trace *trace)
 {
-    size_t count = trace->y.count < CELLS ? trace->y.count : CELLS;
-    for (size_t cell = 0; cell < count; cell++) {
-        double highest = chart->low;
-        for (size_t i = cell * trace->y.count / count; i < (cell + 1) * trace->y.count / count; i++)
-            highest = fmax(highest, trace->y.items[i]);
+    size_t cell = cell_across(chart, trace->x.items[0]);
+    double highest = trace->y.items[0];
+    for (size_t i = 0; i < trace->y.count; i++) {
+        for (size_t next = cell_across(chart, trace->x.items[i]); cell < next; highest = -INFINITY)
+            cells[++cell] = level_glyph(plain, chart_position(chart, trace->y.items[i - 1]));
+        highest = fmax(highest, trace->y.items[i]);
         cells[cell] = level_glyph(plain, chart_position(chart, highest));
     }
 }

@@ -1,6 +1,6 @@
 #include "report/txt/plain_table.h"
 
-#include "report/outline.h"
+#include "report/excerpt.h"
 
 #include <math.h>
 
@@ -139,7 +139,7 @@ void plain_table(Plain *plain, const Table *table)
 {
     Arena scratch = {0};
     Slots slots = {0};
-    Indexes columns = outline_columns(&scratch, table, false);
+    Indexes columns = excerpt_of_columns(&scratch, table, false);
     LIST_EACH (index, &columns)
         LIST_PUSH(&scratch, &slots,
                   (Slot){*index, &table->columns.items[*index], measure(plain, table, *index)});

@@ -1,17 +1,11 @@
 #include "report/txt/txt.h"
 
+#include "report/excerpt.h"
 #include "report/txt/plain_chart.h"
 #include "report/txt/plain_table.h"
-#include "view/remarks.h"
 
 /* Of each failure's log, unless the failures are the report's subject. */
 #define EXCERPT_LINES 16
-
-static void put_heading(Plain *plain, const char *title)
-{
-    buffer_putc(plain->out, '\n');
-    plain_paragraph(plain, "", title, MEANING_HEADING);
-}
 
 static void put_list(Plain *plain, const Strings *lines)
 {
@@ -22,7 +16,7 @@ static void put_list(Plain *plain, const Strings *lines)
 static void put_log(Plain *plain, const Block *block, size_t most_lines)
 {
     size_t first;
-    size_t count = outline_log_excerpt(&first, block, most_lines);
+    size_t count = excerpt_of_log(&first, block, most_lines);
     for (size_t i = first; i < first + count; i++)
         plain_log_line(plain, &block->logs.items[i],
                        i && i == block->error_line ? MEANING_FAILURE : MEANING_PLAIN);
@@ -31,9 +25,8 @@ static void put_log(Plain *plain, const Block *block, size_t most_lines)
                       block->logs.count);
 }
 
-static void put_pane(Plain *plain, const Pane *pane, size_t most_log_lines)
+static void put_blocks(Plain *plain, const Pane *pane, size_t most_log_lines)
 {
-    put_heading(plain, pane->title);
     LIST_EACH (block, &pane->blocks) {
         if (block->title) {
             if (block > pane->blocks.items)
@@ -51,77 +44,79 @@ static void put_pane(Plain *plain, const Pane *pane, size_t most_log_lines)
     }
 }
 
-static void put_table(Plain *plain, Outline *outline, const Table *table)
+static void put_table(Plain *plain, Document *document, const Passage *passage)
 {
+    const Table *table = passage->table;
     plain_table(plain, table);
-    const char *note = outline_filter_note(outline, table);
+    const char *note = document_filter_note(document, table);
     if (note)
         plain_paragraph(plain, "  ", note, MEANING_QUIET);
-    Strings remarks = remarks_of_rows(&outline->shared.arena, table);
-    if (remarks.count)
+    if (passage->lines.count)
         buffer_putc(plain->out, '\n');
-    put_list(plain, &remarks);
-}
-
-static void put_failures(Plain *plain, Outline *outline, const Section *section)
-{
-    bool is_subject = outline->report->view == section->view;
-    LIST_EACH (row, &section->table->rows) {
-        if (!row->is_problem && !is_subject)
+    put_list(plain, &passage->lines);
+    LIST_EACH (row, &table->rows) {
+        if (!passage_shows_pane(passage, row))
             continue;
-        const Pane *pane = outline_pane(outline, section->table, row);
-        if (pane)
-            put_pane(plain, pane, is_subject ? SIZE_MAX : EXCERPT_LINES);
-    }
-}
-
-static void put_chapter(Plain *plain, Outline *outline, const Chapter *chapter)
-{
-    const Report *report = outline->report;
-    plain_put(plain, chapter->banner.label, chapter->banner.meaning);
-    plain_put(plain, "  ", MEANING_PLAIN);
-    plain_put(plain, chapter->contrast->baseline->name, MEANING_BASELINE);
-    plain_put(plain, " → ", MEANING_PLAIN);
-    plain_put(plain, chapter->contrast->treatment->name, MEANING_TREATMENT);
-    plain_put(plain, outline_caveats(outline, &chapter->banner), MEANING_WARNING);
-    buffer_putc(plain->out, '\n');
-    plain_paragraph(plain, "", chapter->summary, MEANING_PLAIN);
-    if (report->pane)
-        put_pane(plain, report->pane, SIZE_MAX);
-    if (report->table) {
+        const Pane *pane = document_row_pane(document, table, row);
+        if (!pane)
+            return;
         buffer_putc(plain->out, '\n');
-        put_table(plain, outline, report->table);
+        plain_paragraph(plain, "", pane->title, MEANING_HEADING);
+        put_blocks(plain, pane, passage->is_subject ? SIZE_MAX : EXCERPT_LINES);
     }
-    LIST_EACH (section, &chapter->sections) {
-        put_heading(plain, section->view->title);
-        put_table(plain, outline, section->table);
-        if (section->view->lists_failures)
-            put_failures(plain, outline, section);
-    }
-    NoteGroups groups = outline_notes(outline, chapter);
-    LIST_EACH (group, &groups) {
-        put_heading(plain, group->title);
-        put_list(plain, &group->lines);
-    }
-    buffer_putc(plain->out, '\n');
 }
 
-void write_txt(Buffer *out, Outline *outline)
+static void put_headline(Plain *plain, Document *document, const Headline *headline)
 {
-    const Report *report = outline->report;
-    Plain plain = {out, report->charset, report->color, report->width};
-    if (outline->chapters.count > 1) {
-        plain_put(&plain, outline->banner.label, outline->banner.meaning);
-        buffer_printf(out, "  over %zu treatments", outline->chapters.count);
-        plain_put(&plain, outline_caveats(outline, &outline->banner), MEANING_WARNING);
-        buffer_puts(out, "\n\n");
+    plain_put(plain, headline->banner.label, headline->banner.meaning);
+    plain_put(plain, "  ", MEANING_PLAIN);
+    if (headline->baseline) {
+        plain_put(plain, headline->baseline, MEANING_BASELINE);
+        plain_put(plain, " → ", MEANING_PLAIN);
     }
-    LIST_EACH (chapter, &outline->chapters)
-        put_chapter(&plain, outline, chapter);
-    Strings record = outline_record(outline);
-    LIST_EACH (line, &record)
+    plain_put(plain, headline->subject, headline->baseline ? MEANING_TREATMENT : MEANING_PLAIN);
+    plain_put(plain, document_caveats(document, &headline->banner), MEANING_WARNING);
+    buffer_putc(plain->out, '\n');
+    if (headline->banner.parts.count)
+        plain_paragraph(plain, "", document_summary(document, headline), MEANING_PLAIN);
+    put_list(plain, &headline->findings);
+}
+
+static void put_article(Plain *plain, Document *document, const Article *article)
+{
+    bool has_headline = article->headline.banner.label != NULL;
+    if (has_headline)
+        put_headline(plain, document, &article->headline);
+    LIST_EACH (passage, &article->passages) {
+        if (has_headline || passage > article->passages.items)
+            buffer_putc(plain->out, '\n');
+        if (passage->title)
+            plain_paragraph(plain, "", passage->title, MEANING_HEADING);
+        if (passage->table)
+            put_table(plain, document, passage);
+        else if (passage->pane)
+            put_blocks(plain, passage->pane, SIZE_MAX);
+        else
+            put_list(plain, &passage->lines);
+    }
+    if (document->record.count || document->command)
+        buffer_putc(plain->out, '\n');
+}
+
+void write_txt(Plain plain, Document *document)
+{
+    if (document->articles.count > 1) {
+        plain_put(&plain, document->banner.label, document->banner.meaning);
+        buffer_printf(plain.out, "  over %zu treatments", document->articles.count);
+        plain_put(&plain, document_caveats(document, &document->banner), MEANING_WARNING);
+        buffer_puts(plain.out, "\n\n");
+    }
+    LIST_EACH (article, &document->articles)
+        put_article(&plain, document, article);
+    LIST_EACH (line, &document->record)
         plain_paragraph(&plain, "", *line, MEANING_QUIET);
     /* Never wrapped, so that it can be pasted. */
     plain.width = 0;
-    plain_paragraph(&plain, "Command: ", outline->command, MEANING_PLAIN);
+    if (document->command)
+        plain_paragraph(&plain, "Command: ", document->command, MEANING_PLAIN);
 }

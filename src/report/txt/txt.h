@@ -1,6 +1,7 @@
-/* A report as text, for a terminal or a log. */
+/* A document as text, for a terminal or a log. */
 #pragma once
 
-#include "report/outline.h"
+#include "report/document.h"
+#include "report/txt/plain.h"
 
-void write_txt(Buffer *out, Outline *outline);
+void write_txt(Plain plain, Document *document);

@@ -1,0 +1,81 @@
+#include "report/compose.h"
+
+#include "base/text/text.h"
+#include "view/notes.h"
+#include "view/phrases.h"
+#include "view/remarks.h"
+
+#define MOST_FAILURE_FINDINGS 2
+
+/* What the first failures said, and how many others there are. */
+static void add_failure_findings(Arena *arena, Strings *findings, const Table *table)
+{
+    size_t count = 0;
+    LIST_EACH (row, &table->rows)
+        if (row->is_problem && ++count <= MOST_FAILURE_FINDINGS)
+            strings_add(arena, findings, "%s: %s", row_title(arena, row), row_text(row, "summary"));
+    if (count > MOST_FAILURE_FINDINGS && findings->count) {
+        size_t others = count - MOST_FAILURE_FINDINGS;
+        *LIST_LAST(findings) = arena_printf(arena, "%s (and %zu more failure%s)",
+                                            *LIST_LAST(findings), others, text_plural(others));
+    }
+}
+
+static Headline headline_of(Arena *arena, const Chapter *chapter)
+{
+    const Contrast *contrast = chapter->contrast;
+    Headline headline = {.banner = chapter->banner,
+                         .baseline = contrast->baseline->name,
+                         .subject = contrast->treatment->name};
+    LIST_EACH (section, &chapter->sections)
+        if (section->view->lists_failures)
+            add_failure_findings(arena, &headline.findings, section->table);
+    return headline;
+}
+
+static void add_chapter(Document *document, const Report *report, const Chapter *chapter)
+{
+    Arena *arena = &document->shared.arena;
+    document_add_article(document, headline_of(arena, chapter));
+    if (report->pane)
+        document_add_pane(document, report->pane);
+    if (report->table)
+        document_add_table(document, "Rows", report->table, true);
+    LIST_EACH (section, &chapter->sections)
+        document_add_table(document, section->view->title, section->table, report->view != NULL);
+    document_add_lines(
+        document, "Triage notes",
+        remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks));
+    for (NoteKind kind = 0; !report->pane && kind < NOTE_KIND_COUNT; kind++)
+        document_add_lines(document, notes_title(kind),
+                           notes_of(arena, report->comparison, chapter->contrast, kind));
+}
+
+static void add_arm(Document *document, const char *role, const Arm *arm)
+{
+    Arena *arena = &document->shared.arena;
+    LIST_PUSH(arena, &document->record,
+              arena_printf(arena, "%s: %s (%s)", role, arm->spec, arm_contents(arena, arm)));
+}
+
+Document *compose_document(const Outline *outline)
+{
+    Document *document = document_new();
+    if (!document)
+        return NULL;
+    Arena *arena = &document->shared.arena;
+    shared_hold(document, outline);
+    document->banner = outline->banner;
+    document->command = outline->command;
+    add_arm(document, "Baseline (A)", outline->chapters.items->contrast->baseline);
+    LIST_EACH (chapter, &outline->chapters) {
+        add_chapter(document, outline->report, chapter);
+        add_arm(document, "Treatment (B)", chapter->contrast->treatment);
+        if (chapter->contrast->has_stages)
+            document->marker = "zephyr-ab-test";
+    }
+    strings_add(arena, &document->record, "Settings: %s",
+                settings_line(arena, &outline->report->comparison->settings));
+    arena->failed |= outline->shared.arena.failed;
+    return document;
+}

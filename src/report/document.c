@@ -1,0 +1,97 @@
+#include "report/document.h"
+
+#include "view/remarks.h"
+
+#include <assert.h>
+#include <string.h>
+
+Document *document_new(void)
+{
+    Document *document = SHARED_NEW(Document);
+    if (document)
+        document->marker = "abscope";
+    return document;
+}
+
+void document_add_article(Document *document, Headline headline)
+{
+    LIST_PUSH(&document->shared.arena, &document->articles, (Article){.headline = headline});
+}
+
+static void add_passage(Document *document, Passage passage)
+{
+    Arena *arena = &document->shared.arena;
+    if (arena->failed)
+        return;
+    assert(document->articles.count);
+    LIST_PUSH(arena, &LIST_LAST(&document->articles)->passages, passage);
+}
+
+void document_add_table(Document *document, const char *title, const Table *table, bool is_subject)
+{
+    shared_hold(document, table);
+    Strings remarks = remarks_of_rows(&document->shared.arena, table);
+    add_passage(
+        document,
+        (Passage){.title = title, .table = table, .lines = remarks, .is_subject = is_subject});
+}
+
+void document_add_pane(Document *document, const Pane *pane)
+{
+    shared_hold(document, pane);
+    add_passage(document, (Passage){.title = pane->title, .pane = pane, .is_subject = true});
+}
+
+void document_add_lines(Document *document, const char *title, Strings lines)
+{
+    if (lines.count)
+        add_passage(document, (Passage){.title = title, .lines = lines});
+}
+
+const char *document_caveats(Document *document, const Banner *banner)
+{
+    if (!banner->caveats || !*banner->caveats)
+        return "";
+    return arena_printf(&document->shared.arena, " · %s", banner->caveats);
+}
+
+const char *document_summary(Document *document, const Headline *headline)
+{
+    return strings_join(&document->shared.arena, &headline->banner.parts, " · ");
+}
+
+const char *document_arm_label(Document *document, const Headline *headline, Side side)
+{
+    const char *name = side == SIDE_BASELINE ? headline->baseline : headline->subject;
+    if (!headline->baseline || strcmp(name, side_letter(side)) == 0)
+        return name;
+    return arena_printf(&document->shared.arena, "%s (%s)", name, side_letter(side));
+}
+
+const char *document_filter_note(Document *document, const Table *table)
+{
+    if (!table->rows.count)
+        return table->when_empty;
+    if (table->items_shown == table->items_total)
+        return NULL;
+    return arena_printf(&document->shared.arena, "The filter shows %zu of %zu rows.",
+                        table->items_shown, table->items_total);
+}
+
+const Pane *document_row_pane(Document *document, const Table *table, const Row *row)
+{
+    const Pane *pane = NULL;
+    Error error;
+    bool is_held =
+        pane_build(&pane, &table->listing, row, &error) == 0 && shared_hold(document, pane);
+    shared_release(pane);
+    if (!is_held)
+        document->shared.arena.failed = true;
+    return is_held ? pane : NULL;
+}
+
+bool passage_shows_pane(const Passage *passage, const Row *row)
+{
+    const View *view = passage->table->listing.view;
+    return view && view->lists_failures && (row->is_problem || passage->is_subject);
+}

@@ -1,0 +1,36 @@
+#include "report/excerpt.h"
+
+#include <string.h>
+
+#define LINES_AFTER_ERROR 3
+
+size_t excerpt_of_log(size_t *first, const Block *log, size_t most)
+{
+    size_t count = log->logs.count < most ? log->logs.count : most;
+    size_t end = log->error_line + 1;
+    if (count > 2 * LINES_AFTER_ERROR)
+        end += LINES_AFTER_ERROR;
+    if (end > log->logs.count)
+        end = log->logs.count;
+    *first = end > count ? end - count : 0;
+    return count;
+}
+
+Indexes excerpt_of_columns(Arena *arena, const Table *table, bool verdict_leads)
+{
+    Indexes columns = {0};
+    size_t names = 1;
+    while (names < table->columns.count && table->columns.items[names].kind == COLUMN_TEXT)
+        names++;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->priority > PRIORITY_REPORTED || !LIST_PUSH(arena, &columns, i))
+            continue;
+        if (verdict_leads && columns.count > names && strcmp(column->key, "verdict") == 0) {
+            size_t *place = columns.items + names;
+            memmove(place + 1, place, (columns.count - names - 1) * sizeof *place);
+            *place = i;
+        }
+    }
+    return columns;
+}

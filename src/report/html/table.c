@@ -1,0 +1,166 @@
+#include "report/html/table.h"
+
+#include "report/excerpt.h"
+#include "report/html/element.h"
+#include "report/html/svg_forest.h"
+#include "report/markup.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Past this many, a browser would struggle. */
+#define MOST_ROWS 20000
+#define MOST_UNIT_FAMILIES 32
+#define WIDEST_UNWRAPPED 32
+
+typedef struct Grid {
+    Buffer *out;
+    const Table *table;
+    Arena arena;
+    Indexes columns;
+    Forest forest;
+    Strings families; /* a unit for each thing that the rows measure */
+    size_t linked_rows;
+} Grid;
+
+ShortText html_anchor(const Table *table, size_t row)
+{
+    return short_printf("%s-%zu-%zu", table->listing.view->name, table->listing.treatment, row);
+}
+
+static const char *column_class(const Column *column)
+{
+    if (column->kind == COLUMN_NUMBER)
+        return "number";
+    return column->kind == COLUMN_TEXT && column->width > WIDEST_UNWRAPPED ? "long" : "word";
+}
+
+/* A long scenario goes under its metric's name, in place of a column of its own. */
+static bool is_subtitle(const Column *column)
+{
+    return column->width > WIDEST_UNWRAPPED && strcmp(column->key, "scenario") == 0;
+}
+
+/* Figures sort by what they measure, and then in one unit: 2 s comes after 900 ms. */
+static void put_sort_key(Grid *grid, const Row *row, const Column *column, const Cell *cell)
+{
+    double number = isnan(cell->rank) ? cell->value : cell->rank;
+    size_t family = 0;
+    if (column->field->has_row_unit && row->ops->unit) {
+        const char *unit = row->ops->unit(row);
+        Strings *families = &grid->families;
+        while (family < families->count && isnan(unit_factor(unit, families->items[family])))
+            family++;
+        if (family < families->count)
+            number *= unit_factor(unit, families->items[family]);
+        else if (family < MOST_UNIT_FAMILIES)
+            LIST_PUSH(&grid->arena, families, unit);
+    }
+    if (isfinite(number))
+        buffer_printf(grid->out, " data-sort=\"%.6g\"", number);
+    if (family)
+        buffer_printf(grid->out, " data-family=\"%zu\"", family);
+}
+
+/* Keys and values take turns, parted by tabs, which sanitised text never holds. */
+static void put_dimensions(Grid *grid, const Row *row)
+{
+    const Field *field = field_find(row->ops->fields, row->ops->field_count, "dimensions");
+    if (!field)
+        return;
+    Arena scratch = {0};
+    Place at = table_place(grid->table, row, NULL, &scratch);
+    at.field = field;
+    Value dimensions = field_value(&at);
+    buffer_puts(grid->out, " data-dimensions=\"");
+    LIST_EACH (dimension, &dimensions.members) {
+        html_put(grid->out, dimension->key);
+        buffer_puts(grid->out, "&#9;");
+        html_put(grid->out, value_line(&scratch, dimension));
+        buffer_puts(grid->out, "&#9;");
+    }
+    buffer_putc(grid->out, '"');
+    grid->out->failed |= scratch.failed;
+    arena_free(&scratch);
+}
+
+static void put_cell(Grid *grid, size_t index, size_t place)
+{
+    Buffer *out = grid->out;
+    const Table *table = grid->table;
+    const Row *row = &table->rows.items[index];
+    const Column *column = &table->columns.items[place];
+    bool is_link = place == 0 && index < grid->linked_rows;
+    Cell cell;
+    table_cell(&cell, table, index, place);
+    buffer_printf(out, "<td class=\"%s %s\"", column_class(column), html_class(cell.meaning));
+    if (table->listing.view)
+        put_sort_key(grid, row, column, &cell);
+    buffer_putc(out, '>');
+    if (is_link)
+        buffer_printf(out, "<a href=\"#%s\">", html_anchor(table, index).text);
+    if (column->kind == COLUMN_BAR)
+        forest_row(out, &grid->forest, row, cell.meaning);
+    html_put(out, cell.text);
+    if (is_link)
+        buffer_puts(out, "</a>");
+    if (place + 1 < table->columns.count && is_subtitle(column + 1)) {
+        table_cell(&cell, table, index, place + 1);
+        html_element(out, "small", "quiet", cell.text);
+    }
+    buffer_puts(out, "</td>");
+}
+
+static void put_row(Grid *grid, size_t index)
+{
+    const Row *row = &grid->table->rows.items[index];
+    buffer_puts(grid->out, "<tr");
+    if (row->tier != TIER_ITEM)
+        buffer_puts(grid->out, " data-sum");
+    if (row->is_quiet)
+        buffer_puts(grid->out, " data-quiet");
+    put_dimensions(grid, row);
+    buffer_putc(grid->out, '>');
+    LIST_EACH (place, &grid->columns)
+        put_cell(grid, index, *place);
+    buffer_puts(grid->out, "</tr>\n");
+}
+
+static void put_title(Grid *grid, const Column *column)
+{
+    buffer_printf(grid->out, "<th class=\"%s\" data-key=\"", column_class(column));
+    html_put(grid->out, column->key);
+    buffer_puts(grid->out, "\">");
+    if (column->kind == COLUMN_BAR) {
+        const Comparison *comparison = grid->table->listing.comparison;
+        grid->forest = forest_of(grid->table, comparison ? &comparison->settings : NULL);
+        forest_axis(grid->out, &grid->forest);
+    }
+    html_put(grid->out, column->title);
+    buffer_puts(grid->out, "</th>");
+}
+
+void html_table(Buffer *out, const Table *table, size_t linked_rows)
+{
+    if (!table->rows.count)
+        return;
+    Grid grid = {.out = out, .table = table, .linked_rows = linked_rows};
+    Indexes columns = excerpt_of_columns(&grid.arena, table, true);
+    LIST_EACH (place, &columns)
+        if (!is_subtitle(&table->columns.items[*place]))
+            LIST_PUSH(&grid.arena, &grid.columns, *place);
+    buffer_printf(out, "<div class=\"scroll\"><table%s><thead><tr>",
+                  table->listing.view ? " class=\"listing\"" : "");
+    LIST_EACH (place, &grid.columns)
+        put_title(&grid, &table->columns.items[*place]);
+    buffer_puts(out, "</tr></thead><tbody>\n");
+    for (size_t row = 0; row < table->rows.count && row < MOST_ROWS; row++)
+        put_row(&grid, row);
+    buffer_puts(out, "</tbody></table></div>\n");
+    if (table->rows.count > MOST_ROWS)
+        buffer_printf(out,
+                      "<p>%zu more rows are left out. The json and csv formats hold them.</p>\n",
+                      table->rows.count - MOST_ROWS);
+    out->failed |= grid.arena.failed;
+    arena_free(&grid.arena);
+}
