@@ -9,7 +9,7 @@ static const char *const VERDICT_NAMES[VERDICT_COUNT] = {
     [VERDICT_RUNNING] = "running",     [VERDICT_ADDED] = "added",
     [VERDICT_REMOVED] = "removed",     [VERDICT_IMPROVED] = "improved",
     [VERDICT_MUTED] = "muted",         [VERDICT_UNCHANGED] = "unchanged",
-    [VERDICT_IGNORED] = "ignored",
+    [VERDICT_IGNORED] = "ignored",     [VERDICT_FINISHED] = "finished",
 };
 
 static const char *const OUTCOME_NAMES[OUTCOME_COUNT] = {

@@ -18,6 +18,7 @@ typedef enum Verdict {
     VERDICT_MUTED,
     VERDICT_UNCHANGED,
     VERDICT_IGNORED,
+    VERDICT_FINISHED, /* of a run that is compared with none */
     VERDICT_COUNT,
 } Verdict;
 

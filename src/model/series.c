@@ -208,6 +208,23 @@ static void append_processes(Series *into, Arena *arena, const Series *part, dou
     assert(next == part->values.count);
 }
 
+/* Values stay paired only if every part's are, and with an arm that pools the same parts. */
+static void pool_pairing(Series *into, Arena *arena, const Pairing *part)
+{
+    Pairing *pairing = &into->pairing;
+    if (into->parts == 0)
+        pairing->id = arena_strdup(arena, part->id);
+    else if (pairing->id && part->id)
+        pairing->id = arena_printf(arena, "%s+%s", pairing->id, part->id);
+    else
+        pairing->id = NULL;
+    if (part->treatments > pairing->treatments)
+        pairing->treatments = part->treatments;
+    pairing->is_sequential |= part->is_sequential;
+    if (!pairing->caveat)
+        pairing->caveat = arena_strdup(arena, part->caveat);
+}
+
 static int pool(Series *into, Arena *arena, const Series *part, size_t first_run, Error *error)
 {
     const char *unit = part->unit ? part->unit : "";
@@ -232,6 +249,7 @@ static int pool(Series *into, Arena *arena, const Series *part, size_t first_run
     if (into->moments.count > 0 && into->values.count > 0)
         reduce_to_moments(into, arena);
 
+    pool_pairing(into, arena, &part->pairing);
     series_end(into, arena, part->ending, part->failure);
     into->is_mixed |= part->is_mixed;
     into->non_finite += part->non_finite;
@@ -262,8 +280,6 @@ void series_runs_describe(SeriesRuns *runs, Arena *arena, size_t index, const Se
         kept->name = arena_strdup(arena, run->name);
     if (!kept->commit)
         kept->commit = arena_strdup(arena, run->commit);
-    if (!kept->pair)
-        kept->pair = arena_strdup(arena, run->pair);
     kept->time = fmin(kept->time, run->time);
     LIST_EACH (fact, &run->machine)
         add_machine_fact(&kept->machine, arena, fact);

@@ -27,7 +27,6 @@ typedef struct SeriesRun {
     const char *name;
     double time;
     const char *commit;
-    const char *pair;   /* runs of two arms that have the same text here were measured as a pair */
     Dimensions machine; /* "cpu", "cores", "host" and the like; a key may have several values */
 } SeriesRun;
 
@@ -40,6 +39,14 @@ typedef struct SeriesProcess {
 
 typedef LIST(SeriesProcess) SeriesProcesses;
 typedef LIST(SeriesRun) SeriesRuns;
+
+/* How `abscope run` took a series' values: one in each round, beside those of the other arms. */
+typedef struct Pairing {
+    const char *id;     /* the same in each arm of one run; NULL when the values are not paired */
+    size_t treatments;  /* how many were measured against the one baseline */
+    bool is_sequential; /* the number of rounds was not fixed beforehand */
+    const char *caveat; /* why the method may mislead here, or NULL */
+} Pairing;
 
 /* How a benchmark ended, by its harness's word. Of two, the greater is the graver. */
 typedef enum Ending {
@@ -70,6 +77,7 @@ typedef struct Series {
     Strings notes;
     /* They cover the values, in order. A series that is added with none is one, of run 0. */
     SeriesProcesses processes;
+    Pairing pairing;
 
     Ending ending;
     const char *failure; /* the harness's text; NULL when the ending is normal */

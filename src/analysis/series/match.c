@@ -27,6 +27,8 @@ static void take_side(SeriesSide *side, SeriesResult *row, Arena *arena, const S
     side->is_present = true;
     side->is_mixed = series->is_mixed;
     side->values = series->values;
+    side->processes = series->processes;
+    side->pairing = series->pairing;
     side->non_finite = series->non_finite;
     if (series->values.count == 0 && series->moments.count >= 1) {
         side->summary.count = (size_t)fmin(series->moments.count, 0x1p53);

@@ -21,6 +21,9 @@ typedef struct SeriesSide {
     bool is_present;              /* a row that only stands for a failure has neither side */
     const SeriesFailure *failure; /* NULL unless it failed in this arm */
     Doubles values;               /* in the row's unit; empty when the format kept only a summary */
+    SeriesProcesses processes;
+    SeriesRuns runs; /* the arm's */
+    Pairing pairing;
     Summary summary;
     size_t non_finite; /* NaN and infinite values, left out */
     size_t parts;      /* how many results were pooled */
@@ -36,13 +39,20 @@ typedef struct SeriesResult {
     Direction better;
     SeriesSide baseline;
     SeriesSide treatment;
-    const char *ignored_because; /* NULL for a row that counts */
-    const char *obstacle;        /* why the sides cannot be compared; NULL when they can */
-    bool is_exact;               /* does not vary between runs, so it needs no test */
+    SeriesSide history; /* only its values, processes and runs */
+    /* Stands for the level that all rows of its metric share. Its values are the runs' levels. */
+    bool is_suite;
+    const struct SeriesResult *suite; /* that row, where its level was taken out of this one */
+    const char *ignored_because;      /* NULL for a row that counts */
+    const char *obstacle;             /* why the sides cannot be compared; NULL when they can */
+    bool is_exact;                    /* does not vary between runs, so it needs no test */
 
     double delta;
-    double change;     /* delta / |baseline mean|; NAN when that is zero */
-    Estimate estimate; /* what the verdict rests on */
+    double change;      /* delta / |baseline mean|; NAN when that is zero */
+    Estimate estimate;  /* what the verdict rests on */
+    const char *noise;  /* a sentence on what its noise was learned from; NULL without a test */
+    const char *remedy; /* a sentence on what would settle a doubt, or NULL */
+    const char *doubt;  /* a sentence on why it cannot pass, whatever its estimate; or NULL */
     double q_value;
     const char *test; /* "exact", "sampled", "welch" or NULL */
 

@@ -26,7 +26,6 @@ static void write_run(JsonWriter *json, const SeriesRun *run)
     json_write_string(json, "name", run->name);
     json_write_number(json, "time", run->time);
     json_write_string(json, "commit", run->commit);
-    json_write_string(json, "pair", run->pair);
     json_begin_array(json, "machine");
     LIST_EACH (fact, &run->machine) {
         json_begin_object(json, NULL);
@@ -69,6 +68,14 @@ static void write_series(JsonWriter *json, const Series *series)
         json_write_number(json, "deviation", series->moments.deviation);
         json_end_object(json);
     }
+    if (series->pairing.id) {
+        json_begin_object(json, "pairing");
+        json_write_string(json, "id", series->pairing.id);
+        json_write_number(json, "treatments", (double)series->pairing.treatments);
+        json_write_bool(json, "sequential", series->pairing.is_sequential);
+        json_write_string(json, "caveat", series->pairing.caveat);
+        json_end_object(json);
+    }
     const SeriesProcesses *processes = &series->processes;
     if (processes->count > 1 || (processes->count == 1 && processes->items[0].run > 0))
         write_processes(json, series);
@@ -108,8 +115,7 @@ static void read_run(Decoder *decoder, SeriesSet *set, const cJSON *object)
     Arena *scratch = &decoder->scratch;
     SeriesRun run = {.name = json_get_string(object, "name"),
                      .time = decode_figure(decoder, object, "time"),
-                     .commit = json_get_string(object, "commit"),
-                     .pair = json_get_string(object, "pair")};
+                     .commit = json_get_string(object, "commit")};
     EACH_ELEMENT (fact, decoder, object, "machine")
         LIST_PUSH(scratch, &run.machine,
                   (Dimension){decode_text(decoder, scratch, fact, "key"),
@@ -166,6 +172,12 @@ static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
     if (json_get(object, "origin"))
         series.origin = (Dimension){decode_text(decoder, scratch, object, "origin_key"),
                                     decode_text(decoder, scratch, object, "origin")};
+    const cJSON *pairing = json_get(object, "pairing");
+    if (pairing)
+        series.pairing = (Pairing){decode_text(decoder, scratch, pairing, "id"),
+                                   decode_count(decoder, pairing, "treatments", LARGEST_COUNT),
+                                   cJSON_IsTrue(json_get(pairing, "sequential")),
+                                   json_get_string(pairing, "caveat")};
 
     const char *better = json_get_string(object, "better");
     for (Direction direction = BETTER_LOWER; better && direction <= BETTER_HIGHER; direction++)

@@ -45,21 +45,31 @@ typedef struct Gathering {
     size_t empty_metrics;
 } Gathering;
 
-/* Criterion keeps a benchmark's name in a file beside its samples. */
-static int read_benchmark_json(Reading *reading, const Mounts *mounts, Error *error)
+/* An archive knows no "..", so the path is shortened where that is possible. */
+static const char *path_beside(Arena *arena, const char *path, const char *relative)
 {
-    const char *name = basename(reading->path);
-    if (!text_starts_with(name, "sample.json"))
-        return 0;
-    const char *path = arena_printf(reading->arena, "%.*sbenchmark.json",
-                                    (int)(name - reading->path), reading->path);
+    const char *folder = arena_strndup(arena, path, (size_t)(basename(path) - path));
+    size_t length = strlen(folder);
+    if (text_starts_with(relative, "../") && length > 1 && !text_ends_with(folder, "./")) {
+        const char *slash = memrchr(folder, '/', length - 1);
+        length = slash ? (size_t)(slash + 1 - folder) : 0;
+        relative += strlen("../");
+    }
+    return arena_printf(arena, "%.*s%s", (int)length, folder, relative);
+}
+
+static int read_beside(const char **text, Reading *reading, const char *relative_path, Error *error)
+{
+    const Mounts *mounts = reading->place;
+    const char *path = path_beside(reading->arena, reading->path, relative_path);
+    *text = NULL;
     if (!mounts_look(mounts, path).exists)
         return 0;
-    Buffer text = {0};
-    int status = mounts_read(&text, mounts, path, NULL, error);
-    if (status == 0 && encoding_decode(&text, error))
+    Buffer bytes = {0};
+    int status = mounts_read(&bytes, mounts, path, NULL, error);
+    if (status == 0 && encoding_decode(&bytes, error))
         status = error_prefix(error, "%s", path);
-    reading->benchmark_json = buffer_move_to(reading->arena, &text);
+    *text = buffer_move_to(reading->arena, &bytes);
     return status;
 }
 
@@ -82,12 +92,13 @@ static void run_job(FileJob *job, const FileAccess *access, RowSet *rows)
                              .path_in_tree = input->in_tree,
                              .must_be_results = !input->in_tree || input->is_metrics,
                              .split = access->options->split,
+                             .read_beside = strcmp(input->path, "-") == 0 ? NULL : read_beside,
+                             .place = access->mounts,
                              .arena = &job->arena,
                              .rows = rows};
     Buffer bytes = {0};
     job->status = cancel_check(cancel, &job->error) ||
                   mounts_read(&bytes, access->mounts, input->path, cancel, &job->error) ||
-                  read_benchmark_json(&job->reading, access->mounts, &job->error) ||
                   detect_and_read(&job->reading, &bytes, &job->error);
     job->is_stub = job->reading.passed_over && !job->reading.is_harmless &&
                    is_stub(&job->reading, buffer_text(&bytes));

@@ -48,7 +48,8 @@ bool input_may_hold_results(const WalkFile *file)
 {
     static const char *const endings[] = {"",    "bench",  "csv", "dat", "emf", "json", "jsonl",
                                           "log", "ndjson", "out", "tab", "tsv", "txt"};
-    return text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
+    return strcmp(file->name, "data.js") == 0 ||
+           text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
 }
 
 const char *input_name_some(Arena *arena, const Strings *names, const char *separator)

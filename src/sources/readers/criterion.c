@@ -1,5 +1,6 @@
 /* criterion's BENCHMARK/BASELINE/sample.json. A sample is a batch's time over its iterations. */
 #include "base/os/file.h"
+#include "base/text/text.h"
 #include "sources/readers/reader.h"
 
 #include <math.h>
@@ -32,9 +33,14 @@ static int name_series(SeriesName *name, Reading *reading, Error *error)
     const char *id = ".";
     if (reading->path_in_tree)
         id = folder_of(arena, folder_of(arena, reading->path_in_tree));
-    if (reading->benchmark_json) {
+    const char *text = NULL;
+    if (reading->read_beside &&
+        text_starts_with(file_base_name(arena, reading->path), "sample.json") &&
+        reading->read_beside(&text, reading, "benchmark.json", error))
+        return -1;
+    if (text) {
         cJSON *about;
-        if (json_parse(&about, reading->benchmark_json, strlen(reading->benchmark_json), error))
+        if (json_parse(&about, text, strlen(text), error))
             return error_prefix(error, "benchmark.json beside it");
         if (json_get_string(about, "full_id"))
             id = arena_strdup(arena, json_get_string(about, "full_id"));

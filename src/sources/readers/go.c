@@ -225,16 +225,35 @@ static int add_result(GoFile *file, SeriesName name, const Strings *pairs, Error
     return 0;
 }
 
+/* Each launch of a test program prints its own header. */
+static void describe_run(Reading *reading, const GoEntry *setting)
+{
+    if (strcmp(setting->name, "goos") == 0) {
+        reading_begin_process(reading);
+        reading_machine(reading, "system", setting->text);
+    } else if (strcmp(setting->name, "goarch") == 0) {
+        reading_machine(reading, "architecture", setting->text);
+    } else if (strcmp(setting->name, "cpu") == 0) {
+        reading_machine(reading, "cpu", setting->text);
+    } else if (strcmp(setting->name, "commit") == 0) {
+        reading_date_run(reading, NULL, setting->text);
+    } else if (strcmp(setting->name, "commit-time") == 0 || strcmp(setting->name, "date") == 0) {
+        reading_date_run(reading, setting->text, NULL);
+    }
+}
+
 static int collect(void *context, const GoEntry *entry, Error *error)
 {
     GoFile *file = context;
     int status = 0;
     if (entry->kind == GO_SETTING) {
         take_setting(file, entry);
+        describe_run(file->reading, entry);
     } else if (entry->kind == GO_SKIP) {
         reading_leave_out(file->reading, &file->skipped, entry->name);
     } else if (entry->kind == GO_RESULT) {
         status = add_result(file, name_entry(file, entry), &entry->words, error);
+        reading_machine(file->reading, PROCESSORS, file->settings.items[0].value);
     } else if (entry->kind == GO_FAILURE) {
         SeriesName name = name_entry(file, entry);
         status = reading_add_failure(file->reading, &name, entry->ending, entry->text, error);

@@ -223,8 +223,19 @@ static int read_rows(Reading *reading, const Repetitions *rows, const char *prog
 
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
+    const cJSON *context = json_get(record, "context");
+    reading_begin_process(reading);
+    reading_date_run(reading, json_get_string(context, "date"), NULL);
+    reading_machine(reading, "host", json_get_string(context, "host_name"));
+    reading_machine_json(reading, "cores", json_get(context, "num_cpus"));
+    reading_machine_json(reading, "MHz", json_get(context, "mhz_per_cpu"));
+    reading_machine(reading, "library build", json_get_string(context, "library_build_type"));
+    const cJSON *cache;
+    cJSON_ArrayForEach (cache, json_get(context, "caches"))
+        if (!cache->next)
+            reading_machine_json(reading, "bytes of cache", json_get(cache, "size"));
     /* A program is known by its file's name, since each arm is built in a folder of its own. */
-    const char *program = json_get_string(json_get(record, "context"), "executable");
+    const char *program = json_get_string(context, "executable");
     while (program && strpbrk(program, "/\\"))
         program = strpbrk(program, "/\\") + 1;
     Repetitions rows = {0};

@@ -9,14 +9,32 @@ static bool claims(const cJSON *record)
 }
 
 /* The innermost layer that has the key wins. */
-static const char *metadata(const cJSON *const layers[3], const char *key, const char *otherwise)
+static const cJSON *find_metadata(const cJSON *const layers[3], const char *key)
 {
     for (int i = 0; i < 3; i++) {
-        const char *value = json_get_string(json_get(layers[i], "metadata"), key);
-        if (value || (value = json_get_string(json_get(layers[i], "common_metadata"), key)))
+        const cJSON *value = json_get(json_get(layers[i], "metadata"), key);
+        if (value || (value = json_get(json_get(layers[i], "common_metadata"), key)))
             return value;
     }
-    return otherwise;
+    return NULL;
+}
+
+static const char *metadata(const cJSON *const layers[3], const char *key, const char *otherwise)
+{
+    const cJSON *value = find_metadata(layers, key);
+    return cJSON_IsString(value) ? value->valuestring : otherwise;
+}
+
+static void describe_run(Reading *reading, const cJSON *const layers[3])
+{
+    static const Dimension facts[] = {{"cpu", "cpu_model_name"},
+                                      {"cores", "cpu_count"},
+                                      {"system", "platform"},
+                                      {"host", "hostname"},
+                                      {"python", "python_version"}};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        reading_machine_json(reading, facts[i].key, find_metadata(layers, facts[i].value));
+    reading_date_run(reading, metadata(layers, "date", NULL), metadata(layers, "commit_id", NULL));
 }
 
 static int read_run(Reading *reading, const cJSON *const layers[3], Error *error)
@@ -35,6 +53,7 @@ static int read_run(Reading *reading, const cJSON *const layers[3], Error *error
         return -1;
     series->better = BETTER_LOWER;
     const cJSON *values = json_get(layers[0], key);
+    describe_run(reading, layers);
     reading_begin_process(reading);
     return values ? reading_add_list(reading, series, values, key, error) : 0;
 }

@@ -39,8 +39,28 @@ static int read_benchmark(Reading *reading, const cJSON *benchmark, const char *
     return reading_add_summary(reading, series, &summary, error);
 }
 
+static void describe_run(Reading *reading, const cJSON *record)
+{
+    reading_date_run(reading, json_get_string(record, "datetime"),
+                     json_get_string(json_get(record, "commit_info"), "id"));
+    const cJSON *machine = json_get(record, "machine_info");
+    const cJSON *cpu = json_get(machine, "cpu");
+    const char *brand = json_get_string(cpu, "brand_raw");
+    if (!brand)
+        brand = json_get_string(cpu, "brand");
+    reading_machine(reading, "cpu", brand ? brand : json_get_string(machine, "processor"));
+    reading_machine_json(reading, "cores", json_get(cpu, "count"));
+    reading_machine(reading, "architecture", json_get_string(machine, "machine"));
+    reading_machine(reading, "system", json_get_string(machine, "system"));
+    reading_machine(reading, "kernel", json_get_string(machine, "release"));
+    reading_machine(reading, "host", json_get_string(machine, "node"));
+    reading_machine(reading, "python", json_get_string(machine, "python_version"));
+}
+
 static int read_record(Reading *reading, const cJSON *record, Error *error)
 {
+    reading_begin_process(reading);
+    describe_run(reading, record);
     const char *python = json_get_string(json_get(record, "machine_info"), "python_version");
     const cJSON *benchmark;
     cJSON_ArrayForEach (benchmark, json_get(record, "benchmarks"))

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "sources/readers/table/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -213,6 +214,12 @@ void reading_begin_run(Reading *reading, const char *name)
 void reading_describe_run(Reading *reading, const SeriesRun *run)
 {
     series_runs_describe(&reading->runs, reading->arena, reading->run, run);
+}
+
+void reading_date_run(Reading *reading, const char *date, const char *commit)
+{
+    reading_describe_run(
+        reading, &(SeriesRun){.time = date ? spelling_date(date, false) : NAN, .commit = commit});
 }
 
 void reading_machine(Reading *reading, const char *key, const char *value)

@@ -9,10 +9,16 @@
 /* What one file is, and what it turned out to hold. */
 typedef struct Reading {
     const char *path;
-    const char *path_in_tree;   /* below the folder that was searched; NULL for a named file */
-    bool must_be_results;       /* by its name, or because the user named it */
-    const char *benchmark_json; /* the text of criterion's benchmark.json beside it, or NULL */
-    const char *split;          /* see SourceOptions */
+    const char *path_in_tree; /* below the folder that was searched; NULL for a named file */
+    bool must_be_results;     /* by its name, or because the user named it */
+    const char *split;        /* see SourceOptions */
+    /*
+     * Gives the text of a file near this one, as "about.json" or "../about.json", or NULL when
+     * there is none. The function itself is NULL for a text that came from no file.
+     */
+    int (*read_beside)(const char **text, struct Reading *reading, const char *relative_path,
+                       Error *error);
+    const void *place; /* for that function */
     Arena *arena;
     RowSet *rows; /* takes Zephyr's rows; when NULL they are passed over */
 
@@ -62,8 +68,10 @@ int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending,
 void reading_begin_process(Reading *reading);
 /* For a file that holds whole runs: what follows belongs to the run of this name. */
 void reading_begin_run(Reading *reading, const char *name);
-/* Adds a time, a commit or a pair to the present run. An unknown time is NAN. */
+/* Adds a time or a commit to the present run. An unknown time is NAN. */
 void reading_describe_run(Reading *reading, const SeriesRun *run);
+/* The same for a time as text. Either may be NULL. */
+void reading_date_run(Reading *reading, const char *date, const char *commit);
 /* Adds a fact about the present run's machine, unless the value is NULL or empty. */
 void reading_machine(Reading *reading, const char *key, const char *value);
 void reading_machine_json(Reading *reading, const char *key, const cJSON *value);
