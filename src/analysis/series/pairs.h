@@ -16,3 +16,5 @@ void series_find_pairs(SeriesAnalysis *analysis, Arena *arena, const Settings *s
 
 /* About how many more rounds would settle the verdict: 0 when it is, and at most infinite. */
 double series_rounds_needed(const SeriesAnalysis *analysis, const Settings *settings);
+/* The change of a wall time that is only context, when it is too large to pass over; else 0. */
+double series_wall_time_change(const SeriesAnalysis *analysis, const Settings *settings);
