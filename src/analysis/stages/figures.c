@@ -137,6 +137,8 @@ bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *p
         average_trials(row, context, side);
         add_shards(&sides[side], context, &pair->runs[side]);
     }
+    row->result.executions = executions_pair(context, pair->runs, &sides[SIDE_BASELINE].shards,
+                                             &sides[SIDE_TREATMENT].shards);
     row->is_matched = stage_pair_is_matched(pair) || pair->absence != PROGRESS_FINISHED;
     row->has_unequal_shards = has_unequal_shards(row, context);
     row->has_one_sided_memory = row->is_matched && !isnan(sides[SIDE_BASELINE].mem_peak) !=
@@ -161,8 +163,6 @@ void row_set_provisional(OpenRow *row, const ShardPairs *pairs)
             row->finished_cpu[side] = result->sides[side].cpu;
         return;
     }
-    if (row->has_unequal_shards)
-        return;
     LIST_EACH (pair, pairs)
         EACH_SIDE (side)
             row->finished_cpu[side] += pair->mean[side];

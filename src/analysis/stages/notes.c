@@ -157,6 +157,10 @@ static void note_stragglers(OpenRow *row, const StageContext *context, Side side
     note_skew(row, context, side, &figures->cpu_skew, "CPU");
     note_skew(row, context, side, &figures->items_skew, "items");
     note_skew(row, context, side, &figures->memory_skew, "memory");
+    Skew input = shards_skew(context->scratch, &figures->shards, input_rows_of_shard);
+    if (input.median > 0 && input.worst >= NOTABLE_SKEW * input.median)
+        ROW_NOTE(row, context, "%s: skew: shard %d got %.0f times the median's rows",
+                 side_name(side), input.worst_shard, input.worst / input.median);
 }
 
 void row_check_churn(OpenRow *row, const StageContext *context)

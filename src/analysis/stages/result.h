@@ -4,7 +4,7 @@
 
 #include "analysis/estimate.h"
 #include "analysis/stages/context.h"
-#include "analysis/stages/shards.h"
+#include "analysis/stages/execution_pairs.h"
 
 /* One arm's half of a row. Over repeated trials, figures are means and the peak is the highest. */
 typedef struct StageSide {
@@ -39,6 +39,7 @@ typedef struct StageResult {
     const char *pipeline; /* "" when there is only one, without a name */
     const char *stage;
     StageSide sides[SIDE_COUNT];
+    ExecutionPairs executions; /* empty for a sum */
 
     double cpu_delta;
     double cpu_pct;

@@ -42,9 +42,7 @@ static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const Shard
 static int compare_shards(Builder *builder, OpenRow *row, Error *error)
 {
     Arena arena = {0};
-    const StageSide *sides = row->result.sides;
-    ShardPairs pairs =
-        shards_pair(&arena, &sides[SIDE_BASELINE].shards, &sides[SIDE_TREATMENT].shards);
+    ShardPairs pairs = shards_finished_in_both(&arena, &row->result.executions);
     row_set_provisional(row, &pairs);
     row_check_work(row, &builder->context, &pairs);
     int status = test_shards(builder, row, &arena, &pairs, error);
