@@ -189,3 +189,8 @@ bool json_numbers(Doubles *out, Arena *arena, const cJSON *item)
             return false;
     return true;
 }
+
+bool json_was_non_finite(double value)
+{
+    return isnan(value) && signbit(value);
+}

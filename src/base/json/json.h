@@ -29,6 +29,9 @@ int json_parse_packed(cJSON **out, Arena *arena, const char *text, size_t length
  */
 bool json_numbers(Doubles *out, Arena *arena, const cJSON *item);
 
+/* Whether a NAN of a packed list was written as NaN or Infinity, rather than as null. */
+bool json_was_non_finite(double value);
+
 /* These accept a NULL object, and match keys by case. */
 const cJSON *json_get(const cJSON *object, const char *key);
 const char *json_get_string(const cJSON *object, const char *key); /* NULL when absent */

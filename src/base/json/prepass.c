@@ -85,7 +85,11 @@ static const char *scan_element(double *value, const char *at, const char *end)
     if (after)
         return after;
     *value = NAN;
-    return end - at >= 4 && memcmp(at, "null", 4) == 0 ? at + 4 : decimal_scan_non_finite(at, end);
+    if (end - at >= 4 && memcmp(at, "null", 4) == 0)
+        return at + 4;
+    /* The sign is what json_was_non_finite looks at. */
+    *value = -NAN;
+    return decimal_scan_non_finite(at, end);
 }
 
 /*
