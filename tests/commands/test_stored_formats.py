@@ -44,6 +44,16 @@ def test_data_js_splits_a_go_line_and_counts_each_figure_once():
     assert pick(results, "B/op", suite="Go")["values"] == [16, 32]
 
 
+def test_a_unit_in_a_go_name_does_not_break_the_series():
+    data = json.loads((SYNTHETIC / "data.js").read_text().partition(" = ")[2])
+    del data["entries"]["Go"][1]["benches"][0]
+    assert pick(read(data=json.dumps(data)), "time", suite="Go")["values"] == [100, 110]
+
+
+def test_the_custom_json_may_lack_a_unit():
+    assert pick(read(data='[{"name": "size", "value": 3}]'), "value")["values"] == [3]
+
+
 def test_data_js_converts_a_unit_that_changed_or_starts_another_series():
     results = read(SYNTHETIC / "data.js")
     assert pick(results, "time", benchmark="load")["values"] == [2, 2.5]

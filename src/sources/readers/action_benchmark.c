@@ -104,6 +104,10 @@ static int read_bench(Reading *reading, const BenchEntry *entry, const cJSON *be
     const cJSON *value = json_get(bench, "value");
     if (!benchmark)
         return error_set(error, ERROR_INPUT, "a benchmark has no \"name\"");
+    /* Some releases of the action add the unit to a Go benchmark's name. */
+    const char *suffix = arena_printf(reading->arena, " - %s", unit ? unit : "");
+    if (entry->is_go && text_ends_with(benchmark, suffix))
+        benchmark = arena_strndup(reading->arena, benchmark, strlen(benchmark) - strlen(suffix));
     if (cJSON_IsNull(value)) {
         SeriesName name = name_of(reading, entry, benchmark);
         const char *extra = json_get_string(bench, "extra");
@@ -222,10 +226,17 @@ const Reader action_history_reader = {.markers = {"\"lastUpdate\"", "\"entries\"
                                       .claims_text = claims_script,
                                       .read_text = read_script};
 
+/* The unit is often left out, so the absence of any other member has to tell the format. */
 static bool claims_custom(const cJSON *record)
 {
-    return json_get_string(record, "name") && json_get_string(record, "unit") &&
-           json_get(record, "value");
+    static const char *const members[] = {"name", "unit", "value", "range", "extra"};
+    if (!json_get(record, "name") || !json_get(record, "value"))
+        return false;
+    const cJSON *member;
+    cJSON_ArrayForEach (member, record)
+        if (text_index(member->string, members, COUNT_OF(members)) < 0)
+            return json_get(record, "unit");
+    return true;
 }
 
 static int read_custom(Reading *reading, const cJSON *record, Error *error)
