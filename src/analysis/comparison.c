@@ -1,5 +1,8 @@
 #include "analysis/comparison.h"
 
+#include "analysis/triage/alone.h"
+#include "base/text/text.h"
+
 static bool same_strings(const Strings *a, const Strings *b)
 {
     LIST_EACH (text, a)
@@ -72,6 +75,15 @@ static Finding combine(const Contrast *contrast, Arena *arena)
     return first;
 }
 
+static void follow_stages(Contrast *contrast, Arena *arena)
+{
+    if (!contrast->has_stages)
+        return;
+    contrast->failure_groups = failures_group(arena, &contrast->stages.failures);
+    contrast->live = live_of(arena, &contrast->stages, contrast->baseline, contrast->treatment,
+                             contrast->settings);
+}
+
 static int analyze(Contrast *contrast, Comparison *comparison, const Resampling *resampling,
                    const Contrast *previous, Error *error)
 {
@@ -91,6 +103,7 @@ static int analyze(Contrast *contrast, Comparison *comparison, const Resampling 
         series_analyze(&contrast->series, arena, a, b, &comparison->settings, resampling,
                        previous ? &previous->series : NULL, error) < 0)
         return -1;
+    follow_stages(contrast, arena);
     contrast->finding = combine(contrast, arena);
     contrast->removed = contrast->series.removed;
     LIST_EACH (stage, &contrast->stages.rows)
@@ -100,6 +113,55 @@ static int analyze(Contrast *contrast, Comparison *comparison, const Resampling 
     account_for_lone_evidence(contrast, arena, a);
     account_for_lone_evidence(contrast, arena, b);
     return 0;
+}
+
+/* Names the commonest failure, and counts the rest. */
+static Finding find_alone(const Contrast *contrast, Arena *arena)
+{
+    size_t count = contrast->stages.failures.count + contrast->series.failures.count;
+    if (count == 0)
+        return (Finding){.outcome = OUTCOME_PASS, .reason = ""};
+    const FailureGroup *largest = contrast->failure_groups.items;
+    LIST_EACH (group, &contrast->failure_groups)
+        if (group->members.count > largest->members.count && !group->example.is_abandoned)
+            largest = group;
+    size_t named = largest ? largest->members.count : 1;
+    const char *reason;
+    if (!largest) {
+        const SeriesFailure *failure = contrast->series.failures.items[0];
+        reason = arena_printf(arena, "%s: %s", failure->name, failure->summary);
+    } else if (named > 1) {
+        reason = arena_printf(arena, "%zu executions alike: %s", named, largest->example.summary);
+    } else {
+        reason = arena_printf(arena, "%s: %s", largest->example.stage, largest->example.summary);
+    }
+    if (count > named)
+        reason = arena_printf(arena, "%s; %zu other failure%s", reason, count - named,
+                              text_plural(count - named));
+    return (Finding){.outcome = OUTCOME_REGRESSION, .reason = reason};
+}
+
+static int fill_alone(Comparison *comparison, Error *error)
+{
+    static const Arm NOTHING = {.name = "", .spec = ""};
+    Arena *arena = &comparison->shared.arena;
+    const Arm *arm = comparison->evidence->arms.items;
+    Contrast contrast = {.baseline = &NOTHING,
+                         .treatment = arm,
+                         .settings = &comparison->settings,
+                         .is_alone = true,
+                         .has_stages = arm->trials.count > 0};
+    if (contrast.has_stages &&
+        alone_read_stages(&contrast.stages, arena, arm, contrast.settings, error) < 0)
+        return -1;
+    if (has_series(arm))
+        alone_read_series(&contrast.series, arena, arm->series);
+    follow_stages(&contrast, arena);
+    gather_notes(&contrast.notes, arena, arm);
+    contrast.finding = find_alone(&contrast, arena);
+    comparison->outcome = contrast.finding.outcome;
+    LIST_PUSH(arena, &comparison->contrasts, contrast);
+    return arena_check(arena, error);
 }
 
 /* With series, their analysis checks this; stages have no metrics to name. */
@@ -119,6 +181,8 @@ static int fill(Comparison *comparison, const CompareOptions *options, Error *er
 {
     Arena *arena = &comparison->shared.arena;
     const Evidence *evidence = comparison->evidence;
+    if (evidence->arms.count == 1)
+        return fill_alone(comparison, error);
     Resampling resampling = comparison_resampling(comparison);
     resampling.threads = options->threads;
     resampling.cancel = options->cancel;

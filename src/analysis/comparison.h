@@ -1,18 +1,23 @@
 /* A finished, immutable comparison of a baseline with its treatments. */
 #pragma once
 
+#include "analysis/live/live.h"
 #include "analysis/series/series.h"
 #include "analysis/stages/stages.h"
+#include "analysis/triage/groups.h"
 
 /* The baseline against one treatment. */
 typedef struct Contrast {
     const Arm *baseline;
     const Arm *treatment;
     const Settings *settings;
+    bool is_alone; /* the treatment is compared with nothing, and the baseline is an empty arm */
     bool has_stages;
     StageAnalysis stages;
     bool has_series;
     SeriesAnalysis series;
+    FailureGroups failure_groups; /* of the stages' failures */
+    Live live;
     Finding finding; /* of stages and series together */
     size_t removed;  /* series and stages that only the baseline has */
     Strings notes;   /* from loading; the analyses have their own */
@@ -34,7 +39,10 @@ typedef struct CompareOptions {
     const Comparison *previous;
 } CompareOptions;
 
-/* Holds the evidence and copies the settings. Arms with nothing in common are an error. */
+/*
+ * Holds the evidence and copies the settings. Arms with nothing in common are an error. Evidence of
+ * one arm gives a contrast that is alone: a regression if it has failures, and otherwise a pass.
+ */
 int comparison_new(const Comparison **out, const Evidence *evidence, const Settings *settings,
                    const CompareOptions *options, Error *error);
 

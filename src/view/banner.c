@@ -1,6 +1,8 @@
 #include "view/banner.h"
 
+#include "base/text/ratio.h"
 #include "base/text/text.h"
+#include "view/meters.h"
 #include "view/phrases.h"
 
 #include <math.h>
@@ -35,10 +37,10 @@ static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
 {
     const StageResult *total = &contrast->stages.total;
     if (!isnan(total->cpu_pct))
-        strings_add(arena, parts, "total CPU %s", number_change(total->cpu_pct).text);
+        strings_add(arena, parts, "total CPU %s", ratio_or_percent(total->cpu_pct).text);
     else if (!isnan(total->provisional_pct))
         strings_add(arena, parts, "provisional CPU %s over %zu shard%s",
-                    number_change(total->provisional_pct).text, total->provisional_shards,
+                    ratio_or_percent(total->provisional_pct).text, total->provisional_shards,
                     text_plural(total->provisional_shards));
     if (!isnan(total->mem_peak_delta) && memory_held(contrast))
         strings_add(arena, parts, "memory held");
@@ -87,13 +89,67 @@ Finding finding_of_all(const Contrast *contrasts, size_t count)
     return all;
 }
 
+typedef struct Standing {
+    const char *label;
+    Meaning meaning;
+} Standing;
+
+static Standing standing_alone(const Contrast *contrast)
+{
+    const Failures *failures = &contrast->stages.failures;
+    /* Abandoned executions come last. */
+    if (contrast->series.failures.count > 0 ||
+        (failures->count > 0 && !failures->items->is_abandoned))
+        return (Standing){"failed", MEANING_FAILURE};
+    if (contrast->live.is_running)
+        return (Standing){"running", MEANING_RUNNING};
+    if (failures->count > 0)
+        return (Standing){"retried", MEANING_WARNING};
+    const StageResult *total = &contrast->stages.total;
+    if (contrast->has_stages &&
+        (total->verdict != VERDICT_FINISHED || contrast->stages.rows.count == 0))
+        return (Standing){"incomplete", MEANING_WARNING};
+    return (Standing){"no failures", MEANING_PLAIN};
+}
+
+const char *contrast_label(const Contrast *contrast)
+{
+    if (contrast->is_alone)
+        return standing_alone(contrast).label;
+    return outcome_label(contrast->finding.outcome, contrast->finding.gain);
+}
+
+static Banner banner_alone(Arena *arena, const Contrast *contrast)
+{
+    Standing standing = standing_alone(contrast);
+    Banner banner = {capitals(arena, standing.label), standing.meaning, .caveats = ""};
+    if (*contrast->finding.reason)
+        LIST_PUSH(arena, &banner.parts, contrast->finding.reason);
+    Strings warnings = live_warnings(arena, contrast);
+    strings_add_all(arena, &banner.parts, &warnings);
+    strings_add(arena, &banner.parts, "%s", arm_contents(arena, contrast->treatment));
+    const StageSide *total = &contrast->stages.total.sides[SIDE_TREATMENT];
+    if (total->is_present && !isnan(total->cpu))
+        strings_add(arena, &banner.parts, "CPU %s", number_seconds(total->cpu).text);
+    if (total->is_present && !isnan(total->mem_peak))
+        strings_add(arena, &banner.parts, "peak memory %s", number_bytes(total->mem_peak).text);
+    return banner;
+}
+
 Banner banner_of_all(Arena *arena, const Contrast *contrasts, size_t count)
 {
+    if (contrasts->is_alone)
+        return banner_alone(arena, contrasts);
     Finding finding = finding_of_all(contrasts, count);
     Strings caveats = caveats_of(arena, contrasts, count);
+    Standing standing = {outcome_label(finding.outcome, finding.gain),
+                         outcome_meaning(finding.outcome, finding.gain)};
+    for (size_t i = 0; i < count; i++)
+        if (contrasts[i].live.clear_loss && finding.outcome != OUTCOME_REGRESSION)
+            standing = (Standing){"already worse", MEANING_WORSE};
     return (Banner){
-        .label = capitals(arena, outcome_label(finding.outcome, finding.gain)),
-        .meaning = outcome_meaning(finding.outcome, finding.gain),
+        .label = capitals(arena, standing.label),
+        .meaning = standing.meaning,
         .caveats = strings_join(arena, &caveats, ", "),
     };
 }
@@ -102,7 +158,14 @@ Banner banner_of(Arena *arena, const Contrast *contrast)
 {
     const Finding *finding = &contrast->finding;
     Banner banner = banner_of_all(arena, contrast, 1);
-    /* First, since a narrow screen drops parts from the end. */
+    if (contrast->is_alone)
+        return banner;
+    if (contrast->live.clear_loss)
+        strings_add(arena, &banner.parts, "already clear, it will not pass: %s",
+                    contrast->live.clear_loss);
+    Strings warnings = live_warnings(arena, contrast);
+    strings_add_all(arena, &banner.parts, &warnings);
+    /* Early, since a narrow screen drops parts from the end. */
     if (contrast->has_stages && contrast->stages.is_untested)
         strings_add(arena, &banner.parts, "untested");
     if (finding->reason && *finding->reason)

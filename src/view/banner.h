@@ -14,6 +14,10 @@ typedef struct Banner {
 /* The gravest outcome and the best gain among them. */
 Finding finding_of_all(const Contrast *contrasts, size_t count);
 
+/* The outcome's label; but of a run alone "failed", "retried", "running", "incomplete" or "no
+ * failures". */
+const char *contrast_label(const Contrast *contrast);
+
 Banner banner_of(Arena *arena, const Contrast *contrast);
 /* For several treatments together. It has no parts. */
 Banner banner_of_all(Arena *arena, const Contrast *contrasts, size_t count);

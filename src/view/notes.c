@@ -1,13 +1,15 @@
 #include "view/notes.h"
 
 #include "base/text/text.h"
+#include "view/meters.h"
 #include "view/phrases.h"
 
 #include <math.h>
 
 const char *notes_title(NoteKind kind)
 {
-    static const char *const titles[] = {"Data check", "Infrastructure", "Interpretation"};
+    static const char *const titles[] = {"While it runs", "Data check", "Infrastructure",
+                                         "Interpretation"};
     return titles[kind];
 }
 
@@ -79,10 +81,12 @@ Strings notes_of(Arena *arena, const Comparison *comparison, const Contrast *con
                  NoteKind kind)
 {
     Strings notes = {0};
-    if (kind == NOTES_INFRASTRUCTURE) {
+    if (kind == NOTES_LIVE) {
+        notes = meters_in_words(arena, contrast);
+    } else if (kind == NOTES_INFRASTRUCTURE) {
         add_sentences(arena, &notes, &contrast->stages.infrastructure_notes, contrast);
     } else if (kind == NOTES_DATA) {
-        if (contrast->has_stages)
+        if (contrast->has_stages && !contrast->is_alone)
             add_work_check(arena, &notes, &contrast->stages);
         add_sentences(arena, &notes, &contrast->notes, contrast);
         add_sentences(arena, &notes, &contrast->stages.data_notes, contrast);
@@ -90,7 +94,7 @@ Strings notes_of(Arena *arena, const Comparison *comparison, const Contrast *con
         if (contrast->series.constant_dimensions.count)
             strings_add(arena, &notes, "Every series has %s.",
                         dimensions_line(arena, &contrast->series.constant_dimensions));
-    } else {
+    } else if (!contrast->is_alone) {
         if (contrast->has_series)
             add_series_reading(arena, &notes, &contrast->series);
         if (contrast->has_stages)

@@ -4,6 +4,7 @@
 #include "analysis/comparison.h"
 
 typedef enum NoteKind {
+    NOTES_LIVE,
     NOTES_DATA,
     NOTES_INFRASTRUCTURE,
     NOTES_INTERPRETATION,

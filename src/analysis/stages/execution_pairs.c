@@ -82,16 +82,17 @@ static void measure_pair(ExecutionPair *pair)
     pair->has_unequal_shards = a->width > b->total_shards || b->width > a->total_shards;
 }
 
-/* The part's shards that have yet to be matched. */
+/* For each part, the shards that have yet to be matched. */
 typedef LIST(Shards) Remainders;
 
-static int lowest_index(const Remainders rest[SIDE_COUNT])
+/* NULL when none is left. */
+static const Shard *lowest_shard(const Remainders rest[SIDE_COUNT])
 {
-    int lowest = -1;
+    const Shard *lowest = NULL;
     EACH_SIDE (side)
         LIST_EACH (shards, &rest[side])
-            if (shards->count > 0 && (lowest < 0 || shards->items->index < lowest))
-                lowest = shards->items->index;
+            if (shards->count > 0 && (!lowest || shards->items->index < lowest->index))
+                lowest = shards->items;
     return lowest;
 }
 
@@ -132,8 +133,8 @@ static void match_shards(ExecutionPair *pair, const StageContext *context)
     const Shard **room = ARENA_NEW(context->arena, const Shard *, count);
     if (!room || !LIST_RESERVE(context->arena, &pair->shards, most))
         return;
-    for (int index; (index = lowest_index(rest)) >= 0;) {
-        ShardMatch match = {.pair = pair, .index = index};
+    for (const Shard *lowest; (lowest = lowest_shard(rest));) {
+        ShardMatch match = {.pair = pair, .index = lowest->index};
         EACH_SIDE (side)
             take_runs(&match, side, &rest[side], &room);
         LIST_PUSH(context->arena, &pair->shards, match);

@@ -21,11 +21,13 @@ typedef struct Failure {
     Verdict verdict;   /* failed or stopped */
     bool is_abandoned; /* the pipeline was retried, so this is no fault */
     Cause cause;
-    const char *summary; /* one line: "shard 7 failed 3 times: ValueError: ..." */
-    Strings evidence;    /* sentences that support the cause */
-    Shards shards;       /* those that did not finish, the likeliest culprit first */
-    LogLines logs;       /* around the failure, tracebacks included */
-    size_t error_line;   /* in `logs`: the line that best names the error */
+    const char *summary;   /* one line: "shard 7 failed 3 times: ValueError: ..." */
+    Strings evidence;      /* sentences that support the cause */
+    Shards shards;         /* those that did not finish, the likeliest culprit first */
+    LogLines logs;         /* around the failure, tracebacks included */
+    size_t error_line;     /* in `logs`: the line that best names the error */
+    const char *exception; /* the last line of its traceback, or NULL */
+    const char *group;     /* the id of the failures that are like it */
 } Failure;
 
 typedef LIST(Failure) Failures;
@@ -35,6 +37,12 @@ static inline const Shard *failure_culprit(const Failure *failure)
 {
     const Shard *first = failure->shards.items;
     return failure->shards.count > 0 && first->state != SHARD_UNFINISHED ? first : NULL;
+}
+
+/* Whether the code is to blame, and not the cluster. */
+static inline bool failure_is_own_fault(const Failure *failure)
+{
+    return failure->cause == CAUSE_SHARD_ERROR || failure->cause == CAUSE_MEMORY;
 }
 
 static inline const char *cause_name(Cause cause)

@@ -223,10 +223,33 @@ static void collect_clues(LogClues *clues, Rank *exception_rank, const LogReader
     }
 }
 
+/* Another task's line may stand between two frames. */
+static bool is_inside_traceback(const LogLines *logs, size_t index)
+{
+    const char *text = logs->items[index].text;
+    if (index == 0 || text_starts_with(text, "Traceback ("))
+        return false;
+    if (is_indented(text))
+        return true;
+    if (!is_indented(logs->items[index - 1].text))
+        return false;
+    return is_exception(text, true) ||
+           (index + 1 < logs->count && is_indented(logs->items[index + 1].text));
+}
+
+size_t log_excerpt_start(const LogLines *logs, size_t first)
+{
+    while (first < logs->count && is_inside_traceback(logs, first))
+        first--;
+    return first;
+}
+
 static void keep_last_lines(LogReader *reader)
 {
     size_t kept = 0;
-    for (size_t i = reader->log->count; reader->ranks && i-- > 0 && kept < LAST_LINES;) {
+    for (size_t i = reader->log->count; reader->ranks && i-- > 0;) {
+        if (kept >= LAST_LINES && !is_inside_traceback(reader->log, i + 1))
+            break;
         if (reader->ranks[i] == RANK_UNSEEN ||
             is_of_other_execution(reader, reader->log->items[i].text))
             continue;
@@ -246,10 +269,23 @@ static size_t trim(Failure *failure)
     if (end > count)
         end = count;
     size_t first = end > MOST_FAILURE_LINES ? end - MOST_FAILURE_LINES : 0;
-    memmove(failure->logs.items, failure->logs.items + first, MOST_FAILURE_LINES * sizeof(LogLine));
-    failure->logs.count = MOST_FAILURE_LINES;
+    end = first + MOST_FAILURE_LINES;
+    first = log_excerpt_start(&failure->logs, first);
+    memmove(failure->logs.items, failure->logs.items + first, (end - first) * sizeof(LogLine));
+    failure->logs.count = end - first;
     failure->error_line -= first;
-    return count - MOST_FAILURE_LINES;
+    return count - failure->logs.count;
+}
+
+/* The coordinator misses its workers only after a while, so this looks past the usual window. */
+static const char *find_waiting(LogReader *reader)
+{
+    const char *found = NULL;
+    LIST_EACH (line, reader->log)
+        if (line->time > reader->until && names_waiting(line->text) &&
+            !is_of_other_execution(reader, line->text))
+            found = line->text;
+    return found;
 }
 
 LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
@@ -261,7 +297,7 @@ LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
         reader.until = fmax(reader.until, stage->row.time);
     }
     int culprit = failure_culprit(failure) ? failure_culprit(failure)->index : NO_SHARD;
-    LogClues clues = {0};
+    LogClues clues = {.waiting = find_waiting(&reader)};
     Rank exception_rank = RANK_UNSEEN;
     bool found_trouble = false;
     while (next_record(&reader)) {

@@ -9,6 +9,7 @@ typedef struct LogClues {
     const char *exception;    /* the last line of a traceback */
     const char *gave_up;      /* the coordinator, on a shard that kept failing */
     const char *lost_workers; /* the coordinator, on workers that vanished */
+    const char *waiting;      /* the coordinator, on having no worker, after the last row */
     size_t lines_left_out;
 } LogClues;
 
@@ -20,3 +21,6 @@ LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage);
  * the line that best names its error, or 0.
  */
 size_t triage_shard_logs(LogLines *out, Arena *arena, const LogLines *logs, const Shard *shard);
+
+/* Moves the start of an excerpt back, so that it does not begin inside a traceback. */
+size_t log_excerpt_start(const LogLines *logs, size_t first);

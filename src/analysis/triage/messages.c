@@ -1,5 +1,7 @@
 #include "analysis/triage/messages.h"
 
+#include "base/text/text.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -68,4 +70,39 @@ int shard_named_in(const char *text)
         return index <= INT_MAX ? (int)index : NO_SHARD;
     }
     return NO_SHARD;
+}
+
+bool names_waiting(const char *text)
+{
+    const char *none = strstr(text, ", 0/");
+    if (none)
+        none += strlen(", 0/") + strspn(none + strlen(", 0/"), "0123456789");
+    return strcasestr(text, "Waiting for workers") ||
+           (none && text_starts_with(none, " workers alive"));
+}
+
+static bool varies(const char *word, size_t length)
+{
+    enum { SHORTEST_HEX_ID = 8 };
+    if (strcspn(word, "0123456789/\\") < length)
+        return true;
+    return length >= SHORTEST_HEX_ID && strspn(word, "abcdefABCDEF-") >= length;
+}
+
+const char *exception_pattern(Arena *arena, const char *text)
+{
+    static const char BREAKS[] = " \t\n'\"`()[]{}<>=;";
+    Buffer pattern = {0};
+    /* The type stays whole, since Http404Error is not Http500Error. */
+    size_t length = strcspn(text, ":");
+    buffer_append(&pattern, text, length);
+    for (text += length; *text; text += length) {
+        length = strcspn(text, BREAKS);
+        const char *word = arena_strndup(arena, text, length);
+        if (length == 0)
+            buffer_putc(&pattern, text[length++]);
+        else
+            buffer_puts(&pattern, varies(word, length) ? "#" : word);
+    }
+    return buffer_move_to(arena, &pattern);
 }

@@ -1,7 +1,7 @@
 /* What one line from Zephyr, Iris or Python says. Their capitals vary, so few count. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/memory/arena.h"
 
 #define NO_SHARD (-1)
 
@@ -13,3 +13,7 @@ bool names_giving_up(const char *text);
 bool is_exception(const char *text, bool follows_frame);
 /* The number in "shard 7", "Shard 7", "[shard 7/16]" or "shard=7", or NO_SHARD. */
 int shard_named_in(const char *text);
+/* The coordinator, while all its workers are gone. */
+bool names_waiting(const char *text);
+/* An exception with a blank for each number, id and path in its message. */
+const char *exception_pattern(Arena *arena, const char *text);

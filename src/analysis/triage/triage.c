@@ -1,12 +1,15 @@
 #include "analysis/triage/triage.h"
 
 #include "analysis/triage/logs.h"
+#include "analysis/triage/messages.h"
 #include "base/os/timestamp.h"
 #include "base/text/number.h"
 #include "base/text/text.h"
 
 /* A peak towers when it is this many times the median finished shard's, and above them all. */
 #define TOWERING_FACTOR 2
+/* An event names no shard. It is tied to one whose last row came at most this long before it. */
+#define EVENT_DELAY_SECONDS 30
 
 typedef struct Inquiry {
     Failure failure;
@@ -59,11 +62,26 @@ static void gather_shards(Inquiry *inquiry)
     arena_free(&scratch);
 }
 
-static bool peak_towers(const Inquiry *inquiry)
+bool peak_towers(double peak, const Skew *finished)
 {
-    const Skew *others = &inquiry->finished_peaks;
-    return inquiry->culprit && inquiry->culprit->mem_peak > others->worst &&
-           inquiry->culprit->mem_peak >= TOWERING_FACTOR * others->median;
+    return peak > finished->worst && peak >= TOWERING_FACTOR * finished->median;
+}
+
+const TaskEvent *event_of_memory(const Shard *shard)
+{
+    if (shard->lost_attempts == 0)
+        return NULL;
+    LIST_EACH (event, &shard->execution->events) {
+        if (!names_memory(event->reason) && !names_memory(event->message))
+            continue;
+        for (size_t i = 0; i < shard->attempt_count; i++) {
+            double delay = event->time - shard->attempts[i].updated;
+            if (shard->attempts[i].status < STATUS_END && delay >= 0 &&
+                delay <= EVENT_DELAY_SECONDS)
+                return event;
+        }
+    }
+    return NULL;
 }
 
 static Cause find_cause(const Inquiry *inquiry)
@@ -73,8 +91,11 @@ static Cause find_cause(const Inquiry *inquiry)
     /* A stage that lost its FAILED row is told from a stopped one by the shard that gave up. */
     bool gave_up = culprit && culprit->failed_attempts >= MOST_SHARD_ERRORS;
     if (inquiry->failure.verdict == VERDICT_STOPPED && !gave_up)
-        return CAUSE_COORDINATOR_GONE;
-    if (clues->memory || peak_towers(inquiry))
+        return clues->waiting ? CAUSE_LOST_WORKERS : CAUSE_COORDINATOR_GONE;
+    if (clues->memory)
+        return CAUSE_MEMORY;
+    if (culprit &&
+        (peak_towers(culprit->mem_peak, &inquiry->finished_peaks) || event_of_memory(culprit)))
         return CAUSE_MEMORY;
     if (gave_up || clues->gave_up)
         return CAUSE_SHARD_ERROR;
@@ -101,6 +122,8 @@ static const char *summarize(const Inquiry *inquiry)
         return arena_printf(
             arena, "no stage row, and %zu shard%s fell silent after %s had finished", count,
             text_plural(count), number_count(inquiry->run->tally.shards_done).text);
+    if (cause == CAUSE_LOST_WORKERS && inquiry->failure.verdict == VERDICT_STOPPED)
+        return "every worker was lost, and the coordinator was waiting for more";
     if (!culprit || (cause == CAUSE_LOST_WORKERS && culprit->lost_attempts == 0)) {
         const char *lines[] = {[CAUSE_UNKNOWN] = clues->exception,
                                [CAUSE_SHARD_ERROR] =
@@ -139,6 +162,10 @@ static void cite_shards(Inquiry *inquiry)
         EVIDENCE(inquiry, "It peaked at %s; no shard that finished went over %s.",
                  number_bytes(culprit->mem_peak).text,
                  number_bytes(inquiry->finished_peaks.worst).text);
+    const TaskEvent *event = event_of_memory(culprit);
+    if (event)
+        EVIDENCE(inquiry, "As it fell silent, Iris reported %s for %s.", event->reason,
+                 event->task);
     size_t others = inquiry->failure.shards.count - 1;
     if (others > 0)
         EVIDENCE(inquiry, "%zu other shard%s began and did not finish.", others,
@@ -148,7 +175,8 @@ static void cite_shards(Inquiry *inquiry)
 static void cite_log(Inquiry *inquiry)
 {
     const LogClues *clues = &inquiry->clues;
-    const char *lines[] = {clues->memory, clues->exception, clues->gave_up, clues->lost_workers};
+    const char *lines[] = {clues->memory, clues->exception, clues->gave_up, clues->lost_workers,
+                           clues->waiting};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         if (lines[i])
             EVIDENCE(inquiry, "The log says: %s", lines[i]);
@@ -189,6 +217,7 @@ static Failure triage_stage(Arena *arena, const ExecutionRun *run, const StageRu
     };
     gather_shards(&inquiry);
     inquiry.clues = triage_read_log(&inquiry.failure, arena, stage->stage);
+    inquiry.failure.exception = inquiry.clues.exception;
     inquiry.failure.cause = find_cause(&inquiry);
     inquiry.failure.summary = summarize(&inquiry);
     cite_stage(&inquiry);

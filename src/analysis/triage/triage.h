@@ -6,3 +6,8 @@
 
 /* A Failure for each failed or stopped stage: the treatment's first, abandoned ones last. */
 Failures triage_failures(Arena *arena, const ExecutionRuns *runs);
+
+/* Whether a peak is far above those of the shards that finished. */
+bool peak_towers(double peak, const Skew *finished);
+/* Iris's word that a container ran out of memory just as the shard lost an attempt, or NULL. */
+const TaskEvent *event_of_memory(const Shard *shard);

@@ -25,8 +25,12 @@ int pane_of_notes(const Pane **out, const Comparison *comparison, size_t treatme
         Strings notes = notes_of(arena, comparison, contrast, kind);
         pane_add_notes(pane, notes_title(kind), &notes);
     }
-    add_arm(pane, "Arms", SIDE_BASELINE, contrast->baseline);
-    add_arm(pane, NULL, SIDE_TREATMENT, contrast->treatment);
+    if (contrast->is_alone) {
+        pane_add_text(pane, "Run", MEANING_PLAIN, "%s", contrast->treatment->spec);
+    } else {
+        add_arm(pane, "Arms", SIDE_BASELINE, contrast->baseline);
+        add_arm(pane, NULL, SIDE_TREATMENT, contrast->treatment);
+    }
     Table *table = pane_add_table(pane, "Settings", "setting|value");
     Assignments settings = settings_all(arena, &comparison->settings);
     LIST_EACH (setting, &settings) {

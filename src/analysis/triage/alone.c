@@ -1,0 +1,161 @@
+#include "analysis/triage/alone.h"
+
+#include "analysis/series/failures.h"
+#include "analysis/stages/figures.h"
+#include "analysis/stages/notes.h"
+#include "analysis/stages/submissions.h"
+#include "analysis/triage/triage.h"
+#include "base/text/text.h"
+
+#include <assert.h>
+
+typedef struct Standing {
+    Verdict verdict;
+    const char *why;
+} Standing;
+
+static const Standing STANDINGS[] = {
+    [PROGRESS_FINISHED] = {VERDICT_FINISHED, ""},
+    [PROGRESS_MISSING] = {VERDICT_INCONCLUSIVE, "A run never got here, or its rows are lost."},
+    [PROGRESS_RUNNING] = {VERDICT_RUNNING, "It is still running."},
+    [PROGRESS_STOPPED] = {VERDICT_STOPPED,
+                          "It fell silent without a stage row; its CPU is partial."},
+    [PROGRESS_FAILED] = {VERDICT_FAILED, "It failed, so its CPU is partial."},
+};
+
+static StageResult conclude(const OpenRow *row)
+{
+    StageResult result = row->result;
+    result.verdict = STANDINGS[row->progress[SIDE_TREATMENT]].verdict;
+    result.why = STANDINGS[row->progress[SIDE_TREATMENT]].why;
+    return result;
+}
+
+static bool open_stage(OpenRow *row, const StageContext *context, const Pipeline *pipeline,
+                       StagePair *pair)
+{
+    const char *name = stage_pair_first(pair)->name;
+    *row =
+        (OpenRow){.result = {.id = arena_printf(context->arena, "stage/%s/%s", pipeline->key, name),
+                             .kind = STAGE_SINGLE,
+                             .pipeline = pipeline->label,
+                             .stage = name}};
+    pair->absence = PROGRESS_FINISHED;
+    if (!row_from_pair(row, context, pair))
+        return false;
+    const StageSide *sides = row->result.sides;
+    row->result.executions = executions_pair(context, pair->runs, &sides[SIDE_BASELINE].shards,
+                                             &sides[SIDE_TREATMENT].shards);
+    row_note_data(row, context, pair);
+    row_check_churn(row, context);
+    return true;
+}
+
+/* Of the stages from `first` on. */
+static bool add_up(StageResult *sum, const StageContext *context, const OpenRows *stages,
+                   size_t first)
+{
+    OpenRow row = {.result = *sum};
+    OpenRowSpan parts = {stages->count ? stages->items + first : NULL, stages->count - first};
+    if (!row_from_parts(&row, context, &parts))
+        return false;
+    *sum = conclude(&row);
+    return true;
+}
+
+static bool list_stages(StageAnalysis *out, const StageContext *context, const Pipelines *pipelines)
+{
+    OpenRows stages = {0};
+    LIST_EACH (pipeline, pipelines) {
+        size_t first = stages.count;
+        LIST_EACH (pair, &pipeline->stages) {
+            OpenRow row;
+            if (!open_stage(&row, context, pipeline, pair))
+                return false;
+            LIST_PUSH(context->scratch, &stages, row);
+            LIST_PUSH(context->arena, &out->rows, conclude(&row));
+        }
+        if (pipelines->count == 1 || stages.count == first)
+            continue;
+        StageResult sum = {.id = arena_printf(context->arena, "pipeline/%s", pipeline->key),
+                           .kind = STAGE_PIPELINE_SUM,
+                           .pipeline = pipeline->label,
+                           .stage = "all stages"};
+        if (!add_up(&sum, context, &stages, first))
+            return false;
+        LIST_PUSH(context->arena, &out->pipelines, sum);
+    }
+    out->total =
+        (StageResult){.id = "total", .kind = STAGE_TOTAL, .pipeline = "", .stage = "total"};
+    return add_up(&out->total, context, &stages, 0);
+}
+
+/* The matcher sorts executions into pipelines. What it says of the missing baseline is dropped. */
+static Pipelines find_pipelines(const StageContext *context, ExecutionRuns *runs)
+{
+    StageContext quiet = *context;
+    quiet.notes = &(StageNotes){0};
+    Pipelines pipelines = {0};
+    Error no_common_ground = {0};
+    (void)stage_match(&pipelines, &quiet, runs, &no_common_ground);
+    return pipelines;
+}
+
+/* Notes name their arm, which says nothing where there is only one. */
+static void drop_arm_names(Strings *notes)
+{
+    static const char *const OPENINGS[] = {"treatment: ", "treatment, "};
+    LIST_EACH (note, notes)
+        for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
+            if (text_starts_with(*note, OPENINGS[i]))
+                *note += sizeof "treatment: " - 1;
+}
+
+int alone_read_stages(StageAnalysis *out, Arena *arena, const Arm *arm, const Settings *settings,
+                      Error *error)
+{
+    assert(arm->trials.count > 0);
+    *out = (StageAnalysis){0};
+    Arena scratch = {0};
+    StageNotes notes = {0};
+    Trial empty = {0};
+    Arm nothing = {.name = "", .spec = "", .trials = {&empty, 1, 1}};
+    StageContext context = {.arena = arena,
+                            .scratch = &scratch,
+                            .arms = {&nothing, arm},
+                            .settings = settings,
+                            .notes = &notes};
+    ExecutionRuns runs = stage_runs_read(&context);
+    submissions_keep_last(&context, &runs);
+    Pipelines pipelines = find_pipelines(&context, &runs);
+    bool is_listed = !scratch.failed && list_stages(out, &context, &pipelines);
+    out->failures = triage_failures(arena, &runs);
+    LIST_EACH (run, &runs)
+        if (run->execution->stages.count == 0 && !run->is_abandoned)
+            STAGE_NOTE(&context, data,
+                       "there are no rows for %s: they expired, were lost or are yet to come",
+                       run->execution->id);
+    out->data_notes = notes.data;
+    out->infrastructure_notes = notes.infrastructure;
+    drop_arm_names(&out->data_notes);
+    drop_arm_names(&out->infrastructure_notes);
+    LIST_EACH (row, &out->rows)
+        drop_arm_names(&row->notes);
+    arena->failed |= scratch.failed || !is_listed;
+    arena_free(&scratch);
+    return arena_check(arena, error);
+}
+
+void alone_read_series(SeriesAnalysis *out, Arena *arena, const SeriesSet *series)
+{
+    *out = (SeriesAnalysis){0};
+    LIST_EACH (each, &series->series) {
+        const SeriesFailure *failure = each->failure ? series_failure_new(arena, each, true) : NULL;
+        if (failure)
+            LIST_PUSH(arena, &out->failures, failure);
+    }
+    size_t measured = series->series.count - out->failures.count;
+    if (measured > 0)
+        strings_add(arena, &out->notes, "it has %zu series, which only a baseline can judge",
+                    measured);
+}
