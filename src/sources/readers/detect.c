@@ -9,15 +9,25 @@
 #include "sources/readers/zephyr_rows.h"
 
 static const Reader *const readers[] = {
-    &metrics_json_reader,     &hyperfine_reader,
-    &pyperf_reader,           &pytest_benchmark_reader,
-    &google_benchmark_reader, &jmh_reader,
-    &criterion_reader,        &emf_report_reader,
-    &go_json_reader,          &go_reader,
-    &emf_log_reader,          &asv_reader,
-    &benchmark_dotnet_reader, &action_history_reader,
-    &action_custom_reader,    &libtest_reader,
-    &console_reader,          NULL,
+    &timed_run_reader,
+    &metrics_json_reader,
+    &hyperfine_reader,
+    &pyperf_reader,
+    &pytest_benchmark_reader,
+    &google_benchmark_reader,
+    &jmh_reader,
+    &criterion_reader,
+    &emf_report_reader,
+    &go_json_reader,
+    &go_reader,
+    &emf_log_reader,
+    &asv_reader,
+    &benchmark_dotnet_reader,
+    &action_history_reader,
+    &action_custom_reader,
+    &libtest_reader,
+    &console_reader,
+    NULL,
 };
 
 bool detect_has_marker(const char *text)

@@ -12,7 +12,7 @@ typedef struct Reader {
     int (*read_text)(Reading *reading, const char *text, Error *error);
 } Reader;
 
-extern const Reader action_custom_reader, action_history_reader, asv_reader,
+extern const Reader timed_run_reader, action_custom_reader, action_history_reader, asv_reader,
     benchmark_dotnet_reader, console_reader, libtest_reader, criterion_reader, emf_log_reader,
     emf_report_reader, go_reader, go_json_reader, google_benchmark_reader, hyperfine_reader,
     jmh_reader, metrics_json_reader, pyperf_reader, pytest_benchmark_reader;
