@@ -33,16 +33,28 @@ static Headline headline_of(Arena *arena, const Chapter *chapter)
     return headline;
 }
 
-static void add_chapter(Document *document, const Report *report, const Chapter *chapter)
+/* Those that stand before all the treatments, or the others. */
+static void add_sections(Document *document, const Outline *outline, const Chapter *chapter,
+                         bool is_opening)
 {
+    LIST_EACH (section, &chapter->sections) {
+        const Table *table = section->table;
+        if ((table->spans_treatments && outline->chapters.count > 1) == is_opening)
+            document_add_table(document, section->view->title, table,
+                               outline->report->view || table->is_folded);
+    }
+}
+
+static void add_chapter(Document *document, const Outline *outline, const Chapter *chapter)
+{
+    const Report *report = outline->report;
     Arena *arena = &document->shared.arena;
     document_add_article(document, headline_of(arena, chapter));
     if (report->pane)
         document_add_pane(document, report->pane);
     if (report->table)
         document_add_table(document, "Rows", report->table, true);
-    LIST_EACH (section, &chapter->sections)
-        document_add_table(document, section->view->title, section->table, report->view != NULL);
+    add_sections(document, outline, chapter, false);
     document_add_lines(
         document, "Triage notes",
         remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks));
@@ -68,8 +80,10 @@ Document *compose_document(const Outline *outline)
     document->banner = outline->banner;
     document->command = outline->command;
     add_arm(document, "Baseline (A)", outline->chapters.items->contrast->baseline);
+    LIST_EACH (chapter, &outline->chapters)
+        add_sections(document, outline, chapter, true);
     LIST_EACH (chapter, &outline->chapters) {
-        add_chapter(document, outline->report, chapter);
+        add_chapter(document, outline, chapter);
         add_arm(document, "Treatment (B)", chapter->contrast->treatment);
         if (chapter->contrast->has_stages)
             document->marker = "zephyr-ab-test";

@@ -2,7 +2,6 @@
 
 #include "view/remarks.h"
 
-#include <assert.h>
 #include <string.h>
 
 Document *document_new(void)
@@ -20,11 +19,10 @@ void document_add_article(Document *document, Headline headline)
 
 static void add_passage(Document *document, Passage passage)
 {
-    Arena *arena = &document->shared.arena;
-    if (arena->failed)
-        return;
-    assert(document->articles.count);
-    LIST_PUSH(arena, &LIST_LAST(&document->articles)->passages, passage);
+    Article *article = &document->opening;
+    if (document->articles.count)
+        article = LIST_LAST(&document->articles);
+    LIST_PUSH(&document->shared.arena, &article->passages, passage);
 }
 
 void document_add_table(Document *document, const char *title, const Table *table, bool is_subject)
@@ -68,14 +66,18 @@ const char *document_arm_label(Document *document, const Headline *headline, Sid
     return arena_printf(&document->shared.arena, "%s (%s)", name, side_letter(side));
 }
 
-const char *document_filter_note(Document *document, const Table *table)
+const char *document_caption(Document *document, const Table *table)
 {
     if (!table->rows.count)
         return table->when_empty;
-    if (table->items_shown == table->items_total)
-        return NULL;
-    return arena_printf(&document->shared.arena, "The filter shows %zu of %zu rows.",
-                        table->items_shown, table->items_total);
+    Arena *arena = &document->shared.arena;
+    Strings sentences = {0};
+    if (table->items_shown != table->items_total)
+        strings_add(arena, &sentences, "The filter shows %zu of %zu rows.", table->items_shown,
+                    table->items_total);
+    if (table->legend)
+        LIST_PUSH(arena, &sentences, table->legend);
+    return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
 }
 
 const Pane *document_row_pane(Document *document, const Table *table, const Row *row)
@@ -90,8 +92,22 @@ const Pane *document_row_pane(Document *document, const Table *table, const Row 
     return is_held ? pane : NULL;
 }
 
+static bool has_subject(const Article *article)
+{
+    LIST_EACH (passage, &article->passages)
+        if (passage->is_subject)
+            return true;
+    return false;
+}
+
+bool document_has_subject(const Document *document)
+{
+    return has_subject(&document->opening) || has_subject(document->articles.items);
+}
+
 bool passage_shows_pane(const Passage *passage, const Row *row)
 {
     const View *view = passage->table->listing.view;
-    return view && view->lists_failures && (row->is_problem || passage->is_subject);
+    return view && view->lists_failures && !passage->table->is_folded &&
+           (row->is_problem || passage->is_subject);
 }

@@ -29,6 +29,7 @@ typedef struct Article {
 
 typedef struct Document {
     Shared shared;
+    Article opening;        /* what concerns all the articles; it has no headline */
     LIST(Article) articles; /* at least one */
     Banner banner;          /* of the articles together, when there are several */
     Strings record;         /* closing lines: what was read, and with which settings */
@@ -38,7 +39,7 @@ typedef struct Document {
 
 /* NULL when memory runs out. Later, running out shows in the document's arena. */
 Document *document_new(void);
-/* Passages go to the last article. */
+/* Passages go to the last article, or to the opening while there is none. */
 void document_add_article(Document *document, Headline headline);
 /* The document holds the table or the pane. `title` may be NULL for a document's only table. */
 void document_add_table(Document *document, const char *title, const Table *table, bool is_subject);
@@ -54,9 +55,11 @@ const char *document_caveats(Document *document, const Banner *banner);
 const char *document_summary(Document *document, const Headline *headline);
 /* "main (A)", which ties the name to the titles of the columns. */
 const char *document_arm_label(Document *document, const Headline *headline, Side side);
-/* Why the table is empty or how much its filter hides; NULL when it shows every row. */
-const char *document_filter_note(Document *document, const Table *table);
+/* Why the table is empty, how much its filter hides and what its marks mean; or NULL. */
+const char *document_caption(Document *document, const Table *table);
 /* The pane of a table's row, which the document holds; NULL when memory runs out. */
 const Pane *document_row_pane(Document *document, const Table *table, const Row *row);
+/* Whether any passage was asked for by name. */
+bool document_has_subject(const Document *document);
 /* Whether the pane of this row follows the passage's table, as a failure's does. */
 bool passage_shows_pane(const Passage *passage, const Row *row);

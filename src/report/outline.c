@@ -24,6 +24,11 @@ static bool holds(const Report *report, const Listing *listing)
         return false;
     if (report->view == view)
         return true;
+    /* Programs that read a whole report's CSV know its kinds of line. */
+    if (view->is_headline && report->format == FORMAT_CSV)
+        return false;
+    if (view->is_headline && report->format == FORMAT_JSON)
+        return true;
     if (!view->folds)
         return !report->view && listing_is_offered(listing);
     /* JSON has a folded view beside its rows. CSV would repeat them in the same columns. */
@@ -31,6 +36,8 @@ static bool holds(const Report *report, const Listing *listing)
     rows.view = view->folds;
     if (!is_for_people(report->format))
         return report->format == FORMAT_JSON && holds(report, &rows);
+    if (is_given(report->arrangement.by) || is_given(report->arrangement.columns))
+        return false;
     if (report->view)
         return report->view == view->folds && report->arrangement.grouped;
     return !is_given(report->arrangement.filter) && listing_is_offered(listing);
@@ -51,42 +58,103 @@ static int compare_sections(const void *left, const void *right)
     return reading_order(left) - reading_order(right);
 }
 
-/* What became of the report's sort. It applies to the tables that have its key. */
-typedef struct Sorting {
-    bool is_used;
-    Error refusal; /* of the first table that lacks the key */
-} Sorting;
-
-static int add_section(Outline *outline, Chapter *chapter, const Listing *listing, Sorting *sorting,
-                       Error *error)
+/* What the report's arrangement means for one of its views. */
+static Arrangement arrangement_for(const Report *report, const View *view)
 {
-    const Report *report = outline->report;
     Arrangement arrangement = report->arrangement;
+    if (view->is_headline && view != report->view)
+        arrangement = (Arrangement){0};
     arrangement.grouped = false;
     arrangement.rows_only = !is_for_people(report->format);
-    /* A folded view that only accompanies its rows in JSON keeps its own order. */
-    if (arrangement.rows_only && listing->view->folds && listing->view != report->view)
-        arrangement.sort = NULL;
+    if (view->folds && view != report->view) {
+        arrangement.by = arrangement.columns = NULL;
+        /* A folded view that only accompanies its rows in JSON keeps its own order. */
+        if (arrangement.rows_only)
+            arrangement.sort = NULL;
+    }
+    return arrangement;
+}
+
+/* A table ignores the keys that it lacks, since they may be meant for another. */
+static int add_section(Outline *outline, Chapter *chapter, const Listing *listing, Error *error)
+{
+    const View *view = listing->view;
+    Arrangement arrangement = arrangement_for(outline->report, view);
     const Table *table;
     int status = table_build(&table, listing, &arrangement, error);
-    if (status == 0 && is_given(arrangement.sort)) {
-        sorting->is_used = true;
-    } else if (status < 0 && error->kind == ERROR_USAGE && is_given(arrangement.sort)) {
-        if (!sorting->refusal.kind)
-            sorting->refusal = *error;
+    bool is_strict = status == 0;
+    if (status < 0 && error->kind == ERROR_USAGE) {
         *error = (Error){0};
-        arrangement.sort = NULL;
+        arrangement.is_lenient = true;
         status = table_build(&table, listing, &arrangement, error);
     }
     if (status < 0)
         return -1;
     if (shared_hold(outline, table))
-        LIST_PUSH(&outline->shared.arena, &chapter->sections, (Section){listing->view, table});
+        LIST_PUSH(&outline->shared.arena, &chapter->sections, (Section){view, table, is_strict});
     shared_release(table);
     return 0;
 }
 
-static int add_chapter(Outline *outline, size_t treatment, Sorting *sorting, Error *error)
+static bool is_arranged(const Report *report, const View *view)
+{
+    if (view == report->view)
+        return true;
+    return !view->is_headline && !view->folds;
+}
+
+/* Fails, as the first table does, unless one of the report's tables takes the arrangement. */
+static int try_arrangement(const Outline *outline, const Arrangement *arrangement, Error *error)
+{
+    Error first = {0};
+    LIST_EACH (chapter, &outline->chapters) {
+        LIST_EACH (section, &chapter->sections) {
+            const View *view = section->view;
+            if (view->is_headline && view != outline->report->view)
+                continue;
+            const Table *table = NULL;
+            Error refusal = {0};
+            int status = table_build(&table, &section->table->listing, arrangement, &refusal);
+            shared_release(table);
+            if (status == 0)
+                return 0;
+            if (!first.kind)
+                first = refusal;
+        }
+    }
+    if (!first.kind)
+        return 0;
+    *error = first;
+    return -1;
+}
+
+/* Refuses a filter, a sort or a fold that means nothing to any of the tables. */
+static int check_arrangement(const Outline *outline, Error *error)
+{
+    LIST_EACH (chapter, &outline->chapters)
+        LIST_EACH (section, &chapter->sections)
+            if (section->is_strict && is_arranged(outline->report, section->view))
+                return 0;
+    const Arrangement *all = &outline->report->arrangement;
+    Arrangement rows = {.filter = all->filter, .rows_only = true};
+    Arrangement order = {
+        .sort = all->sort, .by = all->by, .columns = all->columns, .rows_only = true};
+    if (try_arrangement(outline, &rows, error) < 0)
+        return -1;
+    return try_arrangement(outline, &order, error);
+}
+
+/* A table with all the treatments side by side is in the first chapter that has its view. */
+static bool is_spanned(const Outline *outline, const View *view)
+{
+    LIST_EACH (chapter, &outline->chapters)
+        LIST_EACH (section, &chapter->sections)
+            if (section->view == view)
+                return section->table->spans_treatments;
+    return false;
+}
+
+static int add_chapter(Outline *outline, size_t treatment, Error *error)
 {
     Arena *arena = &outline->shared.arena;
     const Contrast *contrast = &outline->report->comparison->contrasts.items[treatment];
@@ -95,8 +163,8 @@ static int add_chapter(Outline *outline, size_t treatment, Sorting *sorting, Err
     chapter.summary = strings_join(arena, &chapter.banner.parts, " · ");
     for (size_t i = 0; view_at(i); i++) {
         Listing listing = listing_of(view_at(i), outline->report->comparison, treatment);
-        if (holds(outline->report, &listing) &&
-            add_section(outline, &chapter, &listing, sorting, error) < 0)
+        if (holds(outline->report, &listing) && !is_spanned(outline, listing.view) &&
+            add_section(outline, &chapter, &listing, error) < 0)
             return -1;
     }
     if (is_for_people(outline->report->format))
@@ -117,15 +185,12 @@ int outline_new(Outline **out, const Report *report, Error *error)
     Buffer command = {0};
     report_command(&command, report);
     outline->command = buffer_move_to(&outline->shared.arena, &command);
-    Sorting sorting = {0};
     int status = 0;
     for (size_t i = 0; status == 0 && i < count; i++)
         if (report->treatment == ALL_TREATMENTS || report->treatment == i)
-            status = add_chapter(outline, i, &sorting, error);
-    if (status == 0 && sorting.refusal.kind && !sorting.is_used) {
-        *error = sorting.refusal;
-        status = -1;
-    }
+            status = add_chapter(outline, i, error);
+    if (status == 0)
+        status = check_arrangement(outline, error);
     if (status < 0) {
         shared_release(outline);
         return -1;

@@ -8,6 +8,7 @@
 typedef struct Section {
     const View *view;
     const Table *table;
+    bool is_strict; /* it has every key that the report's arrangement names */
 } Section;
 
 /* One treatment's part. */

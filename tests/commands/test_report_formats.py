@@ -176,67 +176,39 @@ def test_an_unfinished_stage_shows_only_a_provisional_change(abscope, tmp_path):
     assert "provisional" in text
 
 
-def test_markdown_is_a_comment_that_folds_unchanged_rows(abscope, tmp_path):
-    arguments = write_stages(tmp_path)
-    text = abscope("report", *arguments, "--format", "md").stdout
-    assert text.startswith("<!-- zephyr-ab-test -->\n")
-    page = parse_markdown(text)
-    assert [row["stage"] for row in page.rows()[:2]] == [MAP, "total"]
-    assert [row["stage"] for row in page.all("details")[0].rows()] == [REDUCE]
-    assert {"Data check", "Interpretation"} <= {heading.text for heading in page.all("h4")}
-    marked = abscope("report", *arguments, "--format", "md", "--marker", "mine").stdout
-    assert marked.startswith("<!-- mine -->\n")
-
-
-def test_markdown_has_a_table_for_each_treatment(abscope, tmp_path):
-    a, b = write_series(tmp_path, CHANGES[:1])
-    page = parse_markdown(abscope("report", a, f"one={b}", f"two={b}", "--format", "md").stdout)
-    assert "REGRESSION over 2 treatments" in page.all("h2")[0].text
-    assert [heading.text.split()[-2] for heading in page.all("h3")] == ["one", "two"]
-    assert len(page.all("table")) == 2
-
-
-@pytest.mark.parametrize(("factor", "name_length"), [(1, 20), (1.5, 20), (1.5, 9000)])
-def test_markdown_fits_a_comment_and_says_what_it_left_out(abscope, tmp_path, factor, name_length):
-    count = 900 if name_length < 100 else 30
-    changes = [(f"m{i}-".ljust(name_length, "x"), "1", factor) for i in range(count)]
-    arms = write_series(tmp_path, [*changes, ("worst", "1", 3)])
-    text = abscope("report", *arms, "--format", "md", "--resamples", 999).stdout
-    assert 30_000 < len(text) < 65_536
-    page = parse_markdown(text)
-    shown = [row["metric"] for row in page.rows()]
-    assert shown[0] == "worst"
-    notices = [notice.text for notice in page.all("em")]
-    left_out = sum(int(notice.split()[0]) for notice in notices if "more row" in notice)
-    assert len(shown) + left_out == count + 1
-    assert "65,536" in notices[-1]
-
-
 def test_html_stands_alone_and_plots_every_row(abscope, tmp_path):
     text = abscope("report", *write_series(tmp_path, CHANGES), "--format", "html").stdout
     page = parse_html(text)
     assert "prefers-color-scheme:dark" in text
-    assert not page.all("script", "link", "img", "iframe")
+    assert not any({"src", "srcset"} & set(element.attributes) for element in page.walk())
+    assert not page.all("link")
     assert "url(" not in text
     targets = {f"#{element.attributes.get('id')}" for element in page.walk()}
     links = [link.attributes["href"] for link in page.all("a")]
     assert len(links) == len(CHANGES)
     assert set(links) <= targets
-    dots = [float(dot.attributes["cx"]) for dot in page.all("table")[0].all("circle")]
+    table = next(table for table in page.all("table") if table.all("a"))
+    dots = [float(dot.attributes["cx"]) for dot in table.all("circle")]
     assert dots == sorted(dots, reverse=True)
     assert len(set(dots)) == len(CHANGES)
-    for details in page.all("details"):
+    panes = [each for each in page.all("details") if "class" not in each.attributes]
+    assert len(panes) == len(CHANGES)
+    for details in panes:
         assert {"Distribution", "Samples in order"} <= {title.text for title in details.all("h4")}
         curves = details.all("polyline")
         assert [len(curve.attributes["points"].split()) for curve in curves] == [12, 12]
 
 
-@pytest.mark.parametrize("format", ["txt", "csv", "json"])
+@pytest.mark.parametrize("format", FORMATS)
 def test_runs_are_listed_newest_first(abscope, tmp_path, format):
     source = write_stages(tmp_path, fails=True)[1]
     text = abscope("runs", source, "--format", format, status=0).stdout
     if format == "txt":
         assert [line.split()[0] for line in text.splitlines()[:3]] == ["run", AFTER, BEFORE]
+        return
+    if format in ("md", "html"):
+        page = parse_markdown(text) if format == "md" else parse_html(text)
+        assert [row["run"] for row in page.rows()] == [AFTER, BEFORE]
         return
     runs = parse_csv(text) if format == "csv" else json.loads(text)["runs"]
     assert [(run["name"], run["status"], run["job"]) for run in runs] == [

@@ -11,32 +11,18 @@ import pytest
 
 from support.documents import (
     FORMATS,
+    ODD_NAMES,
     parse_csv,
     parse_html,
     parse_markdown,
+    write_odd_names,
     write_series,
     write_stages,
 )
 from support.program import PROGRAM, environment
 from support.synthetic import REDUCE, write_metrics
 
-NAMES = [
-    "<script>alert(1)</script>",
-    '"><img src=x onerror=y>',
-    "</details></table><!-- &amp;",
-    "a|b \\| `c` ```",
-    "**bold** _it_ ~~gone~~ $x$ snake_case",
-    "[link](https://example.invalid) ![i](x) www.example.invalid",
-    "@someone #12 me@example.invalid :smile:",
-    "# heading",
-    "1. item",
-    "=SUM(A1)",
-    "+1+1",
-    "-2+3",
-    '@cmd;"quoted", too',
-    "日本語 %s%n",
-]
-OWN_MARKDOWN_TAGS = "h3 h4 p ul li table thead tbody tr th td strong details summary pre code"
+OWN_MARKDOWN_TAGS = "h3 h4 p ul li table thead tbody tr th td em strong details summary pre code"
 
 
 @pytest.fixture
@@ -46,18 +32,16 @@ def arms(tmp_path):
 
 @pytest.fixture
 def odd_names(tmp_path):
-    """Each is a metric, a dimension, a unit, and the start of a note."""
-    for index, name in enumerate(NAMES):
-        for side, values in (("a", [1, 2]), ("b", [7, 9])):
-            write_metrics(tmp_path / side / str(index), {name: values}, unit=name, size=name)
-    return tmp_path / "a", f"<b>new|*one*</b>={tmp_path / 'b'}"
+    return write_odd_names(tmp_path)
 
 
 def test_names_stay_text_in_markdown(abscope, odd_names):
     text = abscope("report", *odd_names, "--format", "md", "--marker=--><i>").stdout
     page = parse_markdown(text)
     assert {element.tag for element in page.walk()} <= set(OWN_MARKDOWN_TAGS.split())
-    assert sorted(row["metric"] for row in page.rows()) == sorted(NAMES)
+    assert all(re.fullmatch(r"And \d+ more rows\.", each.text) for each in page.all("em"))
+    rows = [row for row in page.rows() if "n A" in row]
+    assert sorted(row["metric"] for row in rows) == sorted(ODD_NAMES)
     assert "<b>new|*one*</b>" in page.all("h3")[0].text
     outside_code = text.split("```text")[0]
     assert not any(word in outside_code for word in ("@someone", "#12", ":smile:"))
@@ -101,21 +85,23 @@ def test_a_series_mentions_nobody(abscope, tmp_path):
 
 def test_names_stay_text_in_html(abscope, odd_names):
     page = parse_html(abscope("report", *odd_names, "--format", "html").stdout)
-    assert not page.all("script", "img")
-    assert sorted(link.text for link in page.all("a")) == sorted(NAMES)
-    scenarios = [scenario.text for scenario in page.all("table")[0].all("small")]
-    assert sorted(scenarios) == sorted(f"size={name}" for name in NAMES)
+    assert [element.tag for element in page.all("script", "img")] == ["script"]
+    assert sorted(link.text for link in page.all("a")) == sorted(ODD_NAMES)
+    scenarios = [scenario.text for table in page.all("table") for scenario in table.all("small")]
+    assert sorted(scenarios) == sorted(f"size={name}" for name in ODD_NAMES)
 
 
 def test_names_are_no_formulas_in_csv_and_numbers_keep_their_sign(abscope, odd_names):
     rows = parse_csv(abscope("report", odd_names[1], odd_names[0], "--format", "csv").stdout)
-    guarded = [f"'{name}" if name[0] in "=+-@" else name for name in NAMES]
+    guarded = [f"'{name}" if name[0] in "=+-@" else name for name in ODD_NAMES]
     assert sorted(row["metric"] for row in rows) == sorted(guarded)
     assert {row["delta"] for row in rows} == {"-6.5"}
 
 
 def test_names_are_exact_in_json(abscope, odd_names):
-    assert sorted(row["metric"] for row in abscope.compare(*odd_names)["series"]) == sorted(NAMES)
+    assert sorted(row["metric"] for row in abscope.compare(*odd_names)["series"]) == sorted(
+        ODD_NAMES
+    )
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -17,6 +17,22 @@ AFTER = "20260715-060000-bbbbbbbb"
 TRACEBACK = """Traceback (most recent call last):
   File "job.py", line 3, in <module>
 ValueError: ``` </pre><script>bad record</script>"""
+ODD_NAMES = [
+    "<script>alert(1)</script>",
+    '"><img src=x onerror=y>',
+    "</details></table><!-- &amp;",
+    "a|b \\| `c` ```",
+    "**bold** _it_ ~~gone~~ $x$ snake_case",
+    "[link](https://example.invalid) ![i](x) www.example.invalid",
+    "@someone #12 me@example.invalid :smile:",
+    "# heading",
+    "1. item",
+    "=SUM(A1)",
+    "+1+1",
+    "-2+3",
+    '@cmd;"quoted", too',
+    "日本語 %s%n",
+]
 
 
 @dataclass
@@ -100,6 +116,17 @@ def write_series(folder: Path, changes: Sequence[tuple[str, str, float]]) -> tup
         write_metrics(folder / "a" / str(index), {metric: samples(100)}, size=size)
         write_metrics(folder / "b" / str(index), {metric: samples(100 * factor)}, size=size)
     return folder / "a", folder / "b"
+
+
+def write_odd_names(folder: Path, copies: int = 1) -> tuple[Path, str]:
+    """Each name is a metric, a dimension, a unit, and the start of a note."""
+    for index, name in enumerate(ODD_NAMES * copies):
+        copy = str(index // len(ODD_NAMES))
+        for side, values in (("a", [1, 2]), ("b", [7, 9])):
+            write_metrics(
+                folder / side / str(index), {name: values}, unit=name, size=name, copy=copy
+            )
+    return folder / "a", f"<b>new|*one*</b>={folder / 'b'}"
 
 
 def write_stages(folder: Path, fails: bool = False) -> tuple[object, ...]:

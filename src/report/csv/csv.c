@@ -5,6 +5,7 @@
 #include "view/phrases.h"
 #include "view/remarks.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -228,6 +229,7 @@ void write_csv(Buffer *out, Outline *outline)
 
 static void walk_passages(Pass *pass, const Document *document)
 {
+    assert(!document->opening.passages.count);
     LIST_EACH (article, &document->articles) {
         LIST_EACH (passage, &article->passages) {
             if (passage->table)

@@ -112,13 +112,13 @@ static void put_table(Buffer *out, Document *document, const Passage *passage)
 {
     const Table *table = passage->table;
     const View *view = table->listing.view;
-    bool has_panes = view && (view->appendix || view->lists_failures);
+    bool has_panes = view && !table->is_folded && (view->appendix || view->lists_failures);
     html_table(out, table, has_panes ? MOST_PANES : 0);
     if (has_forest(table))
         html_element(
             out, "p", "quiet",
             "A dot is the change, its line the 95% interval, and the band the noise threshold.");
-    const char *note = document_filter_note(document, table);
+    const char *note = document_caption(document, table);
     if (note)
         html_element(out, "p", "quiet", note);
     if (!has_panes)
@@ -145,7 +145,7 @@ static void put_passage(Buffer *out, Document *document, const Passage *passage)
 static void put_appendix(Buffer *out, const Table *table)
 {
     const View *view = table->listing.view;
-    if (!view || !view->appendix || !table->rows.count)
+    if (!view || !view->appendix || table->is_folded || !table->rows.count)
         return;
     begin_passage(out, view->appendix);
     put_row_panes(out, table);
@@ -223,6 +223,8 @@ void write_html(Buffer *out, Document *document)
     buffer_puts(out, "<body>\n");
     if (document->articles.count > 1)
         put_overview(out, document);
+    LIST_EACH (passage, &document->opening.passages)
+        put_passage(out, document, passage);
     LIST_EACH (article, &document->articles)
         put_article(out, document, article);
     buffer_puts(out, "<footer>");

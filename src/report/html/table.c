@@ -65,23 +65,16 @@ static void put_sort_key(Grid *grid, const Row *row, const Column *column, const
 /* Keys and values take turns, parted by tabs, which sanitised text never holds. */
 static void put_dimensions(Grid *grid, const Row *row)
 {
-    const Field *field = field_find(row->ops->fields, row->ops->field_count, "dimensions");
-    if (!field)
+    if (!row->ops->dimensions)
         return;
-    Arena scratch = {0};
-    Place at = table_place(grid->table, row, NULL, &scratch);
-    at.field = field;
-    Value dimensions = field_value(&at);
     buffer_puts(grid->out, " data-dimensions=\"");
-    LIST_EACH (dimension, &dimensions.members) {
+    LIST_EACH (dimension, row->ops->dimensions(row)) {
         html_put(grid->out, dimension->key);
         buffer_puts(grid->out, "&#9;");
-        html_put(grid->out, value_line(&scratch, dimension));
+        html_put(grid->out, dimension->value);
         buffer_puts(grid->out, "&#9;");
     }
     buffer_putc(grid->out, '"');
-    grid->out->failed |= scratch.failed;
-    arena_free(&scratch);
 }
 
 static void put_cell(Grid *grid, size_t index, size_t place)

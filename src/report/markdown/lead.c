@@ -78,12 +78,6 @@ static void put_findings(Lead *lead, const Strings *findings)
     post_list(&lead->sentences, &first);
 }
 
-/* A table that was asked for stands open right below, so the lead need not repeat its rows. */
-static bool has_subject(const Article *article)
-{
-    return article->passages.count && article->passages.items->is_subject;
-}
-
 static void put_one(Lead *lead, const Article *article)
 {
     Post *names = &lead->names;
@@ -104,7 +98,8 @@ static void put_one(Lead *lead, const Article *article)
     post_paragraph(&summary, document_summary(document, headline));
     lead->sentences.is_cut = summary.is_cut;
     put_findings(lead, &headline->findings);
-    if (has_subject(article))
+    /* A table that was asked for stands open right below, so its rows are not repeated. */
+    if (document_has_subject(document))
         return;
     RankedRows rows = first_rows(lead);
     lead_table_of_rows(names, &rows, lead->brevity->priority);

@@ -52,7 +52,7 @@ static void put_passage(Post *post, const Passage *passage)
         post_blocks(post, passage->pane, SIZE_MAX);
     if (passage->table) {
         post_table(post, passage->table);
-        post_paragraph(post, document_filter_note(post->document, passage->table));
+        post_paragraph(post, document_caption(post->document, passage->table));
     }
     post_list(post, &passage->lines);
     if (passage->table)
@@ -64,7 +64,9 @@ static const char *counted_title(Post *post, const Passage *passage)
 {
     if (passage->pane)
         return passage->title;
-    size_t count = passage->table ? passage->table->items_shown : passage->lines.count;
+    size_t count = passage->lines.count;
+    if (passage->table)
+        count = passage->table->items_shown;
     return arena_printf(&post->document->shared.arena, "%s (%s)", passage->title,
                         number_count((double)count).text);
 }
@@ -75,13 +77,8 @@ static void put_sentences(Post *post, const Headline *headline)
     post_list(post, &headline->findings);
 }
 
-static void put_only_article(Post *post, const Article *article, bool is_lead_whole)
+static void put_folded_passages(Post *post, const Article *article)
 {
-    if (!is_lead_whole) {
-        post_begin_fold(post, "Summary", false);
-        put_sentences(post, &article->headline);
-        post_end_fold(post);
-    }
     LIST_EACH (passage, &article->passages) {
         if (passage->title)
             post_begin_fold(post, counted_title(post, passage), passage->is_subject);
@@ -89,6 +86,16 @@ static void put_only_article(Post *post, const Article *article, bool is_lead_wh
         if (passage->title)
             post_end_fold(post);
     }
+}
+
+static void put_only_article(Post *post, const Article *article, bool is_lead_whole)
+{
+    if (!is_lead_whole) {
+        post_begin_fold(post, "Summary", false);
+        put_sentences(post, &article->headline);
+        post_end_fold(post);
+    }
+    put_folded_passages(post, article);
 }
 
 static void put_folded_article(Post *post, const Article *article)
@@ -144,6 +151,8 @@ static bool put_folds(Post *post, const Comment *comment, size_t most_bytes)
     size_t written = 0;
     for (; written < count; written++) {
         size_t before = out->length;
+        if (written == 0)
+            put_folded_passages(post, &post->document->opening);
         if (count == 1)
             put_only_article(post, comment->articles.items[0], comment->is_lead_whole);
         else
@@ -183,9 +192,8 @@ static bool fit_folds(Post *post, const Comment *comment, size_t most_bytes, siz
 
 static size_t brief_bytes(const Document *document)
 {
-    LIST_EACH (passage, &document->articles.items->passages)
-        if (passage->is_subject)
-            return MOST_BYTES;
+    if (document_has_subject(document))
+        return MOST_BYTES;
     size_t bytes = BRIEF_BYTES + BRIEF_BYTES_PER_ARTICLE * document->articles.count;
     return bytes < MOST_BYTES ? bytes : MOST_BYTES;
 }

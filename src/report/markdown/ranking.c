@@ -8,7 +8,8 @@
 static bool has_deciding_rows(const Passage *passage)
 {
     const View *view = passage->table ? passage->table->listing.view : NULL;
-    return view && !view->folds && !view->lists_failures;
+    return view && !view->folds && !view->is_headline && !passage->table->is_folded &&
+           !view->lists_failures;
 }
 
 static size_t urgency_of(const Row *row)

@@ -48,7 +48,7 @@ static void put_table(Plain *plain, Document *document, const Passage *passage)
 {
     const Table *table = passage->table;
     plain_table(plain, table);
-    const char *note = document_filter_note(document, table);
+    const char *note = document_caption(document, table);
     if (note)
         plain_paragraph(plain, "  ", note, MEANING_QUIET);
     if (passage->lines.count)
@@ -111,6 +111,8 @@ void write_txt(Plain plain, Document *document)
         plain_put(&plain, document_caveats(document, &document->banner), MEANING_WARNING);
         buffer_puts(plain.out, "\n\n");
     }
+    if (document->opening.passages.count)
+        put_article(&plain, document, &document->opening);
     LIST_EACH (article, &document->articles)
         put_article(&plain, document, article);
     LIST_EACH (line, &document->record)
