@@ -24,9 +24,9 @@ static void add_failure_findings(Arena *arena, Strings *findings, const Table *t
 static Headline headline_of(Arena *arena, const Chapter *chapter)
 {
     const Contrast *contrast = chapter->contrast;
-    Headline headline = {.banner = chapter->banner,
-                         .baseline = contrast->baseline->name,
-                         .subject = contrast->treatment->name};
+    Headline headline = {.banner = chapter->banner, .subject = contrast->treatment->name};
+    if (!contrast->is_alone)
+        headline.baseline = contrast->baseline->name;
     LIST_EACH (section, &chapter->sections)
         if (section->view->lists_failures)
             add_failure_findings(arena, &headline.findings, section->table);
@@ -79,12 +79,14 @@ Document *compose_document(const Outline *outline)
     shared_hold(document, outline);
     document->banner = outline->banner;
     document->command = outline->command;
-    add_arm(document, "Baseline (A)", outline->chapters.items->contrast->baseline);
+    const Contrast *first = outline->chapters.items->contrast;
+    if (!first->is_alone)
+        add_arm(document, "Baseline (A)", first->baseline);
     LIST_EACH (chapter, &outline->chapters)
         add_sections(document, outline, chapter, true);
     LIST_EACH (chapter, &outline->chapters) {
         add_chapter(document, outline, chapter);
-        add_arm(document, "Treatment (B)", chapter->contrast->treatment);
+        add_arm(document, first->is_alone ? "Run" : "Treatment (B)", chapter->contrast->treatment);
         if (chapter->contrast->has_stages)
             document->marker = "zephyr-ab-test";
     }

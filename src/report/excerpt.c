@@ -1,8 +1,12 @@
 #include "report/excerpt.h"
 
+#include "analysis/triage/logs.h"
+
 #include <string.h>
 
 #define LINES_AFTER_ERROR 3
+/* An excerpt may grow by this many times its length, to hold the whole of a traceback. */
+#define TRACEBACK_ALLOWANCE 3
 
 size_t excerpt_of_log(size_t *first, const Block *log, size_t most)
 {
@@ -13,7 +17,11 @@ size_t excerpt_of_log(size_t *first, const Block *log, size_t most)
     if (end > log->logs.count)
         end = log->logs.count;
     *first = end > count ? end - count : 0;
-    return count;
+    size_t earlier = *first - log_excerpt_start(&log->logs, *first);
+    if (earlier > TRACEBACK_ALLOWANCE * count)
+        return count;
+    *first -= earlier;
+    return count + earlier;
 }
 
 Indexes excerpt_of_columns(Arena *arena, const Table *table, bool verdict_leads)

@@ -2,6 +2,7 @@
 
 #include "report/json/parts.h"
 #include "report/json/settings.h"
+#include "view/meters.h"
 #include "view/notes.h"
 #include "view/views.h"
 
@@ -65,13 +66,13 @@ static void write_chapter(JsonWriter *json, Outline *outline, const Chapter *cha
     json_begin_object(json, NULL);
     write_arm(json, "treatment", contrast->treatment);
     json_write_string(json, "verdict", outcome_name(contrast->finding.outcome));
-    json_write_string(json, "label",
-                      outcome_label(contrast->finding.outcome, contrast->finding.gain));
+    json_write_string(json, "label", contrast_label(contrast));
     json_write_string(json, "summary", chapter->summary);
     json_write_strings(json, "notes", &notes);
     for (size_t i = 0; view_at(i); i++)
         write_view(json, outline, chapter, view_at(i));
     write_marks(json, outline->report->marks, contrast->treatment);
+    json_write_value(json, "live", value_of_live(&outline->shared.arena, contrast));
     json_end_object(json);
 }
 
@@ -83,7 +84,11 @@ void write_json(Buffer *out, Outline *outline)
     json_write_string(&json, "format", "abscope-report");
     json_write_number(&json, "version", REPORT_VERSION);
     json_write_string(&json, "verdict", outcome_name(outline->outcome));
-    write_arm(&json, "baseline", outline->chapters.items->contrast->baseline);
+    const Contrast *first = outline->chapters.items->contrast;
+    if (first->is_alone)
+        json_write_string(&json, "baseline", NULL);
+    else
+        write_arm(&json, "baseline", first->baseline);
     json_write_settings(&json, &outline->shared.arena, &report->comparison->settings);
     json_write_string(&json, "command", outline->command);
     json_begin_array(&json, "comparisons");

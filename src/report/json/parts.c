@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static void write_value(JsonWriter *json, const char *key, Value value)
+void json_write_value(JsonWriter *json, const char *key, Value value)
 {
     if (value.kind == VALUE_OBJECT) {
         json_begin_object(json, key);
@@ -24,13 +24,13 @@ static void write_value(JsonWriter *json, const char *key, Value value)
 void json_write_values(JsonWriter *json, const Values *values)
 {
     LIST_EACH (value, values)
-        write_value(json, value->key, *value);
+        json_write_value(json, value->key, *value);
 }
 
 /* Frees the value's memory at once, so that a long table takes no more than one row does. */
 static void write_and_free(JsonWriter *json, const char *key, Value value, Arena *scratch)
 {
-    write_value(json, key, value);
+    json_write_value(json, key, value);
     json->out->failed |= scratch->failed;
     arena_free(scratch);
 }

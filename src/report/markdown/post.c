@@ -25,6 +25,8 @@ const char *post_sign(Meaning meaning)
 {
     if (meaning == MEANING_WORSE || meaning == MEANING_FAILURE)
         return "🔴";
+    if (meaning == MEANING_RUNNING)
+        return "🔵";
     if (meaning == MEANING_WARNING)
         return "🟡";
     return meaning == MEANING_BETTER ? "🟢" : "⚪";

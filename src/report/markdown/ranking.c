@@ -68,8 +68,11 @@ RankedRows rank_rows(Document *document)
 
 static int gravity_of(const Article *article)
 {
-    static const int gravities[MEANING_COUNT] = {
-        [MEANING_FAILURE] = 3, [MEANING_WORSE] = 3, [MEANING_WARNING] = 2, [MEANING_BETTER] = 1};
+    static const int gravities[MEANING_COUNT] = {[MEANING_FAILURE] = 3,
+                                                 [MEANING_WORSE] = 3,
+                                                 [MEANING_WARNING] = 2,
+                                                 [MEANING_RUNNING] = 2,
+                                                 [MEANING_BETTER] = 1};
     return gravities[article->headline.banner.meaning];
 }
 
