@@ -36,11 +36,11 @@ int focus_choose_treatment(Report *report, const char *name, Error *error)
 }
 
 /* Counts the rows that have this id or, without any, this title. */
-static int search(Descent *descent, const Listing *listing, const char *filter, const char *name,
-                  Error *error)
+static int search(Descent *descent, const Listing *listing, const Arrangement *arrangement,
+                  const char *name, Error *error)
 {
     const Table *table;
-    if (table_build(&table, listing, &(Arrangement){.filter = filter}, error) < 0)
+    if (table_build(&table, listing, arrangement, error) < 0)
         return -1;
     bool is_held = shared_hold(descent, table);
     shared_release(table);
@@ -60,20 +60,35 @@ static int search(Descent *descent, const Listing *listing, const char *filter, 
 }
 
 /* Looks below the row that was last opened, or else in the report's views and their headings. */
-static int find_row(Descent *descent, const char *filter, const char *name, Error *error)
+static int search_views(Descent *descent, const Arrangement *arrangement, const char *name,
+                        Error *error)
 {
     const Report *report = descent->report;
     descent->matches = 0;
-    if (descent->below.view && search(descent, &descent->below, filter, name, error) < 0)
-        return -1;
-    for (size_t i = 0; !descent->below.view && view_at(i); i++) {
+    if (descent->below.view)
+        return search(descent, &descent->below, arrangement, name, error);
+    for (size_t i = 0; view_at(i); i++) {
         Listing listing = listing_of(view_at(i), report->comparison, report->treatment);
         bool is_shown =
             !report->view || report->view == listing.view || report->view == listing.view->folds;
         if (is_shown && listing_count(&listing) > 0 &&
-            search(descent, &listing, filter, name, error) < 0)
+            search(descent, &listing, arrangement, name, error) < 0)
             return -1;
     }
+    return 0;
+}
+
+/* The rows that people see come first, and then those of the JSON, which may be more. */
+static int find_row(Descent *descent, const Arrangement *shown, const char *name, Error *error)
+{
+    Arrangement arrangement = *shown;
+    arrangement.grouped = false;
+    arrangement.is_lenient = true;
+    if (search_views(descent, &arrangement, name, error) < 0)
+        return -1;
+    arrangement.rows_only = true;
+    if (descent->matches == 0 && search_views(descent, &arrangement, name, error) < 0)
+        return -1;
     if (descent->matches == 1)
         return 0;
     return error_set(error, ERROR_USAGE, "%s called \"%s\"; --format json gives each row's id",
@@ -104,7 +119,7 @@ static int descend(Descent *descent, Loader *loader, Error *error)
     Report *report = descent->report;
     const Focus *focus = &report->focus;
     LIST_EACH (name, &focus->under) {
-        if (find_row(descent, NULL, *name, error) < 0)
+        if (find_row(descent, &(Arrangement){0}, *name, error) < 0)
             return error_prefix(error, "--under");
         if (!row_below(&descent->below, &descent->table->listing, descent->row))
             return error_set(error, ERROR_USAGE, "--under: \"%s\" has no table below it", *name);
@@ -114,7 +129,7 @@ static int descend(Descent *descent, Loader *loader, Error *error)
     if (strcmp(focus->pane, PANE_OF_NOTES) == 0)
         return pane_of_notes(&report->pane, report->comparison, report->treatment, error);
     /* The filter matters here, since a heading sums up only the rows that pass it. */
-    if (find_row(descent, report->arrangement.filter, focus->pane, error) < 0)
+    if (find_row(descent, &report->arrangement, focus->pane, error) < 0)
         return error_prefix(error, "--pane");
     if (focus->shard || descent->row->ops->skips_pane)
         return build_shard_pane(descent, loader, error);

@@ -78,7 +78,8 @@ static void add_arguments(Buffer *out, const Strings *arguments)
 void report_command(Buffer *out, const Report *report)
 {
     /* Without --defaults, the reader's config would add settings that no flag can take away. */
-    buffer_puts(out, "abscope report --defaults");
+    bool is_alone = report->comparison->evidence->arms.count == 1;
+    buffer_printf(out, "abscope %s --defaults", is_alone ? "triage" : "report");
     add_settings(out, report->comparison);
     add_content(out, report);
     add_flag(out, "fail-on", report->fail_on);

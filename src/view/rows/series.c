@@ -119,6 +119,12 @@ static const Field fields[] = {
     {"why", OF(why)},
     {"notes", OF(notes)},
     {"dimensions", .get = get_dimensions},
+    {"p_basis", OF(estimate.basis), AS_WORD, COLUMN(145, "basis", 9), QUIETLY},
+    {"detectable", OF(estimate.detectable), AS_NUMBER(number_percent),
+     COLUMN(147, "detectable", 13), QUIETLY},
+    {"noise", OF(noise)},
+    {"remedy", OF(remedy)},
+    {"suite", OF(is_suite)},
     {"id", ROW_ID},
 };
 

@@ -37,6 +37,8 @@ bool row_below(Listing *out, const Listing *listing, const Row *row)
     *out = *listing;
     out->view = row->ops->below;
     out->parent = row->item;
+    if (out->view && out->view->forward)
+        out->view->forward(out);
     return out->view && listing_count(out) > 0;
 }
 

@@ -90,6 +90,7 @@ struct Field {
     ShortText (*format)(double); /* writes its number, with the unit */
     bool has_row_unit;           /* in place of `format`: each row has a unit of its own */
     bool is_gist; /* it follows the row's title where the row is summed up on one line */
+    bool is_heat; /* its cells are changes in a matrix, to be shaded by their size */
     ColumnKind kind;
     Meaning meaning;
     Outlet outlet; /* where its getter's value is written */
@@ -149,6 +150,7 @@ struct RowOps {
     /* Adds the blocks of the row's pane. */
     void (*describe)(Pane *pane, const Listing *listing, const Row *row);
     const View *below; /* Enter leads from the pane to this view, with the item as its parent */
+    bool opens_below;  /* Enter goes straight to that view */
     /* The shards whose samples and logs can be fetched. In CSV, each has a line. */
     Shards (*shards)(const Row *row);
     bool skips_pane;       /* Enter goes straight to those shards */
@@ -185,6 +187,8 @@ struct View {
     void (*add_fields)(Table *table);
     /* Adds sums and headings, once the rows are filtered and sorted. */
     void (*add_tiers)(Table *table);
+    /* Skips a level with one member, by turning the listing into the one below. */
+    void (*forward)(Listing *listing);
     /* Whether it has a tab and a place in a whole report. Without it, having items decides. */
     bool (*is_offered)(const Listing *listing);
     /* Adds the members that follow its array in the JSON. `is_held` says that the array is there.
