@@ -222,7 +222,13 @@ int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error
                          arms->count);
     if (!splits && arms->count < 2 && !(arms->count == 1 && snapshot_is_file(arms->items[0])))
         return error_set(error, ERROR_USAGE, "a baseline and at least one treatment are needed");
-    return load(out, loader, arms, error);
+    if (load(out, loader, arms, error) < 0)
+        return -1;
+    if (splits || (*out)->arms.count >= 2)
+        return 0;
+    shared_release(*out);
+    return error_set(error, ERROR_USAGE, "%s holds one run alone; open it with `abscope triage`",
+                     arms->items[0]);
 }
 
 int loader_load_alone(const Evidence **out, Loader *loader, const char *arm, Error *error)

@@ -4,6 +4,7 @@
 #include "loader/sources.h"
 
 #include "base/text/text.h"
+#include "model/job_list.h"
 
 #include <math.h>
 #include <string.h>
@@ -198,21 +199,55 @@ static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
     return 0;
 }
 
-static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
+/* Takes only the executions of one submission, which their rows tell. */
+static int take_submission(Lookup *lookup, const Strings *ids, const char *job, double time)
 {
+    Results *all = shared_new_held(lookup->found, sizeof *all);
+    if (!all)
+        return error_no_memory(lookup->error);
+    Lookup whole_job = *lookup;
+    whole_job.found = all;
+    whole_job.arena = &all->shared.arena;
+    whole_job.taken = (Map){0};
+    if (fetch(&whole_job, ids) < 0)
+        return -1;
+    Strings lost = still_missing(&whole_job, ids);
+    LIST_EACH (id, &lost)
+        take_rowless(&whole_job, *id, &(Strings){0});
+    if (job_keep_submission(&all->executions, time, false, lookup->error) < 0)
+        return -1;
+    if (all->executions.count == 0)
+        return not_found(lookup, MATCH_JOB, job);
+    LIST_EACH (execution, &all->executions)
+        take(lookup, *execution);
+    strings_add_all(lookup->arena, &lookup->found->notes, &all->notes);
+    strings_add_all(lookup->arena, &lookup->found->files, &all->files);
+    return arena_check(whole_job.arena, lookup->error);
+}
+
+const char *lookup_job_text(Arena *arena, const char *part)
+{
+    const char *job = part + strlen("job:");
     size_t length = strlen(job);
     while (length > 1 && job[length - 1] == '/')
         length--;
-    if (length == 0)
+    return arena_strndup(arena, job, length);
+}
+
+static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
+{
+    double submitted;
+    if (!*job_parse_name(&submitted, lookup->arena, job))
         return error_set(lookup->error, ERROR_USAGE, "job: needs a name, such as job:/user/name");
-    job = arena_strndup(lookup->arena, job, length);
-    double unused;
-    job = job_parse_name(&unused, lookup->arena, job);
     Strings matches = {0};
     if (find_ids(&matches, lookup, MATCH_JOB, job) < 0)
         return -1;
+    if (matches.count == 0)
+        return not_found(lookup, MATCH_JOB, job);
+    if (!isnan(submitted))
+        return take_submission(lookup, &matches, job, submitted);
     strings_add_all(lookup->arena, ids, &matches);
-    return matches.count > 0 ? 0 : not_found(lookup, MATCH_JOB, job);
+    return 0;
 }
 
 /* Those of `ids` whose stamp is in the id of no execution that was found. */
@@ -284,7 +319,7 @@ static int resolve_part(Strings *ids, Lookup *lookup, const char *part)
     if (text_starts_with(part, "log:"))
         return take_log(lookup, part);
     if (text_starts_with(part, "job:"))
-        return resolve_job(ids, lookup, part + strlen("job:"));
+        return resolve_job(ids, lookup, lookup_job_text(lookup->arena, part));
     return is_taken(lookup, part) ? 0 : resolve_id(ids, lookup, part);
 }
 

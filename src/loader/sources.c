@@ -113,6 +113,7 @@ int loader_gather_jobs(JobList *list, Loader *loader, const char *search, size_t
         const SourceOps *ops = (*source)->ops;
         if (loader_is_server(*source))
             loader_poll_every(loader, POLL_SERVER_SECONDS);
+        list->omits_runs |= ops->list_jobs && ops->fetch_named;
         int result = ops->list_jobs ? ops->list_jobs(runs, *source, search, pages, error)
                                     : ops->list_runs(runs, *source, pages, error);
         if (result < 0)

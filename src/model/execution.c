@@ -186,7 +186,7 @@ static bool all_shards_ended(const Stage *stage)
 
 static double silence(const Execution *execution)
 {
-    return execution->as_of - execution->updated;
+    return execution->as_of - fmax(execution->started, execution->updated);
 }
 
 static RunState unfinished_state(const Execution *execution)
@@ -195,6 +195,9 @@ static RunState unfinished_state(const Execution *execution)
     if (execution->as_of - execution->job_ended > TRAILING_LOG_SECONDS &&
         execution->job_ended >= execution->updated)
         return RUN_STOPPED;
+    /* Whoever made one without any row found that it may still be waiting for its first worker. */
+    if (isnan(execution->updated) && !isnan(execution->heard))
+        return RUN_RUNNING;
     double quiet = execution->as_of - fmax(execution->updated, execution->heard);
     return quiet <= SILENCE_SECONDS ? RUN_RUNNING : RUN_STOPPED;
 }

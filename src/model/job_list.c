@@ -118,6 +118,7 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
         return;
     for (size_t i = executions->runs.count; i-- > 0;) {
         const Run *run = &executions->runs.items[i];
+        list->omits_runs |= run->series > 0;
         if (run->series > 0)
             continue;
         size_t index = *run->job ? map_get(&latest, run->job) : MAP_MISSING;
@@ -161,12 +162,46 @@ const Job *job_list_baseline(const JobList *list, const Job *job)
     return NULL;
 }
 
-const Job *job_list_find(const JobList *list, const char *name, double time)
+static const Job *find_submission(const JobList *list, double time)
 {
+    /* The time in an arm has no fraction. */
     LIST_EACH (job, &list->jobs)
-        if (strcmp(job->name, name) == 0 && floor(job->started) <= time && time <= job->updated)
-            return job;
+        if (floor(job->started) <= time)
+            return time <= job->updated ? job : NULL;
     return NULL;
+}
+
+int job_keep_submission(Executions *executions, double time, bool outlines, Error *error)
+{
+    JobList *list = SHARED_NEW(JobList);
+    RunList *runs = list ? shared_new_held(list, sizeof *runs) : NULL;
+    if (!runs) {
+        shared_release(list);
+        return error_no_memory(error);
+    }
+    LIST_EACH (execution, executions) {
+        Run *run = run_list_add_execution(runs, *execution);
+        if (!run)
+            break;
+        /* One that only the job's log names does not know its job. */
+        run->job = "the job";
+        if (outlines && run->state != RUN_FINISHED)
+            run->updated = INFINITY;
+    }
+    run_list_sort(runs);
+    job_list_fill(list, runs, NULL);
+    const Job *job = find_submission(list, time);
+    Map chosen = {0};
+    for (size_t i = 0; job && i < job->runs.count; i++)
+        map_add(&list->shared.arena, &chosen, job->runs.items[i].name);
+    size_t kept = 0;
+    LIST_EACH (execution, executions)
+        if (map_get(&chosen, (*execution)->id) != MAP_MISSING)
+            executions->items[kept++] = *execution;
+    executions->count = kept;
+    bool failed = list->shared.arena.failed || runs->shared.arena.failed;
+    shared_release(list);
+    return failed ? error_no_memory(error) : 0;
 }
 
 const char *job_parse_name(double *time, Arena *arena, const char *text)

@@ -1,6 +1,7 @@
 /* The jobs that a source offers to pick from: one entry for each submission. */
 #pragma once
 
+#include "model/row_set.h"
 #include "model/run_list.h"
 
 typedef struct Job {
@@ -19,8 +20,9 @@ typedef struct Job {
 
 typedef struct JobList {
     Shared shared;
-    LIST(Job) jobs; /* newest first */
-    bool has_older; /* asking for another page would give more */
+    LIST(Job) jobs;  /* newest first */
+    bool has_older;  /* asking for another page would give more */
+    bool omits_runs; /* a source has runs that are no jobs: series, or runs with names */
     Strings notes;
     Strings inputs; /* the files that it was read from */
 } JobList;
@@ -32,8 +34,11 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
  * For a job that has not finished, it ran at least those.
  */
 const Job *job_list_baseline(const JobList *list, const Job *job);
-/* The submission of the job `name` that was at work at `time`, or NULL. */
-const Job *job_list_find(const JobList *list, const char *name, double time);
+/*
+ * Of one job's executions, keeps those of the submission that began at `time`, or else was at work
+ * then. When they are `outlines`, without their worker rows, it may keep its neighbours too.
+ */
+int job_keep_submission(Executions *executions, double time, bool outlines, Error *error);
 
 /* Takes "/user/name@20260715-050040" apart. The time is NAN for a name alone. */
 const char *job_parse_name(double *time, Arena *arena, const char *text);

@@ -105,6 +105,7 @@ void pending_finish(Execution *execution, PendingExecution *pending, double as_o
         arena_strdup(arena, row->coordinator_job ? row->coordinator_job : "");
     execution->input_shards = row->input_shards > 0 ? row->input_shards : NAN;
     execution->as_of = as_of;
+    execution->heard = pending->heard;
     if (row->stages_json)
         read_plan(execution, row->stages_json);
 

@@ -18,6 +18,7 @@ typedef struct PendingExecution {
     ExecutionRow row;
     LIST(PendingStage) stages;
     Map by_name;
+    double heard;
     LogLines logs;
     Strings notes;
 } PendingExecution;

@@ -14,6 +14,7 @@ static PendingExecution *find_execution(RowSet *rows, const char *id)
     if (!execution || !LIST_PUSH(&rows->arena, &rows->executions, execution))
         return NULL;
     execution->row = (ExecutionRow){.id = arena_strdup(&rows->arena, id), .time = NAN};
+    execution->heard = NAN;
     map_put(&rows->arena, &rows->by_id, execution->row.id, rows->executions.count - 1);
     return execution;
 }
@@ -92,6 +93,15 @@ void row_set_add_log(RowSet *rows, const char *id, const LogLine *line)
     LIST_PUSH(&rows->arena, lines, log_line_copy(&rows->arena, line));
 }
 
+void row_set_add_heard(RowSet *rows, const char *id, double time)
+{
+    size_t position = map_get(&rows->by_id, id);
+    if (position == MAP_MISSING)
+        return;
+    PendingExecution *pending = rows->executions.items[position];
+    pending->heard = fmax(pending->heard, time);
+}
+
 void row_set_add_note(RowSet *rows, const char *id, const char *note)
 {
     PendingExecution *pending = find_execution(rows, id);
@@ -153,6 +163,8 @@ int row_set_finish(Executions *out, void *owner, RowSet *rows, double as_of, Err
             return error_no_memory(error);
         pending_finish(made[i], rows->executions.items[i], as_of);
     }
+    side_rows_assign(made, count, &rows->side, &rows->arena);
+    arena->failed |= rows->arena.failed;
     if (job_logs_assign(made, count, &rows->logs, error) < 0)
         return -1;
     for (size_t i = 0; i < count; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/pending.h"
+#include "model/side_rows.h"
 
 typedef LIST(const Execution *) Executions;
 
@@ -11,6 +12,7 @@ typedef struct RowSet {
     LIST(PendingExecution *) executions;
     Map by_id;
     LogLines logs;
+    SideRows side; /* in `arena` */
 } RowSet;
 
 /* Of two rows for one stage, the later by time, then `seq`, then arrival, wins. */
@@ -22,6 +24,8 @@ void row_set_add_attempt(RowSet *rows, const char *id, const char *stage, const 
 void row_set_add_execution(RowSet *rows, const ExecutionRow *row);
 /* With a NULL id, the line goes to the executions that its key and time fit. */
 void row_set_add_log(RowSet *rows, const char *id, const LogLine *line);
+/* A sign of life of an execution that the set has already. */
+void row_set_add_heard(RowSet *rows, const char *id, double time);
 void row_set_add_note(RowSet *rows, const char *id, const char *note);
 
 /*

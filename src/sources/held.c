@@ -1,6 +1,7 @@
 #include "sources/held.h"
 
 #include "base/text/text.h"
+#include "model/job_list.h"
 
 #include <string.h>
 
@@ -23,6 +24,9 @@ static bool is_of_job(const Execution *execution, const char *job)
 void held_find_ids(Strings *ids, Arena *arena, const Executions *held, IdMatch match,
                    const char *text)
 {
+    double submitted;
+    if (match == MATCH_JOB)
+        text = job_parse_name(&submitted, arena, text);
     size_t before = ids->count;
     LIST_EACH (execution, held) {
         const char *id = (*execution)->id;

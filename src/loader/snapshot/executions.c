@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { ATTEMPT_FIELDS = 9, SAMPLE_FIELDS = 3 };
+enum { ATTEMPT_FIELDS = 9, SAMPLE_FIELDS = 3, INPUT_FIELDS = 4 };
 
 /* Records follow one another in one flat list, which reads back far smaller than a list of each. */
 static void write_record(JsonWriter *json, const double *fields, size_t count)
@@ -47,7 +47,41 @@ static void write_stage(JsonWriter *json, const Stage *stage)
         write_record(json, fields, COUNT_OF(fields));
     }
     json_end_array(json);
+    json_begin_array(json, "inputs");
+    LIST_EACH (input, &stage->inputs) {
+        double fields[] = {input->shard, input->rows, input->bytes, input->sources};
+        write_record(json, fields, COUNT_OF(fields));
+    }
+    json_end_array(json);
     json_end_object(json);
+}
+
+static void write_counters(JsonWriter *json, const UserCounters *counters)
+{
+    json_begin_array(json, "counters");
+    LIST_EACH (counter, counters) {
+        json_begin_object(json, NULL);
+        json_write_string(json, "name", counter->name);
+        json_write_number(json, "value", counter->value);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_events(JsonWriter *json, const TaskEvents *events)
+{
+    json_begin_array(json, "events");
+    LIST_EACH (event, events) {
+        json_begin_object(json, NULL);
+        json_write_number(json, "time", event->time);
+        json_write_string(json, "task", event->task);
+        json_write_number(json, "attempt", event->attempt);
+        json_write_bool(json, "warning", event->is_warning);
+        json_write_string(json, "reason", event->reason);
+        json_write_string(json, "message", event->message);
+        json_end_object(json);
+    }
+    json_end_array(json);
 }
 
 static void write_logs(JsonWriter *json, const LogLines *logs)
@@ -81,6 +115,10 @@ void snapshot_write_execution(JsonWriter *json, const Execution *execution)
         write_stage(json, stage);
     json_end_array(json);
     write_logs(json, &execution->logs);
+    json_write_number(json, "heard", execution->heard);
+    json_write_number(json, "job_ended", execution->job_ended);
+    write_counters(json, &execution->counters);
+    write_events(json, &execution->events);
     json_end_object(json);
 }
 
@@ -124,6 +162,13 @@ static void read_shards(Decoder *decoder, Arena *arena, Stage *stage, const cJSO
         const double *f = &samples.items[i];
         LIST_PUSH(arena, &stage->samples, (MemorySample){(int)f[0], f[1], f[2]});
     }
+    if (!json_get(object, "inputs"))
+        return;
+    Doubles inputs = read_records(decoder, object, "inputs", INPUT_FIELDS);
+    for (size_t i = 0; i < inputs.count; i += INPUT_FIELDS) {
+        const double *f = &inputs.items[i];
+        LIST_PUSH(arena, &stage->inputs, (ReducerInput){(int)f[0], f[1], f[2], f[3]});
+    }
 }
 
 static StageRow read_stage_row(Decoder *decoder, const cJSON *object)
@@ -156,6 +201,27 @@ static void read_stage(Decoder *decoder, Execution *execution, Map *names, const
     LIST_PUSH(arena, &execution->stages, stage);
 }
 
+static void read_side_rows(Decoder *decoder, Execution *execution, const cJSON *object)
+{
+    Arena *arena = &execution->shared.arena;
+    execution->heard = decode_figure(decoder, object, "heard");
+    execution->job_ended = decode_figure(decoder, object, "job_ended");
+    EACH_ELEMENT (item, decoder, object, "counters") {
+        UserCounter counter = {decode_text(decoder, arena, item, "name"),
+                               decode_figure(decoder, item, "value")};
+        LIST_PUSH(arena, &execution->counters, counter);
+    }
+    EACH_ELEMENT (item, decoder, object, "events") {
+        TaskEvent event = {.time = decode_figure(decoder, item, "time"),
+                           .task = decode_text(decoder, arena, item, "task"),
+                           .attempt = decode_figure(decoder, item, "attempt"),
+                           .is_warning = cJSON_IsTrue(json_get(item, "warning")),
+                           .reason = decode_text(decoder, arena, item, "reason"),
+                           .message = decode_text(decoder, arena, item, "message")};
+        LIST_PUSH(arena, &execution->events, event);
+    }
+}
+
 const Execution *snapshot_read_execution(Decoder *decoder, const cJSON *object)
 {
     Execution *execution = shared_new_held(decoder->evidence, sizeof *execution);
@@ -183,6 +249,9 @@ const Execution *snapshot_read_execution(Decoder *decoder, const cJSON *object)
                         decode_text(decoder, arena, item, "text")};
         LIST_PUSH(arena, &execution->logs, line);
     }
+    /* Version 1 has none. */
+    if (json_get(object, "events"))
+        read_side_rows(decoder, execution, object);
     decoder->scratch.failed |= arena->failed;
     return execution;
 }

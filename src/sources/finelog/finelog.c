@@ -3,6 +3,7 @@
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "base/text/url_token.h"
+#include "model/job_list.h"
 #include "sources/finelog/queries/detail.h"
 #include "sources/finelog/queries/fetch.h"
 #include "sources/finelog/queries/ids.h"
@@ -51,7 +52,7 @@ static int find_ids(Strings *ids, Arena *arena, Source *source, IdMatch match, c
     Strings found = {0};
     int status = schema_prepare(server, error);
     if (status == 0 && *text && match == MATCH_JOB)
-        status = ids_of_job(&found, server, text, error);
+        status = ids_of_job(&found, server, job_parse_name(&(double){0}, arena, text), error);
     else if (status == 0 && *text)
         status = ids_matching(&found, server, text, error);
     if (status == 0)

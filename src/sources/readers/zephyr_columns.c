@@ -46,12 +46,12 @@ static const struct KnownColumn {
     {"mem_current_bytes", EXPORT_MEM_CURRENT, WORKER | MEASURE},
     {"mem_avg_bytes", EXPORT_UNUSED, WORKER},
     {"mem_peak_bytes", EXPORT_MEM_PEAK, WORKER | MEASURE},
-    {"target_shard", EXPORT_UNUSED, OURS | SHUFFLE},
+    {"target_shard", EXPORT_TARGET_SHARD, OURS | SHUFFLE},
     {"num_targets", EXPORT_UNUSED, SHUFFLE},
-    {"input_rows", EXPORT_UNUSED, SHUFFLE},
-    {"payload_bytes", EXPORT_UNUSED, SHUFFLE},
-    {"num_sources", EXPORT_UNUSED, SHUFFLE},
-    {"attempt", EXPORT_UNUSED, 0},
+    {"input_rows", EXPORT_INPUT_ROWS, SHUFFLE},
+    {"payload_bytes", EXPORT_PAYLOAD_BYTES, SHUFFLE},
+    {"num_sources", EXPORT_SOURCES, SHUFFLE},
+    {"attempt", EXPORT_ATTEMPT, 0},
     {"job_id", EXPORT_UNUSED, 0},
     {"root_job_id", EXPORT_ROOT_JOB, OURS | EXECUTION},
     {"coordinator_job_id", EXPORT_COORDINATOR_JOB, OURS | EXECUTION},
@@ -96,6 +96,7 @@ static bool has_foreign_unit(const char *name, const struct KnownColumn *known)
     case EXPORT_ELAPSED:
         return text_index(unit.text, (const char *[]){"s", "sec", "secs", "seconds"}, 4) < 0;
     case EXPORT_BYTES:
+    case EXPORT_PAYLOAD_BYTES:
     case EXPORT_MEM_CURRENT:
     case EXPORT_MEM_PEAK:
     case EXPORT_MEM_PEAK_MAX:

@@ -166,6 +166,23 @@ static void add_worker(ExportReader *export, double shard)
     row_set_add_worker(export->reading->rows, export->id, stage, &row);
 }
 
+/* A reducer's first row has no figures, and only says that it is expected. */
+static void add_input(ExportReader *export)
+{
+    InputRow row = {export->id, take_required(export, EXPORT_STAGE_NAME),
+                    .attempt = take_number(export, EXPORT_ATTEMPT)};
+    double shard = take_number(export, EXPORT_TARGET_SHARD);
+    row.input.rows = take_number(export, EXPORT_INPUT_ROWS);
+    row.input.bytes = take_number(export, EXPORT_PAYLOAD_BYTES);
+    row.input.sources = take_number(export, EXPORT_SOURCES);
+    if (shard != floor(shard) || shard >= LIMIT_SHARD_INDEX)
+        refuse(export, EXPORT_TARGET_SHARD, "must be a whole number below 10,000,000");
+    if (export->failed || isnan(row.input.rows))
+        return;
+    row.input.shard = (int)shard;
+    side_rows_add_input(&export->reading->rows->side, &export->reading->rows->arena, row);
+}
+
 static LogLevel take_level(ExportReader *export)
 {
     static const char *const names[] = {"unknown", "debug", "info", "warn", "error", "critical"};
@@ -199,6 +216,10 @@ static void add_row(ExportReader *export)
         return;
     }
     take_id(export);
+    if (kind == ROWS_SHUFFLE) {
+        add_input(export);
+        return;
+    }
     if (kind == ROWS_EXECUTION) {
         add_execution(export, take_time(export));
         return;
@@ -217,8 +238,10 @@ static void add_row(ExportReader *export)
 static const char *fault_of(const ExportReader *export)
 {
     const ExportLayout *layout = &export->layout;
-    if (layout->kind == ROWS_SHUFFLE)
-        return "it holds zephyr.shuffle rows, which abscope does not use";
+    if (layout->kind == ROWS_SHUFFLE &&
+        !(is_there(export, EXPORT_EXECUTION_ID) && is_there(export, EXPORT_STAGE_NAME) &&
+          is_there(export, EXPORT_TARGET_SHARD) && is_there(export, EXPORT_INPUT_ROWS)))
+        return "its zephyr.shuffle rows need execution_id, stage_name, target_shard and input_rows";
     if (layout->kind == ROWS_UNUSABLE)
         return layout->fault;
     if (layout->kind != ROWS_LOG && layout->at[EXPORT_EXECUTION_ID] == EXPORT_ABSENT &&
@@ -246,8 +269,8 @@ int zephyr_read(Reading *reading, TextTable *table, Error *error)
         if (export.failed)
             return -1;
         const char *last = *LIST_LAST(&table->row.cells);
-        if (!fault && export.layout.kind != ROWS_LOG && text_table_may_be_cut(table) &&
-            strlen(last) < strlen(table->above.text))
+        if (!fault && export.layout.kind != ROWS_LOG && export.layout.kind != ROWS_SHUFFLE &&
+            text_table_may_be_cut(table) && strlen(last) < strlen(table->above.text))
             row_set_add_note(reading->rows, export.id,
                              arena_printf(reading->arena,
                                           "%s may be cut short in its last number, %s",

@@ -1,0 +1,35 @@
+/* Rows that add to an execution and never make one: reducers' inputs, counters and task events. */
+#pragma once
+
+#include "model/execution.h"
+
+/* A row of zephyr.shuffle that has figures. */
+typedef struct InputRow {
+    const char *id;
+    const char *stage;
+    double attempt;
+    ReducerInput input;
+} InputRow;
+
+typedef struct CounterRow {
+    const char *id;
+    double time;
+    UserCounter counter;
+} CounterRow;
+
+typedef struct SideRows {
+    LIST(InputRow) inputs;
+    LIST(CounterRow) counters;
+    TaskEvents events;
+} SideRows;
+
+/* These copy the row's texts. */
+void side_rows_add_input(SideRows *rows, Arena *arena, InputRow row);
+void side_rows_add_counter(SideRows *rows, Arena *arena, CounterRow row);
+void side_rows_add_event(SideRows *rows, Arena *arena, TaskEvent event);
+
+/* Of two rows for one reducer or counter, the later wins. Sorts the rows. */
+void side_rows_assign(Execution **executions, size_t count, SideRows *rows, Arena *scratch);
+
+/* When the driver of the root job next ended after `time`, or NAN. */
+double task_events_job_end(const TaskEvents *events, const char *job, double time);
