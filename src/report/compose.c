@@ -66,8 +66,13 @@ static void add_chapter(Document *document, const Outline *outline, const Chapte
 static void add_arm(Document *document, const char *role, const Arm *arm)
 {
     Arena *arena = &document->shared.arena;
-    LIST_PUSH(arena, &document->record,
-              arena_printf(arena, "%s: %s (%s)", role, arm->spec, arm_contents(arena, arm)));
+    const char *line =
+        arena_printf(arena, "%s: %s (%s)", role, arm->spec, arm_contents(arena, arm));
+    Strings jobs = outline_jobs(arena, arm);
+    if (jobs.count)
+        line = arena_printf(arena, "%s, of job%s %s", line, text_plural(jobs.count),
+                            strings_join(arena, &jobs, ", "));
+    LIST_PUSH(arena, &document->record, line);
 }
 
 Document *compose_document(const Outline *outline)

@@ -202,3 +202,15 @@ int outline_new(Outline **out, const Report *report, Error *error)
     *out = outline;
     return 0;
 }
+
+Strings outline_jobs(Arena *arena, const Arm *arm)
+{
+    Strings all = {0};
+    LIST_EACH (trial, &arm->trials)
+        LIST_EACH (execution, &trial->executions)
+            if (is_given((*execution)->root_job))
+                LIST_PUSH(arena, &all, (*execution)->root_job);
+    Strings jobs = {0};
+    strings_add_all(arena, &jobs, &all);
+    return jobs;
+}

@@ -30,3 +30,5 @@ typedef struct Outline {
 } Outline;
 
 int outline_new(Outline **out, const Report *report, Error *error);
+/* The names of the jobs that an arm's executions belong to, each once. */
+Strings outline_jobs(Arena *arena, const Arm *arm);

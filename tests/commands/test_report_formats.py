@@ -132,6 +132,12 @@ def test_a_value_is_scaled_with_its_unit_and_keeps_its_fraction(abscope, tmp_pat
         assert all(part in text for part in ("3.00MB", "6.00MB", "1.80ns", "2.20ns", "+22.2%"))
 
 
+@pytest.mark.parametrize("format", ["txt", "md", "html", "json"])
+def test_a_report_names_the_jobs_of_its_arms(abscope, tmp_path, format):
+    text = abscope("report", *write_stages(tmp_path), "--format", format).stdout
+    assert text.index("/user/aaaa") < text.index("/user/bbbb")
+
+
 def test_txt_leads_with_the_verdict_and_is_aligned(abscope, tmp_path):
     text = abscope("report", *write_stages(tmp_path), status=1).stdout
     lines = text.splitlines()

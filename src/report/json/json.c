@@ -12,7 +12,7 @@
 /* Down to the members of a row. */
 #define INDENTED_LEVELS 5
 
-static void write_arm(JsonWriter *json, const char *key, const Arm *arm)
+static void write_arm(JsonWriter *json, Arena *arena, const char *key, const Arm *arm)
 {
     json_begin_object(json, key);
     json_write_string(json, "name", arm->name);
@@ -25,6 +25,8 @@ static void write_arm(JsonWriter *json, const char *key, const Arm *arm)
         json_end_array(json);
     }
     json_end_array(json);
+    Strings jobs = outline_jobs(arena, arm);
+    json_write_strings(json, "jobs", &jobs);
     json_end_object(json);
 }
 
@@ -64,7 +66,7 @@ static void write_chapter(JsonWriter *json, Outline *outline, const Chapter *cha
     const Contrast *contrast = chapter->contrast;
     Strings notes = notes_all(&outline->shared.arena, contrast);
     json_begin_object(json, NULL);
-    write_arm(json, "treatment", contrast->treatment);
+    write_arm(json, &outline->shared.arena, "treatment", contrast->treatment);
     json_write_string(json, "verdict", outcome_name(contrast->finding.outcome));
     json_write_string(json, "label", contrast_label(contrast));
     json_write_string(json, "summary", chapter->summary);
@@ -88,7 +90,7 @@ void write_json(Buffer *out, Outline *outline)
     if (first->is_alone)
         json_write_string(&json, "baseline", NULL);
     else
-        write_arm(&json, "baseline", first->baseline);
+        write_arm(&json, &outline->shared.arena, "baseline", first->baseline);
     json_write_settings(&json, &outline->shared.arena, &report->comparison->settings);
     json_write_string(&json, "command", outline->command);
     json_begin_array(&json, "comparisons");
