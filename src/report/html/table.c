@@ -77,6 +77,17 @@ static void put_dimensions(Grid *grid, const Row *row)
     buffer_putc(grid->out, '"');
 }
 
+/* A change that is only noise gets no shade, however large. */
+static const char *heat_class(const Column *column, const Cell *cell)
+{
+    if (!column->field->is_heat || isnan(cell->value) || cell->meaning == MEANING_QUIET)
+        return "";
+    double ratio = cell->value < 0 ? 1 / (1 + cell->value) : 1 + cell->value;
+    if (ratio >= 1.5)
+        return " heat-3";
+    return ratio >= 1.15 ? " heat-2" : " heat-1";
+}
+
 static void put_cell(Grid *grid, size_t index, size_t place)
 {
     Buffer *out = grid->out;
@@ -86,7 +97,8 @@ static void put_cell(Grid *grid, size_t index, size_t place)
     bool is_link = place == 0 && index < grid->linked_rows;
     Cell cell;
     table_cell(&cell, table, index, place);
-    buffer_printf(out, "<td class=\"%s %s\"", column_class(column), html_class(cell.meaning));
+    buffer_printf(out, "<td class=\"%s %s%s\"", column_class(column), html_class(cell.meaning),
+                  heat_class(column, &cell));
     if (table->listing.view)
         put_sort_key(grid, row, column, &cell);
     buffer_putc(out, '>');
