@@ -8,13 +8,15 @@ typedef struct RowCounts {
     size_t unproven_gains; /* among the inconclusive */
     size_t broken;         /* failed in the treatment alone */
     size_t untested;
+    size_t by_chance;
+    size_t suites[VERDICT_COUNT]; /* among the rows */
 } RowCounts;
 
 static void add_geomean(SeriesAnalysis *analysis)
 {
     double sum = 0;
     LIST_EACH (row, &analysis->rows) {
-        if (row->ignored_because)
+        if (row->ignored_because || row->is_suite)
             continue;
         double log_ratio = series_log_ratio(row);
         if (isnan(log_ratio)) {
@@ -35,8 +37,12 @@ static RowCounts count_rows(SeriesAnalysis *analysis)
         if (row->ignored_because)
             continue;
         counts.rows[row->verdict]++;
-        counts.unproven_gains +=
-            row->verdict == VERDICT_INCONCLUSIVE && series_is_gain(row) && !series_is_mixed(row);
+        counts.unproven_gains += row->verdict == VERDICT_INCONCLUSIVE && series_is_gain(row) &&
+                                 !series_is_mixed(row) && !row->doubt;
+        counts.by_chance += row->may_be_chance;
+        counts.suites[row->verdict] += row->is_suite;
+        if (row->is_suite)
+            continue;
         counts.broken += row->verdict == VERDICT_FAILED && !row->baseline.failure;
         counts.untested += row->is_untested;
         analysis->judged += series_is_matched(row) || series_has_failed(row);
@@ -54,7 +60,7 @@ static const char *describe_counts(Arena *arena, const RowCounts *counts, size_t
                                            VERDICT_IMPROVED};
     Strings clauses = {0};
     for (size_t i = 0; i < COUNT_OF(worth_naming); i++) {
-        size_t count = counts->rows[worth_naming[i]];
+        size_t count = counts->rows[worth_naming[i]] - counts->suites[worth_naming[i]];
         const char *name = verdict_name(worth_naming[i]);
         if (count > 0 && clauses.count == 0)
             strings_add(arena, &clauses, "%zu of %zu series %s", count, judged, name);
@@ -65,6 +71,8 @@ static const char *describe_counts(Arena *arena, const RowCounts *counts, size_t
         strings_add(arena, &clauses, "no series was judged");
     else if (clauses.count == 0)
         strings_add(arena, &clauses, "%zu series unchanged", judged);
+    if (counts->by_chance > 0)
+        strings_add(arena, &clauses, "%zu perhaps by chance", counts->by_chance);
     if (counts->untested > 0)
         strings_add(arena, &clauses, "%zu untested", counts->untested);
     if (counts->rows[VERDICT_REMOVED] > 0)
@@ -72,6 +80,18 @@ static const char *describe_counts(Arena *arena, const RowCounts *counts, size_t
     if (counts->rows[VERDICT_ADDED] > 0)
         strings_add(arena, &clauses, "%zu added", counts->rows[VERDICT_ADDED]);
     return strings_join(arena, &clauses, ", ");
+}
+
+static const char *name_suites(Arena *arena, const SeriesAnalysis *analysis, const char *rest)
+{
+    Strings clauses = {0};
+    LIST_EACH (row, &analysis->rows)
+        if (row->is_suite)
+            LIST_PUSH(arena, &clauses,
+                      arena_printf(arena, "%s %s over the whole suite (%s)", row->metric,
+                                   number_change(row->change).text, verdict_name(row->verdict)));
+    LIST_PUSH(arena, &clauses, rest);
+    return strings_join(arena, &clauses, "; ");
 }
 
 void series_find(SeriesAnalysis *analysis, Arena *arena)
@@ -92,11 +112,12 @@ void series_find(SeriesAnalysis *analysis, Arena *arena)
                     counts.rows[VERDICT_ADDED]);
 
     Finding *finding = &analysis->finding;
-    finding->reason = describe_counts(arena, &counts, analysis->judged);
-    if (worse > 0)
+    finding->reason =
+        name_suites(arena, analysis, describe_counts(arena, &counts, analysis->judged));
+    if (worse > counts.by_chance)
         finding->outcome = OUTCOME_REGRESSION;
     else if (counts.rows[VERDICT_INCONCLUSIVE] > counts.unproven_gains || unfinished > 0 ||
-             analysis->judged == 0)
+             worse > 0 || analysis->judged == 0)
         finding->outcome = OUTCOME_INCONCLUSIVE;
     if (counts.rows[VERDICT_IMPROVED] > 0)
         finding->gain = GAIN_PROVEN;

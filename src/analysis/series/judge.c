@@ -1,16 +1,20 @@
 #include "analysis/series/judge.h"
 
+#include "analysis/series/caution.h"
 #include "analysis/series/metric.h"
+#include "analysis/series/pairs.h"
 #include "stats/permutation.h"
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 /* What the rows of one metric are judged by. */
 typedef struct Judge {
     Arena *arena;
-    SeriesRule rule;
-    size_t resamples;
+    const SeriesAnalysis *analysis;
+    const Settings *settings;
+    size_t deciding; /* rows of any metric that have a test, and count */
     Criteria criteria;
     double strength; /* a change up to this size, in the unit of the row, does not matter */
     MetricSummary metric;
@@ -33,7 +37,7 @@ static Shift classify(const SeriesResult *row, const Judge *judge)
 /* The scenario rule is ab_test.py's: it holds a whole metric's means against the threshold. */
 static bool follows_scenarios(const SeriesResult *row, const Judge *judge)
 {
-    return judge->rule == RULE_SCENARIO && !has_zero_baseline(row);
+    return judge->analysis->rule == RULE_SCENARIO && !has_zero_baseline(row);
 }
 
 static bool is_flagged(const SeriesResult *row, const Judge *judge)
@@ -48,17 +52,18 @@ static bool could_be_significant(const SeriesResult *row, const Judge *judge)
 {
     if (!row->estimate.basis)
         return false;
-    if (!series_has_samples(row))
+    if (!series_has_samples(row) || !series_is_by_samples(row))
         return !isnan(row->estimate.p_value);
     return permutation_lowest_p(row->baseline.values.count, row->treatment.values.count,
-                                judge->resamples) < judge->criteria.significance;
+                                judge->settings->resamples) < judge->criteria.significance;
 }
 
 /* 0 when no number of samples is enough, for want of resamples. */
 static size_t samples_needed(const Judge *judge)
 {
     for (size_t count = 1; count <= 64; count++) {
-        if (permutation_lowest_p(count, count, judge->resamples) < judge->criteria.significance)
+        if (permutation_lowest_p(count, count, judge->settings->resamples) <
+            judge->criteria.significance)
             return count;
     }
     return 0;
@@ -67,6 +72,13 @@ static size_t samples_needed(const Judge *judge)
 static const char *describe_change(const SeriesResult *row, const Judge *judge)
 {
     const char *size = arena_printf(judge->arena, "by %s", number_change(row->change).text);
+    if (fabs(row->estimate.change - row->change) > judge->criteria.noise / 5)
+        size = arena_printf(judge->arena, "%s in the mean, and by %s %s", size,
+                            number_change(row->estimate.change).text,
+                            row->suite ? "apart from outliers and the suite's level"
+                                       : "apart from outliers");
+    if (row->is_suite)
+        size = arena_printf(judge->arena, "as a whole by %s", number_change(row->change).text);
     if (has_zero_baseline(row))
         size = arena_printf(judge->arena, "from zero to %s",
                             unit_format(row->treatment.summary.mean, row->unit).text);
@@ -106,14 +118,14 @@ static const char *say_what_is_needed(const SeriesResult *row, const Judge *judg
         return "a test needs samples, or their number and standard deviation";
     if (needed == 0)
         return arena_printf(judge->arena, "more than %zu resamples are needed for p < %s",
-                            judge->resamples, level.text);
+                            judge->settings->resamples, level.text);
     return arena_printf(judge->arena, "at least %zu samples a side are needed for p < %s", needed,
                         level.text);
 }
 
 static const char *explain_insignificant(const SeriesResult *row, const Judge *judge)
 {
-    if (row->delta == 0)
+    if (row->estimate.change == 0 && row->delta == 0)
         return "The means are equal.";
     if (fabs(row->delta) <= judge->strength)
         return "The change is within the absolute strength.";
@@ -157,6 +169,21 @@ static void judge_change(SeriesResult *row, const Judge *judge)
     }
 }
 
+/* The first release's verdicts, which `analyze` keeps, know no doubt. */
+static void judge_with_caution(SeriesResult *row, const Judge *judge)
+{
+    judge_change(row, judge);
+    Caution caution = {.criteria = judge->criteria, .rows = row->is_suite ? 1 : judge->deciding};
+    caution.criteria.better = row->better;
+    caution.is_strong = fabs(row->delta) > judge->strength || judge->strength == 0;
+    caution.is_metric_still = follows_scenarios(row, judge) && judge->metric.scenarios > 1 &&
+                              !(fabs(judge->metric.mean_change) > judge->criteria.noise);
+    caution.allows_for_rows = !follows_scenarios(row, judge);
+    series_add_detectable(row, judge->criteria.significance);
+    if (judge->settings->basis == BASIS_AUTO)
+        series_apply_caution(row, judge->arena, &caution);
+}
+
 static void judge_failure(SeriesResult *row, Arena *arena)
 {
     const SeriesFailure *failure = row->treatment.failure;
@@ -190,37 +217,61 @@ static void judge_row(SeriesResult *row, const Judge *judge)
         strings_add(judge->arena, &row->notes, "cannot compare: %s", row->obstacle);
         decide(row, VERDICT_INCONCLUSIVE,
                arena_printf(judge->arena, "Cannot compare: %s.", row->obstacle));
+    } else if (series_is_paired(row)) {
+        series_judge_pair(row, judge->analysis, judge->arena, judge->settings);
     } else {
-        judge_change(row, judge);
+        judge_with_caution(row, judge);
     }
+}
+
+static void take_thresholds(Judge *judge, const char *metric)
+{
+    judge->criteria.significance = threshold_for(&judge->settings->significance, metric);
+    judge->criteria.noise = threshold_for(&judge->settings->noise, metric);
+    judge->strength = threshold_for(&judge->settings->absolute_strength, metric);
+}
+
+static void mark_significance(SeriesResult *row, const Judge *judge)
+{
+    row->is_significant = !row->ignored_because && fabs(row->delta) > judge->strength &&
+                          (row->is_exact || row->estimate.p_value < judge->criteria.significance);
 }
 
 void series_judge(SeriesAnalysis *analysis, Arena *arena, const Settings *settings)
 {
+    Judge judge = {.arena = arena, .analysis = analysis, .settings = settings};
+    LIST_EACH (row, &analysis->rows)
+        judge.deciding += !row->ignored_because && row->estimate.basis;
+    LIST_EACH (suite, &analysis->suites) {
+        take_thresholds(&judge, (*suite)->metric);
+        mark_significance(*suite, &judge);
+        judge_row(*suite, &judge);
+    }
+
     const SeriesResult **group = ARENA_NEW(arena, const SeriesResult *, analysis->rows.count + 1);
+    size_t suites = 0;
     for (size_t first = 0, count; group && first < analysis->rows.count; first += count) {
         count = series_rows_of_metric(analysis, first);
         SeriesResult *rows = analysis->rows.items + first;
-        Judge judge = {.arena = arena,
-                       .rule = analysis->rule,
-                       .resamples = settings->resamples,
-                       .criteria.significance =
-                           threshold_for(&settings->significance, rows->metric),
-                       .strength = threshold_for(&settings->absolute_strength, rows->metric),
-                       .criteria.noise = threshold_for(&settings->noise, rows->metric)};
+        take_thresholds(&judge, rows->metric);
         for (size_t i = 0; i < count; i++) {
-            SeriesResult *row = &rows[i];
-            group[i] = row;
-            row->is_significant =
-                !row->ignored_because && fabs(row->delta) > judge.strength &&
-                (row->is_exact || row->estimate.p_value < judge.criteria.significance);
+            group[i] = &rows[i];
+            mark_significance(&rows[i], &judge);
         }
         /* The scenario rule needs the metric's means, and the metric then needs the verdicts. */
         judge.metric = series_summarize(group, count);
         for (size_t i = 0; i < count; i++)
             judge_row(&rows[i], &judge);
-        MetricSummary metric = series_summarize(group, count);
+        /* The suites are in the order of their metrics. */
+        bool has_suite = suites < analysis->suites.count &&
+                         strcmp(analysis->suites.items[suites]->metric, rows->metric) == 0;
+        if (has_suite)
+            group[count] = analysis->suites.items[suites++];
+        MetricSummary metric = series_summarize(group, count + has_suite);
         metric.id = arena_printf(arena, "metric:%s", metric.metric);
         LIST_PUSH(arena, &analysis->metrics, metric);
     }
+    LIST_EACH (suite, &analysis->suites)
+        if ((*suite)->verdict != VERDICT_UNCHANGED)
+            LIST_PUSH(arena, &analysis->rows, **suite);
 }

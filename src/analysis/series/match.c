@@ -48,6 +48,7 @@ static void take_side(SeriesSide *side, SeriesResult *row, Arena *arena, const S
 static void clear_figures(SeriesSide *side)
 {
     side->values = (Doubles){0};
+    side->processes = (SeriesProcesses){0};
     side->summary = summary_of_sorted(NULL, 0);
 }
 
@@ -63,6 +64,11 @@ static bool scale_side(SeriesSide *side, Arena *arena, double factor)
         scaled.items[scaled.count++] = *value * factor;
     }
     side->values = scaled;
+    SeriesProcesses processes = {0};
+    LIST_EACH (process, &side->processes)
+        LIST_PUSH(arena, &processes,
+                  (SeriesProcess){process->run, process->count, process->mean * factor});
+    side->processes = processes;
     side->summary.mean *= factor;
     side->summary.deviation *= factor;
     return true;
@@ -118,6 +124,39 @@ static SeriesResult make_row(Arena *arena, const Series *a, const Series *b,
     return row;
 }
 
+/* False when the history lacks the row, or has it in a unit of another kind. */
+static bool take_history(SeriesResult *row, Arena *arena, const SeriesSet *history)
+{
+    const Series *series = series_set_find(history, row->id);
+    if (!series)
+        return false;
+    SeriesSide side = {
+        .values = series->values, .processes = series->processes, .runs = history->runs};
+    double factor = strcmp(series->unit, row->unit) == 0 ? 1 : unit_factor(series->unit, row->unit);
+    if (isnan(factor) || (factor != 1 && !scale_side(&side, arena, factor)))
+        return false;
+    row->history = side;
+    return true;
+}
+
+static void add_runs(SeriesAnalysis *analysis, Arena *arena, const SeriesSet sets[3],
+                     const Settings *settings)
+{
+    size_t taught = 0;
+    LIST_EACH (row, &analysis->rows) {
+        row->baseline.runs = sets[0].runs;
+        row->treatment.runs = sets[1].runs;
+        if (settings->basis == BASIS_SAMPLES)
+            row->baseline.pairing = row->treatment.pairing = (Pairing){0};
+        taught += take_history(row, arena, &sets[2]);
+    }
+    if (sets[2].runs.count > 0 && taught == 0)
+        strings_add(arena, &analysis->notes, "the history has none of these series");
+    else if (sets[2].runs.count == 1)
+        strings_add(arena, &analysis->notes,
+                    "the history is one run, which shows no noise; join several with +");
+}
+
 static void note_pooling(SeriesAnalysis *analysis, Arena *arena, const SeriesSet *set,
                          const char *side_name)
 {
@@ -147,7 +186,7 @@ static int compare_identities(const void *a, const void *b)
 int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, const Arm *treatment,
                  const Settings *settings, Error *error)
 {
-    SeriesSet sets[2];
+    SeriesSet sets[3];
     if (series_sets_for_matching(sets, arena, (const Arm *const[]){baseline, treatment},
                                  &settings->dropped_dimensions, error))
         return -1;
@@ -173,6 +212,7 @@ int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, co
         if (!is_taken[series - b->series.items])
             LIST_PUSH(arena, &analysis->rows, make_row(arena, NULL, series, settings));
     }
+    add_runs(analysis, arena, sets, settings);
     if (arena_check(arena, error))
         return -1;
     LIST_SORT(&analysis->rows, compare_identities);

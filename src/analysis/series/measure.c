@@ -1,6 +1,8 @@
 #include "analysis/series/measure.h"
 
+#include "analysis/series/pairs.h"
 #include "analysis/series/samples.h"
+#include "analysis/series/units.h"
 #include "base/os/threads.h"
 #include "stats/false_discovery.h"
 
@@ -11,6 +13,7 @@
 typedef struct Work {
     Arena arena;
     SeriesAnalysis *analysis;
+    const Settings *settings;
     const Resampling *resampling;
     OpenSeries *rows;
 } Work;
@@ -86,7 +89,8 @@ static int prepare(Work *work, const SeriesAnalysis *previous, Error *error)
         OpenSeries *open = &work->rows[i];
         open->row = &work->analysis->rows.items[i];
         size_t earlier = map_get(&earlier_rows, open->row->id);
-        if (previous && earlier != MAP_MISSING) {
+        if (previous && earlier != MAP_MISSING &&
+            series_is_by_samples(&previous->rows.items[earlier])) {
             open->earlier = &previous->rows.items[earlier];
             continue;
         }
@@ -120,16 +124,27 @@ static int measure(Work *work, Arena *arena, const SeriesAnalysis *previous, Err
     parallel_for(work->analysis->rows.count, work->resampling->threads, measure_row, work);
     if (cancel_check(work->resampling->cancel, error))
         return -1;
-    /* The models of noise. One that knows more than the samples do comes later, and overrides. */
+    LIST_EACH (row, &work->analysis->rows) {
+        if (row->is_exact &&
+            (row->baseline.summary.deviation > 0 || row->treatment.summary.deviation > 0)) {
+            row->is_exact = false;
+            strings_add(arena, &row->notes, "marked as exact, but its values vary");
+        }
+    }
+    /* The models of noise, best first. Each takes the rows that it can, and that have no basis. */
+    series_test_pairs(work->analysis);
+    if (work->settings->basis == BASIS_AUTO &&
+        series_test_units(work->analysis, arena, work->settings, work->resampling->cancel, error))
+        return -1;
     if (series_test_samples(work->rows, work->analysis->rows.count, arena, work->resampling, error))
         return -1;
     return add_q_values(work, error);
 }
 
-int series_measure(SeriesAnalysis *analysis, Arena *arena, const Resampling *resampling,
-                   const SeriesAnalysis *previous, Error *error)
+int series_measure(SeriesAnalysis *analysis, Arena *arena, const Settings *settings,
+                   const Resampling *resampling, const SeriesAnalysis *previous, Error *error)
 {
-    Work work = {.analysis = analysis, .resampling = resampling};
+    Work work = {.analysis = analysis, .settings = settings, .resampling = resampling};
     int status = measure(&work, arena, previous, error);
     arena_free(&work.arena);
     return status;

@@ -4,5 +4,5 @@
 #include "analysis/series/result.h"
 #include "stats/permutation.h"
 
-int series_measure(SeriesAnalysis *analysis, Arena *arena, const Resampling *resampling,
-                   const SeriesAnalysis *previous, Error *error);
+int series_measure(SeriesAnalysis *analysis, Arena *arena, const Settings *settings,
+                   const Resampling *resampling, const SeriesAnalysis *previous, Error *error);

@@ -34,7 +34,8 @@ MetricSummary series_summarize(const SeriesResult *const *rows, size_t count)
         const SeriesResult *row = rows[i];
         if (row->verdict < metric.verdict)
             metric.verdict = row->verdict;
-        if (row->ignored_because || !series_is_comparable(row))
+        metric.scenarios -= row->is_suite;
+        if (row->is_suite || row->ignored_because || !series_is_comparable(row))
             continue;
         mean_add(&all, row->change);
         mean_add(&significant, row->is_significant ? row->change : NAN);

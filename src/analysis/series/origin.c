@@ -31,13 +31,16 @@ static OriginUse choose_use(Arena *arena, const Arm *const arms[2])
 }
 
 static int rename_all(SeriesSet *into, Arena *scratch, const SeriesSet *set, OriginUse use,
-                      const Strings *dropped, Error *error)
+                      const Strings *dropped, Dimension split, Error *error)
 {
     Dimensions dimensions = {0};
     LIST_EACH (series, &set->series) {
+        const char *arm = split.key ? dimension_value(&series->dimensions, split.key) : NULL;
+        if (arm && strcmp(arm, split.value) != 0)
+            continue;
         dimensions.count = 0;
         LIST_EACH (dimension, &series->dimensions)
-            if (!strings_contain(dropped, dimension->key))
+            if (!strings_contain(dropped, dimension->key) && dimension->value != arm)
                 LIST_PUSH(scratch, &dimensions, *dimension);
         const char *key = series->origin.key;
         if (use == ORIGINS_KEPT && key && !strings_contain(dropped, key) &&
@@ -52,23 +55,38 @@ static int rename_all(SeriesSet *into, Arena *scratch, const SeriesSet *set, Ori
     return 0;
 }
 
-int series_sets_for_matching(SeriesSet sets[2], Arena *arena, const Arm *const arms[2],
+/* Arms that were split from one file have lost a dimension which their history still has. */
+static const char *split_key(const SeriesSet *history, const Arm *const arms[2])
+{
+    if (!arms[0]->spec || arms[0]->spec != arms[1]->spec)
+        return NULL;
+    LIST_EACH (series, &history->series)
+        LIST_EACH (dimension, &series->dimensions)
+            if (strcmp(dimension->value, arms[0]->name) == 0)
+                return dimension->key;
+    return NULL;
+}
+
+int series_sets_for_matching(SeriesSet sets[3], Arena *arena, const Arm *const arms[2],
                              const Strings *dropped, Error *error)
 {
     Arena scratch = {0};
     OriginUse use = choose_use(&scratch, arms);
     int status = arena_check(&scratch, error);
-    for (size_t arm = 0; status == 0 && arm < 2; arm++) {
-        const SeriesSet *set = arms[arm]->series;
-        if (use == ORIGINS_ABSENT && dropped->count == 0) {
+    const Arm *all[] = {arms[0], arms[1], arms[0]->history};
+    sets[2] = (SeriesSet){0};
+    for (size_t arm = 0; status == 0 && arm < 3 && all[arm] && all[arm]->series; arm++) {
+        const SeriesSet *set = all[arm]->series;
+        Dimension split = {arm == 2 ? split_key(set, arms) : NULL, arms[0]->name};
+        if (use == ORIGINS_ABSENT && dropped->count == 0 && arm < 2) {
             sets[arm] = (SeriesSet){.by_identity = set->by_identity, .runs = set->runs};
             sets[arm].series = set->series;
             continue;
         }
         sets[arm] = (SeriesSet){0};
-        if (rename_all(&sets[arm], &scratch, set, use, dropped, error))
+        if (rename_all(&sets[arm], &scratch, set, use, dropped, split, error))
             status = error_prefix(error, dropped->count ? "%s, with --drop-dimension" : "%s",
-                                  arms[arm]->name);
+                                  all[arm]->name);
         sets[arm].runs = set->runs;
         arena_adopt(arena, &sets[arm].shared.arena);
     }

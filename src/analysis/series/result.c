@@ -1,6 +1,7 @@
 #include "analysis/series/result.h"
 
 #include <math.h>
+#include <string.h>
 
 bool series_is_matched(const SeriesResult *row)
 {
@@ -22,17 +23,24 @@ bool series_has_samples(const SeriesResult *row)
     return row->baseline.values.count > 0 && row->treatment.values.count > 0;
 }
 
+bool series_is_by_samples(const SeriesResult *row)
+{
+    return !row->estimate.basis || strcmp(row->estimate.basis, "samples") == 0;
+}
+
 bool series_is_gain(const SeriesResult *row)
 {
-    return (row->better == BETTER_LOWER && row->delta < 0) ||
-           (row->better == BETTER_HIGHER && row->delta > 0);
+    return (row->better == BETTER_LOWER && row->estimate.change < 0) ||
+           (row->better == BETTER_HIGHER && row->estimate.change > 0);
 }
 
 double series_log_ratio(const SeriesResult *row)
 {
     double a = row->baseline.summary.mean;
     double b = row->treatment.summary.mean;
-    return series_is_comparable(row) && a > 0 && b > 0 ? log(b) - log(a) : NAN;
+    if (row->is_suite || !series_is_comparable(row) || !(a > 0 && b > 0))
+        return NAN;
+    return log(b) - log(a);
 }
 
 bool series_is_mixed(const SeriesResult *row)

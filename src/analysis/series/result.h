@@ -54,11 +54,12 @@ typedef struct SeriesResult {
     const char *remedy; /* a sentence on what would settle a doubt, or NULL */
     const char *doubt;  /* a sentence on why it cannot pass, whatever its estimate; or NULL */
     double q_value;
-    const char *test; /* "exact", "sampled", "welch" or NULL */
+    const char *test; /* "exact", "sampled", "welch", "t" or NULL */
 
     bool is_untested; /* it has one sample on a side, or a summary without a deviation */
     bool is_significant;
-    bool is_flagged; /* by ab_test.py's rules, which need a test */
+    bool is_flagged;    /* by ab_test.py's rules, which need a test */
+    bool may_be_chance; /* flagged, but among so many rows that it fails nothing */
     Verdict verdict;
     const char *why; /* a sentence or two */
     Strings notes;
@@ -80,6 +81,7 @@ typedef struct MetricSummary {
 typedef struct SeriesAnalysis {
     LIST(SeriesResult) rows;     /* most urgent verdict first, then by the size of the change */
     LIST(MetricSummary) metrics; /* by name */
+    LIST(SeriesResult *) suites; /* those that moved are among the rows too */
     LIST(const SeriesFailure *) failures; /* the treatment's first; without the ignored */
     SeriesRule rule;                      /* the one used; never RULE_AUTO */
     Dimensions constant_dimensions;
@@ -101,6 +103,8 @@ bool series_is_comparable(const SeriesResult *row);
 /* Whether both sides kept their samples, and not only a summary. */
 bool series_has_samples(const SeriesResult *row);
 bool series_is_mixed(const SeriesResult *row);
+/* Whether it has no basis but its samples, if it has any. */
+bool series_is_by_samples(const SeriesResult *row);
 /* Whether the row moved the way that its direction calls better. */
 bool series_is_gain(const SeriesResult *row);
 /* The logarithm of treatment / baseline; NAN for a row that no geometric mean can take. */

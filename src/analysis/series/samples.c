@@ -1,5 +1,6 @@
 #include "analysis/series/samples.h"
 
+#include "analysis/series/pairs.h"
 #include "stats/welch.h"
 
 #include <math.h>
@@ -28,18 +29,16 @@ static bool choose_test(SeriesResult *row, Arena *arena)
 {
     const Summary *a = &row->baseline.summary;
     const Summary *b = &row->treatment.summary;
-    if (row->is_exact && (a->deviation > 0 || b->deviation > 0)) {
-        row->is_exact = false;
-        strings_add(arena, &row->notes, "marked as exact, but its values vary");
-    }
     if (!series_is_comparable(row))
         return false;
     welch_change_interval(&row->estimate.low, &row->estimate.high, a, b);
     if (row->is_exact)
         return false;
     row->is_untested = isnan(a->deviation) || isnan(b->deviation);
-    if (a->count > 1 || b->count > 1)
+    if (a->count > 1 || b->count > 1) {
         row->estimate.basis = "samples";
+        row->noise = "Its noise was learned from its own samples, taken as independent.";
+    }
     if (series_has_samples(row))
         return true;
     row->estimate.p_value = welch_p_value(a, b);
@@ -58,6 +57,8 @@ int series_test_samples(const OpenSeries *rows, size_t count, Arena *arena,
         return error_no_memory(error);
     for (size_t i = 0; i < count; i++) {
         SeriesResult *row = rows[i].row;
+        if (row->estimate.basis || series_is_paired(row))
+            continue;
         bool needs_permutation = choose_test(row, arena);
         if (needs_permutation && rows[i].earlier) {
             row->estimate.p_value = rows[i].earlier->estimate.p_value;

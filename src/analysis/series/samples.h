@@ -15,6 +15,6 @@ typedef struct OpenSeries {
     Trend trends[2];
 } OpenSeries;
 
-/* Fills in the estimate of each comparable row, and notes what casts doubt on it. */
+/* Fills in the estimate of each comparable row that has none, and notes what casts doubt on it. */
 int series_test_samples(const OpenSeries *rows, size_t count, Arena *arena,
                         const Resampling *resampling, Error *error);

@@ -5,8 +5,10 @@
 #include "analysis/series/finding.h"
 #include "analysis/series/ignore.h"
 #include "analysis/series/judge.h"
+#include "analysis/series/machines.h"
 #include "analysis/series/match.h"
 #include "analysis/series/measure.h"
+#include "analysis/series/pairs.h"
 #include "analysis/series/scenario.h"
 #include "base/text/text.h"
 
@@ -49,12 +51,14 @@ int series_analyze(SeriesAnalysis *out, Arena *arena, const Arm *baseline, const
         series_check_overlap(out, arena, baseline, treatment, error) ||
         series_check_metrics(out, arena, settings, error))
         return -1;
+    series_note_machines(out, arena, &baseline->series->runs, &treatment->series->runs);
     series_mark_ignored(out, arena, settings);
     series_name_scenarios(out, arena);
-    if (series_measure(out, arena, resampling, previous, error))
+    if (series_measure(out, arena, settings, resampling, previous, error))
         return -1;
     series_judge(out, arena, settings);
     series_find(out, arena);
+    series_find_pairs(out, arena, settings);
     LIST_SORT(&out->rows, compare_urgency);
     series_list_failures(out, arena);
     return arena_check(arena, error);

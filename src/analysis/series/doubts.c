@@ -1,0 +1,160 @@
+#include "analysis/series/doubts.h"
+
+#include "stats/student.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <math.h>
+
+/* A p-value is a hint when chance would give it to less than one row, and always below this. */
+#define SURE_HINT 0.05
+/* A loss of this many thresholds is a hint, however noisy the row. */
+#define LARGE_LOSS 4
+/* The standard error of a median, in interquartile ranges of one sample. */
+#define MEDIAN_ERROR 0.93
+
+bool series_suggests_loss(const Estimate *estimate, const Criteria *criteria, size_t rows)
+{
+    if (estimate_classify(estimate, criteria) < SHIFT_UNPROVEN_LOSS)
+        return false;
+    return !(estimate->p_value > fmax(SURE_HINT, 1 / (double)rows)) ||
+           change_exceeds(estimate->change, LARGE_LOSS * criteria->noise);
+}
+
+static bool is_loss(double change, Direction better, const Criteria *criteria)
+{
+    Estimate estimate = estimate_untested(change);
+    Criteria own = *criteria;
+    own.better = better;
+    return estimate_classify(&estimate, &own) == SHIFT_LOSS;
+}
+
+/* How far the treatment's units lie beyond the baseline's, without a few strays; or else 0. */
+static double gap_without_strays(Doubles *a, Doubles *b)
+{
+    if (a->count < 2 || b->count < 2 || a->count + b->count < 5)
+        return 0;
+    gsl_sort(a->items, 1, a->count);
+    gsl_sort(b->items, 1, b->count);
+    /* What makes the baseline look bad hides a loss, so it always gives up one unit. */
+    size_t a_strays = (a->count + 1) / 4;
+    size_t b_strays = b->count / 4;
+    double above = b->items[b_strays] - a->items[a->count - 1 - a_strays];
+    double below = b->items[b->count - 1 - b_strays] - a->items[a_strays];
+    return above > 0 ? above : fmin(below, 0);
+}
+
+static void doubt_strays(SeriesResult *row, const Fit *fit, Arena *arena, const Criteria *criteria)
+{
+    Arena scratch = {0};
+    Doubles a = fit_units(&scratch, fit, RUNS_BASELINE);
+    Doubles b = fit_units(&scratch, fit, RUNS_TREATMENT);
+    double gap = gap_without_strays(&a, &b);
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    /* A member's runs are held without the suite's level, and its processes with it. */
+    double level = fit->shift - fit->own_shift;
+    double other = fit_has_trials(fit) ? gap + level : gap - level;
+    if (!is_loss(scale_change(fit->scale, gap), row->better, criteria) ||
+        !is_loss(scale_change(fit->scale, other), row->better, criteria))
+        return;
+    const char *units = fit_has_trials(fit) ? "runs" : "processes";
+    row->doubt = arena_printf(arena,
+                              "But for a stray one, B's %s all differ from A's by %s or more, so "
+                              "an outlier may hide a loss.",
+                              units, number_change(scale_change(fit->scale, gap)).text);
+}
+
+/* Whether it surely lost against the rest of its suite, though not by enough in itself. */
+static bool lags_behind(const Fit *fit, const Criteria *criteria)
+{
+    const SeriesResult *row = fit->row;
+    return row->suite && row->estimate.p_value < criteria->significance &&
+           is_loss(expm1(fit->own_shift), row->better, criteria) &&
+           !change_exceeds(row->estimate.change, criteria->noise) && row->better != BETTER_UNKNOWN;
+}
+
+/* A faster machine hides a loss. But where many rows stayed put, it is the others that gained. */
+static void doubt_laggards(const MetricFit *metric, const SeriesResult *suite, Arena *arena,
+                           const Criteria *criteria)
+{
+    size_t laggards = 0;
+    LIST_EACH (fit, &metric->rows)
+        laggards += lags_behind(fit, criteria);
+    if (4 * laggards >= metric->members || (change_exceeds(suite->change, criteria->noise) &&
+                                            suite->estimate.p_value < criteria->significance))
+        return;
+    LIST_EACH (fit, &metric->rows)
+        if (lags_behind(fit, criteria))
+            fit->row->doubt = arena_printf(
+                arena, "The suite moved by %s. If that was the machine, this row changed by %s.",
+                number_change(suite->change).text, number_change(expm1(fit->own_shift)).text);
+}
+
+/* Its loss is past the threshold only together with the suite's, which is within it. */
+static void doubt_shared_loss(const Fit *fit, Arena *arena, const Criteria *criteria)
+{
+    SeriesResult *row = fit->row;
+    if (row->suite && !change_exceeds(row->suite->change, criteria->noise) &&
+        row->estimate.p_value < criteria->significance &&
+        is_loss(expm1(fit->shift), row->better, criteria) &&
+        !change_exceeds(row->estimate.change, criteria->noise))
+        row->doubt = arena_printf(
+            arena, "It changed by %s, of which the suite's %s may have been the machine.",
+            number_change(expm1(fit->shift)).text, number_change(row->suite->change).text);
+}
+
+/* Rows that scatter this widely ran on unlike machines, whose gap can swallow a common loss. */
+static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *arena,
+                        const Criteria *criteria)
+{
+    size_t losses = 0;
+    LIST_EACH (fit, &metric->rows)
+        losses += fit->is_in_suite && is_loss(expm1(fit->shift), fit->row->better, criteria);
+    double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
+    if (losses > 0 && !fit_has_trials(&metric->suite) && !metric->is_real &&
+        !is_loss(suite->change, suite->better, criteria) &&
+        change_exceeds(expm1(fmax(loss, 0) + metric->spread), criteria->noise))
+        suite->doubt =
+            arena_printf(arena,
+                         "The suite moved by %s, but its rows scatter by %s about that, "
+                         "as on unlike machines. A loss that all share could hide there.",
+                         number_change(suite->change).text, number_percent(metric->spread).text);
+}
+
+void series_doubt_fits(const MetricFit *metric, SeriesResult *suite, Arena *arena,
+                       const Criteria *criteria)
+{
+    LIST_EACH (fit, &metric->rows) {
+        if (fit->sources) {
+            doubt_shared_loss(fit, arena, criteria);
+            doubt_strays(fit->row, fit, arena, criteria);
+        }
+    }
+    if (!suite)
+        return;
+    doubt_laggards(metric, suite, arena, criteria);
+    doubt_level(metric, suite, arena, criteria);
+    doubt_strays(suite, &metric->suite, arena, criteria);
+}
+
+static double median_error(const Summary *summary)
+{
+    return MEDIAN_ERROR * (summary->p75 - summary->p25) / sqrt((double)summary->count);
+}
+
+void series_doubt_samples(SeriesResult *row, Arena *arena, const Criteria *criteria)
+{
+    const Summary *a = &row->baseline.summary;
+    const Summary *b = &row->treatment.summary;
+    double change = (b->median - a->median) / fabs(a->median);
+    if (a->count < 3 || b->count < 3 || !isfinite(change) ||
+        !is_loss(change, row->better, criteria))
+        return;
+    double error = hypot(median_error(a), median_error(b));
+    if (isfinite(error) && student_p_value(b->median - a->median, error,
+                                           (double)(a->count + b->count - 2)) < SURE_HINT)
+        row->doubt = arena_printf(arena,
+                                  "Its median changed by %s and its mean by %s, so an outlier may "
+                                  "hide a loss.",
+                                  number_change(change).text, number_change(row->change).text);
+}

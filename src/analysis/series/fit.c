@@ -1,0 +1,209 @@
+#include "analysis/series/fit.h"
+
+#include "analysis/series/pairs.h"
+#include "stats/student.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Older runs say little of today's noise. */
+#define MOST_HISTORY 50
+
+bool fit_has_trials(const Fit *fit)
+{
+    return fit->runs[RUNS_BASELINE].count + fit->runs[RUNS_TREATMENT].count > 2;
+}
+
+bool fit_is_between_runs(const Fit *fit)
+{
+    return fit->sources & (FROM_TRIALS | FROM_HISTORY);
+}
+
+bool fit_has_lone_run(const Fit *fit)
+{
+    return fit->runs[RUNS_BASELINE].count == 1 || fit->runs[RUNS_TREATMENT].count == 1;
+}
+
+double fit_level(const Fit *fit, RunGroup group)
+{
+    const RunLevels *runs = &fit->runs[group];
+    double sum = 0;
+    LIST_EACH (run, runs)
+        sum += run->level;
+    return sum / (double)runs->count;
+}
+
+Doubles fit_units(Arena *arena, const Fit *fit, RunGroup group)
+{
+    bool is_by_run = fit_has_trials(fit) || group == RUNS_HISTORY;
+    Doubles units = {0};
+    LIST_EACH (run, &fit->runs[group]) {
+        if (is_by_run)
+            LIST_PUSH(arena, &units, run->level);
+        else
+            LIST_EACH (level, &run->processes)
+                LIST_PUSH(arena, &units, *level);
+    }
+    return units;
+}
+
+double fit_p_value(const Fit *fit, double shift)
+{
+    return student_p_value(shift, sqrt(fit->variance), fit->degrees);
+}
+
+/* A machine's speed does not move sizes and counts, nor a figure that never varies. */
+static bool feels_machine(const SeriesResult *row)
+{
+    bool is_size = !isnan(unit_factor(row->unit, "B")) || !isnan(unit_factor(row->unit, "B/op"));
+    bool is_constant =
+        row->baseline.summary.deviation == 0 && row->treatment.summary.deviation == 0;
+    return !is_size && !is_constant && strcmp(row->unit, "allocs/op") != 0;
+}
+
+static bool has_repeats(const SeriesResult *row)
+{
+    return row->baseline.processes.count + row->treatment.processes.count > 2 ||
+           row->history.processes.count > 1;
+}
+
+static bool needs_fit(const SeriesResult *row)
+{
+    bool has_noise = has_repeats(row) || row->baseline.summary.deviation >= 0 ||
+                     row->treatment.summary.deviation >= 0;
+    return series_is_comparable(row) && !row->is_exact && !series_is_paired(row) && has_noise &&
+           row->baseline.summary.mean != 0 && !series_is_mixed(row);
+}
+
+static bool is_positive(const SeriesSide *side)
+{
+    return series_is_positive(&side->values, &side->processes);
+}
+
+/* False when a level is out of the range of numbers. */
+static bool take_levels(Fit *fit, Arena *arena, Centre centre)
+{
+    const SeriesSide *sides[] = {&fit->row->baseline, &fit->row->treatment, &fit->row->history};
+    for (RunGroup group = 0; group < RUN_GROUPS; group++) {
+        fit->runs[group] = series_run_levels(arena, &sides[group]->values, &sides[group]->processes,
+                                             centre, fit->scale);
+        LIST_EACH (run, &fit->runs[group])
+            if (!isfinite(run->level * run->level + run->samples.squares))
+                return false;
+    }
+    RunLevels *history = &fit->runs[RUNS_HISTORY];
+    if (history->count > MOST_HISTORY)
+        *history = (RunLevels){history->items + history->count - MOST_HISTORY, MOST_HISTORY, 0};
+    if (fit->runs[RUNS_BASELINE].count == 0 || fit->runs[RUNS_TREATMENT].count == 0)
+        return false;
+    fit->shift = fit->own_shift = fit_level(fit, RUNS_TREATMENT) - fit_level(fit, RUNS_BASELINE);
+    return true;
+}
+
+bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules)
+{
+    if (!needs_fit(row) || (!rules.looks_inside_runs && !has_repeats(row)))
+        return false;
+    *fit = (Fit){.row = row, .scale.unit = fabs(row->baseline.summary.mean)};
+    fit->scale.is_log =
+        is_positive(&row->baseline) && is_positive(&row->treatment) && is_positive(&row->history);
+    fit->is_in_suite =
+        rules.looks_inside_runs && fit->scale.is_log && !row->ignored_because && feels_machine(row);
+    return take_levels(fit, arena, rules.centre);
+}
+
+/* The variance of an arm's level if its samples were independent, which is the least it can be. */
+static double variance_by_samples(const Fit *fit, RunGroup group, double *degrees)
+{
+    const RunLevels *runs = &fit->runs[group];
+    const SeriesSide *side = group == RUNS_BASELINE ? &fit->row->baseline : &fit->row->treatment;
+    const Summary *summary = &side->summary;
+    Scatter scatter = {0};
+    LIST_EACH (run, runs)
+        scatter = scatter_pool(scatter, run->samples);
+    if (side->values.count == 0 && runs->count == 1 && summary->deviation >= 0) {
+        double size = fit->scale.is_log ? summary->mean : fit->scale.unit;
+        scatter.degrees = (double)(summary->count - 1);
+        scatter.squares = pow(summary->deviation / size, 2) * scatter.degrees;
+    }
+    *degrees += scatter.degrees;
+    return scatter.degrees > 0 ? scatter_variance(scatter) / (double)summary->count : 0;
+}
+
+/* What the insides of the arms' runs say of the shift's variance. */
+static Scatter scatter_inside_runs(const Fit *fit, NoiseSource *source)
+{
+    double degrees = 0;
+    double variance = variance_by_samples(fit, RUNS_BASELINE, &degrees) +
+                      variance_by_samples(fit, RUNS_TREATMENT, &degrees);
+    Scatter processes = {0};
+    double weight = 0;
+    for (RunGroup group = RUNS_BASELINE; group <= RUNS_TREATMENT; group++) {
+        size_t count = 0;
+        LIST_EACH (run, &fit->runs[group]) {
+            processes =
+                scatter_pool(processes, scatter_of(run->processes.items, run->processes.count));
+            count += run->processes.count;
+        }
+        weight += 1 / (double)count;
+    }
+    *source = processes.degrees > 0 ? FROM_PROCESSES : FROM_SAMPLES;
+    if (processes.degrees > 0) {
+        variance = fmax(variance, scatter_variance(processes) * weight);
+        degrees = processes.degrees;
+    }
+    return (Scatter){variance * degrees, degrees};
+}
+
+void fit_between_runs(Fit *fit, Arena *arena)
+{
+    Scatter trials = {0};
+    for (RunGroup group = RUNS_BASELINE; fit_has_trials(fit) && group <= RUNS_TREATMENT; group++) {
+        Doubles levels = fit_units(arena, fit, group);
+        trials = scatter_pool(trials, scatter_of(levels.items, levels.count));
+    }
+    Doubles earlier = fit_units(arena, fit, RUNS_HISTORY);
+    Scatter history =
+        scatter_between_steps(earlier.items, earlier.count, fit_level(fit, RUNS_BASELINE), arena);
+    Scatter scatter = scatter_pool(trials, history);
+    if (!isfinite(scatter_variance(scatter)))
+        return;
+    fit->variance = scatter_variance(scatter) * (1 / (double)fit->runs[RUNS_BASELINE].count +
+                                                 1 / (double)fit->runs[RUNS_TREATMENT].count);
+    fit->degrees = scatter.degrees;
+    if (trials.degrees > 0)
+        fit->sources |= FROM_TRIALS;
+    if (history.degrees > 0)
+        fit->sources |= FROM_HISTORY;
+}
+
+void fit_inside_runs(Fit *fit)
+{
+    NoiseSource source;
+    Scatter scatter = scatter_inside_runs(fit, &source);
+    if ((!fit->is_in_suite && source == FROM_SAMPLES) || !isfinite(scatter_variance(scatter)))
+        return;
+    fit->variance = scatter_variance(scatter);
+    fit->degrees = scatter.degrees;
+    fit->sources = source;
+}
+
+/* The degrees of freedom are Satterthwaite's. */
+void fit_add_variance(Fit *fit, double variance, double degrees)
+{
+    double sum = fit->variance + variance;
+    double inverse = sum > 0 ? pow(variance / sum, 2) / degrees : 1 / degrees;
+    if (sum > 0 && fit->degrees > 0)
+        inverse += pow(fit->variance / sum, 2) / fit->degrees;
+    fit->variance = sum;
+    fit->degrees = 1 / inverse;
+}
+
+void fit_keep_above_samples(Fit *fit)
+{
+    if (!fit_is_between_runs(fit) || (fit->is_in_suite && !fit_has_lone_run(fit)))
+        return;
+    double degrees = 0;
+    fit->variance = fmax(fit->variance, variance_by_samples(fit, RUNS_BASELINE, &degrees) +
+                                            variance_by_samples(fit, RUNS_TREATMENT, &degrees));
+}

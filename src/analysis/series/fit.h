@@ -1,0 +1,56 @@
+/*
+ * The change of one row, and its variance at the highest unit that has repeats: runs and history,
+ * or else processes.
+ */
+#pragma once
+
+#include "analysis/series/levels.h"
+#include "analysis/series/result.h"
+
+typedef enum RunGroup { RUNS_BASELINE, RUNS_TREATMENT, RUNS_HISTORY, RUN_GROUPS } RunGroup;
+
+/* What a variance was learned from, best first. */
+typedef enum NoiseSource {
+    FROM_TRIALS = 1 << 0,
+    FROM_HISTORY = 1 << 1,
+    FROM_PROCESSES = 1 << 2,
+    FROM_SUITE = 1 << 3,
+    FROM_SAMPLES = 1 << 4,
+} NoiseSource;
+
+typedef struct Fit {
+    SeriesResult *row; /* NULL in a suite's own */
+    Scale scale;
+    bool is_in_suite;
+    RunLevels runs[RUN_GROUPS];
+
+    double shift;     /* the treatment's level less the baseline's, on the scale */
+    double own_shift; /* the same, less the suite's */
+    double variance;  /* of the own shift */
+    double degrees;
+    unsigned sources; /* of NoiseSource; none when only the samples can tell */
+} Fit;
+
+typedef struct FitRules {
+    Centre centre;
+    bool looks_inside_runs; /* at processes and the suite */
+} FitRules;
+
+/* Finds the levels and the shift. False for a row that needs no fit, or allows none. */
+bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules);
+/* These two find the variance, and leave `sources` empty when they cannot. */
+void fit_between_runs(Fit *fit, Arena *arena);
+void fit_inside_runs(Fit *fit);
+void fit_add_variance(Fit *fit, double variance, double degrees);
+/* A few runs can agree by luck more closely than their own samples allow. */
+void fit_keep_above_samples(Fit *fit);
+
+/* The mean level of a group that has runs. */
+double fit_level(const Fit *fit, RunGroup group);
+/* The levels of a group's runs or, for an arm when each has one run, of its processes. */
+Doubles fit_units(Arena *arena, const Fit *fit, RunGroup group);
+bool fit_has_trials(const Fit *fit);
+bool fit_has_lone_run(const Fit *fit);
+bool fit_is_between_runs(const Fit *fit);
+/* The two-sided p-value of a shift of this size. */
+double fit_p_value(const Fit *fit, double shift);

@@ -1,0 +1,92 @@
+#include "analysis/series/levels.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* A process, with the place of its values. */
+typedef struct Span {
+    const SeriesProcess *process;
+    size_t first;
+} Span;
+
+static int compare_spans(const void *left, const void *right)
+{
+    const SeriesProcess *a = ((const Span *)left)->process;
+    const SeriesProcess *b = ((const Span *)right)->process;
+    if (a->run != b->run)
+        return a->run < b->run ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+/* Also appends the process's values to `samples`, on the scale. */
+static double level_of(Span span, Doubles *samples, Arena *scratch, const Doubles *values,
+                       Centre centre, Scale scale)
+{
+    size_t count = span.process->count;
+    if (count == 0 || !LIST_RESERVE(scratch, samples, count))
+        return scale_apply(scale, span.process->mean);
+    Doubles own = {samples->items + samples->count, count, count};
+    for (size_t i = 0; i < count; i++)
+        own.items[i] = scale_apply(scale, values->items[span.first + i]);
+    samples->count += count;
+    if (centre == CENTRE_MEDIAN)
+        return doubles_median(&own);
+    return scale_apply(scale, gsl_stats_mean(values->items + span.first, 1, count));
+}
+
+RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesProcesses *processes,
+                            Centre centre, Scale scale)
+{
+    Arena scratch = {0};
+    LIST(Span) spans = {0};
+    size_t first = 0;
+    LIST_EACH (process, processes) {
+        LIST_PUSH(&scratch, &spans, (Span){process, first});
+        first += process->count;
+    }
+    LIST_SORT(&spans, compare_spans);
+
+    RunLevels runs = {0};
+    Doubles samples = {0};
+    double *levels = ARENA_NEW(arena, double, spans.count + 1);
+    for (size_t i = 0; levels && i < spans.count;) {
+        RunLevel run = {.run = spans.items[i].process->run, .processes.items = levels + i};
+        samples.count = 0;
+        for (; i < spans.count && spans.items[i].process->run == run.run; i++) {
+            levels[i] = level_of(spans.items[i], &samples, &scratch, values, centre, scale);
+            run.processes.count++;
+        }
+        run.level = gsl_stats_mean(run.processes.items, 1, run.processes.count);
+        run.samples = scatter_of(samples.items, samples.count);
+        LIST_PUSH(arena, &runs, run);
+    }
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    return runs;
+}
+
+bool series_is_positive(const Doubles *values, const SeriesProcesses *processes)
+{
+    LIST_EACH (value, values)
+        if (*value <= 0)
+            return false;
+    LIST_EACH (process, processes)
+        if (process->count == 0 && process->mean <= 0)
+            return false;
+    return true;
+}
+
+double scale_apply(Scale scale, double value)
+{
+    return scale.is_log ? log(value / scale.unit) : value / scale.unit;
+}
+
+double scale_undo(Scale scale, double level)
+{
+    return (scale.is_log ? exp(level) : level) * scale.unit;
+}
+
+double scale_change(Scale scale, double difference)
+{
+    return scale.is_log ? expm1(difference) : difference;
+}
