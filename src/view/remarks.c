@@ -112,6 +112,12 @@ Strings remarks_of_marks(Arena *arena, const Comparison *comparison, size_t trea
         Listing listing = listing_of(view_at(i), comparison, treatment);
         put_titles(arena, &lines, &by_id, &listing);
     }
+    LIST_EACH (group, &comparison->contrasts.items[treatment].failure_groups) {
+        size_t index = map_get(&by_id, group->id);
+        if (index < lines.count)
+            lines.items[index] = arena_printf(arena, "%zu executions that ended as in \"%s\"",
+                                              group->members.count, group->example.summary);
+    }
     for (size_t i = 0; i < lines.count; i++) {
         const Mark *mark = own.items[i];
         lines.items[i] =

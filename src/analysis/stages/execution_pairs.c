@@ -2,6 +2,7 @@
 
 #include "analysis/stages/matching.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Gives each input its parts. A run's shards follow those of the run before it. */
@@ -37,7 +38,9 @@ static ExecutionPairs deal_parts(const StageContext *context, const StageRuns ru
                 pair->stage = run->name;
             }
             LIST_PUSH(context->arena, &pair->sides[side].parts,
-                      (ExecutionPart){run->execution, run->trial, run->tally, own});
+                      (ExecutionPart){run->execution, run->trial, run->tally, own,
+                                      shards_skew(scratch, &own, cpu_of_shard).median,
+                                      shards_skew(scratch, &own, input_rows_of_shard)});
         }
     }
     return (ExecutionPairs){pairs, count, count};
@@ -166,4 +169,21 @@ bool shard_match_compares(const ShardMatch *match)
 {
     return !match->pair->has_unequal_shards && isfinite(match->cpu[SIDE_BASELINE]) &&
            isfinite(match->cpu[SIDE_TREATMENT]);
+}
+
+const char *execution_pair_key(const ExecutionPair *pair)
+{
+    const ExecutionSide *baseline = &pair->sides[SIDE_BASELINE];
+    return baseline->parts.count ? baseline->parts.items->execution->id : pair->name;
+}
+
+const ExecutionPart *execution_pair_part(Side *side, const ExecutionPair *pair, const Shard *shard)
+{
+    for (*side = SIDE_BASELINE; *side < SIDE_COUNT; (*side)++)
+        LIST_EACH (part, &pair->sides[*side].parts)
+            if ((uintptr_t)shard - (uintptr_t)part->shards.items <
+                part->shards.count * sizeof *shard)
+                return part;
+    assert(!"the shard is of another pair");
+    return NULL;
 }

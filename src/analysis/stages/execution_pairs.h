@@ -11,6 +11,8 @@ typedef struct ExecutionPart {
     size_t trial;
     Tally tally;
     Shards shards;
+    double median_cpu; /* of its finished shards */
+    Skew rows_skew;    /* of what its reducers read */
 } ExecutionPart;
 
 /* One arm's half of a pair. Over repeated trials, figures are means and the peak is the highest. */
@@ -56,3 +58,7 @@ ExecutionPairs executions_pair(const StageContext *context, const StageRuns runs
 
 /* Whether the shard finished in both arms, and can be taken for the same work. */
 bool shard_match_compares(const ShardMatch *match);
+/* An execution's id that names the pair from before the treatment has begun. */
+const char *execution_pair_key(const ExecutionPair *pair);
+/* The part that holds one of the pair's shards, and that part's side. */
+const ExecutionPart *execution_pair_part(Side *side, const ExecutionPair *pair, const Shard *shard);

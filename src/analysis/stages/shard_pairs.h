@@ -11,5 +11,4 @@ typedef struct ShardPair {
 
 typedef LIST(ShardPair) ShardPairs;
 
-ShardPairs shards_pair(Arena *arena, const Shards *baseline, const Shards *treatment);
 ShardPairs shards_finished_in_both(Arena *arena, const ExecutionPairs *executions);

@@ -112,7 +112,9 @@ static Skew skew_of(double *values, const Shard *shards, size_t count, ShardFigu
     size_t known = 0;
     for (size_t i = 0; values && i < count; i++) {
         double value = figure(&shards[i]);
-        if (!shard_has_result(&shards[i]) || isnan(value))
+        /* The reducer that got too many rows is the likeliest never to finish. */
+        bool is_final = shard_has_result(&shards[i]) || figure == input_rows_of_shard;
+        if (!is_final || isnan(value))
             continue;
         if (known == 0 || value > skew.worst) {
             skew.worst = value;

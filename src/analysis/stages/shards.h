@@ -7,6 +7,9 @@
 #define MOST_SHARD_ERRORS 3
 #define MOST_LOST_WORKERS 20
 
+/* A shard is worth a word at this many times the median's figure. */
+#define NOTABLE_SKEW_FACTOR 3
+
 typedef enum ShardState {
     SHARD_DONE,
     SHARD_RUNNING,
@@ -48,7 +51,7 @@ const char *shard_state_name(ShardState state); /* "done" */
 bool shard_next(Shard *shard, const StageRun *run, size_t *cursor);
 /* The shards of all the runs, in the runs' order, with the stragglers marked. */
 Shards shards_gather(Arena *arena, Arena *scratch, const StageRuns *runs);
-/* Of one figure of the shards that finished. */
+/* Of one figure of the shards that finished; but of the input rows of all. */
 Skew shards_skew(Arena *scratch, const Shards *shards, ShardFigure figure);
 
 double cpu_of_shard(const Shard *shard);

@@ -17,6 +17,7 @@ typedef struct Inquiry {
     const StageRun *run;
     const Shard *culprit; /* NULL when no shard is known to have failed or fallen silent */
     Skew finished_peaks;
+    double median_rows; /* that the finished reducers read */
     LogClues clues;
 } Inquiry;
 
@@ -58,6 +59,7 @@ static void gather_shards(Inquiry *inquiry)
     LIST_SORT(suspects, compare_suspects);
     inquiry->culprit = failure_culprit(&inquiry->failure);
     inquiry->finished_peaks = shards_skew(&scratch, &finished, peak_of_shard);
+    inquiry->median_rows = shards_skew(&scratch, &finished, input_rows_of_shard).median;
     inquiry->arena->failed |= scratch.failed;
     arena_free(&scratch);
 }
@@ -162,6 +164,10 @@ static void cite_shards(Inquiry *inquiry)
         EVIDENCE(inquiry, "It peaked at %s; no shard that finished went over %s.",
                  number_bytes(culprit->mem_peak).text,
                  number_bytes(inquiry->finished_peaks.worst).text);
+    double rows = input_rows_of_shard(culprit);
+    if (inquiry->median_rows > 0 && rows >= NOTABLE_SKEW_FACTOR * inquiry->median_rows)
+        EVIDENCE(inquiry, "It got %.0f times the median's rows (%s).", rows / inquiry->median_rows,
+                 number_count(rows).text);
     const TaskEvent *event = event_of_memory(culprit);
     if (event)
         EVIDENCE(inquiry, "As it fell silent, Iris reported %s for %s.", event->reason,

@@ -1,12 +1,12 @@
 #include "view/panes/shard.h"
 
 #include "base/os/timestamp.h"
+#include "base/text/ratio.h"
 #include "view/panes/small_table.h"
 
 #include <math.h>
 #include <string.h>
 
-#define MOST_LISTED_SHARDS 50
 #define MOST_PLOTTED_ATTEMPTS 6
 
 static double measured(double bytes)
@@ -27,7 +27,7 @@ static void add_attempt_status(Table *table, const Shard *shard, const Attempt *
         table_add_text(table, "lost", MEANING_WARNING);
 }
 
-static void add_attempts(Pane *pane, const char *title, const Shard *shard)
+void pane_add_attempts(Pane *pane, const char *title, const Shard *shard)
 {
     Table *table = pane_add_table(
         pane, title, ">attempt|status|>cpu|>mem_peak|>last reading|>items|>wall|>started");
@@ -44,9 +44,8 @@ static void add_attempts(Pane *pane, const char *title, const Shard *shard)
     }
 }
 
-/* Each attempt is a curve that starts at zero seconds. */
-static void add_memory(Pane *pane, const char *title, const Settings *settings, const Shard *shard,
-                       const MemorySamples *samples)
+void pane_add_memory(Pane *pane, const char *title, const Settings *settings, const Shard *shard,
+                     const MemorySamples *samples)
 {
     Arena *arena = &pane->shared.arena;
     Chart chart = chart_new(CHART_LINE, UNIT_MEMORY);
@@ -65,7 +64,7 @@ static void add_memory(Pane *pane, const char *title, const Settings *settings, 
                 LIST_PUSH(arena, &seconds, sample->time - attempt->started))
                 LIST_PUSH(arena, &bytes, measured(sample->bytes));
         }
-        Meaning meaning = attempt->status == STATUS_FAILED ? MEANING_FAILURE : MEANING_TREATMENT;
+        Meaning meaning = attempt->status == STATUS_FAILED ? MEANING_FAILURE : MEANING_PLAIN;
         chart_add_trace(&pane->shared.arena, &chart, arena_printf(arena, "attempt %zu", i + 1),
                         i + 1 == count ? meaning : MEANING_QUIET, seconds.items, bytes.items,
                         bytes.count);
@@ -73,72 +72,10 @@ static void add_memory(Pane *pane, const char *title, const Settings *settings, 
     pane_add_chart(pane, title, &chart);
 }
 
-static void add_execution(Pane *pane, const Execution *execution)
+void pane_add_origin(Pane *pane, const Execution *execution)
 {
     pane_add_text(pane, NULL, MEANING_QUIET, "Execution %s%s%s", execution->id,
                   *execution->root_job ? " of job " : "", execution->root_job);
-}
-
-static void add_failed_shards(Pane *pane, const Shards *shards)
-{
-    Table *table = pane_add_table(pane, "Shards", ">shard|state|>attempts|>mem_peak|>last reading");
-    for (size_t i = 0; i < shards->count && i < MOST_LISTED_SHARDS; i++) {
-        const Shard *shard = &shards->items[i];
-        table_add_figure(table, shard->index, arena_printf(&pane->shared.arena, "%d", shard->index),
-                         MEANING_PLAIN);
-        table_add_text(table, shard_state_name(shard->state), shard_state_meaning(shard->state));
-        table_add_number(table, (double)shard->attempt_count, number_count);
-        table_add_number(table, measured(shard->mem_peak), number_bytes);
-        table_add_number(table, measured(shard->result->mem_last), number_bytes);
-    }
-    if (shards->count > MOST_LISTED_SHARDS)
-        pane_add_text(pane, NULL, MEANING_QUIET, "%zu more shards are not listed here.",
-                      shards->count - MOST_LISTED_SHARDS);
-}
-
-/* Sentences share a paragraph, which keeps the log near the top. A quoted line stands alone. */
-static void add_evidence(Pane *pane, const Failure *failure)
-{
-    static const char says[] = "says: ";
-    Arena *arena = &pane->shared.arena;
-    Strings sentences = {0};
-    Strings quotes = {0};
-    LIST_EACH (text, &failure->evidence) {
-        const char *quote = strstr(*text, says);
-        if (!quote)
-            LIST_PUSH(arena, &sentences, *text);
-        else if (!strstr(failure->summary, quote + strlen(says)))
-            LIST_PUSH(arena, &quotes, *text);
-    }
-    if (sentences.count)
-        pane_add_text(pane, NULL, MEANING_PLAIN, "%s", strings_join(arena, &sentences, " "));
-    pane_add_notes(pane, NULL, &quotes);
-}
-
-void describe_failure(Pane *pane, const Listing *listing, const Row *row)
-{
-    const Settings *settings = &listing->comparison->settings;
-    const Failure *failure = row->item;
-    Arena *arena = &pane->shared.arena;
-    pane_add_text(pane, arena_printf(arena, "Likely cause: %s", cause_name(failure->cause)),
-                  failure->is_abandoned ? MEANING_PLAIN : MEANING_FAILURE, "%s", failure->summary);
-    add_evidence(pane, failure);
-    if (failure->is_abandoned)
-        pane_add_text(pane, NULL, MEANING_QUIET,
-                      "The pipeline was run again, so this execution is in no sum.");
-    add_execution(pane, failure->execution);
-    if (failure->logs.count)
-        pane_add_log(pane, "Log", &failure->logs, failure->error_line);
-    else
-        pane_add_text(pane, "Log", MEANING_QUIET, "The source has no log lines for this failure.");
-    if (failure->shards.count > 1)
-        add_failed_shards(pane, &failure->shards);
-    if (failure->shards.count) {
-        const Shard *shard = failure->shards.items;
-        add_attempts(pane, arena_printf(arena, "Attempts at shard %d", shard->index), shard);
-        add_memory(pane, arena_printf(arena, "Memory of shard %d", shard->index), settings, shard,
-                   &shard->stage->samples);
-    }
 }
 
 static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *detail)
@@ -171,6 +108,16 @@ static const char *shard_title(Arena *arena, const Evidence *evidence, const Sha
     return arena_printf(arena, "shard %d", shard->index);
 }
 
+static void add_input(Pane *pane, const Shard *shard)
+{
+    const ReducerInput *input = stage_input(shard->stage, shard->index);
+    if (input)
+        pane_add_text(pane, NULL, MEANING_PLAIN,
+                      "The shuffle gave it %s rows (%s) from %s sources.",
+                      number_count(input->rows).text, number_bytes(input->bytes).text,
+                      number_count(input->sources).text);
+}
+
 static void add_shard(Pane *pane, const Comparison *comparison, const Shard *shard,
                       const ShardDetail *detail)
 {
@@ -178,12 +125,13 @@ static void add_shard(Pane *pane, const Comparison *comparison, const Shard *sha
     if (detail)
         shared_hold(pane, detail);
     bool has_failed = shard->state == SHARD_FAILED;
-    add_attempts(pane, "Attempts", shard);
-    add_execution(pane, shard->execution);
+    pane_add_attempts(pane, "Attempts", shard);
+    add_input(pane, shard);
+    pane_add_origin(pane, shard->execution);
     if (has_failed)
         add_shard_log(pane, shard, detail);
-    add_memory(pane, "Memory over time", &comparison->settings, shard,
-               detail && detail->samples.count ? &detail->samples : &shard->stage->samples);
+    pane_add_memory(pane, "Memory over time", &comparison->settings, shard,
+                    detail && detail->samples.count ? &detail->samples : &shard->stage->samples);
     if (!has_failed)
         add_shard_log(pane, shard, detail);
 }
@@ -191,6 +139,29 @@ static void add_shard(Pane *pane, const Comparison *comparison, const Shard *sha
 void describe_shard(Pane *pane, const Listing *listing, const Row *row)
 {
     add_shard(pane, listing->comparison, row->item, NULL);
+}
+
+void describe_shard_match(Pane *pane, const Listing *listing, const Row *row)
+{
+    const ShardMatch *match = row->item;
+    double a = match->cpu[SIDE_BASELINE];
+    double b = match->cpu[SIDE_TREATMENT];
+    if (match->pair->has_unequal_shards)
+        pane_add_text(
+            pane, NULL, MEANING_WARNING,
+            "The arms split this stage into different numbers of shards, so these do not compare.");
+    else if (shard_match_compares(match) && a > 0)
+        pane_add_text(pane, NULL, MEANING_PLAIN, "CPU went from %s to %s (%s).",
+                      number_seconds(a).text, number_seconds(b).text,
+                      ratio_or_percent(b / a - 1).text);
+    static const Side ORDER[] = {SIDE_TREATMENT, SIDE_BASELINE};
+    for (size_t i = 0; i < COUNT_OF(ORDER); i++)
+        LIST_EACH (shard, &match->runs[ORDER[i]])
+            pane_add_attempts(pane,
+                              arena_printf(&pane->shared.arena, "Attempts at %s",
+                                           shard_title(&pane->shared.arena,
+                                                       listing->comparison->evidence, *shard)),
+                              *shard);
 }
 
 int pane_of_shard(const Pane **out, const Comparison *comparison, const Shard *shard,

@@ -1,170 +1,11 @@
 #include "view/rows/failure.h"
 
-#include "view/panes/shard.h"
+#include "view/panes/failure.h"
 #include "view/rows/benchmark_failure.h"
+#include "view/rows/failure_fields.h"
+#include "view/rows/lone_run.h"
 
-#include <math.h>
 #include <string.h>
-
-static const Failure *failure_at(const Place *at)
-{
-    return at->row->item;
-}
-
-static bool has_shards(const void *item)
-{
-    return ((const Failure *)item)->shards.count > 0;
-}
-
-/* In a table this is the likeliest culprit. CSV and JSON go through all of them. */
-static const Shard *shard_at(const Place *at)
-{
-    return &failure_at(at)->shards.items[at->part];
-}
-
-static Value get_arm(const Place *at)
-{
-    return value_text(side_name(failure_at(at)->side));
-}
-
-static Value get_execution(const Place *at)
-{
-    return value_text(failure_at(at)->execution->id);
-}
-
-static Value get_pipeline(const Place *at)
-{
-    return value_text(failure_at(at)->execution->pipeline);
-}
-
-static Value get_cause(const Place *at)
-{
-    return value_text(cause_name(failure_at(at)->cause));
-}
-
-static Value get_index(const Place *at)
-{
-    return value_number(shard_at(at)->index);
-}
-
-static Value get_attempts(const Place *at)
-{
-    return value_number((double)shard_at(at)->attempt_count);
-}
-
-static Value get_status(const Place *at)
-{
-    return value_text(row_status_name(shard_at(at)->result->status));
-}
-
-static Value get_state(const Place *at)
-{
-    return value_text(shard_state_name(shard_at(at)->state));
-}
-
-/* Zero bytes means that memory was not measured. */
-static Value measured(double bytes)
-{
-    return value_number(bytes > 0 ? bytes : NAN);
-}
-
-static Value get_peak(const Place *at)
-{
-    return measured(shard_at(at)->mem_peak);
-}
-
-static Value get_last_reading(const Place *at)
-{
-    return measured(shard_at(at)->result->mem_last);
-}
-
-static Value get_wasted(const Place *at)
-{
-    return value_number(shard_at(at)->wasted_cpu);
-}
-
-static Value get_error_line(const Place *at)
-{
-    const Failure *failure = failure_at(at);
-    if (failure->error_line >= failure->logs.count)
-        return value_text(NULL);
-    return value_text(failure->logs.items[failure->error_line].text);
-}
-
-/* An object for each shard, made of the fields that describe one. */
-static Value get_shards(const Place *at)
-{
-    const RowOps *ops = at->row->ops;
-    Values shards = {0};
-    Place each = *at;
-    for (each.part = 0; each.part < failure_at(at)->shards.count; each.part++) {
-        Values members = {0};
-        for (each.field = ops->fields; each.field < ops->fields + ops->field_count; each.field++)
-            if (each.field->is_known == has_shards)
-                values_add(at->arena, &members, each.field->key, field_value(&each));
-        LIST_PUSH(at->arena, &shards, value_object(members));
-    }
-    return value_list(shards);
-}
-
-static Value get_log(const Place *at)
-{
-    return value_log(at->arena, &failure_at(at)->logs);
-}
-
-static void show_arm(Cell *cell, const Place *at)
-{
-    cell_text(cell, side_name(failure_at(at)->side), side_meaning(failure_at(at)->side));
-}
-
-static void show_outcome(Cell *cell, const Place *at)
-{
-    cell_verdict(cell, failure_at(at)->verdict);
-    if (failure_at(at)->is_abandoned)
-        cell_text(cell, "abandoned", MEANING_QUIET);
-}
-
-static void show_cause(Cell *cell, const Place *at)
-{
-    cell_text(cell, cause_name(failure_at(at)->cause),
-              failure_at(at)->is_abandoned ? MEANING_QUIET : MEANING_PLAIN);
-}
-
-static void show_shard(Cell *cell, const Place *at)
-{
-    size_t count = failure_at(at)->shards.count;
-    cell->value = at->figure;
-    if (count == 1)
-        cell_printf(cell, "%d", shard_at(at)->index);
-    else if (count > 1)
-        cell_printf(cell, "%d and %zu more", shard_at(at)->index, count - 1);
-}
-
-#define OF(member) MEMBER(Failure, member)
-#define OF_SHARD(getter) .get = (getter), .is_known = has_shards, .outlet = OUTLET_CSV
-
-static const Field fields[] = {
-    {"arm", .get = get_arm, AS_WORD, COLUMN(20, "arm", 1), .show = show_arm},
-    {"execution_id", .get = get_execution, COLUMN(90, "execution", 11), QUIETLY},
-    {"pipeline", .get = get_pipeline},
-    {"stage", OF(stage), COLUMN(10, "stage", 0)},
-    {"verdict", VERDICT_OF(Failure), COLUMN(30, "verdict", 2), .show = show_outcome},
-    {"abandoned", OF(is_abandoned)},
-    {"cause", .get = get_cause, AS_WORD, COLUMN(40, "cause", 0), .show = show_cause},
-    {"summary", OF(summary), COLUMN(80, "what happened", 10)},
-    {"evidence", OF(evidence)},
-    {"shard", OF_SHARD(get_index), AS_COUNT, COLUMN(50, "shard", 3), .show = show_shard},
-    {"attempts", OF_SHARD(get_attempts), AS_COUNT, COLUMN(60, "attempts", 4)},
-    {"status", OF_SHARD(get_status)},
-    {"state", OF_SHARD(get_state)},
-    {"mem_peak", OF_SHARD(get_peak), AS_BYTES, COLUMN(70, "mem_peak", 5)},
-    {"mem_last", OF_SHARD(get_last_reading), AS_BYTES},
-    {"wasted_cpu", OF_SHARD(get_wasted), AS_SECONDS},
-    {"error_line", .get = get_error_line, .outlet = OUTLET_CSV},
-    {"shards", .get = get_shards, .outlet = OUTLET_JSON},
-    {"log", .get = get_log, .outlet = OUTLET_JSON},
-    {"id", ROW_ID},
-};
 
 static const char *failure_title(Arena *arena, const Row *row)
 {
@@ -180,13 +21,75 @@ static Shards failure_shards(const Row *row)
 
 static const RowOps failure_ops = {
     .name = "failure",
-    .fields = fields,
-    .field_count = COUNT_OF(fields),
+    .fields = failure_fields,
+    .field_count = FAILURE_FIELD_COUNT,
     .title = failure_title,
     .last_released = "error_line",
     .open_hint = "error lines",
     .describe = describe_failure,
     .shards = failure_shards,
+};
+
+static Row failure_row(const Failure *failure)
+{
+    return (Row){.id = failure->id,
+                 .item = failure,
+                 .ops = &failure_ops,
+                 .name = failure->stage,
+                 .is_problem = !failure->is_abandoned};
+}
+
+static size_t count_members(const Listing *listing)
+{
+    return ((const FailureGroup *)listing->parent)->members.count;
+}
+
+static void add_members(Table *table)
+{
+    const FailureGroup *group = table->listing.parent;
+    LIST_EACH (member, &group->members)
+        LIST_PUSH(&table->shared.arena, &table->rows, failure_row(*member));
+}
+
+/* What the members share is on the group's row, which leaves room for what tells them apart. */
+static void fit_to_members(Table *table)
+{
+    LIST_EACH (field, &table->fields) {
+        if (strcmp(field->key, "execution_id") == 0)
+            *field = (Field){field->key, field->get, COLUMN(0, "execution", 0)};
+        else if (strcmp(field->key, "stage") == 0)
+            field->priority = 6;
+        else if (field->kind == COLUMN_WORD)
+            field->title = NULL;
+    }
+}
+
+static const View member_view = {
+    .name = "executions",
+    .title = "Executions",
+    .ops = &failure_ops,
+    .when_empty = "",
+    .count = count_members,
+    .add_rows = add_members,
+    .add_fields = fit_to_members,
+};
+
+static const char *group_title(Arena *arena, const Row *row)
+{
+    const FailureGroup *group = row->item;
+    return arena_printf(arena, "%s (%zu executions)", failure_title(arena, row),
+                        group->members.count);
+}
+
+static const RowOps group_ops = {
+    .name = "failure",
+    .fields = failure_fields,
+    .field_count = FAILURE_FIELD_COUNT,
+    .title = group_title,
+    .last_released = "error_line",
+    .open_hint = "executions",
+    .describe = describe_failure_group,
+    .below = &member_view,
 };
 
 static size_t count_failures(const Listing *listing)
@@ -213,13 +116,53 @@ static void add_failures(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const Contrast *contrast = listing_contrast(&table->listing);
-    LIST_EACH (failure, &contrast->stages.failures) {
-        Row row = {.id = failure->id, .item = failure, .ops = &failure_ops, .name = failure->stage};
-        row.is_problem = !failure->is_abandoned;
-        LIST_PUSH(arena, &table->rows, row);
-    }
+    LIST_EACH (failure, &contrast->stages.failures)
+        LIST_PUSH(arena, &table->rows, failure_row(failure));
     LIST_EACH (failure, &contrast->series.failures)
         LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure));
+}
+
+static void fit_fields(Table *table)
+{
+    fit_titles_to_lone_run(table);
+    fit_to_benchmarks(table);
+}
+
+/*
+ * For people, a group stands in the place of its members. Programs get every failure, and so does
+ * a filter that picks only some of a group.
+ */
+static void gather_groups(Table *table)
+{
+    Arena *arena = &table->shared.arena;
+    const FailureGroups *groups = &listing_contrast(&table->listing)->failure_groups;
+    size_t *shown = ARENA_NEW(arena, size_t, groups->count);
+    bool *is_placed = ARENA_NEW(arena, bool, groups->count);
+    Map by_id = {0};
+    for (size_t i = 0; i < groups->count; i++)
+        map_put(arena, &by_id, groups->items[i].id, i);
+    if (table->arrangement->rows_only || arena->failed)
+        return;
+    LIST_EACH (row, &table->rows)
+        if (row->ops == &failure_ops)
+            shown[map_get(&by_id, ((const Failure *)row->item)->group)]++;
+    size_t kept = 0;
+    LIST_EACH (each, &table->rows) {
+        Row row = *each;
+        size_t index = row.ops == &failure_ops ? map_get(&by_id, ((const Failure *)row.item)->group)
+                                               : MAP_MISSING;
+        if (index != MAP_MISSING && shown[index] > 1 &&
+            shown[index] == groups->items[index].members.count) {
+            if (is_placed[index])
+                continue;
+            is_placed[index] = true;
+            row.item = &groups->items[index];
+            row.id = groups->items[index].id;
+            row.ops = &group_ops;
+        }
+        table->rows.items[kept++] = row;
+    }
+    table->rows.count = kept;
 }
 
 const View failure_view = {
@@ -231,5 +174,6 @@ const View failure_view = {
     .lists_failures = true,
     .count = count_failures,
     .add_rows = add_failures,
-    .add_fields = fit_to_benchmarks,
+    .add_fields = fit_fields,
+    .add_tiers = gather_groups,
 };
