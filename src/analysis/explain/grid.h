@@ -1,0 +1,43 @@
+/* The series of a comparison as points on a grid, whose axes are their dimensions and metric. */
+#pragma once
+
+#include "analysis/series/result.h"
+
+/* The first axis is the metric. */
+#define METRIC_AXIS 0
+
+typedef LIST(size_t) GridIndexes;
+
+/* One value of one axis. */
+typedef struct GridLabel {
+    size_t axis;
+    const char *text;
+    double rank;        /* its order along a numeric axis */
+    GridIndexes points; /* those that have it */
+} GridLabel;
+
+typedef struct GridAxis {
+    const char *key;
+    GridIndexes labels; /* ascending on a numeric axis */
+    Map by_text;
+    bool is_numeric; /* it has three values or more, and all are quantities of one kind */
+} GridAxis;
+
+typedef struct GridPoint {
+    const SeriesResult *row;
+    GridIndexes labels; /* the metric's comes first */
+    double worse;       /* the logarithm of its change, turned so that above zero is worse */
+    double threshold;   /* the logarithm of the noise threshold */
+    double scatter;     /* how far rows like it lie apart by chance, in the same measure */
+} GridPoint;
+
+typedef struct Grid {
+    LIST(GridAxis) axes;
+    LIST(GridLabel) labels;
+    LIST(GridPoint) points;
+} Grid;
+
+/* Of the rows that were compared. Check the arena before using it. */
+Grid grid_of(Arena *arena, const SeriesAnalysis *analysis, const Settings *settings);
+/* Of values that it reorders; 0 when there are none. */
+double grid_quantile(Doubles *values, double share);
