@@ -112,6 +112,9 @@ static int analyze(Contrast *contrast, Comparison *comparison, const Resampling 
     gather_notes(&contrast->notes, arena, b);
     account_for_lone_evidence(contrast, arena, a);
     account_for_lone_evidence(contrast, arena, b);
+    explanations_find(&contrast->explanations, arena,
+                      contrast->has_series ? &contrast->series : NULL,
+                      contrast->has_stages ? &contrast->stages : NULL, contrast->settings);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* A finished, immutable comparison of a baseline with its treatments. */
 #pragma once
 
+#include "analysis/explain/explain.h"
 #include "analysis/live/live.h"
 #include "analysis/series/series.h"
 #include "analysis/stages/stages.h"
@@ -18,6 +19,7 @@ typedef struct Contrast {
     SeriesAnalysis series;
     FailureGroups failure_groups; /* of the stages' failures */
     Live live;
+    Explanations explanations;
     Finding finding; /* of stages and series together */
     size_t removed;  /* series and stages that only the baseline has */
     Strings notes;   /* from loading; the analyses have their own */

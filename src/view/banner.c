@@ -33,6 +33,14 @@ static bool memory_held(const Contrast *contrast)
     return stage_memory_meaning(&contrast->stages.total, contrast->settings) == MEANING_QUIET;
 }
 
+/* Adds the best explanation, if it is of this kind. */
+static void add_explanation(Arena *arena, Strings *parts, const Contrast *contrast, bool of_stages)
+{
+    const Explanation *best = contrast->explanations.all.items;
+    if (contrast->explanations.all.count > 0 && best->is_of_stages == of_stages)
+        strings_add(arena, parts, "%s", best->sentence);
+}
+
 static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
 {
     const StageResult *total = &contrast->stages.total;
@@ -42,6 +50,7 @@ static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
         strings_add(arena, parts, "provisional CPU %s over %zu shard%s",
                     ratio_or_percent(total->provisional_pct).text, total->provisional_shards,
                     text_plural(total->provisional_shards));
+    add_explanation(arena, parts, contrast, true);
     if (!isnan(total->mem_peak_delta) && memory_held(contrast))
         strings_add(arena, parts, "memory held");
     else if (!isnan(total->mem_peak_delta))
@@ -168,6 +177,7 @@ Banner banner_of(Arena *arena, const Contrast *contrast)
     /* Early, since a narrow screen drops parts from the end. */
     if (contrast->has_stages && contrast->stages.is_untested)
         strings_add(arena, &banner.parts, "untested");
+    add_explanation(arena, &banner.parts, contrast, false);
     if (finding->reason && *finding->reason)
         strings_add(arena, &banner.parts, "%s", finding->reason);
     /* JSON and CSV have the parts alone, so these must name whatever the reason does not. */

@@ -129,7 +129,7 @@ static Meter retries_meter(Arena *arena, const Retries *retries)
         detail = arena_printf(arena, ", at up to %s", number_bytes(retries->mem_peak).text);
     else if (retries->exception)
         detail = arena_printf(arena, ": %s", retries->exception);
-    const char *text = arena_printf(arena, "%zu: %s%s", retries->attempts,
+    const char *text = arena_printf(arena, "%zu, as %s%s", retries->attempts,
                                     retries_in_brief(arena, retries), detail);
     return (Meter){"retries", 0, NAN, NAN, text, MEANING_WARNING};
 }

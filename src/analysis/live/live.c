@@ -38,7 +38,7 @@ static Runners find_runners(Live *live, Arena *arena, const Arm *arm, Side side)
 /* A stage that has not said how many shards it has is taken to be like the other arm's. */
 static double expected_width(const ExecutionPair *pair, Side side, const ExecutionPart *part)
 {
-    if (!isnan(part->tally.total_shards))
+    if (part->tally.total_shards > 0)
         return part->tally.total_shards;
     double guess = pair->sides[other_side(side)].total_shards;
     return fmax(pair->sides[side].width, isnan(guess) ? part->execution->input_shards : guess);

@@ -59,7 +59,7 @@ static void fit_to_members(Table *table)
             *field = (Field){field->key, field->get, COLUMN(0, "execution", 0)};
         else if (strcmp(field->key, "stage") == 0)
             field->priority = 6;
-        else if (field->kind == COLUMN_WORD)
+        else if (field->kind == COLUMN_WORD || strcmp(field->key, "count") == 0)
             field->title = NULL;
     }
 }
@@ -126,6 +126,11 @@ static void fit_fields(Table *table)
 {
     fit_titles_to_lone_run(table);
     fit_to_benchmarks(table);
+    /* Only its exception tells one group from another. */
+    LIST_EACH (field, &table->fields)
+        if (strcmp(field->key, "summary") == 0 &&
+            listing_contrast(&table->listing)->failure_groups.count > 1)
+            field->priority = 2;
 }
 
 /*

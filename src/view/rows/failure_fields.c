@@ -136,9 +136,12 @@ static void show_shard(Cell *cell, const Place *at)
         cell_printf(cell, "%d and %zu more", shard_at(at)->index, count - 1);
 }
 
-/* Only a group's row has the group's id. */
+/* Empty unless some failures are alike. Only a group's row has the group's id. */
 static void show_count(Cell *cell, const Place *at)
 {
+    const Contrast *contrast = listing_contrast(at->listing);
+    if (contrast->failure_groups.count < contrast->stages.failures.count)
+        cell_tally(cell, 1, MEANING_QUIET);
     if (at->row->id == failure_at(at)->group)
         cell_tally(cell, ((const FailureGroup *)at->row->item)->members.count, MEANING_PLAIN);
 }
