@@ -1,28 +1,20 @@
-/* A t-test on the mean logarithm of two arms' trials, which allows for a host that drifts. */
+/* A t-test on the means of two arms' trials, which may learn their variance from elsewhere too. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#define TRIAL_BLOCKS 4
-
-typedef struct TrialCost {
-    double total;
-    double blocks[TRIAL_BLOCKS]; /* consecutive parts of the total; NAN when unknown */
-} TrialCost;
+#include "stats/steady.h"
 
 typedef struct TrialTest {
     size_t a_count;
     size_t b_count;
-    bool used_trials;  /* the spread between an arm's trials */
-    bool used_blocks;  /* the drift inside them */
-    double difference; /* of the mean logarithms, b - a */
-    double variance;   /* of one trial's logarithm */
+    double borrowed_degrees; /* those that do not come from the trials' own spread */
+    double difference;       /* of the means, b - a */
+    double variance;         /* of one trial */
 } TrialTest;
 
-/* False when there is nothing to estimate the variance from, or a total is not above zero. */
-bool trial_test_fit(TrialTest *test, const TrialCost *a, size_t a_count, const TrialCost *b,
-                    size_t b_count);
+/* False when there is nothing to estimate the variance from, or a value is not finite. */
+bool trial_test_fit(TrialTest *test, const double *a, size_t a_count, const double *b,
+                    size_t b_count, Scatter borrowed);
+double trial_test_degrees(const TrialTest *test);
 /* Two-sided, against the hypothesis that the difference is `expected`. */
 double trial_test_p_value(const TrialTest *test, double expected);
 /* How far the difference must be from what is expected to be significant at `level`. */

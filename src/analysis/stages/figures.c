@@ -9,8 +9,8 @@ static bool row_begin(OpenRow *row, const StageContext *context)
     result->cpu_per_item_pct = result->provisional_pct = NAN;
     result->items_delta = result->bytes_delta = result->elapsed_pct = result->work_pct = NAN;
     result->mem_peak_delta = result->mem_peak_pct = NAN;
-    result->p_shards = result->repeats_needed = NAN;
-    result->estimate = estimate_untested(NAN);
+    result->p_shards = result->repeats_needed = result->level_pct = NAN;
+    result->estimate = row->outliers = estimate_untested(NAN);
     row->work_scale = 1;
     EACH_SIDE (side) {
         StageSide *figures = &result->sides[side];
@@ -127,6 +127,31 @@ static void add_shards(StageSide *side, const StageContext *context, const Stage
     side->memory_skew = shards_skew(context->scratch, &side->shards, peak_of_shard);
 }
 
+static double mean_input_rows(const OpenRow *row, const StageContext *context, Side side)
+{
+    double sum = 0;
+    for (size_t trial = 0; trial < trial_count(context, side); trial++)
+        sum += row->trials[side][trial].input_rows;
+    return sum / (double)trial_count(context, side);
+}
+
+/* A reducer's real input is its work. Its own count of records holds where that differs more. */
+static void count_input(OpenRow *row, const StageContext *context)
+{
+    StageSide *a = &row->result.sides[SIDE_BASELINE];
+    StageSide *b = &row->result.sides[SIDE_TREATMENT];
+    double a_rows = mean_input_rows(row, context, SIDE_BASELINE);
+    double b_rows = mean_input_rows(row, context, SIDE_TREATMENT);
+    if (!row_is_comparable(row) || !(a_rows > 0) || isnan(b_rows))
+        return;
+    if (!row->counts_shards &&
+        fabs(relative_change(a->work, b->work)) > fabs(relative_change(a_rows, b_rows)))
+        return;
+    row->counts_input = true;
+    a->work = a_rows;
+    b->work = b_rows;
+}
+
 bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair)
 {
     if (!row_begin(row, context))
@@ -144,6 +169,7 @@ bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *p
     row->has_one_sided_memory = row->is_matched && !isnan(sides[SIDE_BASELINE].mem_peak) !=
                                                        !isnan(sides[SIDE_TREATMENT].mem_peak);
     take_differences(row);
+    count_input(row, context);
     return true;
 }
 

@@ -1,18 +1,20 @@
 #include "analysis/stages/judge.h"
 
 #include "analysis/stages/noise_trials.h"
+#include "analysis/stages/outliers.h"
+#include "analysis/stages/reasons.h"
 #include "base/text/number.h"
 
 #include <assert.h>
 #include <ctype.h>
 
 /*
- * A model of noise completes a comparable row's estimate, whose change is known already. It returns
- * false when the row lacks the evidence that it needs. The first that applies is used.
+ * A model of noise completes a comparable row's estimate, whose change is known already. Each has
+ * its turn, and leaves the estimate alone unless it has better evidence.
  */
-typedef bool (*NoiseModel)(OpenRow *row, const StageContext *context);
+typedef void (*NoiseModel)(OpenRow *row, const StageContext *context);
 
-static const NoiseModel NOISE_MODELS[] = {noise_from_trials};
+static const NoiseModel NOISE_MODELS[] = {noise_from_trials, noise_from_outliers};
 
 /* By the shift in CPU, and then by whether peak memory fell, held or rose. */
 static const Verdict VERDICTS[SHIFT_COUNT][3] = {
@@ -28,8 +30,7 @@ static void test_cpu(OpenRow *row, const StageContext *context)
     if (!row_is_comparable(row))
         return;
     for (size_t i = 0; i < COUNT_OF(NOISE_MODELS); i++)
-        if (NOISE_MODELS[i](row, context))
-            break;
+        NOISE_MODELS[i](row, context);
     /* The estimate allows for a difference in work, and the plain change in CPU does not. */
     StageResult *result = &row->result;
     double extra_work = row->work_scale - 1;
@@ -37,10 +38,18 @@ static void test_cpu(OpenRow *row, const StageContext *context)
     result->cpu_pct_high = result->estimate.high * row->work_scale + extra_work;
 }
 
-static Shift cpu_shift(const StageResult *result, const Settings *settings)
+/* Where the sums prove nothing, the level or a few shards may still speak against a pass. */
+static Shift cpu_shift(const OpenRow *row, const Settings *settings)
 {
     Criteria criteria = {settings->noise.value, settings->significance.value, BETTER_LOWER};
-    return estimate_classify(&result->estimate, &criteria);
+    Shift shift = estimate_classify(&row->result.estimate, &criteria);
+    if (shift == SHIFT_GAIN || shift == SHIFT_LOSS)
+        return shift;
+    if (row->level_hint > 0 || row->outliers.change > criteria.noise)
+        return SHIFT_UNPROVEN_LOSS;
+    if (shift == SHIFT_NONE && row->level_hint < 0)
+        return SHIFT_UNPROVEN_GAIN;
+    return shift;
 }
 
 /* Peaks are never tested, so the threshold alone decides. */
@@ -56,46 +65,10 @@ static Verdict weigh(Shift cpu, Shift memory)
     return VERDICTS[cpu][1 + (memory == SHIFT_LOSS) - (memory == SHIFT_GAIN)];
 }
 
-static const char *describe_cpu(const OpenRow *row, const StageContext *context, Shift shift)
-{
-    const StageResult *result = &row->result;
-    Arena *arena = context->scratch;
-    const char *subject = "CPU";
-    if (row->work_scale != 1)
-        subject = context->settings->normalize == NORMALIZE_BYTE ? "CPU per byte" : "CPU per item";
-    if (isnan(result->estimate.change))
-        return "Neither arm used measurable CPU";
-    if (shift == SHIFT_NONE)
-        return arena_printf(arena, "%s moved %s, within the noise threshold of %s", subject,
-                            number_change(result->estimate.change).text,
-                            number_percent(context->settings->noise.value).text);
-    const char *test = "untested";
-    if (result->estimate.basis)
-        test = arena_printf(arena, "p = %s", number_p_value(result->estimate.p_value).text);
-    return arena_printf(arena, "%s %s %s%s (%s)", subject,
-                        result->estimate.change < 0 ? "fell" : "rose",
-                        number_percent(fabs(result->estimate.change)).text,
-                        shift_is_unproven(shift) ? ", which noise could explain" : "", test);
-}
-
-static const char *describe_memory(const StageResult *result, Arena *arena, Shift shift)
-{
-    if (isnan(result->mem_peak_pct))
-        return "";
-    if (shift == SHIFT_NONE)
-        return ", and peak memory held";
-    return arena_printf(arena, ", and peak memory %s %s (%s)",
-                        shift == SHIFT_GAIN ? "fell" : "rose",
-                        number_percent(fabs(result->mem_peak_pct)).text,
-                        number_bytes_change(result->mem_peak_delta).text);
-}
-
 static const char *describe_change(const OpenRow *row, const StageContext *context)
 {
-    const StageResult *result = &row->result;
-    return arena_printf(
-        context->scratch, "%s%s.", describe_cpu(row, context, cpu_shift(result, context->settings)),
-        describe_memory(result, context->scratch, memory_shift(result, context->settings)));
+    return row_reason(row, context, cpu_shift(row, context->settings),
+                      memory_shift(&row->result, context->settings));
 }
 
 static void conclude(OpenRow *row, Arena *arena, Verdict verdict, const char *format, ...)
@@ -113,33 +86,12 @@ static void conclude(OpenRow *row, Arena *arena, Verdict verdict, const char *fo
         row->result.why = arena_printf(arena, "%c%s", why[0] - 'a' + 'A', why + 1);
 }
 
-static const char *why_untested(const OpenRow *row)
-{
-    const StageSide *baseline = &row->result.sides[SIDE_BASELINE];
-    if (row->has_unequal_shards)
-        return "one run an arm, with unequal shard counts";
-    if (baseline->total_shards < TRIAL_BLOCKS)
-        return "one run an arm, of fewer than 4 shards";
-    return "one run an arm, without the CPU of its shards";
-}
-
 static void judge_change(OpenRow *row, const StageContext *context)
 {
     StageResult *result = &row->result;
-    Shift shift = cpu_shift(result, context->settings);
+    Shift shift = cpu_shift(row, context->settings);
     Verdict verdict = weigh(shift, memory_shift(result, context->settings));
-    const char *direction = shift == SHIFT_UNPROVEN_GAIN ? "gain" : "loss";
-    if (!isnan(result->repeats_needed))
-        ROW_NOTE(row, context, "unproven %s: %s repeats of each arm should settle it", direction,
-                 number_count(result->repeats_needed).text);
-    else if (shift_is_unproven(shift))
-        ROW_NOTE(row, context, "unproven %s: no practical number of repeats would settle it",
-                 direction);
-    if (result->estimate.basis)
-        ROW_NOTE(row, context, "the smallest change that the test could have detected is %s",
-                 number_percent(result->estimate.detectable).text);
-    else if (!isnan(result->estimate.change))
-        ROW_NOTE(row, context, "untested (%s): the threshold alone decides", why_untested(row));
+    row_note_test(row, context, shift);
     result->is_unproven_gain = shift == SHIFT_UNPROVEN_GAIN && verdict == VERDICT_INCONCLUSIVE;
     row->is_untested = !result->estimate.basis && !isnan(result->estimate.change);
     conclude(row, context->arena, verdict, "%s", describe_change(row, context));

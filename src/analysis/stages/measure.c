@@ -73,8 +73,8 @@ static Tally tally_shards(StageRun *run, double width)
         last = fmax(last, shard.result->updated);
         if (!shard_has_result(&shard))
             continue;
-        double block = floor(shard.index * (double)TRIAL_BLOCKS / width);
-        sum.cpu.blocks[(size_t)fmin(fmax(block, 0), TRIAL_BLOCKS - 1)] += shard.result->cpu;
+        double slice = floor(shard.index * (double)TRIAL_SLICES / width);
+        sum.cpu.slices[(size_t)fmin(fmax(slice, 0), TRIAL_SLICES - 1)] += shard.result->cpu;
         sum.cpu.total += shard.result->cpu;
         sum.items += shard.result->items;
         sum.bytes += shard.result->bytes;
@@ -107,10 +107,20 @@ static void forget_figures(Tally *tally)
     tally->mem_peak = tally->elapsed = tally->total_shards = NAN;
 }
 
-static void forget_blocks(Tally *tally)
+static void forget_slices(Tally *tally)
 {
-    for (size_t block = 0; block < TRIAL_BLOCKS; block++)
-        tally->cpu.blocks[block] = NAN;
+    for (size_t slice = 0; slice < TRIAL_SLICES; slice++)
+        tally->cpu.slices[slice] = NAN;
+}
+
+static double input_rows(const Stage *stage, double width)
+{
+    if (stage->inputs.count == 0 || (double)stage->inputs.count != width)
+        return NAN;
+    double rows = 0;
+    LIST_EACH (input, &stage->inputs)
+        rows += input->rows;
+    return rows;
 }
 
 /* The stage row's figures win; the shards' stand in for the columns that it lacks. */
@@ -182,9 +192,11 @@ void stage_run_measure(StageRun *run, Widths *widths, bool is_followed, bool is_
 
     tally.progress = progress;
     tally.parts = 1;
+    tally.cpu.level = NAN;
+    tally.input_rows = input_rows(stage, width);
     tally.total_shards = progress == PROGRESS_FINISHED ? width : planned_width(run);
     if (!is_whole && !(tally.shards_done >= LEAST_SHARE_FOR_BLOCKS * stated_width(stage)))
-        forget_blocks(&tally);
+        forget_slices(&tally);
     if (run->shard_count == 0 || (progress == PROGRESS_FINISHED && !is_whole))
         forget_figures(&tally);
     if (stage->has_row)
@@ -197,7 +209,7 @@ void stage_run_measure(StageRun *run, Widths *widths, bool is_followed, bool is_
 void stage_run_mark_lost(StageRun *run)
 {
     run->origin = ROW_LOST;
-    run->tally = (Tally){.parts = 1, .shards_done = NAN};
+    run->tally = (Tally){.parts = 1, .cpu.level = NAN, .input_rows = NAN, .shards_done = NAN};
     forget_figures(&run->tally);
-    forget_blocks(&run->tally);
+    forget_slices(&run->tally);
 }

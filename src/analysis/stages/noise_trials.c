@@ -1,45 +1,191 @@
 #include "analysis/stages/noise_trials.h"
 
-#define INTERVAL_LEVEL 0.05
+#include "base/text/text.h"
+#include "stats/trial_test.h"
 
-static bool fit_trials(TrialTest *test, const OpenRow *row, const StageContext *context)
+/* Drift counts as one pair of trials' worth, however many there are: blocks share their host. */
+#define DRIFT_DEGREES (TRIAL_BLOCKS - 1)
+/* Neighbouring slices share their luck, so a lone run is worth at most half of them. */
+#define INDEPENDENT_SLICES (TRIAL_SLICES / 2.0)
+/* The level is tested when its variance is under this share of the sum's. */
+#define STEADIER 0.5
+/* It is a second look at the same runs, and pays for that. */
+#define LEVEL_PENALTY 2
+/* A steady level that shows under half of the sums' change hints at interference. */
+#define UNCONFIRMED_PENALTY 10
+/* A level that has moved with a p-value under this casts doubt on a pass. */
+#define DOUBT_LEVEL 0.2
+/* No step or stray is sought in noise finer than a thousandth. */
+#define LEAST_VARIANCE 1e-6
+
+/* The test of one figure of each run. */
+typedef struct Fit {
+    StageFigure figure;
+    TrialTest test;
+    bool is_tested;
+    bool used_blocks;
+    Steady history;
+    Doubles earlier; /* the sums of the earlier runs that have the figure */
+    double change;   /* of the mean logarithm, beyond what the work explains */
+    double penalty;  /* what its p-value is multiplied by */
+} Fit;
+
+/* What the runs' own parts say of the variance of a whole run's logarithm. */
+typedef struct Drift {
+    double of_run; /* NAN when the parts do not compare */
+    double of_slice;
+} Drift;
+
+static Drift measure_drift(const OpenRow *row, const StageContext *context)
 {
-    TrialCost *costs[SIDE_COUNT];
-    size_t counts[SIDE_COUNT];
-    EACH_SIDE (side) {
-        counts[side] = trial_count(context, side);
-        costs[side] = ARENA_NEW(context->scratch, TrialCost, counts[side]);
-        if (!costs[side])
-            return false;
-        for (size_t trial = 0; trial < counts[side]; trial++) {
-            costs[side][trial] = row->trials[side][trial].cpu;
-            if (row->has_unequal_shards)
-                costs[side][trial].blocks[0] = NAN;
-        }
-    }
-    return trial_test_fit(test, costs[SIDE_BASELINE], counts[SIDE_BASELINE], costs[SIDE_TREATMENT],
-                          counts[SIDE_TREATMENT]);
+    LIST(TrialCost) costs = {0};
+    EACH_SIDE (side)
+        for (size_t trial = 0; trial < trial_count(context, side); trial++)
+            LIST_PUSH(context->scratch, &costs, row->trials[side][trial].cpu);
+    if (row->has_unequal_shards || costs.count < 2)
+        return (Drift){NAN, NAN};
+    Drift drift = {drift_variance(costs.items, costs.count, TRIAL_BLOCKS) / TRIAL_BLOCKS,
+                   drift_variance(costs.items, costs.count, TRIAL_SLICES)};
+    if (costs.count == 2 && !isnan(drift.of_run))
+        drift.of_run = fmax(drift.of_run, drift.of_slice / INDEPENDENT_SLICES);
+    return drift;
 }
 
-bool noise_from_trials(OpenRow *row, const StageContext *context)
+static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigure figure,
+                      Drift drift)
 {
-    TrialTest test;
-    if (!fit_trials(&test, row, context))
-        return false;
-    Estimate *estimate = &row->result.estimate;
-    double level = context->settings->significance.value;
+    Fit fit = {.figure = figure, .used_blocks = !isnan(drift.of_run), .change = NAN, .penalty = 1};
+    Doubles logs[SIDE_COUNT] = {0};
+    Scatter trials = {0};
+    EACH_SIDE (side) {
+        for (size_t trial = 0; trial < trial_count(context, side); trial++) {
+            const TrialCost *cost = &row->trials[side][trial].cpu;
+            LIST_PUSH(context->scratch, &logs[side],
+                      log(figure == TESTED_LEVEL ? cost->level : cost->total));
+        }
+        trials = scatter_sum(trials, scatter_of(logs[side].items, logs[side].count));
+    }
+    if (!isfinite(trials.squares) || context->scratch->failed)
+        return fit;
+
+    Doubles earlier = {0};
+    LIST_EACH (cost, &row->earlier) {
+        double value = log(figure == TESTED_LEVEL ? cost->level : cost->total);
+        if (isfinite(value) && LIST_PUSH(context->scratch, &fit.earlier, cost->total))
+            LIST_PUSH(context->scratch, &earlier, value);
+    }
+    /* A host whose slices scatter widely can move a whole run as far. */
+    fit.history =
+        steady_fit(earlier.items, earlier.count, trials, fmax(drift.of_slice, LEAST_VARIANCE));
+    Scatter borrowed = fit.history.scatter;
+    if (fit.used_blocks)
+        borrowed = scatter_sum(borrowed, (Scatter){DRIFT_DEGREES * drift.of_run, DRIFT_DEGREES});
+    const Doubles *a = &logs[SIDE_BASELINE];
+    const Doubles *b = &logs[SIDE_TREATMENT];
+    fit.is_tested = trial_test_fit(&fit.test, a->items, a->count, b->items, b->count, borrowed);
+    fit.change = fit.test.difference - log(row->work_scale);
+    return fit;
+}
+
+static double p_value_of(const Fit *fit, const OpenRow *row)
+{
+    return fmin(1, fit->penalty * trial_test_p_value(&fit->test, log(row->work_scale)));
+}
+
+static void name_sources(StageResult *result, const StageContext *context, const Fit *fit)
+{
+    Arena *scratch = context->scratch;
+    Strings names = {0};
+    Strings phrases = {0};
+    size_t trials = fit->test.a_count + fit->test.b_count;
+    if (trials > 2) {
+        strings_add(scratch, &names, "trials");
+        strings_add(scratch, &phrases, "the spread of %zu trials", trials);
+    }
+    if (fit->history.scatter.degrees > 0) {
+        result->history_runs = fit->earlier.count - fit->history.strays;
+        strings_add(scratch, &names, "history");
+        strings_add(scratch, &phrases, "%zu earlier runs", result->history_runs);
+    }
+    if (fit->used_blocks) {
+        strings_add(scratch, &names, "blocks");
+        strings_add(scratch, &phrases, "the drift inside each run");
+    }
+    result->estimate.basis = strings_join(context->arena, &names, "+");
+    result->noise = strings_join(context->arena, &phrases, " and ");
+}
+
+static void describe_history(OpenRow *row, const StageContext *context, const Fit *fit)
+{
+    const Steady *history = &fit->history;
+    for (size_t i = 0; i < fit->earlier.count; i++)
+        if (history->is_latest[i])
+            LIST_PUSH(context->arena, &row->result.history_cpu, fit->earlier.items[i]);
+    if (history->steps > 0)
+        ROW_NOTE(row, context, "history: %zu step%s in CPU did not count as noise", history->steps,
+                 text_plural(history->steps));
+    if (history->strays > 0)
+        ROW_NOTE(row, context, "history: left out %zu run%s far from the others", history->strays,
+                 text_plural(history->strays));
+}
+
+static void adopt(OpenRow *row, const StageContext *context, const Fit *fit)
+{
+    StageResult *result = &row->result;
+    Estimate *estimate = &result->estimate;
+    double level = context->settings->significance.value / fit->penalty;
     double threshold = context->settings->noise.value;
-    double expected = log(row->work_scale);
-    double margin = trial_test_margin(&test, INTERVAL_LEVEL);
-    estimate->p_value = trial_test_p_value(&test, expected);
-    estimate->low = expm1(test.difference - expected - margin);
-    estimate->high = expm1(test.difference - expected + margin);
-    estimate->detectable = fmax(expm1(trial_test_margin(&test, level)), threshold);
-    estimate->basis = "blocks";
-    if (test.used_trials)
-        estimate->basis = test.used_blocks ? "trials+blocks" : "trials";
+    double margin = trial_test_margin(&fit->test, INTERVAL_LEVEL);
+    estimate->p_value = p_value_of(fit, row);
+    estimate->low = expm1(fit->change - margin);
+    estimate->high = expm1(fit->change + margin);
+    /* The figure that is shown stays the sum, so the interval reaches to it. */
+    if (fit->figure == TESTED_LEVEL) {
+        estimate->low = fmin(estimate->low, estimate->change);
+        estimate->high = fmax(estimate->high, estimate->change);
+    }
+    estimate->detectable = fmax(expm1(trial_test_margin(&fit->test, level)), threshold);
+    result->tested = fit->figure;
+    name_sources(result, context, fit);
+    describe_history(row, context, fit);
     if (!row->obstacle && change_exceeds(estimate->change, threshold) &&
-        !(estimate->p_value < level))
-        row->result.repeats_needed = trial_test_trials_needed(&test, expected, level);
-    return true;
+        !(estimate->p_value < context->settings->significance.value))
+        result->repeats_needed = trial_test_trials_needed(&fit->test, log(row->work_scale), level);
+}
+
+/* Interference in one arm can cancel a real change in the sums. The level still shows it. */
+static double hint_of_level(const OpenRow *row, const Fit *sum, const Fit *level, double threshold)
+{
+    double change = expm1(level->change);
+    if (!change_exceeds(change, threshold) ||
+        (level->is_tested && p_value_of(level, row) >= DOUBT_LEVEL))
+        return 0;
+    double margin = trial_test_margin(&sum->test, INTERVAL_LEVEL);
+    double reach = expm1(sum->change + copysign(margin, change));
+    bool sums_allow_it = reach * change > 0 && change_exceeds(reach, threshold);
+    return sums_allow_it ? change : 0;
+}
+
+void noise_from_trials(OpenRow *row, const StageContext *context)
+{
+    Fit sum = fit_figure(row, context, TESTED_SUM, measure_drift(row, context));
+    if (!sum.is_tested)
+        return;
+    Fit level = fit_figure(row, context, TESTED_LEVEL, (Drift){NAN, NAN});
+    double threshold = context->settings->noise.value;
+    row->result.level_pct = expm1(level.change);
+    row->level_hint = hint_of_level(row, &sum, &level, threshold);
+
+    const Fit *best = &sum;
+    if (level.is_tested && trial_test_degrees(&level.test) > 1 &&
+        level.test.variance < STEADIER * sum.test.variance) {
+        level.penalty = LEVEL_PENALTY;
+        if (!(level.change / sum.change >= 0.5))
+            sum.penalty = UNCONFIRMED_PENALTY;
+        bool concurs = level.change * row->result.estimate.change > 0 &&
+                       change_exceeds(expm1(level.change), threshold);
+        if (concurs && p_value_of(&level, row) < p_value_of(&sum, row))
+            best = &level;
+    }
+    adopt(row, context, best);
 }

@@ -1,7 +1,7 @@
-/* The noise that shows between an arm's trials, and between the blocks of one trial's shards. */
+/* Noise as repeated trials, earlier runs and the drift inside a run show it. */
 #pragma once
 
 #include "analysis/stages/row.h"
 
-/* A NoiseModel; see judge.c. */
-bool noise_from_trials(OpenRow *row, const StageContext *context);
+/* Tests the row's sums, and its levels where those are steadier. */
+void noise_from_trials(OpenRow *row, const StageContext *context);

@@ -180,7 +180,7 @@ void row_check_churn(OpenRow *row, const StageContext *context)
     }
 }
 
-void stage_note_arms(const StageContext *context, const ExecutionRuns *runs)
+void stage_note_arms(const StageContext *context, const ExecutionRuns *runs, bool has_history)
 {
     LIST_EACH (run, runs) {
         const char *side = side_name(run->side);
@@ -202,9 +202,9 @@ void stage_note_arms(const StageContext *context, const ExecutionRuns *runs)
         if (trial_count(context, side) == 1)
             single =
                 single ? "each arm" : arena_printf(context->scratch, "the %s", side_name(side));
-    if (single)
+    if (single && !has_history)
         STAGE_NOTE(context, data,
                    "%s has one run: a host that is slow from start to end looks just like a change "
-                   "in the code, and only repeated trials (A1+A2+A3) tell them apart",
+                   "in the code, and only repeated trials (A1+A2+A3) or --history tell them apart",
                    single);
 }

@@ -7,4 +7,4 @@
 void row_note_data(OpenRow *row, const StageContext *context, const StagePair *pair);
 /* Notes lost attempts and stragglers. Too many lost attempts keep the row from being judged. */
 void row_check_churn(OpenRow *row, const StageContext *context);
-void stage_note_arms(const StageContext *context, const ExecutionRuns *runs);
+void stage_note_arms(const StageContext *context, const ExecutionRuns *runs, bool has_history);

@@ -30,6 +30,17 @@ typedef struct StageSide {
     Skew memory_skew;
 } StageSide;
 
+/* A shard whose CPU moved far more than its neighbours' did. */
+typedef struct OutlyingShard {
+    const char *execution; /* the id, in the treatment's first trial */
+    int index;
+    double cpu[SIDE_COUNT];
+    double added_cpu; /* beyond what the whole stage moved by */
+} OutlyingShard;
+
+/* What a row's p-value is about. */
+typedef enum StageFigure { TESTED_SUM, TESTED_LEVEL, TESTED_OUTLIERS } StageFigure;
+
 typedef enum StageKind { STAGE_SINGLE, STAGE_PIPELINE_SUM, STAGE_TOTAL } StageKind;
 typedef enum WorkCheck { WORK_UNCHECKED, WORK_MATCHES, WORK_DIFFERS } WorkCheck;
 
@@ -59,8 +70,14 @@ typedef struct StageResult {
 
     /* The change that the verdict rests on: in CPU, or in CPU per item or byte. */
     Estimate estimate;
-    double p_shards;       /* NAN for a sum */
-    double repeats_needed; /* trials an arm that should settle an unproven change */
+    StageFigure tested;
+    const char *noise;            /* the estimate's basis in words: "6 earlier runs" */
+    double level_pct;             /* the change in the least disturbed quarter of the shards */
+    size_t history_runs;          /* the earlier runs that taught the noise */
+    Doubles history_cpu;          /* of those since the last step */
+    LIST(OutlyingShard) outliers; /* the largest first */
+    double p_shards;              /* NAN for a sum */
+    double repeats_needed;        /* trials an arm that should settle an unproven change */
 
     Verdict verdict;
     bool is_unproven_gain; /* inconclusive, but in a way that lets the comparison pass */

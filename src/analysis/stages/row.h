@@ -4,6 +4,17 @@
 
 #include "analysis/stages/result.h"
 
+#define INTERVAL_LEVEL 0.05
+
+/* What an earlier run of the same work cost. */
+typedef struct EarlierCost {
+    size_t run;
+    double total;
+    double level; /* NAN without its shards */
+} EarlierCost;
+
+typedef LIST(EarlierCost) EarlierCosts;
+
 typedef struct OpenRow {
     StageResult result;
     Tally *trials[SIDE_COUNT]; /* one for each of the arm's trials */
@@ -12,6 +23,10 @@ typedef struct OpenRow {
     bool has_unequal_shards;   /* so that blocks do not compare */
     bool has_one_sided_memory; /* so that peaks do not compare */
     bool counts_shards;
+    bool counts_input;               /* its work is what its reducers read */
+    EarlierCosts earlier;            /* oldest first */
+    double level_hint;               /* a change of level that the sums may be hiding, or 0 */
+    Estimate outliers;               /* what its outlying shards add to its CPU */
     double finished_cpu[SIDE_COUNT]; /* of the shards that finished in both arms */
     double work_scale;               /* how many times the baseline's work the verdict allows for */
     const char *obstacle;            /* a clause on why CPU cannot be judged, or NULL */

@@ -97,23 +97,32 @@ static void read_execution(Arena *arena, ExecutionRun *run, Widths *widths)
         run->input_shards = stated_width(first);
 }
 
-ExecutionRuns stage_runs_read(const StageContext *context)
+static ExecutionRuns read_arms(Arena *arena, const Arm *const *arms, size_t count)
 {
     ExecutionRuns runs = {0};
-    Widths widths = {.arena = context->scratch};
-    EACH_SIDE (side) {
-        const Arm *arm = context->arms[side];
-        for (size_t trial = 0; trial < arm->trials.count; trial++) {
-            LIST_EACH (execution, &arm->trials.items[trial].executions) {
+    Widths widths = {.arena = arena};
+    for (Side side = 0; side < count; side++) {
+        for (size_t trial = 0; trial < arms[side]->trials.count; trial++) {
+            LIST_EACH (execution, &arms[side]->trials.items[trial].executions) {
                 widths_learn(&widths, *execution);
-                LIST_PUSH(context->scratch, &runs,
+                LIST_PUSH(arena, &runs,
                           (ExecutionRun){.execution = *execution, .side = side, .trial = trial});
             }
         }
     }
     LIST_EACH (run, &runs)
-        read_execution(context->scratch, run, &widths);
+        read_execution(arena, run, &widths);
     return runs;
+}
+
+ExecutionRuns stage_runs_read(const StageContext *context)
+{
+    return read_arms(context->scratch, context->arms, SIDE_COUNT);
+}
+
+ExecutionRuns stage_runs_of_arm(Arena *arena, const Arm *arm)
+{
+    return read_arms(arena, &arm, 1);
 }
 
 Progress execution_run_progress(const ExecutionRun *run)

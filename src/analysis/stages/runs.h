@@ -22,6 +22,8 @@ typedef LIST(ExecutionRun) ExecutionRuns;
 typedef LIST(ExecutionRun *) Members;
 
 ExecutionRuns stage_runs_read(const StageContext *context);
+/* For an arm that is no side of the comparison. */
+ExecutionRuns stage_runs_of_arm(Arena *arena, const Arm *arm);
 /* Appends a stage that the execution should have gone on to. */
 void execution_run_expect(Arena *arena, ExecutionRun *run, const char *name);
 Progress execution_run_progress(const ExecutionRun *run);

@@ -2,8 +2,11 @@
 
 #include "analysis/stages/figures.h"
 #include "analysis/stages/finding.h"
+#include "analysis/stages/history.h"
 #include "analysis/stages/judge.h"
+#include "analysis/stages/level.h"
 #include "analysis/stages/notes.h"
+#include "analysis/stages/outliers.h"
 #include "analysis/stages/submissions.h"
 #include "analysis/stages/work.h"
 #include "analysis/triage/triage.h"
@@ -17,6 +20,7 @@ typedef struct Builder {
     const StageAnalysis *previous;
     Map previous_rows; /* by id */
     Docket docket;
+    StageHistory history;
 } Builder;
 
 static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const ShardPairs *pairs,
@@ -52,6 +56,23 @@ static int compare_shards(Builder *builder, OpenRow *row, Error *error)
     return status;
 }
 
+static int study_runs(Builder *builder, OpenRow *row, const StagePair *pair, Error *error)
+{
+    const StageContext *context = &builder->context;
+    StageRuns earlier = row_add_history(row, context, &builder->history, pair);
+    if (arena_check(context->scratch, error))
+        return -1;
+    if (!row_is_comparable(row))
+        return 0;
+    Arena arena = {0};
+    Grid grid = grid_build(&arena, row, context, pair, &earlier);
+    row_set_levels(row, &arena, &grid);
+    row_find_outliers(row, context, &arena, &grid);
+    int status = arena_check(&arena, error);
+    arena_free(&arena);
+    return status;
+}
+
 static int add_stage(Builder *builder, const Pipeline *pipeline, const StagePair *pair,
                      Error *error)
 {
@@ -67,7 +88,8 @@ static int add_stage(Builder *builder, const Pipeline *pipeline, const StagePair
     if (!row_from_pair(&row, context, pair))
         return error_no_memory(error);
     row_note_data(&row, context, pair);
-    if (cancel_check(builder->resampling->cancel, error) || compare_shards(builder, &row, error))
+    if (cancel_check(builder->resampling->cancel, error) || compare_shards(builder, &row, error) ||
+        study_runs(builder, &row, pair, error))
         return -1;
     row_check_churn(&row, context);
     row_judge(&row, context);
@@ -84,6 +106,7 @@ static int judge_sum(OpenRow *sum, const Builder *builder, size_t first, Error *
     if (!row_from_parts(sum, &builder->context, &parts))
         return error_no_memory(error);
     row_check_work_of_parts(sum, &builder->context, &parts);
+    row_add_history_of_parts(sum, &builder->context, &parts);
     row_judge(sum, &builder->context);
     return 0;
 }
@@ -194,12 +217,13 @@ static int analyze(StageAnalysis *out, Builder *builder, Error *error)
     if (arena_check(context->scratch, error) ||
         stage_match(&pipelines, context, &docket->runs, error))
         return -1;
+    builder->history = stage_history_read(context, &docket->runs);
     LIST_EACH (pipeline, &pipelines)
         if (add_pipeline(builder, pipeline, pipelines.count == 1, error))
             return -1;
     if (add_total(builder, &pipelines, error))
         return -1;
-    stage_note_arms(context, &docket->runs);
+    stage_note_arms(context, &docket->runs, docket->total.result.history_runs > 0);
     docket->failures = triage_failures(context->arena, &docket->runs);
     publish(out, context, docket);
     return arena_check(context->scratch, error) ? -1 : arena_check(context->arena, error);

@@ -122,3 +122,8 @@ void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
         STAGE_CAVEAT(context, "an earlier submission of the %s is left out", side_name(side));
     }
 }
+
+bool submission_may_part(const Execution *earlier, const Execution *later)
+{
+    return earlier->job_ended < later->started || later->started - earlier->updated > LONG_PAUSE;
+}

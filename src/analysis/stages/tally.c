@@ -6,12 +6,14 @@ void tally_add(Tally *sum, const Tally *part)
         sum->progress = part->progress;
     sum->parts += part->parts;
     sum->cpu.total += part->cpu.total;
-    for (size_t block = 0; block < TRIAL_BLOCKS; block++)
-        sum->cpu.blocks[block] += part->cpu.blocks[block];
+    sum->cpu.level += part->cpu.level;
+    for (size_t slice = 0; slice < TRIAL_SLICES; slice++)
+        sum->cpu.slices[slice] += part->cpu.slices[slice];
     sum->items += part->items;
     sum->bytes += part->bytes;
     sum->work_items += part->work_items;
     sum->work_bytes += part->work_bytes;
+    sum->input_rows += part->input_rows;
     sum->mem_peak = fmax(sum->mem_peak, part->mem_peak);
     sum->elapsed += part->elapsed;
     sum->total_shards += part->total_shards;

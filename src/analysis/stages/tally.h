@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/execution.h"
-#include "stats/trial_test.h"
+#include "stats/drift.h"
 
 #include <math.h>
 
@@ -24,7 +24,8 @@ typedef struct Tally {
     double bytes;
     double work_items;
     double work_bytes;
-    double mem_peak; /* the highest known */
+    double input_rows; /* what its reducers read; NAN unless they all reported */
+    double mem_peak;   /* the highest known */
     double elapsed;
     double total_shards;
     double shards_done;

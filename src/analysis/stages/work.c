@@ -112,6 +112,8 @@ static void compare_counts(OpenRow *row, const StageContext *context)
     } else {
         ROW_NOTE(row, context, "the work is unchecked: there is no count of items");
     }
+    if (row->counts_input && result->work == WORK_DIFFERS)
+        ROW_NOTE(row, context, "the work is the rows that the reducers read, by zephyr.shuffle");
     double bytes_change = relative_change(a->bytes, b->bytes);
     if (result->work != WORK_DIFFERS && change_exceeds(bytes_change, tolerance))
         ROW_NOTE(row, context, "bytes differ by %s, but Zephyr's count of bytes is shallow",

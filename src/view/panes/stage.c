@@ -4,7 +4,6 @@
 #include "view/panes/small_table.h"
 
 #include <math.h>
-#include <string.h>
 
 static void add_sides(Table *table, const StageResult *stage, const char *name, double a, double b,
                       ShortText (*format)(double))
@@ -93,15 +92,6 @@ static void add_work_check(Pane *pane, const Settings *settings, const StageResu
                       number_percent(settings->work_tolerance).text);
 }
 
-static const char *basis_phrase(const char *basis)
-{
-    if (strcmp(basis, "blocks") == 0)
-        return "the drift between blocks of shards";
-    if (strcmp(basis, "trials") == 0)
-        return "the spread between trials";
-    return "the spread between trials and the drift within them";
-}
-
 static void add_trials(Pane *pane, const StageResult *stage)
 {
     Arena *arena = &pane->shared.arena;
@@ -123,12 +113,17 @@ static void add_test(Pane *pane, const Settings *settings, const StageResult *st
         return;
     if (stage->estimate.basis && !isnan(stage->estimate.p_value))
         pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
-                      number_p_value(stage->estimate.p_value).text,
-                      basis_phrase(stage->estimate.basis));
+                      number_p_value(stage->estimate.p_value).text, stage->noise);
     else
-        pane_add_text(pane, "Test", MEANING_WARNING,
-                      "Untested: that takes repeated trials, or the same 4 or more shards in both "
-                      "arms.");
+        pane_add_text(
+            pane, "Test", MEANING_WARNING,
+            "Untested: that takes repeated trials, history, or the same 4 or more shards in both "
+            "arms.");
+    if (!isnan(stage->level_pct))
+        pane_add_text(pane, NULL, MEANING_QUIET,
+                      "The least disturbed quarter of the shards moved %s%s.",
+                      number_change(stage->level_pct).text,
+                      stage->tested == TESTED_LEVEL ? ", and the p-value is of that" : "");
     if (!isnan(stage->p_shards))
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "Shard against shard, p is %s. A busy host moves every shard, so this never "

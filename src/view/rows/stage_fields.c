@@ -75,6 +75,28 @@ static Value get_skews(const Place *at)
     return value_object(members);
 }
 
+static Value get_tested(const Place *at)
+{
+    static const char *const NAMES[] = {
+        [TESTED_SUM] = "sum", [TESTED_LEVEL] = "level", [TESTED_OUTLIERS] = "shards"};
+    const StageResult *stage = stage_at(at);
+    return value_text(stage->estimate.basis ? NAMES[stage->tested] : NULL);
+}
+
+static Value get_outliers(const Place *at)
+{
+    Values shards = {0};
+    LIST_EACH (shard, &stage_at(at)->outliers) {
+        Values members = {0};
+        values_add(at->arena, &members, "execution_id", value_text(shard->execution));
+        values_add(at->arena, &members, "shard", value_number(shard->index));
+        values_add(at->arena, &members, "cpu_baseline", value_number(shard->cpu[SIDE_BASELINE]));
+        values_add(at->arena, &members, "cpu_treatment", value_number(shard->cpu[SIDE_TREATMENT]));
+        values_add(at->arena, &shards, NULL, value_object(members));
+    }
+    return value_list(shards);
+}
+
 static ShortText seconds_change(double seconds)
 {
     return number_signed(number_seconds(seconds), seconds);
@@ -263,6 +285,11 @@ static const Field fields[] = {
     {"trial_cpu_treatment", OF(sides[SIDE_TREATMENT].trial_cpu), .outlet = OUTLET_JSON},
     {"skew_baseline", SIDE(SIDE_BASELINE, get_skews), .outlet = OUTLET_JSON},
     {"skew_treatment", SIDE(SIDE_TREATMENT, get_skews), .outlet = OUTLET_JSON},
+    {"tested", .get = get_tested, AS_WORD},
+    {"level_pct", OF(level_pct), AS_CHANGE},
+    {"history_runs", OF(history_runs), AS_COUNT},
+    {"history_cpu", OF(history_cpu), .outlet = OUTLET_JSON},
+    {"outlying_shards", .get = get_outliers, .outlet = OUTLET_JSON},
     {"id", ROW_ID},
 };
 
