@@ -86,7 +86,8 @@ static Candidate test_candidate(Search *search, const GridShard *shard)
 {
     const Grid *grid = search->grid;
     double change = read_shard(search, shard);
-    Candidate candidate = {{shard->execution->id, shard->index}, .p_value = NAN};
+    Candidate candidate = {.shard = {.execution = shard->execution->id, .index = shard->index},
+                           .p_value = NAN};
     double *cpu = candidate.shard.cpu;
     EACH_SIDE (side)
         for (size_t trial = 0; trial < grid->trials[side]; trial++)
@@ -151,8 +152,9 @@ void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena, 
 {
     size_t count = grid->shards.count;
     double *changes = ARENA_NEW(arena, double, count + 1);
-    Search search = {grid, ARENA_NEW(arena, double, grid->columns),
-                     ARENA_NEW(arena, double, grid->columns)};
+    Search search = {.grid = grid,
+                     .offsets = ARENA_NEW(arena, double, grid->columns),
+                     .costs = ARENA_NEW(arena, double, grid->columns)};
     if (count < SHARDS_PER_OUTLIER || arena->failed)
         return;
     find_offsets(&search, changes);

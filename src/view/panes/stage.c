@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* Of each arm. The figures under Test list them all. */
+#define MOST_RUNS_DRAWN 10
+
 static void add_sides(Table *table, const StageResult *stage, const char *name, double a, double b,
                       ShortText (*format)(double))
 {
@@ -163,6 +166,49 @@ static void add_shard_chart(Pane *pane, const char *title, Chart *chart, const S
     pane_add_chart(pane, title, chart);
 }
 
+/* The shards are in order of trial. */
+static void add_run_traces(Chart *chart, Arena *arena, Arena *scratch, const StageResult *stage,
+                           Side side)
+{
+    const Shards *shards = &stage->sides[side].shards;
+    size_t drawn = 0;
+    for (size_t first = 0, end = 0; first < shards->count && drawn < MOST_RUNS_DRAWN; first = end) {
+        size_t trial = shards->items[first].trial;
+        Doubles values = {0};
+        for (; end < shards->count && shards->items[end].trial == trial; end++)
+            LIST_PUSH(scratch, &values, shard_cpu(&shards->items[end]));
+        chart_add_trace(arena, chart, arena_printf(arena, "%s%zu", side_letter(side), trial + 1),
+                        side_meaning(side), NULL, values.items, values.count);
+        drawn++;
+    }
+}
+
+static void add_runs_apart(Pane *pane, const StageResult *stage)
+{
+    const StageSide *a = &stage->sides[SIDE_BASELINE];
+    const StageSide *b = &stage->sides[SIDE_TREATMENT];
+    if (a->trial_cpu.count < 2 && b->trial_cpu.count < 2 && stage->history_cpu.count == 0)
+        return;
+    Arena *arena = &pane->shared.arena;
+    Arena scratch = {0};
+    Chart chart = chart_new(CHART_BOX, UNIT_CPU);
+    Doubles means = {0};
+    LIST_EACH (cpu, &stage->history_cpu)
+        LIST_PUSH(&scratch, &means, *cpu / a->total_shards);
+    bool has_band = means.count > 0 && a->shards.count > 0;
+    if (has_band)
+        chart_add_trace(arena, &chart, "history", MEANING_QUIET, NULL, means.items, means.count);
+    EACH_SIDE (side)
+        add_run_traces(&chart, arena, &scratch, stage, side);
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    pane_add_chart(pane, "CPU per shard, run by run", &chart);
+    if (has_band)
+        pane_add_text(pane, NULL, MEANING_QUIET,
+                      "The band of history holds the mean shard of each of %zu earlier run%s.",
+                      stage->history_cpu.count, text_plural(stage->history_cpu.count));
+}
+
 static void add_skew_row(Table *table, const char *name, Side side, const Skew *skew,
                          ShortText (*format)(double))
 {
@@ -215,6 +261,8 @@ void describe_stage(Pane *pane, const Listing *listing, const Row *row)
 
     Chart cpu = chart_new(CHART_HISTOGRAM, UNIT_CPU);
     add_shard_chart(pane, "CPU per shard", &cpu, stage, shard_cpu);
+    if (!pane->is_brief)
+        add_runs_apart(pane, stage);
     add_figures(pane, settings, stage);
     if (a->is_present && b->is_present)
         add_work_check(pane, settings, stage);
