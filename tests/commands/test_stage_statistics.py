@@ -1,4 +1,4 @@
-"""Stage rule 5, held against NumPy and SciPy, and its error rates on simulated hosts."""
+"""The test of stages, held against NumPy and SciPy, and its error rates on simulated hosts."""
 
 import csv
 import re
@@ -14,26 +14,45 @@ from support.stages import STEADY, A, B, notes, run_id, scaled, stage
 from support.synthetic import MAP, REDUCE
 
 
-def block_sums(cpus):
-    """From trials × shards to trials × 4."""
-    blocks = np.arange(cpus.shape[1]) * 4 // cpus.shape[1]
-    return np.stack([cpus[:, blocks == k].sum(axis=1) for k in range(4)], axis=1)
+def slice_sums(cpus):
+    """From trials × shards to trials × 16."""
+    slices = np.arange(cpus.shape[1]) * 16 // cpus.shape[1]
+    return np.stack([cpus[:, slices == k].sum(axis=1) for k in range(16)], axis=1)
 
 
-def reference(a, b):
-    """The p-value, interval and detectable change, from the block sums of each arm."""
-    logs = np.log(np.vstack([a, b]))
-    trials = len(logs)
-    design = np.hstack([np.kron(np.eye(trials), np.ones((4, 1))), np.tile(np.eye(4), (trials, 1))])
+def unexplained(parts):
+    """The variance of the parts' logarithms that is left by a fit of trial and place."""
+    logs = np.log(parts[:, parts.min(axis=0) > 0])
+    trials, places = logs.shape
+    design = np.hstack(
+        [np.kron(np.eye(trials), np.ones((places, 1))), np.tile(np.eye(places), (trials, 1))]
+    )
     residuals = logs.ravel() - design @ np.linalg.lstsq(design, logs.ravel())[0]
-    drift = (residuals**2).sum() / (3 * (trials - 1)) / 4
+    return (residuals**2).sum() / ((places - 1) * (trials - 1))
+
+
+def reference(a, b, earlier=()):
+    """The p-value, interval and detectable change, from the slice sums of each arm."""
+    slices = np.vstack([a, b])
+    drift = unexplained(slices.reshape(-1, 4, 4).sum(axis=2)) / 4
+    if len(slices) == 2:
+        drift = max(drift, unexplained(slices) / 8)
     x, y = np.log(a.sum(axis=1)), np.log(b.sum(axis=1))
-    degrees = trials - 2 + 3
-    variance = (x.var() * len(x) + y.var() * len(y) + 3 * drift) / degrees
+    groups = [x, y, np.log(earlier)] if len(earlier) else [x, y]
+    degrees = sum(len(group) - 1 for group in groups) + 3
+    variance = (sum(group.var() * len(group) for group in groups) + 3 * drift) / degrees
     noise = stats.t(degrees, scale=np.sqrt(variance * (1 / len(x) + 1 / len(y))))
     difference = y.mean() - x.mean()
     interval = np.expm1(difference + np.array(noise.interval(0.95)))
     return 2 * noise.sf(abs(difference)), interval, np.expm1(noise.isf(0.005))
+
+
+def level_logs(cpus):
+    """Of each run, up to a constant."""
+    logs, usual = np.log(cpus), 0
+    for _ in range(2):
+        usual = np.median(logs - np.median(logs - usual, axis=1, keepdims=True), axis=0)
+    return np.sort(logs - usual)[:, : cpus.shape[1] // 4].mean(axis=1)
 
 
 def add_trials(bench, first, stages):
@@ -44,11 +63,17 @@ def add_trials(bench, first, stages):
     return "+".join(run_id(first + trial) for trial in range(count))
 
 
-def assert_matches(row, a, b):
-    p_value, interval, detectable = reference(a, b)
+def assert_matches(row, a, b, earlier=()):
+    p_value, interval, detectable = reference(a, b, earlier)
+    assert row["tested"] == "sum"
     assert row["p_value"] == approx(p_value, rel=1e-9)
     assert [row["cpu_pct_low"], row["cpu_pct_high"]] == approx(interval, rel=1e-9)
     assert f"could have detected is {max(detectable, 0.05):.1%}" in notes(row)
+
+
+def slow_runs(random, count, shards, shift=0.0):
+    """Whole runs differ, so that their level is no steadier than their sum."""
+    return random.lognormal(shift, 0.1, (count, shards)) * np.geomspace(1, 1.6, count)[:, None]
 
 
 @pytest.mark.parametrize(("a_count", "b_count"), [(1, 1), (1, 3), (3, 3), (5, 2)])
@@ -56,21 +81,52 @@ def assert_matches(row, a, b):
 def test_stages_and_their_total_match_scipy(bench, a_count, b_count, shards):
     random = np.random.default_rng([a_count, b_count, shards])
     a, b = (
-        {MAP: random.lognormal(shift, 0.1, (n, shards)), REDUCE: random.lognormal(0, 0.1, (n, 8))}
+        {MAP: slow_runs(random, n, shards, shift), REDUCE: slow_runs(random, n, 8)}
         for n, shift in ((a_count, 0), (b_count, 0.2))
     )
     result = bench.compare(baseline=add_trials(bench, 0, a), treatment=add_trials(bench, 10, b))
     for name in (MAP, REDUCE):
-        assert_matches(stage(result, name), block_sums(a[name]), block_sums(b[name]))
-    assert_matches(result["total"], *(sum(map(block_sums, arm.values())) for arm in (a, b)))
+        assert_matches(stage(result, name), slice_sums(a[name]), slice_sums(b[name]))
+    assert_matches(result["total"], *(sum(map(slice_sums, arm.values())) for arm in (a, b)))
     assert result["total"]["p_basis"] == ("blocks" if a_count + b_count == 2 else "trials+blocks")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_history_adds_its_spread_and_not_its_mean(bench, count):
+    random = np.random.default_rng(count)
+    a, b, earlier = (slow_runs(random, *shape) for shape in ((count, 8), (count, 8), (5, 8, 0.7)))
+    history = add_trials(bench, 0, {MAP: earlier})
+    arms = {
+        "baseline": add_trials(bench, 10, {MAP: a}),
+        "treatment": add_trials(bench, 20, {MAP: b}),
+    }
+    result = bench.compare("--history", history, **arms)
+    for row in (stage(result, MAP), result["total"]):
+        assert_matches(row, slice_sums(a), slice_sums(b), earlier.sum(axis=1))
+        assert row["p_basis"] == ("history+blocks" if count == 1 else "trials+history+blocks")
+
+
+def test_steady_levels_get_students_test_at_half_the_significance(bench):
+    random = np.random.default_rng(3)
+    cpus = random.lognormal(0, 0.3, 16) * random.lognormal(0, 0.02, (6, 16))
+    for run, disturbed in zip(cpus, (0, 9, 3, 8, 0, 4), strict=True):
+        run[random.choice(16, disturbed, replace=False)] *= 1.7
+    cpus[3:] *= 1.2
+    a, b = (add_trials(bench, first, {MAP: cpus[first : first + 3]}) for first in (0, 3))
+    row = bench.row(baseline=a, treatment=b)
+    levels = level_logs(cpus)
+    assert (row["verdict"], row["tested"], row["p_basis"]) == ("regressed", "level", "trials")
+    assert row["p_value"] == approx(2 * stats.ttest_ind(levels[:3], levels[3:]).pvalue, rel=1e-6)
+    assert row["level_pct"] == approx(np.expm1(levels[3:].mean() - levels[:3].mean()))
+    assert row["cpu_pct"] == approx(cpus[3:].sum() / cpus[:3].sum() - 1)
+    assert 0 < row["cpu_pct_low"] <= row["cpu_pct"] <= row["cpu_pct_high"]
 
 
 def test_a_group_is_tested_on_the_sum_of_its_blocks(bench):
     parts = np.random.default_rng(1).lognormal(0, 0.1, (4, 1, 8))
     runs = [add_trials(bench, number, {MAP: part}) for number, part in enumerate(parts)]
     row = bench.row(baseline=",".join(runs[:2]), treatment=",".join(runs[2:]))
-    assert_matches(row, block_sums(parts[0] + parts[1]), block_sums(parts[2] + parts[3]))
+    assert_matches(row, slice_sums(parts[0] + parts[1]), slice_sums(parts[2] + parts[3]))
 
 
 @pytest.mark.parametrize("shards", [(3, 3), (8, 16)])
@@ -130,7 +186,7 @@ def test_the_repeats_advised_are_the_fewest_with_a_good_chance(bench):
 
 @pytest.fixture(scope="module")
 def simulation():
-    command = [BUILD / "simulate_stages", "200", "4", "64"]
+    command = [BUILD / "simulate_stages", "200", "16"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return list(csv.DictReader(output.splitlines()))
 
@@ -141,21 +197,44 @@ def rates(simulation, *columns, **wanted):
     return [sum(int(row[column]) for column in columns) / int(row["rounds"]) for row in found]
 
 
+NOISY_HOSTS = ("drifting", "slow-runs", "shared", "crowded")
+
+
+def mean_rate(simulation, *columns, hosts=NOISY_HOSTS, **wanted):
+    return np.mean([rates(simulation, *columns, host=host, **wanted) for host in hosts])
+
+
 def test_false_alarms_are_rare(simulation):
     def alarms(**wanted):
-        return max(rates(simulation, "regressed", "improved", change="none", **wanted))
+        return mean_rate(simulation, "regressed", "improved", change="none", **wanted)
 
-    assert alarms(host="quiet") <= 0.01
-    assert alarms(host="drifting", trials="1") <= 0.10
-    assert alarms(host="drifting", trials="3") <= 0.05
-    assert alarms(host="slow-runs", trials="3") <= 0.08
-    plain = rates(simulation, "by_shard_test", change="none", host="drifting", shards="64")
-    assert min(plain) > 0.3
+    assert alarms(hosts=["quiet"]) == 0
+    assert alarms(trials="3", history="4") <= 0.025
+    assert alarms(trials="3", history="0") <= 0.03
+    assert alarms(trials="1", history="6") <= 0.045
+    # Nothing inside a run can show that all of it was slow.
+    assert alarms(hosts=["drifting", "shared", "crowded"], trials="1", history="0") <= 0.04
+    assert mean_rate(simulation, "by_shard_test", change="none") > 0.2
+
+
+def test_a_quiet_host_passes(simulation):
+    assert min(rates(simulation, "passed", change="none", host="quiet")) >= 0.98
 
 
 def test_real_changes_are_found(simulation):
+    def found(**wanted):
+        return mean_rate(simulation, "regressed", change="50%", **wanted)
+
     assert min(rates(simulation, "regressed", change="50%", host="quiet")) > 0.95
-    assert min(rates(simulation, "regressed", change="10%", host="quiet", trials="3")) > 0.95
-    assert min(rates(simulation, "regressed", change="50%", host="drifting", trials="3")) > 0.4
-    in_few = rates(simulation, "regressed", "inconclusive", change="50%-in-few", host="quiet")
-    assert min(in_few) == 1
+    assert min(rates(simulation, "regressed", change="10%", host="quiet")) > 0.9
+    assert found(trials="3", history="4") >= 0.85
+    assert found(trials="3", history="0") >= 0.8
+    assert found(trials="1", history="6") >= 0.45
+    assert found(trials="1", history="0") >= 0.35
+    assert min(rates(simulation, "regressed", change="50%-in-few", trials="3")) >= 0.98
+
+
+def test_a_large_loss_hardly_ever_passes(simulation):
+    assert max(rates(simulation, "passed", change="50%-in-few")) == 0
+    assert max(rates(simulation, "passed", change="50%", trials="3")) == 0
+    assert mean_rate(simulation, "passed", change="50%", trials="1") <= 0.015

@@ -8,6 +8,9 @@
 #include <assert.h>
 #include <ctype.h>
 
+/* One run an arm shows no change only if it rules out a loss this far past the threshold. */
+#define MOST_UNSEEN_LOSS 0.2
+
 /*
  * A model of noise completes a comparable row's estimate, whose change is known already. Each has
  * its turn, and leaves the estimate alone unless it has better evidence.
@@ -49,6 +52,9 @@ static Shift cpu_shift(const OpenRow *row, const Settings *settings)
         return SHIFT_UNPROVEN_LOSS;
     if (shift == SHIFT_NONE && row->level_hint < 0)
         return SHIFT_UNPROVEN_GAIN;
+    if (shift == SHIFT_NONE && row->has_no_repeats &&
+        row->result.estimate.high > criteria.noise + MOST_UNSEEN_LOSS)
+        return SHIFT_UNPROVEN_LOSS;
     return shift;
 }
 

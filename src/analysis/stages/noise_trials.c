@@ -146,6 +146,8 @@ static void adopt(OpenRow *row, const StageContext *context, const Fit *fit)
     }
     estimate->detectable = fmax(expm1(trial_test_margin(&fit->test, level)), threshold);
     result->tested = fit->figure;
+    row->has_no_repeats =
+        fit->test.a_count + fit->test.b_count == 2 && fit->history.scatter.degrees == 0;
     name_sources(result, context, fit);
     describe_history(row, context, fit);
     if (!row->obstacle && change_exceeds(estimate->change, threshold) &&

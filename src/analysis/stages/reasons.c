@@ -8,7 +8,7 @@
 /* With this many earlier runs, more of them add little. */
 #define AMPLE_HISTORY 6
 
-/* Whether the doubt is the level's or the shards', and not that of the sums themselves. */
+/* Whether the doubt is about a change that the sums do not show. */
 static bool is_hidden(const OpenRow *row, const StageContext *context, Shift shift)
 {
     double change = row->result.estimate.change;
@@ -85,7 +85,7 @@ const char *row_reason(const OpenRow *row, const StageContext *context, Shift cp
     if (outliers && outliers_matter(row, context))
         return arena_printf(arena, "%s Unlike the rest, %s.", reason, outliers);
     bool level_speaks = result->tested == TESTED_LEVEL || is_hidden(row, context, cpu);
-    if (cpu != SHIFT_NONE && level_speaks)
+    if (cpu != SHIFT_NONE && level_speaks && !isnan(result->level_pct))
         return arena_printf(arena, "%s The least disturbed shards moved %s.", reason,
                             number_change(result->level_pct).text);
     return reason;
@@ -127,9 +127,8 @@ static void note_remedy(OpenRow *row, const StageContext *context, Shift shift)
             direction, REPEATS_FOR_OUTLIERS);
     } else if (is_hidden(row, context, shift)) {
         result->repeats_needed = (double)fewest + 2;
-        ROW_NOTE(row, context,
-                 "unproven %s: the sums and the shards disagree; try %s repeats of each arm",
-                 direction, number_count(result->repeats_needed).text);
+        ROW_NOTE(row, context, "unproven %s: try %s repeats of each arm%s", direction,
+                 number_count(result->repeats_needed).text, advise_history(row, context));
     } else if (!isnan(result->repeats_needed)) {
         ROW_NOTE(row, context, "unproven %s: %s repeats of each arm should settle it%s", direction,
                  number_count(result->repeats_needed).text, advise_history(row, context));

@@ -24,6 +24,7 @@ typedef struct OpenRow {
     bool has_one_sided_memory; /* so that peaks do not compare */
     bool counts_shards;
     bool counts_input;               /* its work is what its reducers read */
+    bool has_no_repeats;             /* its noise is known only from the drift inside two runs */
     EarlierCosts earlier;            /* oldest first */
     double level_hint;               /* a change of level that the sums may be hiding, or 0 */
     Estimate outliers;               /* what its outlying shards add to its CPU */
