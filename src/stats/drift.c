@@ -1,6 +1,6 @@
 #include "stats/drift.h"
 
-#include "stats/steady.h"
+#include "stats/scatter.h"
 
 #include <assert.h>
 #include <math.h>

@@ -4,8 +4,9 @@
  */
 #include "stats/steady.h"
 
+#include "stats/student.h"
+
 #include <assert.h>
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* How often plain noise may be taken for a step or a stray. */
@@ -18,26 +19,6 @@ typedef struct Cuts {
     bool follows_step[STEADY_MOST_VALUES];
 } Cuts;
 
-Scatter scatter_of(const double *values, size_t count)
-{
-    if (count == 0)
-        return (Scatter){0};
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    Scatter scatter = {.degrees = (double)count - 1};
-    for (size_t i = 0; i < count; i++) {
-        double residual = values[i] - sum / (double)count;
-        scatter.squares += residual * residual;
-    }
-    return scatter;
-}
-
-Scatter scatter_sum(Scatter a, Scatter b)
-{
-    return (Scatter){a.squares + b.squares, a.degrees + b.degrees};
-}
-
 static Scatter scatter_between(const Cuts *cuts, const double *values, size_t count)
 {
     Scatter scatter = {0};
@@ -45,13 +26,13 @@ static Scatter scatter_between(const Cuts *cuts, const double *values, size_t co
     size_t length = 0;
     for (size_t i = 0; i < count; i++) {
         if (cuts->follows_step[i]) {
-            scatter = scatter_sum(scatter, scatter_of(stretch, length));
+            scatter = scatter_pool(scatter, scatter_of(stretch, length));
             length = 0;
         }
         if (!cuts->is_stray[i])
             stretch[length++] = values[i];
     }
-    return scatter_sum(scatter, scatter_of(stretch, length));
+    return scatter_pool(scatter, scatter_of(stretch, length));
 }
 
 /* Adds the cut that leaves the least scatter. A lone value at either end counts as a stray. */
@@ -76,10 +57,10 @@ static bool stands_out(double removed, Scatter rest, double least_variance, size
 {
     if (rest.degrees < 1 || !(removed > 0))
         return false;
-    double t = sqrt(removed / fmax(rest.squares / rest.degrees, least_variance));
+    double deviation = sqrt(fmax(scatter_variance(rest), least_variance));
     /* Any value could have been the stray, and any gap but the outer two the step. */
     double choices = 2 * (double)count - 3;
-    return choices * 2 * gsl_cdf_tdist_Q(t, rest.degrees) < CUT_LEVEL;
+    return choices * student_p_value(sqrt(removed), deviation, rest.degrees) < CUT_LEVEL;
 }
 
 Steady steady_fit(const double *values, size_t count, Scatter known, double least_variance)
@@ -91,7 +72,7 @@ Steady steady_fit(const double *values, size_t count, Scatter known, double leas
     for (size_t made = 0; made < count / VALUES_PER_CUT; made++) {
         cut_once(&cuts, values, count);
         Scatter after = scatter_between(&cuts, values, count);
-        if (stands_out(before - after.squares, scatter_sum(after, known), least_variance, count))
+        if (stands_out(before - after.squares, scatter_pool(after, known), least_variance, count))
             accepted = cuts;
         before = after.squares;
     }

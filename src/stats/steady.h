@@ -1,16 +1,9 @@
 /* The noise in a row of earlier results, among which there may be real steps and stray runs. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "stats/scatter.h"
 
 #define STEADY_MOST_VALUES 30
-
-/* Evidence of a variance, which adds up. */
-typedef struct Scatter {
-    double squares;
-    double degrees;
-} Scatter;
 
 typedef struct Steady {
     Scatter scatter; /* about the mean of each stretch between steps, without the strays */
@@ -18,9 +11,6 @@ typedef struct Steady {
     size_t strays;
     bool is_latest[STEADY_MOST_VALUES]; /* the value is of the last stretch, and no stray */
 } Steady;
-
-Scatter scatter_of(const double *values, size_t count);
-Scatter scatter_sum(Scatter a, Scatter b);
 
 /*
  * The values are in order of time. A step or a stray must stand out from the noise that is left

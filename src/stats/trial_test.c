@@ -26,8 +26,8 @@ bool trial_test_fit(TrialTest *test, const double *a, size_t a_count, const doub
 {
     if (a_count == 0 || b_count == 0)
         return false;
-    Scatter own = scatter_sum(scatter_of(a, a_count), scatter_of(b, b_count));
-    Scatter all = scatter_sum(own, borrowed);
+    Scatter own = scatter_pool(scatter_of(a, a_count), scatter_of(b, b_count));
+    Scatter all = scatter_pool(own, borrowed);
     *test = (TrialTest){
         .a_count = a_count,
         .b_count = b_count,

@@ -1,7 +1,7 @@
 /* A t-test on the means of two arms' trials, which may learn their variance from elsewhere too. */
 #pragma once
 
-#include "stats/steady.h"
+#include "stats/scatter.h"
 
 typedef struct TrialTest {
     size_t a_count;

@@ -127,7 +127,7 @@ def disturbed(seed, count, factor=1.0):
 def test_the_level_sees_through_interference(bench):
     history = add_runs(bench, 10, [disturbed(10 + count, count) for count in (0, 7, 2, 10, 4, 1)])
     outcome, row = judge(bench, [disturbed(1, 3)], [disturbed(2, 3, 1.2)], "--history", history)
-    assert (outcome, row["tested"], row["p_basis"]) == ("regression", "level", "history")
+    assert (outcome, row["tested"], row["p_basis"]) == ("regression", "level", "history+blocks")
     assert row["level_pct"] == approx(0.2, abs=0.03)
 
 

@@ -35,8 +35,8 @@ def reference(a, b, earlier=()):
     """The p-value, interval and detectable change, from the slice sums of each arm."""
     slices = np.vstack([a, b])
     drift = unexplained(slices.reshape(-1, 4, 4).sum(axis=2)) / 4
-    if len(slices) == 2:
-        drift = max(drift, unexplained(slices) / 8)
+    drift = max(drift, unexplained(slices) / (4 if len(slices) + len(earlier) > 2 else 8))
+    looks = 2 if len(slices) > 2 and len(earlier) else 1
     x, y = np.log(a.sum(axis=1)), np.log(b.sum(axis=1))
     groups = [x, y, np.log(earlier)] if len(earlier) else [x, y]
     degrees = sum(len(group) - 1 for group in groups) + 3
@@ -44,7 +44,8 @@ def reference(a, b, earlier=()):
     noise = stats.t(degrees, scale=np.sqrt(variance * (1 / len(x) + 1 / len(y))))
     difference = y.mean() - x.mean()
     interval = np.expm1(difference + np.array(noise.interval(0.95)))
-    return 2 * noise.sf(abs(difference)), interval, np.expm1(noise.isf(0.005))
+    p_value = min(1, looks * 2 * noise.sf(abs(difference)))
+    return p_value, interval, np.expm1(noise.isf(0.005 / looks))
 
 
 def level_logs(cpus):
@@ -115,8 +116,14 @@ def test_steady_levels_get_students_test_at_half_the_significance(bench):
     a, b = (add_trials(bench, first, {MAP: cpus[first : first + 3]}) for first in (0, 3))
     row = bench.row(baseline=a, treatment=b)
     levels = level_logs(cpus)
-    assert (row["verdict"], row["tested"], row["p_basis"]) == ("regressed", "level", "trials")
-    assert row["p_value"] == approx(2 * stats.ttest_ind(levels[:3], levels[3:]).pvalue, rel=1e-6)
+    assert (row["verdict"], row["tested"], row["p_basis"]) == (
+        "regressed",
+        "level",
+        "trials+blocks",
+    )
+    variance = (3 * levels[:3].var() + 3 * levels[3:].var() + unexplained(cpus) / 16) / 5
+    t = (levels[3:].mean() - levels[:3].mean()) / np.sqrt(variance * 2 / 3)
+    assert row["p_value"] == approx(4 * stats.t(5).sf(t), rel=1e-6)
     assert row["level_pct"] == approx(np.expm1(levels[3:].mean() - levels[:3].mean()))
     assert row["cpu_pct"] == approx(cpus[3:].sum() / cpus[:3].sum() - 1)
     assert 0 < row["cpu_pct_low"] <= row["cpu_pct"] <= row["cpu_pct_high"]

@@ -131,24 +131,20 @@ static Finding find_in_rows(const Jury *jury)
     return (Finding){OUTCOME_PASS, GAIN_NONE, "no stage moved past the thresholds"};
 }
 
-static bool is_own_fault(const Failure *failure)
-{
-    return failure->cause == CAUSE_SHARD_ERROR || failure->cause == CAUSE_MEMORY;
-}
-
 /* Has no reason when nothing failed. */
 static Finding find_in_failures(const StageContext *context, const Failures *failures)
 {
     const Failure *worst[SIDE_COUNT] = {0};
     LIST_EACH (failure, failures) {
         const Failure **kept = &worst[failure->side];
-        if (!failure->is_abandoned && (!*kept || (is_own_fault(failure) && !is_own_fault(*kept))))
+        if (!failure->is_abandoned &&
+            (!*kept || (failure_is_own_fault(failure) && !failure_is_own_fault(*kept))))
             *kept = failure;
     }
     const Failure *failure = worst[SIDE_TREATMENT] ? worst[SIDE_TREATMENT] : worst[SIDE_BASELINE];
     if (!failure)
         return (Finding){0};
-    bool is_regression = !worst[SIDE_BASELINE] && is_own_fault(failure);
+    bool is_regression = !worst[SIDE_BASELINE] && failure_is_own_fault(failure);
     const char *reason =
         arena_printf(context->arena, "the %s %s in %s (%s)", side_name(failure->side),
                      verdict_name(failure->verdict), failure->stage, cause_name(failure->cause));

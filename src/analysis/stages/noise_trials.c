@@ -1,17 +1,25 @@
 #include "analysis/stages/noise_trials.h"
 
 #include "base/text/text.h"
+#include "stats/steady.h"
 #include "stats/trial_test.h"
 
 /* Drift counts as one pair of trials' worth, however many there are: blocks share their host. */
 #define DRIFT_DEGREES (TRIAL_BLOCKS - 1)
-/* Neighbouring slices share their luck, so a lone run is worth at most half of them. */
-#define INDEPENDENT_SLICES (TRIAL_SLICES / 2.0)
+/*
+ * Neighbouring slices share their luck, so a run is worth no more than a few independent ones. With
+ * nothing but drift to go on, the test's few degrees of freedom are most of the caution needed.
+ */
+#define INDEPENDENT_SLICES 4
+#define INDEPENDENT_SLICES_ALONE 8
 /* The level is tested when its variance is under this share of the sum's. */
 #define STEADIER 0.5
-/* It is a second look at the same runs, and pays for that. */
-#define LEVEL_PENALTY 2
-/* A steady level that shows under half of the sums' change hints at interference. */
+/* With fewer degrees of freedom, it is too often steadier by chance. */
+#define LEAST_LEVEL_DEGREES 3
+/* The sum and the level are two looks at the same runs. */
+#define LOOKS 2
+/* A steady level that shows under this share of the sums' change hints at interference. */
+#define LEAST_CONFIRMED 0.5
 #define UNCONFIRMED_PENALTY 10
 /* A level that has moved with a p-value under this casts doubt on a pass. */
 #define DOUBT_LEVEL 0.2
@@ -23,6 +31,7 @@ typedef struct Fit {
     StageFigure figure;
     TrialTest test;
     bool is_tested;
+    bool has_repeats; /* trials or history */
     bool used_blocks;
     Steady history;
     Doubles earlier; /* the sums of the earlier runs that have the figure */
@@ -30,10 +39,10 @@ typedef struct Fit {
     double penalty;  /* what its p-value is multiplied by */
 } Fit;
 
-/* What the runs' own parts say of the variance of a whole run's logarithm. */
+/* The variance of the logarithm of a run's parts. */
 typedef struct Drift {
-    double of_run; /* NAN when the parts do not compare */
-    double of_slice;
+    double of_blocks; /* NAN when the parts do not compare */
+    double of_slices;
 } Drift;
 
 static Drift measure_drift(const OpenRow *row, const StageContext *context)
@@ -44,17 +53,26 @@ static Drift measure_drift(const OpenRow *row, const StageContext *context)
             LIST_PUSH(context->scratch, &costs, row->trials[side][trial].cpu);
     if (row->has_unequal_shards || costs.count < 2)
         return (Drift){NAN, NAN};
-    Drift drift = {drift_variance(costs.items, costs.count, TRIAL_BLOCKS) / TRIAL_BLOCKS,
+    return (Drift){drift_variance(costs.items, costs.count, TRIAL_BLOCKS),
                    drift_variance(costs.items, costs.count, TRIAL_SLICES)};
-    if (costs.count == 2 && !isnan(drift.of_run))
-        drift.of_run = fmax(drift.of_run, drift.of_slice / INDEPENDENT_SLICES);
-    return drift;
+}
+
+/* What the drift says of a whole run. It cannot test a level unless some run was repeated. */
+static Scatter scatter_of_drift(Drift drift, StageFigure figure, bool has_repeats)
+{
+    if (isnan(drift.of_blocks) || (figure == TESTED_LEVEL && !has_repeats))
+        return (Scatter){0};
+    if (figure == TESTED_LEVEL)
+        return (Scatter){drift.of_slices / TRIAL_SLICES, 1};
+    double independent = has_repeats ? INDEPENDENT_SLICES : INDEPENDENT_SLICES_ALONE;
+    double variance = fmax(drift.of_blocks / TRIAL_BLOCKS, drift.of_slices / independent);
+    return (Scatter){DRIFT_DEGREES * variance, DRIFT_DEGREES};
 }
 
 static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigure figure,
                       Drift drift)
 {
-    Fit fit = {.figure = figure, .used_blocks = !isnan(drift.of_run), .change = NAN, .penalty = 1};
+    Fit fit = {.figure = figure, .change = NAN, .penalty = 1};
     Doubles logs[SIDE_COUNT] = {0};
     Scatter trials = {0};
     EACH_SIDE (side) {
@@ -63,7 +81,7 @@ static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigu
             LIST_PUSH(context->scratch, &logs[side],
                       log(figure == TESTED_LEVEL ? cost->level : cost->total));
         }
-        trials = scatter_sum(trials, scatter_of(logs[side].items, logs[side].count));
+        trials = scatter_pool(trials, scatter_of(logs[side].items, logs[side].count));
     }
     if (!isfinite(trials.squares) || context->scratch->failed)
         return fit;
@@ -75,11 +93,14 @@ static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigu
             LIST_PUSH(context->scratch, &earlier, value);
     }
     /* A host whose slices scatter widely can move a whole run as far. */
-    fit.history =
-        steady_fit(earlier.items, earlier.count, trials, fmax(drift.of_slice, LEAST_VARIANCE));
-    Scatter borrowed = fit.history.scatter;
-    if (fit.used_blocks)
-        borrowed = scatter_sum(borrowed, (Scatter){DRIFT_DEGREES * drift.of_run, DRIFT_DEGREES});
+    double least_variance = LEAST_VARIANCE;
+    if (figure == TESTED_SUM)
+        least_variance = fmax(least_variance, drift.of_slices);
+    fit.history = steady_fit(earlier.items, earlier.count, trials, least_variance);
+    fit.has_repeats = trials.degrees + fit.history.scatter.degrees > 0;
+    Scatter within = scatter_of_drift(drift, figure, fit.has_repeats);
+    fit.used_blocks = within.degrees > 0;
+    Scatter borrowed = scatter_pool(fit.history.scatter, within);
     const Doubles *a = &logs[SIDE_BASELINE];
     const Doubles *b = &logs[SIDE_TREATMENT];
     fit.is_tested = trial_test_fit(&fit.test, a->items, a->count, b->items, b->count, borrowed);
@@ -146,8 +167,7 @@ static void adopt(OpenRow *row, const StageContext *context, const Fit *fit)
     }
     estimate->detectable = fmax(expm1(trial_test_margin(&fit->test, level)), threshold);
     result->tested = fit->figure;
-    row->has_no_repeats =
-        fit->test.a_count + fit->test.b_count == 2 && fit->history.scatter.degrees == 0;
+    row->has_no_repeats = !fit->has_repeats;
     name_sources(result, context, fit);
     describe_history(row, context, fit);
     if (!row->obstacle && change_exceeds(estimate->change, threshold) &&
@@ -170,19 +190,24 @@ static double hint_of_level(const OpenRow *row, const Fit *sum, const Fit *level
 
 void noise_from_trials(OpenRow *row, const StageContext *context)
 {
-    Fit sum = fit_figure(row, context, TESTED_SUM, measure_drift(row, context));
+    Drift drift = measure_drift(row, context);
+    Fit sum = fit_figure(row, context, TESTED_SUM, drift);
     if (!sum.is_tested)
         return;
-    Fit level = fit_figure(row, context, TESTED_LEVEL, (Drift){NAN, NAN});
+    Fit level = fit_figure(row, context, TESTED_LEVEL, drift);
     double threshold = context->settings->noise.value;
     row->result.level_pct = expm1(level.change);
     row->level_hint = hint_of_level(row, &sum, &level, threshold);
 
+    /* The level always pays for being a second look, and the sum where it has evidence to spare. */
+    if (level.is_tested && sum.test.a_count + sum.test.b_count > 2 &&
+        sum.history.scatter.degrees > 0)
+        sum.penalty = LOOKS;
     const Fit *best = &sum;
-    if (level.is_tested && trial_test_degrees(&level.test) > 1 &&
+    if (level.is_tested && trial_test_degrees(&level.test) >= LEAST_LEVEL_DEGREES &&
         level.test.variance < STEADIER * sum.test.variance) {
-        level.penalty = LEVEL_PENALTY;
-        if (!(level.change / sum.change >= 0.5))
+        level.penalty = LOOKS;
+        if (!(level.change / sum.change >= LEAST_CONFIRMED))
             sum.penalty = UNCONFIRMED_PENALTY;
         bool concurs = level.change * row->result.estimate.change > 0 &&
                        change_exceeds(expm1(level.change), threshold);

@@ -7,8 +7,6 @@
 
 /* Lost attempts on more than this share of a trial's shards spoil a stage. */
 #define MOST_CHURN 0.01
-/* The worst shard is worth a note at this many times the median. */
-#define NOTABLE_SKEW 3
 
 /* Notes something on the row, and again, with the row's name, in one of the analysis's lists. */
 static void note_twice(OpenRow *row, const StageContext *context, Strings *list, Side side,
@@ -132,7 +130,7 @@ static void note_attempts(OpenRow *row, const StageContext *context, Side side)
 static void note_skew(OpenRow *row, const StageContext *context, Side side, const Skew *skew,
                       const char *figure)
 {
-    if (skew->median > 0 && skew->worst >= NOTABLE_SKEW * skew->median)
+    if (skew->median > 0 && skew->worst >= NOTABLE_SKEW_FACTOR * skew->median)
         ROW_NOTE(row, context, "%s: skew: shard %d has %.1f times the median shard's %s",
                  side_name(side), skew->worst_shard, skew->worst / skew->median, figure);
 }
@@ -158,7 +156,7 @@ static void note_stragglers(OpenRow *row, const StageContext *context, Side side
     note_skew(row, context, side, &figures->items_skew, "items");
     note_skew(row, context, side, &figures->memory_skew, "memory");
     Skew input = shards_skew(context->scratch, &figures->shards, input_rows_of_shard);
-    if (input.median > 0 && input.worst >= NOTABLE_SKEW * input.median)
+    if (input.median > 0 && input.worst >= NOTABLE_SKEW_FACTOR * input.median)
         ROW_NOTE(row, context, "%s: skew: shard %d got %.0f times the median's rows",
                  side_name(side), input.worst_shard, input.worst / input.median);
 }

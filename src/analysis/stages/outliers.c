@@ -1,8 +1,9 @@
 #include "analysis/stages/outliers.h"
 
+#include "stats/steady.h"
+#include "stats/student.h"
 #include "stats/trial_test.h"
 
-#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
 
 /* Sharing a core costs a shard less than this factor. */
@@ -76,7 +77,7 @@ static bool fit_own_scatter(TrialTest *test, const Search *search)
             earlier[count++] = search->costs[column];
     Scatter trials = {0};
     EACH_SIDE (side)
-        trials = scatter_sum(trials, scatter_of(costs_in(search, side), grid->trials[side]));
+        trials = scatter_pool(trials, scatter_of(costs_in(search, side), grid->trials[side]));
     return trial_test_fit(test, costs_in(search, SIDE_BASELINE), grid->trials[SIDE_BASELINE],
                           costs_in(search, SIDE_TREATMENT), grid->trials[SIDE_TREATMENT],
                           steady_fit(earlier, count, trials, LEAST_VARIANCE).scatter);
@@ -95,9 +96,10 @@ static Candidate test_candidate(Search *search, const GridShard *shard)
     candidate.shard.added_cpu = cpu[SIDE_BASELINE] * expm1(change);
 
     Scatter neighbours = search->neighbours;
-    double variance = fmax(neighbours.squares / neighbours.degrees, LEAST_VARIANCE);
-    double t = fabs(change) / sqrt(variance * (1 + 1 / (neighbours.degrees + 1)));
-    double p_value = (double)grid->shards.count * 2 * gsl_cdf_tdist_Q(t, neighbours.degrees);
+    double variance = fmax(scatter_variance(neighbours), LEAST_VARIANCE);
+    double error = sqrt(variance * (1 + 1 / (neighbours.degrees + 1)));
+    double p_value =
+        (double)grid->shards.count * student_p_value(change, error, neighbours.degrees);
     candidate.stands_out = p_value < NAMING_LEVEL;
 
     TrialTest own;

@@ -1,12 +1,11 @@
 #include "view/panes/stage.h"
 
 #include "base/text/text.h"
+#include "view/panes/execution.h"
 #include "view/panes/small_table.h"
+#include "view/panes/stage_shards.h"
 
 #include <math.h>
-
-/* Of each arm. The figures under Test list them all. */
-#define MOST_RUNS_DRAWN 10
 
 static void add_sides(Table *table, const StageResult *stage, const char *name, double a, double b,
                       ShortText (*format)(double))
@@ -76,6 +75,33 @@ static void add_figures(Pane *pane, const Settings *settings, const StageResult 
                 b->items / b->elapsed, number_short);
 }
 
+static void add_lone_figure(Table *table, const char *name, double value,
+                            ShortText (*format)(double))
+{
+    if (!(value > 0))
+        return;
+    table_add_text(table, name, MEANING_PLAIN);
+    table_add_number(table, value, format);
+}
+
+static void add_lone_figures(Pane *pane, const StageSide *run)
+{
+    bool is_partial = run->state != RUN_FINISHED;
+    Table *table = pane_add_table(pane, "Figures", "|>value");
+    add_lone_figure(table, is_partial ? "CPU so far" : "CPU", run->cpu, number_seconds);
+    add_lone_figure(table, "peak memory", run->mem_peak, number_bytes);
+    add_lone_figure(table, "items", run->items, number_count);
+    add_lone_figure(table, "bytes", run->bytes, number_bytes);
+    add_lone_figure(table, "shards", run->total_shards, number_count);
+    if (is_partial)
+        add_lone_figure(table, "shards done", run->shards_done, number_count);
+    add_lone_figure(table, "failed attempts", (double)run->failed_attempts, number_count);
+    add_lone_figure(table, "lost attempts", (double)run->lost_attempts, number_count);
+    add_lone_figure(table, "wasted CPU", run->wasted_cpu, number_seconds);
+    add_lone_figure(table, "stragglers", (double)run->stragglers, number_count);
+    add_lone_figure(table, "wall time (noisy)", run->elapsed, number_seconds);
+}
+
 static void add_work_check(Pane *pane, const Settings *settings, const StageResult *stage)
 {
     const StageSide *a = &stage->sides[SIDE_BASELINE];
@@ -138,119 +164,20 @@ static void add_test(Pane *pane, const Settings *settings, const StageResult *st
                           stage->cpu_pct, stage->cpu_pct_high);
 }
 
-static double shard_cpu(const Shard *shard)
-{
-    bool is_comparable = shard->state == SHARD_DONE && shard->result->status == STATUS_END;
-    return is_comparable ? shard->result->cpu : NAN;
-}
-
-static double shard_peak(const Shard *shard)
-{
-    return shard->state != SHARD_RUNNING && shard->mem_peak > 0 ? shard->mem_peak : NAN;
-}
-
-static void add_shard_chart(Pane *pane, const char *title, Chart *chart, const StageResult *stage,
-                            double (*figure)(const Shard *shard))
-{
-    Arena scratch = {0};
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Doubles values = {0};
-        LIST_EACH (shard, &stage->sides[side].shards)
-            LIST_PUSH(&scratch, &values, figure(shard));
-        chart_add_trace(&pane->shared.arena, chart, side_letter(side), side_meaning(side), NULL,
-                        values.items, values.count);
-    }
-    if (scratch.failed)
-        pane->shared.arena.failed = true;
-    arena_free(&scratch);
-    pane_add_chart(pane, title, chart);
-}
-
-/* The shards are in order of trial. */
-static void add_run_traces(Chart *chart, Arena *arena, Arena *scratch, const StageResult *stage,
-                           Side side)
-{
-    const Shards *shards = &stage->sides[side].shards;
-    size_t drawn = 0;
-    for (size_t first = 0, end = 0; first < shards->count && drawn < MOST_RUNS_DRAWN; first = end) {
-        size_t trial = shards->items[first].trial;
-        Doubles values = {0};
-        for (; end < shards->count && shards->items[end].trial == trial; end++)
-            LIST_PUSH(scratch, &values, shard_cpu(&shards->items[end]));
-        chart_add_trace(arena, chart, arena_printf(arena, "%s%zu", side_letter(side), trial + 1),
-                        side_meaning(side), NULL, values.items, values.count);
-        drawn++;
-    }
-}
-
-static void add_runs_apart(Pane *pane, const StageResult *stage)
-{
-    const StageSide *a = &stage->sides[SIDE_BASELINE];
-    const StageSide *b = &stage->sides[SIDE_TREATMENT];
-    if (a->trial_cpu.count < 2 && b->trial_cpu.count < 2 && stage->history_cpu.count == 0)
-        return;
-    Arena *arena = &pane->shared.arena;
-    Arena scratch = {0};
-    Chart chart = chart_new(CHART_BOX, UNIT_CPU);
-    Doubles means = {0};
-    LIST_EACH (cpu, &stage->history_cpu)
-        LIST_PUSH(&scratch, &means, *cpu / a->total_shards);
-    bool has_band = means.count > 0 && a->shards.count > 0;
-    if (has_band)
-        chart_add_trace(arena, &chart, "history", MEANING_QUIET, NULL, means.items, means.count);
-    EACH_SIDE (side)
-        add_run_traces(&chart, arena, &scratch, stage, side);
-    arena->failed |= scratch.failed;
-    arena_free(&scratch);
-    pane_add_chart(pane, "CPU per shard, run by run", &chart);
-    if (has_band)
-        pane_add_text(pane, NULL, MEANING_QUIET,
-                      "The band of history holds the mean shard of each of %zu earlier run%s.",
-                      stage->history_cpu.count, text_plural(stage->history_cpu.count));
-}
-
-static void add_skew_row(Table *table, const char *name, Side side, const Skew *skew,
-                         ShortText (*format)(double))
-{
-    if (!table || skew->worst_shard < 0 || isnan(skew->median))
-        return;
-    Arena *arena = &table->shared.arena;
-    double ratio = skew->median > 0 ? skew->worst / skew->median : NAN;
-    table_add_text(table, arena_printf(arena, "%s %s", name, side_letter(side)),
-                   side_meaning(side));
-    table_add_number(table, skew->median, format);
-    table_add_number(table, skew->worst, format);
-    table_add_figure(table, skew->worst_shard, arena_printf(arena, "%d", skew->worst_shard),
-                     MEANING_PLAIN);
-    table_add_figure(table, ratio, isnan(ratio) ? "?" : arena_printf(arena, "%.1fx", ratio),
-                     MEANING_QUIET);
-}
-
-static void add_skew(Pane *pane, const StageResult *stage)
-{
-    const StageSide *sides = stage->sides;
-    Table *table = pane_add_table(pane, "Skew", "|>median|>worst|>shard|>vs median");
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        add_skew_row(table, "CPU", side, &sides[side].cpu_skew, number_seconds);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        add_skew_row(table, "memory", side, &sides[side].memory_skew, number_bytes);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        add_skew_row(table, "items", side, &sides[side].items_skew, number_count);
-}
-
 void describe_stage(Pane *pane, const Listing *listing, const Row *row)
 {
     const Settings *settings = &listing->comparison->settings;
     const StageResult *stage = row->item;
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
+    bool is_alone = listing_contrast(listing)->is_alone;
     pane_add_why(pane, stage->why, &stage->notes);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const StageSide *half = &stage->sides[side];
         if (half->is_present && half->state == RUN_RUNNING)
             pane_add_text(pane, NULL, MEANING_RUNNING,
-                          "%s has %s of %s shards done, and %s of CPU so far.", side_letter(side),
-                          number_count(half->shards_done).text,
+                          "%s has %s of %s shards done, and %s of CPU so far.",
+                          is_alone ? "It" : side_letter(side), number_count(half->shards_done).text,
                           number_count(half->total_shards).text, number_seconds(half->cpu).text);
     }
     if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct))
@@ -259,24 +186,15 @@ void describe_stage(Pane *pane, const Listing *listing, const Row *row)
                       number_change(stage->provisional_pct).text, stage->provisional_shards,
                       text_plural(stage->provisional_shards));
 
-    Chart cpu = chart_new(CHART_HISTOGRAM, UNIT_CPU);
-    add_shard_chart(pane, "CPU per shard", &cpu, stage, shard_cpu);
-    if (!pane->is_brief)
-        add_runs_apart(pane, stage);
-    add_figures(pane, settings, stage);
+    pane_add_shard_cpu(pane, listing, stage);
+    if (is_alone)
+        add_lone_figures(pane, b);
+    else
+        add_figures(pane, settings, stage);
+    pane_add_execution_facts(pane, listing, &stage->executions);
     if (a->is_present && b->is_present)
         add_work_check(pane, settings, stage);
     add_test(pane, settings, stage);
 
-    Chart memory = chart_new(CHART_HISTOGRAM, UNIT_MEMORY);
-    /* A far limit would squeeze every shard into one bin. */
-    if (settings->mem_limit <= 2 * fmax(a->mem_peak, b->mem_peak))
-        memory.marker = settings->mem_limit;
-    memory.marker_label = "limit";
-    add_shard_chart(pane, "Peak memory per shard", &memory, stage, shard_peak);
-    Chart order = chart_new(CHART_LINE, UNIT_CPU);
-    order.x_label = "shards, trial after trial";
-    add_shard_chart(pane, "CPU in shard order", &order, stage, shard_cpu);
-    if (cpu.traces.count)
-        add_skew(pane, stage);
+    pane_add_shard_details(pane, listing, stage);
 }

@@ -1,5 +1,6 @@
 #include "view/rows/stage.h"
 
+#include "view/rows/lone_run.h"
 #include "view/rows/stage_fields.h"
 
 #include <string.h>
@@ -100,6 +101,7 @@ const View stage_view = {
     .reading_order = 10,
     .appendix = "Each stage",
     .count = count_stages,
+    .add_fields = fit_stages_to_lone_run,
     .add_rows = add_stages,
     .add_tiers = add_sums,
     .is_offered = has_stages,

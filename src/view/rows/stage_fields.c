@@ -2,7 +2,8 @@
 
 #include "view/panes/stage.h"
 #include "view/phrases.h"
-#include "view/rows/shard.h"
+#include "view/rows/changes.h"
+#include "view/rows/part.h"
 
 #include <math.h>
 
@@ -95,11 +96,6 @@ static Value get_outliers(const Place *at)
         values_add(at->arena, &shards, NULL, value_object(members));
     }
     return value_list(shards);
-}
-
-static ShortText seconds_change(double seconds)
-{
-    return number_signed(number_seconds(seconds), seconds);
 }
 
 static ShortText count_change(double count)
@@ -236,7 +232,7 @@ static const Field fields[] = {
      .is_gist = true},
     {"cpu_baseline", OF_A(cpu), AS_SECONDS, COLUMN(20, "cpu A", 4), .show = show_cpu_baseline},
     {"cpu_treatment", OF_B(cpu), AS_SECONDS, COLUMN(30, "cpu B", 4), .show = show_cpu_treatment},
-    {"cpu_delta", OF(cpu_delta), AS_NUMBER(seconds_change), COLUMN(40, "cpu_delta", 8)},
+    {"cpu_delta", OF(cpu_delta), AS_NUMBER(seconds_difference), COLUMN(40, "cpu_delta", 8)},
     {"cpu_pct", OF(cpu_pct), AS_CHANGE, COLUMN(50, "cpu_pct", 0), .show = show_cpu_pct,
      .is_gist = true},
     {"bar", .kind = COLUMN_BAR, COLUMN(60, "", 3), .show = show_bar},
@@ -315,7 +311,7 @@ const RowOps stage_ops = {
     .last_released = "notes",
     .open_hint = "shards",
     .describe = describe_stage,
-    .below = &shard_view,
+    .below = &part_view,
     .remarks = stage_remarks,
     .change = stage_change,
 };
