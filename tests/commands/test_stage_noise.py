@@ -192,7 +192,8 @@ def test_a_shard_that_was_always_dear_is_not_named(bench):
 def test_a_shard_that_was_always_erratic_proves_nothing(bench):
     history = add_runs(bench, 10, [shards(i, s3=f) for i, f in enumerate([1, 7, 2, 9, 1, 4])])
     runs = [shards(20 + i, s3=f) for i, f in enumerate([1, 1, 5, 5])]
-    assert judge(bench, runs[:2], runs[2:], "--history", history)[0] == "inconclusive"
+    outcome, row = judge(bench, runs[:2], runs[2:], "--history", history)
+    assert outcome == "inconclusive", (row["why"], row["notes"], row["tested"])
 
 
 def test_a_dear_shard_is_found_in_its_execution_whatever_the_order(bench):
@@ -213,7 +214,10 @@ def test_a_dear_shard_is_found_in_its_execution_whatever_the_order(bench):
 
 def test_the_drill_down_draws_each_run_beside_history(bench):
     history = add_history(bench, WOBBLE)
-    arms = [add_runs(bench, first, [shards(first), shards(first + 1)]) for first in (100, 200)]
+    arms = [
+        add_runs(bench, first, [shards(first, first / 100), shards(first + 1, first / 100)])
+        for first in (100, 200)
+    ]
     page = bench.abscope("report", *bench.source(), "--history", history, "--format=html", *arms)
     chart = page.stdout.split("CPU per shard, run by run")[1].split("</svg>")[0]
     assert all(f">{label}<" in chart for label in ("history", "A1", "A2", "B1", "B2"))

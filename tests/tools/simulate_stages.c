@@ -20,7 +20,7 @@
 #define BURST_LENGTH 0.1
 /* The larger this is, the more alike are the shares of their time that runs have a neighbour. */
 #define BURST_EVENNESS 4
-#define RESAMPLES 199
+#define RESAMPLES 999
 
 /* The first three figures are deviations of a logarithm. */
 typedef struct Host {

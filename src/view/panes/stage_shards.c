@@ -114,7 +114,7 @@ void pane_add_shard_cpu(Pane *pane, const Listing *listing, const StageResult *s
     bool is_alone = listing_contrast(listing)->is_alone;
     Chart cpu = chart_new(CHART_HISTOGRAM, UNIT_CPU);
     add_shard_chart(pane, "CPU per shard", &cpu, stage, is_alone, shard_cpu);
-    if (!pane->is_brief)
+    if (!pane->is_brief || stage->verdict != VERDICT_UNCHANGED)
         add_runs_apart(pane, stage, is_alone);
 }
 
