@@ -14,12 +14,12 @@
 /* Where more than one value in this many needs a cut, the jumps are the noise. */
 #define VALUES_PER_CUT 3
 
-typedef struct Cuts {
+typedef struct Breaks {
     bool is_stray[STEADY_MOST_VALUES];
     bool follows_step[STEADY_MOST_VALUES];
-} Cuts;
+} Breaks;
 
-static Scatter scatter_between(const Cuts *cuts, const double *values, size_t count)
+static Scatter scatter_between(const Breaks *cuts, const double *values, size_t count)
 {
     Scatter scatter = {0};
     double stretch[STEADY_MOST_VALUES];
@@ -36,12 +36,12 @@ static Scatter scatter_between(const Cuts *cuts, const double *values, size_t co
 }
 
 /* Adds the cut that leaves the least scatter. A lone value at either end counts as a stray. */
-static void cut_once(Cuts *cuts, const double *values, size_t count)
+static void cut_once(Breaks *cuts, const double *values, size_t count)
 {
-    Cuts best = *cuts;
+    Breaks best = *cuts;
     double least = scatter_between(cuts, values, count).squares;
     for (size_t choice = 0; choice < 2 * count; choice++) {
-        Cuts tried = *cuts;
+        Breaks tried = *cuts;
         bool *marks = choice < count ? tried.is_stray : tried.follows_step;
         marks[choice % count] = true;
         double squares = scatter_between(&tried, values, count).squares;
@@ -66,8 +66,8 @@ static bool stands_out(double removed, Scatter rest, double least_variance, size
 Steady steady_fit(const double *values, size_t count, Scatter known, double least_variance)
 {
     assert(count <= STEADY_MOST_VALUES && least_variance > 0);
-    Cuts cuts = {0};
-    Cuts accepted = cuts;
+    Breaks cuts = {0};
+    Breaks accepted = cuts;
     double before = scatter_of(values, count).squares;
     for (size_t made = 0; made < count / VALUES_PER_CUT; made++) {
         cut_once(&cuts, values, count);

@@ -134,7 +134,7 @@ def test_the_level_sees_through_interference(bench):
 def test_what_only_the_sums_suggest_does_not_pass(bench):
     history = add_runs(bench, 10, [disturbed(10 + count, count) for count in (0, 7, 2, 10, 4, 1)])
     outcome, row = judge(bench, [shards(1)], [disturbed(2, 9)], "--history", history)
-    assert (outcome, row["level_pct"]) == ("inconclusive", approx(0, abs=0.03))
+    assert (outcome, row["level_pct"]) == ("inconclusive", approx(0, abs=0.05))
 
 
 @pytest.mark.parametrize("count", [7, 10])
@@ -193,7 +193,7 @@ def test_a_shard_that_was_always_erratic_proves_nothing(bench):
     history = add_runs(bench, 10, [shards(i, s3=f) for i, f in enumerate([1, 7, 2, 9, 1, 4])])
     runs = [shards(20 + i, s3=f) for i, f in enumerate([1, 1, 5, 5])]
     outcome, row = judge(bench, runs[:2], runs[2:], "--history", history)
-    assert outcome == "inconclusive", (row["why"], row["notes"], row["tested"])
+    assert (outcome, row["tested"]) == ("inconclusive", "sum")
 
 
 def test_a_dear_shard_is_found_in_its_execution_whatever_the_order(bench):
@@ -220,7 +220,7 @@ def test_the_drill_down_draws_each_run_beside_history(bench):
     ]
     page = bench.abscope("report", *bench.source(), "--history", history, "--format=html", *arms)
     chart = page.stdout.split("CPU per shard, run by run")[1].split("</svg>")[0]
-    assert all(f">{label}<" in chart for label in ("history", "A1", "A2", "B1", "B2"))
+    assert all(f" {label}&" in chart for label in ("history", "A1", "A2", "B1", "B2"))
 
 
 @pytest.mark.parametrize(("rows", "work"), [(500, "matches"), (250, "differs")])

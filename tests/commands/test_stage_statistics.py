@@ -53,7 +53,7 @@ def level_logs(cpus):
     logs, usual = np.log(cpus), 0
     for _ in range(2):
         usual = np.median(logs - np.median(logs - usual, axis=1, keepdims=True), axis=0)
-    return np.sort(logs - usual)[:, : cpus.shape[1] // 4].mean(axis=1)
+    return np.median(np.sort(logs - usual)[:, : cpus.shape[1] // 4], axis=1)
 
 
 def add_trials(bench, first, stages):

@@ -30,7 +30,7 @@ static int compare_entries(const void *left, const void *right)
 }
 
 /* By input, and then by column. */
-static Entries line_up(Arena *arena, const Grid *grid, const StagePair *pair,
+static Entries line_up(Arena *arena, const ShardGrid *grid, const StagePair *pair,
                        const StageRuns *earlier)
 {
     StageRuns runs = {0};
@@ -82,7 +82,7 @@ static double read_log_cpu(Entry *entry, const Entry *model)
 }
 
 /* The entries are of one input, and begin with one for each trial. */
-static void add_input(Grid *grid, Arena *arena, Entry *entries, size_t count)
+static void add_input(ShardGrid *grid, Arena *arena, Entry *entries, size_t count)
 {
     Entry *model = &entries[0];
     while (shard_next(&model->shard, model->run, &model->cursor)) {
@@ -107,10 +107,10 @@ static void add_input(Grid *grid, Arena *arena, Entry *entries, size_t count)
     }
 }
 
-Grid grid_build(Arena *arena, const OpenRow *row, const StageContext *context,
-                const StagePair *pair, const StageRuns *earlier)
+ShardGrid grid_build(Arena *arena, const OpenRow *row, const StageContext *context,
+                     const StagePair *pair, const StageRuns *earlier)
 {
-    Grid grid = {0};
+    ShardGrid grid = {0};
     EACH_SIDE (side) {
         grid.first[side] = grid.first_earlier;
         grid.trials[side] = trial_count(context, side);

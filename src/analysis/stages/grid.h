@@ -11,17 +11,17 @@ typedef struct GridShard {
     double *logs; /* of its CPU, by column; NAN in an earlier run that lacks it */
 } GridShard;
 
-typedef struct Grid {
+typedef struct ShardGrid {
     size_t first[SIDE_COUNT]; /* the column of each arm's first trial */
     size_t trials[SIDE_COUNT];
     size_t first_earlier;
     size_t columns;
     LIST(GridShard) shards;
-} Grid;
+} ShardGrid;
 
 /* The row is comparable. `earlier` holds the stages of the runs in its `earlier`, in order. */
-Grid grid_build(Arena *arena, const OpenRow *row, const StageContext *context,
-                const StagePair *pair, const StageRuns *earlier);
+ShardGrid grid_build(Arena *arena, const OpenRow *row, const StageContext *context,
+                     const StagePair *pair, const StageRuns *earlier);
 
 /* The median of those values that are known, or NAN. It reorders them. */
 double median_of_known(double *values, size_t count);

@@ -12,21 +12,21 @@
 #define LEAST_PRESENT 0.9
 
 typedef struct Leveller {
-    const Grid *grid;
+    const ShardGrid *grid;
     LIST(const double *) shards; /* the logs of those that speak for the stage */
     double *usual;               /* one for each of those */
     double *offsets;             /* one for each column */
     double *values;              /* room for either */
 } Leveller;
 
-static double mean_in_trials(const Grid *grid, const GridShard *shard)
+static double mean_in_trials(const ShardGrid *grid, const GridShard *shard)
 {
     return exp(gsl_stats_mean(shard->logs, 1, grid->first_earlier));
 }
 
 static void choose_shards(Leveller *leveller, Arena *arena, const OpenRow *row)
 {
-    const Grid *grid = leveller->grid;
+    const ShardGrid *grid = leveller->grid;
     double all = 0;
     LIST_EACH (shard, &grid->shards)
         all += mean_in_trials(grid, shard);
@@ -74,10 +74,11 @@ static double lowest_quarter(Leveller *leveller, size_t column)
     if ((double)count < LEAST_PRESENT * (double)leveller->shards.count)
         return NAN;
     gsl_sort(leveller->values, 1, count);
-    return gsl_stats_mean(leveller->values, 1, count / QUARTERS);
+    /* A mean would follow one shard that happened to be cheap. */
+    return gsl_stats_median_from_sorted_data(leveller->values, 1, count / QUARTERS);
 }
 
-void row_set_levels(OpenRow *row, Arena *arena, const Grid *grid)
+void row_set_levels(OpenRow *row, Arena *arena, const ShardGrid *grid)
 {
     Leveller leveller = {.grid = grid};
     choose_shards(&leveller, arena, row);

@@ -7,4 +7,4 @@
 #include "analysis/stages/grid.h"
 
 /* Sets the level of each of the row's trials and earlier runs that has enough shards for one. */
-void row_set_levels(OpenRow *row, Arena *arena, const Grid *grid);
+void row_set_levels(OpenRow *row, Arena *arena, const ShardGrid *grid);

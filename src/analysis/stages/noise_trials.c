@@ -27,7 +27,7 @@
 #define LEAST_VARIANCE 1e-6
 
 /* The test of one figure of each run. */
-typedef struct Fit {
+typedef struct FigureFit {
     StageFigure figure;
     TrialTest test;
     bool is_tested;
@@ -37,7 +37,7 @@ typedef struct Fit {
     Doubles earlier; /* the sums of the earlier runs that have the figure */
     double change;   /* of the mean logarithm, beyond what the work explains */
     double penalty;  /* what its p-value is multiplied by */
-} Fit;
+} FigureFit;
 
 /* The variance of the logarithm of a run's parts. */
 typedef struct Drift {
@@ -69,10 +69,10 @@ static Scatter scatter_of_drift(Drift drift, StageFigure figure, bool has_repeat
     return (Scatter){DRIFT_DEGREES * variance, DRIFT_DEGREES};
 }
 
-static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigure figure,
-                      Drift drift)
+static FigureFit fit_figure(const OpenRow *row, const StageContext *context, StageFigure figure,
+                            Drift drift)
 {
-    Fit fit = {.figure = figure, .change = NAN, .penalty = 1};
+    FigureFit fit = {.figure = figure, .change = NAN, .penalty = 1};
     Doubles logs[SIDE_COUNT] = {0};
     Scatter trials = {0};
     EACH_SIDE (side) {
@@ -108,12 +108,12 @@ static Fit fit_figure(const OpenRow *row, const StageContext *context, StageFigu
     return fit;
 }
 
-static double p_value_of(const Fit *fit, const OpenRow *row)
+static double p_value_of(const FigureFit *fit, const OpenRow *row)
 {
     return fmin(1, fit->penalty * trial_test_p_value(&fit->test, log(row->work_scale)));
 }
 
-static void name_sources(StageResult *result, const StageContext *context, const Fit *fit)
+static void name_sources(StageResult *result, const StageContext *context, const FigureFit *fit)
 {
     Arena *scratch = context->scratch;
     Strings names = {0};
@@ -136,7 +136,7 @@ static void name_sources(StageResult *result, const StageContext *context, const
     result->noise = strings_join(context->arena, &phrases, " and ");
 }
 
-static void describe_history(OpenRow *row, const StageContext *context, const Fit *fit)
+static void describe_history(OpenRow *row, const StageContext *context, const FigureFit *fit)
 {
     const Steady *history = &fit->history;
     for (size_t i = 0; i < fit->earlier.count; i++)
@@ -150,7 +150,7 @@ static void describe_history(OpenRow *row, const StageContext *context, const Fi
                  text_plural(history->strays));
 }
 
-static void adopt(OpenRow *row, const StageContext *context, const Fit *fit)
+static void adopt(OpenRow *row, const StageContext *context, const FigureFit *fit)
 {
     StageResult *result = &row->result;
     Estimate *estimate = &result->estimate;
@@ -176,7 +176,8 @@ static void adopt(OpenRow *row, const StageContext *context, const Fit *fit)
 }
 
 /* Interference in one arm can cancel a real change in the sums. The level still shows it. */
-static double hint_of_level(const OpenRow *row, const Fit *sum, const Fit *level, double threshold)
+static double hint_of_level(const OpenRow *row, const FigureFit *sum, const FigureFit *level,
+                            double threshold)
 {
     double change = expm1(level->change);
     if (!change_exceeds(change, threshold) ||
@@ -191,10 +192,10 @@ static double hint_of_level(const OpenRow *row, const Fit *sum, const Fit *level
 void noise_from_trials(OpenRow *row, const StageContext *context)
 {
     Drift drift = measure_drift(row, context);
-    Fit sum = fit_figure(row, context, TESTED_SUM, drift);
+    FigureFit sum = fit_figure(row, context, TESTED_SUM, drift);
     if (!sum.is_tested)
         return;
-    Fit level = fit_figure(row, context, TESTED_LEVEL, drift);
+    FigureFit level = fit_figure(row, context, TESTED_LEVEL, drift);
     double threshold = context->settings->noise.value;
     row->result.level_pct = expm1(level.change);
     row->level_hint = hint_of_level(row, &sum, &level, threshold);
@@ -203,7 +204,7 @@ void noise_from_trials(OpenRow *row, const StageContext *context)
     if (level.is_tested && sum.test.a_count + sum.test.b_count > 2 &&
         sum.history.scatter.degrees > 0)
         sum.penalty = LOOKS;
-    const Fit *best = &sum;
+    const FigureFit *best = &sum;
     if (level.is_tested && trial_test_degrees(&level.test) >= LEAST_LEVEL_DEGREES &&
         level.test.variance < STEADIER * sum.test.variance) {
         level.penalty = LOOKS;

@@ -16,7 +16,7 @@
 #define LEAST_VARIANCE 1e-4
 
 typedef struct Search {
-    const Grid *grid;
+    const ShardGrid *grid;
     double *offsets; /* by column: how far its typical shard is from the baseline's first trial */
     double *costs;   /* by column: one shard's logarithm, less the offset */
     Scatter neighbours; /* of the changes of the shards that are no candidates */
@@ -33,7 +33,7 @@ typedef struct Candidate {
 
 static void find_offsets(Search *search, double *values)
 {
-    const Grid *grid = search->grid;
+    const ShardGrid *grid = search->grid;
     for (size_t column = 0; column < grid->columns; column++) {
         for (size_t i = 0; i < grid->shards.count; i++)
             values[i] = grid->shards.items[i].logs[column] - grid->shards.items[i].logs[0];
@@ -49,7 +49,7 @@ static const double *costs_in(const Search *search, Side side)
 /* Reads a shard into `costs`, and returns the change in their mean. */
 static double read_shard(Search *search, const GridShard *shard)
 {
-    const Grid *grid = search->grid;
+    const ShardGrid *grid = search->grid;
     for (size_t column = 0; column < grid->columns; column++)
         search->costs[column] = shard->logs[column] - search->offsets[column];
     return gsl_stats_mean(costs_in(search, SIDE_TREATMENT), 1, grid->trials[SIDE_TREATMENT]) -
@@ -69,7 +69,7 @@ static bool is_candidate(const Search *search, double change)
 
 static bool fit_own_scatter(TrialTest *test, const Search *search)
 {
-    const Grid *grid = search->grid;
+    const ShardGrid *grid = search->grid;
     double earlier[STEADY_MOST_VALUES];
     size_t count = 0;
     for (size_t column = grid->first_earlier; column < grid->columns; column++)
@@ -85,7 +85,7 @@ static bool fit_own_scatter(TrialTest *test, const Search *search)
 
 static Candidate test_candidate(Search *search, const GridShard *shard)
 {
-    const Grid *grid = search->grid;
+    const ShardGrid *grid = search->grid;
     double change = read_shard(search, shard);
     Candidate candidate = {.shard = {.execution = shard->execution->id, .index = shard->index},
                            .p_value = NAN};
@@ -150,7 +150,8 @@ static Estimate estimate_outliers(Candidates *candidates, double stage_cpu, doub
     return estimate;
 }
 
-void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena, const Grid *grid)
+void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena,
+                       const ShardGrid *grid)
 {
     size_t count = grid->shards.count;
     double *changes = ARENA_NEW(arena, double, count + 1);

@@ -5,7 +5,8 @@
 #include "analysis/stages/grid.h"
 
 /* Fills in the row's outlying shards, and the estimate of what they add to the stage. */
-void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena, const Grid *grid);
+void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena,
+                       const ShardGrid *grid);
 
 /* A model of noise, which proves the row's change where its outlying shards account for it. */
 void noise_from_outliers(OpenRow *row, const StageContext *context);

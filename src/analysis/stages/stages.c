@@ -65,7 +65,7 @@ static int study_runs(Builder *builder, OpenRow *row, const StagePair *pair, Err
     if (!row_is_comparable(row))
         return 0;
     Arena arena = {0};
-    Grid grid = grid_build(&arena, row, context, pair, &earlier);
+    ShardGrid grid = grid_build(&arena, row, context, pair, &earlier);
     row_set_levels(row, &arena, &grid);
     row_find_outliers(row, context, &arena, &grid);
     int status = arena_check(&arena, error);
