@@ -1,5 +1,6 @@
 #include "cli/analyze_findings.h"
 
+#include "analysis/series/pairs.h"
 #include "cli/output.h"
 #include "report/report.h"
 
@@ -121,7 +122,7 @@ static void print_notes(Printer *printer, const Strings *notes)
     }
 }
 
-static void print_summary(Printer *printer, const SeriesAnalysis *series)
+static void print_summary(Printer *printer, const SeriesAnalysis *series, const Settings *settings)
 {
     size_t ignored = 0, escaped = 0;
     LIST_EACH (row, &series->rows) {
@@ -134,11 +135,17 @@ static void print_summary(Printer *printer, const SeriesAnalysis *series)
     end_line(printer);
     if (series->flagged > 0 || series->one_sided > 0)
         return;
+    double wall_change = series_wall_time_change(series, settings);
     if (escaped > 0)
         buffer_printf(&printer->out,
                       "%zu series failed or could not be tested, which this exit status does not "
                       "reflect; that of `abscope report` does.\n",
                       escaped);
+    else if (wall_change > 0)
+        buffer_printf(&printer->out,
+                      "Wall time is %s longer, which this exit status does not reflect; that of "
+                      "`abscope run COMMAND COMMAND` does.\n",
+                      number_percent(wall_change).text);
     else
         buffer_puts(&printer->out, "No regressions detected!\n");
 }
@@ -158,7 +165,7 @@ static void print_findings(Printer *printer, const Comparison *comparison, bool 
     }
     print_notes(printer, &contrast->notes);
     print_notes(printer, &contrast->series.notes);
-    print_summary(printer, &contrast->series);
+    print_summary(printer, &contrast->series, &comparison->settings);
 }
 
 static int write_findings(const Invocation *invocation, const Comparison *comparison,

@@ -2,52 +2,16 @@
 
 #include "cli/analyze_findings.h"
 #include "cli/output.h"
+#include "cli/report.h"
+#include "cli/run_display.h"
+#include "cli/run_flags.h"
+#include "cli/screen.h"
+#include "cli/signals.h"
 #include "runner/runner.h"
+#include "tui/tui.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
-
-#define DEFAULT_RUNS 10
-
-static int check_flags(const Invocation *invocation, Error *error)
-{
-    const Options *flags = &invocation->options;
-    bool has_commands = flags->command_a || flags->command_b;
-    const char *problem = NULL;
-    if (invocation->operands.count > 0)
-        return error_set(error, ERROR_USAGE, "run takes only flags, not '%s'",
-                         invocation->operands.items[0]);
-    if (has_commands && (flags->binaries_a || flags->binaries_b || flags->artifacts_a ||
-                         flags->artifacts_b || flags->pytest_opts))
-        problem =
-            "--command-a and --command-b do not go with --binaries, --artifacts or --pytest-opts";
-    else if (has_commands && !(flags->command_a && flags->command_b))
-        problem = "run needs both --command-a and --command-b";
-    else if (!has_commands && !(flags->binaries_a && flags->binaries_b && flags->pytest_opts))
-        problem = "run needs --command-a and --command-b, or else --binaries-a, --binaries-b and "
-                  "--pytest-opts";
-    else if (!has_commands && flags->runs > 0)
-        problem = "--runs goes with --command-a and --command-b";
-    else if (!*flags->results)
-        problem = "--results needs a folder";
-    return problem ? error_set(error, ERROR_USAGE, "%s", problem) : 0;
-}
-
-static const char *results_folder(Invocation *invocation)
-{
-    const char *path = invocation->options.results;
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    return path[length] ? arena_strndup(&invocation->arena, path, length) : path;
-}
-
-static void show_progress(const char *line, void *payload)
-{
-    (void)payload;
-    output_message("%s", line);
-}
 
 /* Keeps what the children print out of a report on standard output. */
 static int run_aside(RunOutcome *outcome, const RunPlan *plan, Error *error)
@@ -62,33 +26,78 @@ static int run_aside(RunOutcome *outcome, const RunPlan *plan, Error *error)
     return status;
 }
 
-int command_run(Invocation *invocation, Error *error)
+/* Results that commands leave are pooled as ab_test.py pools them, unless a flag says otherwise. */
+static int copy_script_settings(Settings *settings, const Invocation *invocation, Error *error)
 {
-    if (check_flags(invocation, error))
+    if (settings_copy(settings, &invocation->settings, error) ||
+        settings_set(settings, "basis", "samples", error))
         return -1;
-    const Options *flags = &invocation->options;
-    RunPlan plan = {.sides = {{flags->command_a, flags->binaries_a, flags->artifacts_a},
-                              {flags->command_b, flags->binaries_b, flags->artifacts_b}},
-                    .pytest_opts = flags->pytest_opts,
-                    .results = results_folder(invocation),
-                    .max_iterations = flags->max_iterations,
-                    .runs = flags->runs ? flags->runs : DEFAULT_RUNS,
-                    .settings = &invocation->settings,
-                    .source = invocation->loader.source,
-                    .on_progress = show_progress};
-    if (arena_check(&invocation->arena, error))
+    return settings_apply(settings, &invocation->flag_settings, error);
+}
+
+static int follow_plan(Invocation *invocation, Error *error)
+{
+    RunPlan plan;
+    if (flags_read_plan(&plan, invocation, error))
         return -1;
+    RunDisplay display = {.invocation = invocation};
     RunOutcome outcome = {0};
-    int status = 0;
-    if (findings_give_way_to_report(invocation))
+    Settings settings = {0};
+    plan.timing.observer = display_observer(&display);
+    plan.settings = &settings;
+    int status = copy_script_settings(&settings, invocation, error);
+    if (status == 0 && findings_give_way_to_report(invocation))
         status = run_aside(&outcome, &plan, error);
-    else
+    else if (status == 0)
         status = runner_run(&outcome, &plan, error);
+    settings_free(&settings);
     if (status < 0)
         return -1;
-    if (flags->runs > 0 && !outcome.was_measured)
+    if (invocation->options.runs > 0 && !outcome.was_measured)
         output_message("--runs was not used, since the commands leave results of their own");
     status = findings_conclude(invocation, outcome.comparison, outcome.was_measured, error);
     shared_release(outcome.comparison);
     return status;
+}
+
+/* The comparison opens on the screen, and its report stays on the terminal when that is left. */
+static int show_results(Invocation *invocation, bool is_on_terminal, Error *error)
+{
+    const Options *flags = &invocation->options;
+    if (is_on_terminal && signals_forgive_interrupt() && !flags->output &&
+        command_screen(invocation, error) < 0)
+        return -1;
+    /* A signal only ended the measuring, and the rounds so far are still compared. */
+    invocation->loader.source.cancel = NULL;
+    return command_report_resolved(invocation, &(Marks){0}, error);
+}
+
+static int hold_contest(Invocation *invocation, Error *error)
+{
+    const Options *flags = &invocation->options;
+    Contest contest;
+    if (flags_read_contest(&contest, invocation, error))
+        return -1;
+    bool is_on_terminal = (flags->output || !flags->format) && tui_is_available();
+    RunDisplay display = {.invocation = invocation, .wants_screen = is_on_terminal};
+    contest.timing.observer = display_observer(&display);
+    Strings arms = {0};
+    int status = contest_run(&arms, &invocation->arena, &contest, error);
+    display_close(&display);
+    if (status < 0 && error->kind == ERROR_CANCELLED)
+        output_message("stopped before any round was measured");
+    if (status < 0)
+        return -1;
+    output_message("the results are in %s", contest.results);
+    invocation->operands = arms;
+    /* The arms are paths, and no other source is to be asked about them. */
+    invocation->loader.sources = (Strings){0};
+    return show_results(invocation, is_on_terminal, error);
+}
+
+int command_run(Invocation *invocation, Error *error)
+{
+    if (flags_ask_for_contest(invocation))
+        return hold_contest(invocation, error);
+    return follow_plan(invocation, error);
 }

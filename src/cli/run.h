@@ -1,4 +1,4 @@
-/* `abscope run`: measures two builds or two commands, and compares them. */
+/* `abscope run`: measures commands, revisions or two builds, and compares them. */
 #pragma once
 
 #include "cli/invocation.h"

@@ -79,6 +79,19 @@ int signals_quit_fd(void)
     return quit_pipe[0];
 }
 
+bool signals_forgive_interrupt(void)
+{
+    if (received != SIGINT || ending.is_urgent)
+        return !received;
+    char bytes[64];
+    while (read(quit_pipe[0], bytes, sizeof bytes) > 0)
+        continue;
+    received = 0;
+    ending.has_begun = false;
+    atomic_store(&cancel.requested, false);
+    return true;
+}
+
 void signals_pass_on(void)
 {
     if (!received)

@@ -8,5 +8,7 @@ int signals_install(Error *error);
 const Cancel *signals_cancel(void);
 /* Becomes readable when the program is asked to wind up. */
 int signals_quit_fd(void);
+/* Lets the program go on as if no Ctrl-C had come. False if another signal asks it to end. */
+bool signals_forgive_interrupt(void);
 /* If a signal asked, ends the process by that signal, so that a calling shell stops too. */
 void signals_pass_on(void);

@@ -1,115 +1,52 @@
 #include "runner/commands.h"
 
-#include "base/json/writer.h"
-#include "base/os/file.h"
-#include "base/text/number.h"
 #include "runner/folders.h"
+#include "runner/timing/timing.h"
 
-typedef struct Costs {
-    Doubles cpu;
-    Doubles memory;
-    Doubles wall;
-} Costs;
-
-static int run_command(Costs *costs, const Iteration *iteration, Side side, Error *error)
+static int describe_side(TimedCommand *command, Iteration *iteration, Side side, Error *error)
 {
     Arena *arena = iteration->arena;
-    const char *command = iteration->plan->sides[side].command;
     const char *folder;
-    if (folders_resolve(&folder, arena, iteration->folders[side], error))
+    if (iteration_begin_side(iteration, side, error) ||
+        folders_resolve(&folder, arena, iteration->folders[side], error))
         return -1;
-    const char *words[] = {"/bin/sh", "-c", command};
-    const char *variables[] = {arena_printf(arena, "ABSCOPE_OUT=%s", folder),
-                               arena_printf(arena, "ABSCOPE_SIDE=%s", side_letter(side)),
-                               arena_printf(arena, "ABSCOPE_ITERATION=%zu", iteration->number)};
-    Process process = {.arguments = {.items = words, .count = COUNT_OF(words)},
-                       .environment = {.items = variables, .count = COUNT_OF(variables)},
-                       .discard_output = true};
-    const char *name = arena_printf(arena, "command %s (%s)", side_letter(side), command);
-    ProcessResult result;
-    if (iteration_execute(&result, iteration, process, name, error))
-        return -1;
-    LIST_PUSH(arena, &costs->cpu, result.cpu_seconds);
-    LIST_PUSH(arena, &costs->memory, result.peak_bytes);
-    LIST_PUSH(arena, &costs->wall, result.wall_seconds);
+    *command = iteration->plan->timing.commands.items[side];
+    command->name = arena_printf(arena, "command %s (%s)", side_letter(side), command->text);
+    command->folder = ".";
+    command->results = iteration->folders[side];
+    strings_add(arena, &command->environment, "ABSCOPE_OUT=%s", folder);
+    strings_add(arena, &command->environment, "ABSCOPE_SIDE=%s", side_letter(side));
+    strings_add(arena, &command->environment, "ABSCOPE_ITERATION=%zu", iteration->number);
     return arena_check(arena, error);
 }
 
-static void write_metric(JsonWriter *writer, const char *name, const char *unit,
-                         const Doubles *values, bool is_context)
+static int check_faults(const Timing *timing, Error *error)
 {
-    json_begin_object(writer, name);
-    json_write_string(writer, "unit", unit);
-    if (is_context)
-        json_write_bool(writer, "context", true);
-    json_write_doubles(writer, "values", values);
-    json_end_object(writer);
-}
-
-static int save_costs(const Costs *costs, const char *path, Error *error)
-{
-    Buffer text = {0};
-    JsonWriter writer = {.out = &text, .indented_levels = 2};
-    json_begin_object(&writer, NULL);
-    json_begin_object(&writer, "dimensions");
-    json_write_string(&writer, "performance_test", "command");
-    json_end_object(&writer);
-    json_begin_object(&writer, "metrics");
-    write_metric(&writer, "cpu_time", "Seconds", &costs->cpu, false);
-    write_metric(&writer, "peak_memory", "Bytes", &costs->memory, false);
-    write_metric(&writer, "wall_time", "Seconds", &costs->wall, true);
-    json_end_object(&writer);
-    json_end_object(&writer);
-    int status = buffer_check(&text, error) ? -1 : file_write(path, text.data, text.length, error);
-    buffer_free(&text);
-    return status;
-}
-
-/* After every pair of runs, so that a later failure loses none. */
-static int save_pair(const Costs *costs, Iteration *iteration, Error *error)
-{
-    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
-        const char *path =
-            arena_printf(iteration->arena, "%s/metrics.json", iteration->folders[side]);
-        if (save_costs(&costs[side], path, error))
-            return -1;
-        iteration->is_unfinished[side] = false;
-    }
-    iteration_say(iteration, "run %zu of %zu: A took %s of CPU, B %s", costs->cpu.count,
-                  iteration->plan->runs, number_seconds(*LIST_LAST(&costs[SIDE_BASELINE].cpu)).text,
-                  number_seconds(*LIST_LAST(&costs[SIDE_TREATMENT].cpu)).text);
+    LIST_EACH (entrant, &timing->field.entrants)
+        if (entrant->fault)
+            return error_set(error, ERROR_INPUT, "%s %s", entrant->command->name, entrant->fault);
     return 0;
 }
 
-/* Goes on from the first run of each side. */
-static int measure(Costs *costs, Iteration *iteration, Error *error)
+/* The first round shows whether the commands leave results of their own. */
+static int probe(Timing *timing, Iteration *iteration, Error *error)
 {
-    iteration_say(iteration, "no results were found in $ABSCOPE_OUT, so the commands are measured");
-    if (save_pair(costs, iteration, error))
+    for (size_t step = 0; step < SIDE_COUNT; step++)
+        timing->field.order.items[step] = iteration_side(iteration, step);
+    iteration_say(iteration, "running %s and then %s",
+                  timing->field.entrants.items[iteration_side(iteration, 0)].command->name,
+                  timing->field.entrants.items[iteration_side(iteration, 1)].command->name);
+    if (timing_first_round(timing, error))
         return -1;
-    for (size_t step = SIDE_COUNT; step / SIDE_COUNT < iteration->plan->runs; step++) {
-        Side side = iteration_side(iteration, step);
-        if (run_command(&costs[side], iteration, side, error) ||
-            (step % SIDE_COUNT && save_pair(costs, iteration, error)))
-            return -1;
-    }
-    return 0;
-}
-
-int commands_collect(Iteration *iteration, Error *error)
-{
-    Costs costs[SIDE_COUNT] = {0};
     bool has_results[SIDE_COUNT] = {0};
-    for (size_t step = 0; step < SIDE_COUNT; step++) {
-        Side side = iteration_side(iteration, step);
-        iteration_say(iteration, "running %s: %s", side_letter(side),
-                      iteration->plan->sides[side].command);
-        if (iteration_begin_side(iteration, side, error) ||
-            run_command(&costs[side], iteration, side, error) ||
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
+        if (timing->field.entrants.items[side].has_lap &&
             iteration_has_results(&has_results[side], iteration, side, error))
             return -1;
         iteration->is_unfinished[side] = !has_results[side];
     }
+    if (check_faults(timing, error))
+        return -1;
     if (has_results[SIDE_BASELINE] != has_results[SIDE_TREATMENT]) {
         bool is_a = has_results[SIDE_BASELINE];
         return error_set(error, ERROR_INPUT,
@@ -119,5 +56,39 @@ int commands_collect(Iteration *iteration, Error *error)
     if (iteration->number > 0 && iteration->was_measured == has_results[SIDE_BASELINE])
         return error_set(error, ERROR_INPUT, "the commands left results in some iterations only");
     iteration->was_measured = !has_results[SIDE_BASELINE];
-    return iteration->was_measured ? measure(costs, iteration, error) : 0;
+    return 0;
+}
+
+static int measure(Timing *timing, Iteration *iteration, Error *error)
+{
+    iteration_say(iteration, "no results were found in $ABSCOPE_OUT, so the commands are measured");
+    int status = timing_finish(timing, error);
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
+        const Entrant *entrant = &timing->field.entrants.items[side];
+        iteration->is_unfinished[side] = timing->progress.rounds == 0;
+        if (entrant->lap.has_strays)
+            iteration_say(iteration, "%s left child processes running, whose cost is not measured",
+                          entrant->command->name);
+    }
+    return status ? -1 : check_faults(timing, error);
+}
+
+int commands_collect(Iteration *iteration, Error *error)
+{
+    TimedCommand commands[SIDE_COUNT];
+    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++)
+        if (describe_side(&commands[side], iteration, side, error))
+            return -1;
+    TimingRequest request = iteration->plan->timing;
+    request.commands = (TimedCommands){.items = commands, .count = SIDE_COUNT};
+    Timing timing;
+    int status = timing_init(&timing, &request, error);
+    if (status == 0)
+        status = probe(&timing, iteration, error);
+    if (status == 0 && iteration->was_measured)
+        status = measure(&timing, iteration, error);
+    else
+        timing_clean_up(&timing);
+    timing_free(&timing);
+    return status;
 }

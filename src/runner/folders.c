@@ -49,7 +49,8 @@ int folders_resolve(const char **absolute, Arena *arena, const char *path, Error
     return 0;
 }
 
-int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error)
+/* Appends the paths of the numbered entries of `parent`, which need not exist. */
+static int list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error)
 {
     DIR *folder = opendir(parent);
     if (!folder)
@@ -76,4 +77,32 @@ int folders_set_aside(const char **aside, Arena *arena, const char *results, con
     if (make_parents(arena, target, error))
         return -1;
     return rename(path, target) ? error_system(error, "cannot move %s to %s", path, target) : 0;
+}
+
+ShortText folders_letter(size_t index)
+{
+    enum { LETTERS = 26 };
+    ShortText name = {""};
+    for (size_t rest = index + 1; rest > 0; rest = (rest - 1) / LETTERS)
+        name = short_printf("%c%s", (int)('A' + (rest - 1) % LETTERS), name.text);
+    return name;
+}
+
+int folders_set_run_aside(const char **aside, Arena *arena, const char *results, size_t arms,
+                          Error *error)
+{
+    for (size_t index = 0;; index++) {
+        const char *folder = arena_printf(arena, "%s/%s", results, folders_letter(index).text);
+        /* The earlier run may have had more arms than this one. */
+        if (index >= arms && !file_exists(arena_printf(arena, "%s/0/metrics.json", folder)))
+            return arena_check(arena, error);
+        Strings iterations = {0};
+        if (list_iterations(&iterations, arena, folder, error))
+            return -1;
+        LIST_EACH (path, &iterations)
+            if (folders_set_aside(aside, arena, results, "earlier", *path, error))
+                return -1;
+        if (index >= arms)
+            rmdir(folder);
+    }
 }

@@ -1,7 +1,8 @@
-/* The results folder: <results>/<A|B>/<iteration>, and what was moved out of the way. */
+/* The results folder: <results>/<A|B|...>/<iteration>, and what was moved out of the way. */
 #pragma once
 
 #include "base/memory/list.h"
+#include "base/text/number.h"
 
 /* With its parents. */
 int folders_make(Arena *arena, const char *path, Error *error);
@@ -11,8 +12,8 @@ int folders_make(Arena *arena, const char *path, Error *error);
  */
 int folders_lock(int *lock, const char *path, bool is_shared, const char *advice, Error *error);
 int folders_resolve(const char **absolute, Arena *arena, const char *path, Error *error);
-/* Appends the paths of the numbered entries of `parent`, which need not exist. */
-int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Error *error);
+/* The name of an arm's folder: A to Z, then AA. */
+ShortText folders_letter(size_t index);
 
 /*
  * Moves `path`, which is under `results`, to the same place under `*aside`. When that is NULL, it
@@ -20,3 +21,9 @@ int folders_list_iterations(Strings *paths, Arena *arena, const char *parent, Er
  */
 int folders_set_aside(const char **aside, Arena *arena, const char *results, const char *reason,
                       const char *path, Error *error);
+/*
+ * Moves every iteration of an earlier run to `*aside`, as above, since whoever opens the folders of
+ * this run's `arms` later must not pool the two.
+ */
+int folders_set_run_aside(const char **aside, Arena *arena, const char *results, size_t arms,
+                          Error *error);

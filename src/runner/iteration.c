@@ -9,7 +9,8 @@ void iteration_say(const Iteration *iteration, const char *format, ...)
     va_start(arguments, format);
     const char *line = arena_vprintf(iteration->arena, format, arguments);
     va_end(arguments);
-    iteration->plan->on_progress(line, iteration->plan->payload);
+    const TimingObserver *observer = &iteration->plan->timing.observer;
+    observer->on_message(line, observer->payload);
 }
 
 int iteration_begin_side(Iteration *iteration, Side side, Error *error)

@@ -1,13 +1,14 @@
-/* What `abscope run` was asked to do. */
+/* What `abscope run` was asked to do by the flags that it shares with ab_test.py, or by two
+ * commands. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "runner/timing/request.h"
 #include "sources/source.h"
 
+/* What a Firecracker checkout's tests are given. */
 typedef struct RunSide {
-    const char *command;   /* for sh; when NULL, a Firecracker checkout's tests are run */
-    const char *binaries;  /* for Firecracker */
-    const char *artifacts; /* for Firecracker; may be NULL */
+    const char *binaries;
+    const char *artifacts; /* may be NULL */
 } RunSide;
 
 typedef struct RunPlan {
@@ -15,9 +16,8 @@ typedef struct RunPlan {
     const char *pytest_opts;
     const char *results; /* gets a folder <A|B>/<iteration> for each side and iteration */
     size_t max_iterations;
-    size_t runs; /* of each command in an iteration, when they leave no results of their own */
-    const Settings *settings;
-    SourceOptions source; /* its `cancel` stops the children too */
-    void (*on_progress)(const char *line, void *payload);
-    void *payload;
+    /* Without commands, a Firecracker checkout's tests are run. Its observer hears of both. */
+    TimingRequest timing;
+    const Settings *settings; /* for results that the tests or the commands leave */
+    SourceOptions source;     /* its `cancel` stops the children too */
 } RunPlan;

@@ -15,21 +15,12 @@ static const char *side_folder(const Iteration *iteration, Side side)
     return arena_printf(iteration->arena, "%s/%s", iteration->plan->results, side_letter(side));
 }
 
-/* Whoever opens the two sides' folders later must not pool an earlier run with this one. */
 static int set_leftovers_aside(const Iteration *iteration, Error *error)
 {
-    Strings leftovers = {0};
-    for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
-        if (folders_list_iterations(&leftovers, iteration->arena, side_folder(iteration, side),
-                                    error))
-            return -1;
-    }
     const char *aside = NULL;
-    LIST_EACH (path, &leftovers) {
-        if (folders_set_aside(&aside, iteration->arena, iteration->plan->results, "earlier", *path,
+    if (folders_set_run_aside(&aside, iteration->arena, iteration->plan->results, SIDE_COUNT,
                               error))
-            return -1;
-    }
+        return -1;
     if (aside)
         iteration_say(iteration, "moved an earlier run's results to %s", aside);
     return 0;
@@ -73,11 +64,17 @@ static int compare_so_far(const Comparison **out, const Iteration *iteration, Er
     Strings arms = {.items = specs, .count = COUNT_OF(specs)};
     LoaderOptions loading = {.source = plan->source, .loads_once = true};
     CompareOptions comparing = {.threads = plan->source.threads, .cancel = plan->source.cancel};
+    const Settings *settings = plan->settings;
+    if (iteration->was_measured) {
+        settings = plan->timing.settings;
+        /* Ctrl-C only ends the measuring, and the rounds so far are still compared. */
+        loading.source.cancel = comparing.cancel = NULL;
+    }
     Loader *loader = NULL;
     const Evidence *evidence = NULL;
     bool failed = arena_check(iteration->arena, error) || loader_new(&loader, &loading, error) ||
                   loader_load(&evidence, loader, &arms, error) ||
-                  comparison_new(out, evidence, plan->settings, &comparing, error);
+                  comparison_new(out, evidence, settings, &comparing, error);
     shared_release(evidence);
     loader_free(loader);
     return failed ? -1 : 0;
@@ -92,7 +89,7 @@ static int collect(Iteration *iteration, Error *error)
     iteration_say(iteration, "iteration %zu of %zu", iteration->number + 1, plan->max_iterations);
     if (arena_check(iteration->arena, error))
         return -1;
-    if (plan->sides[SIDE_BASELINE].command)
+    if (plan->timing.commands.count > 0)
         return commands_collect(iteration, error);
     return firecracker_collect(iteration, error);
 }
@@ -107,6 +104,7 @@ static int iterate(RunOutcome *outcome, Iteration *iteration, Error *error)
         outcome->was_measured = iteration->was_measured;
         const SeriesAnalysis *series = &outcome->comparison->contrasts.items[0].series;
         if (series->flagged == 0 || series->one_sided > 0 ||
+            cancel_requested(iteration->plan->source.cancel) ||
             iteration->number + 1 >= iteration->plan->max_iterations)
             return 0;
         iteration_say(iteration, "%zu series flagged; collecting more samples", series->flagged);
@@ -118,7 +116,7 @@ static int iterate(RunOutcome *outcome, Iteration *iteration, Error *error)
 /* Two runs in one folder would take each other's results for their own. */
 static int claim_folders(int *locks, const RunPlan *plan, Arena *arena, Error *error)
 {
-    if (!plan->sides[SIDE_BASELINE].command) {
+    if (plan->timing.commands.count == 0) {
         /* The choice of artifacts holds for a whole checkout. */
         bool is_shared =
             !plan->sides[SIDE_BASELINE].artifacts && !plan->sides[SIDE_TREATMENT].artifacts;

@@ -5,8 +5,9 @@
  */
 #include "stats/paired.h"
 
+#include "stats/student.h"
+
 #include <assert.h>
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* What the prior weighs, in pairs. Less finds large changes sooner, and small ones later. */
@@ -23,7 +24,7 @@ double paired_p_value(const Differences *differences)
     double count = differences->count;
     double signal = count * differences->mean * differences->mean / squared_deviations(differences);
     if (!differences->is_sequential)
-        return 2 * gsl_cdf_tdist_Q(sqrt(signal * (count - 1)), count - 1);
+        return student_p_value(differences->mean, differences->deviation / sqrt(count), count - 1);
     double prior_share = PRIOR_WEIGHT / (count + PRIOR_WEIGHT);
     double evidence = log(prior_share) + count * (log1p(signal) - log1p(prior_share * signal));
     return fmin(1, exp(-evidence / 2));
@@ -33,7 +34,7 @@ double paired_margin(const Differences *differences, double level)
 {
     double count = differences->count;
     if (!differences->is_sequential)
-        return gsl_cdf_tdist_Qinv(level / 2, count - 1) * differences->deviation / sqrt(count);
+        return student_critical(level, count - 1) * differences->deviation / sqrt(count);
     double prior_share = PRIOR_WEIGHT / (count + PRIOR_WEIGHT);
     double bound = pow(level * level * prior_share, 1 / count);
     if (bound <= prior_share)

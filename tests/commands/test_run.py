@@ -176,27 +176,42 @@ def test_commands_without_results_are_measured_interleaved(abscope, tmp_path):
         return f"printf {side} >> order; {shlex.join([sys.executable, '-S', '-c', code])}"
 
     result = abscope(*commands(work("A", 1, 1), work("B", 8_000_000, 200)), "--runs=6", status=1)
-    assert (tmp_path / "order").read_text() == "ABBAABBAABBA"
+    order = (tmp_path / "order").read_text()
+    assert order[:2] == "AB" and {order[2:6], order[6:10], order[10:]} <= {"ABBA", "BAAB"}
     assert "regressed: cpu_time" in result.stdout and "noise" not in result.stdout
-    assert "so the commands are measured" in result.stderr and "run 6 of 6" in result.stderr
+    assert "so the commands are measured" in result.stderr and "round 6 of 6" in result.stderr
 
     rows = {r["metric"]: r for r in abscope.compare("test_results/A", "test_results/B")["series"]}
     assert rows["cpu_time"]["n_baseline"] == 6 and rows["wall_time"]["verdict"] == "ignored"
+    assert rows["cpu_time"]["p_basis"] == "pairs"
     assert rows["peak_memory"]["mean_treatment"] > 200 << 20 > rows["peak_memory"]["mean_baseline"]
 
 
 def test_wall_time_alone_does_not_fail_a_run(abscope):
     thresholds = ["--absolute-strength=cpu_time=0.05", "--absolute-strength=peak_memory=1e7"]
     text = abscope(*commands("sleep 0", "sleep 0.2"), "--runs=5", *thresholds, status=0).stdout
-    assert "ignored: wall_time" in text
+    assert "ignored: wall_time" in text and "No regressions" not in text
+    assert "wall_time changed by" in text.splitlines()[-2] and "longer" in text.splitlines()[-1]
 
 
 def test_a_failing_command_loses_no_finished_pair_of_runs(abscope):
-    fails_third = "echo >> count; test $(wc -l < count) -lt 3"
+    fails_third = "echo >> count; test $(wc -l < count) -lt 4"
     errors = abscope(*commands("true", fails_third), status=2).stderr
     assert errors.endswith(f"command B ({fails_third}) ended with status 1\n")
     row = abscope.compare("test_results/A", "test_results/B")["series"][0]
     assert row["n_baseline"] == row["n_treatment"] == 2
+
+
+def test_without_a_warm_up_the_first_launches_count(abscope, tmp_path):
+    abscope(*commands("echo >>count", "true"), "--warmup=0", "--runs=3", "--noise-threshold=1000")
+    row = abscope.compare("test_results/A", "test_results/B")["series"][0]
+    assert row["n_baseline"] == len((tmp_path / "count").read_text()) == 3
+
+
+def test_these_commands_may_leave_a_process_behind(abscope):
+    arguments = commands("true", "sleep 2 >/dev/null 2>&1 &")
+    result = abscope(*arguments, "--runs=3", "--noise-threshold=1000", status=0)
+    assert "left child processes running" in result.stderr
 
 
 @pytest.mark.parametrize("artifacts", [False, True])

@@ -33,6 +33,8 @@ void series_test_pairs(SeriesAnalysis *analysis)
             continue;
         row->estimate = standing_estimate(row, row->ignored_because ? 1 : family);
         row->test = row->baseline.pairing.is_sequential ? "sequential" : "paired";
+        row->noise = "Its noise is the scatter between pairs of launches, which were made in the "
+                     "same rounds.";
         if (isfinite(row->estimate.change))
             row->change = row->estimate.change;
     }
@@ -81,6 +83,8 @@ void series_judge_pair(SeriesResult *row, const SeriesAnalysis *analysis, Arena 
     row->is_flagged = standing.shift == SHIFT_GAIN || standing.shift == SHIFT_LOSS;
     row->verdict = shift_verdict(standing.shift, row->better);
     row->why = explain(row, &standing, arena, settings);
+    if (shift_is_unproven(standing.shift))
+        row->remedy = "More rounds narrow it: raise --max-time or --runs, or try --together.";
 }
 
 static bool decides(const SeriesResult *row)

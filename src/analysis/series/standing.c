@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define INTERVAL_LEVEL 0.05
+#define USUAL_SIGNIFICANCE 0.01
 #define FEWEST_FOR_CHANGE 6
 /* A command that is only slow now and then needs a chance to show it. */
 #define FEWEST_FOR_NO_CHANGE 10
@@ -99,6 +100,9 @@ Estimate standing_estimate(const SeriesResult *row, double family)
     estimate.basis = "pairs";
     estimate.p_value = p_value_of(&pairs);
     double margin = margin_of(&pairs, INTERVAL_LEVEL);
+    double proving_margin = margin_of(&pairs, USUAL_SIGNIFICANCE / family);
+    if (isfinite(expm1(proving_margin)))
+        estimate.detectable = expm1(proving_margin);
     if (row->baseline.summary.mean == 0) {
         estimate.change = row->estimate.change;
     } else if (isfinite(change_at(&pairs, margin))) {
@@ -142,12 +146,20 @@ static bool is_settled(const PairedTest *pairs)
 static double count_more_pairs(PairedTest pairs)
 {
     double taken = pairs.differences.count;
-    while (!is_settled(&pairs)) {
-        pairs.differences.count = ceil(pairs.differences.count * 1.1);
-        if (pairs.differences.count > taken + MOST_PAIRS)
-            return INFINITY;
+    if (is_settled(&pairs))
+        return 0;
+    pairs.differences.count = taken + MOST_PAIRS;
+    if (!is_settled(&pairs))
+        return INFINITY;
+    double too_few = taken, enough = pairs.differences.count;
+    while (enough > ceil(too_few * 1.05)) {
+        pairs.differences.count = round(sqrt(too_few * enough));
+        if (is_settled(&pairs))
+            enough = pairs.differences.count;
+        else
+            too_few = pairs.differences.count;
     }
-    return pairs.differences.count - taken;
+    return enough - taken;
 }
 
 /* A doubt about less than this, in the row's unit, is not worth more rounds. */

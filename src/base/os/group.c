@@ -1,14 +1,11 @@
 #include "base/os/group.h"
 
+#include "base/os/tasks.h"
 #include "base/os/timestamp.h"
 
-#include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { POLL_MS = 25 };
@@ -17,33 +14,18 @@ enum { POLL_MS = 25 };
 /* A wait that is shorter than this needs no message. */
 #define QUIET_SECONDS 0.3
 
-/* The kernel's line reads "PID (NAME) STATE PARENT GROUP ...", and a name can hold anything. */
-static bool is_living_member(const char *stat_path, pid_t leader)
-{
-    char line[256] = {0};
-    int fd = open(stat_path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, line, sizeof line - 1);
-    close(fd);
-    const char *name_end = strrchr(line, ')');
-    if (length <= 0 || !name_end || strncmp(name_end, ") Z", 3) == 0)
-        return false;
-    const char *group = strchr(name_end + strlen(") S "), ' ');
-    return group && strtol(group, NULL, 10) == leader;
-}
-
 /*
  * A shell often ends long before the program that it started, so every member counts. kill() cannot
  * tell, since it finds zombies too, and in a container nobody may ever reap those.
  */
 static bool is_alive(const ProcessGroup *group)
 {
-    glob_t paths;
-    bool is_found = glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &paths) != 0;
-    for (size_t i = 0; !is_found && i < paths.gl_pathc; i++)
-        is_found = is_living_member(paths.gl_pathv[i], group->leader);
-    globfree(&paths);
+    Arena arena = {0};
+    TaskList processes = tasks_processes(&arena);
+    bool is_found = processes.count == 0;
+    LIST_EACH (process, &processes)
+        is_found |= process->group == group->leader;
+    arena_free(&arena);
     return is_found;
 }
 
@@ -93,4 +75,27 @@ void process_group_stop(const ProcessGroup *group)
     while (is_alive(group) && timestamp_monotonic() < deadline)
         discard_output_and_pause(group);
     kill(-group->leader, SIGKILL);
+}
+
+void process_children_stop(pid_t parent, Arena *arena, Strings *names)
+{
+    double began = timestamp_monotonic();
+    for (size_t pass = 0;; pass++) {
+        double waited = timestamp_monotonic() - began;
+        Arena scratch = {0};
+        TaskList processes = tasks_processes(&scratch);
+        bool is_any_left = false;
+        LIST_EACH (process, &processes) {
+            if (process->parent != parent)
+                continue;
+            is_any_left = true;
+            if (pass == 0)
+                strings_add(arena, names, "%s", process->name);
+            kill(process->id, waited < TERMINATE_SECONDS ? SIGTERM : SIGKILL);
+        }
+        arena_free(&scratch);
+        if (!is_any_left || waited > INTERRUPT_SECONDS)
+            return;
+        poll(NULL, 0, POLL_MS);
+    }
 }

@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +24,7 @@ typedef struct Child {
     struct pollfd watched[WATCHED];
 } Child;
 
-static char **build_environment(Arena *arena, const Strings *added)
+char **process_environment(Arena *arena, const Strings *added)
 {
     Strings all = {0};
     strings_add_all(arena, &all, added);
@@ -41,16 +40,14 @@ static char **build_environment(Arena *arena, const Strings *added)
 }
 
 /* Runs between fork and exec, so it is async-signal-safe. Returns only on failure. */
-static void become(const Process *process, const int writing_ends[2], char **arguments,
-                   char **environment)
+static void become(const int writing_ends[2], char **arguments, char **environment)
 {
     /* A session, since a mere background group would be stopped when it touched the terminal. */
     setsid();
     /* Even if we are killed, the child hears of it. */
     prctl(PR_SET_PDEATHSIG, SIGINT);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (null < 0 || dup2(null, STDIN_FILENO) < 0 ||
-        (process->discard_output && dup2(null, STDOUT_FILENO) < 0))
+    if (null < 0 || dup2(null, STDIN_FILENO) < 0)
         return;
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (writing_ends[i] >= 0 && dup2(writing_ends[i], STDOUT_FILENO + i) < 0)
@@ -65,7 +62,7 @@ static void become(const Process *process, const int writing_ends[2], char **arg
     execvpe(arguments[0], arguments, environment);
 }
 
-/* Returns an errno. Not posix_spawn: its child would start with our peak memory as its own. */
+/* Returns an errno. Not posix_spawn, which cannot ask for a signal at our death. */
 static int fork_and_exec(Child *child, const int writing_ends[2], char **arguments,
                          char **environment)
 {
@@ -75,7 +72,7 @@ static int fork_and_exec(Child *child, const int writing_ends[2], char **argumen
     child->started = timestamp_monotonic();
     child->pid = fork();
     if (child->pid == 0) {
-        become(child->process, writing_ends, arguments, environment);
+        become(writing_ends, arguments, environment);
         _exit(write(report[1], &errno, sizeof errno) < 0 ? 126 : 127);
     }
     if (child->pid < 0)
@@ -97,7 +94,7 @@ static int spawn(Child *child, const int writing_ends[2])
     LIST_EACH (argument, &child->process->arguments)
         LIST_PUSH(&arena, &arguments, *argument);
     LIST_PUSH(&arena, &arguments, NULL);
-    char **environment = build_environment(&arena, &child->process->environment);
+    char **environment = process_environment(&arena, &child->process->environment);
     int failure = ENOMEM;
     if (!arena.failed)
         failure = fork_and_exec(child, writing_ends, (char **)arguments.items, environment);
@@ -206,24 +203,13 @@ static void stop_group(const Child *child)
     process_group_stop(&group);
 }
 
-static double seconds_of(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 static int reap(ProcessResult *result, const Child *child)
 {
     int status = 0;
-    struct rusage usage = {0};
-    while (wait4(child->pid, &status, 0, &usage) < 0)
+    while (waitpid(child->pid, &status, 0) < 0)
         if (errno != EINTR)
             return -1;
-    *result = (ProcessResult){
-        .status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-        .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
-        .wall_seconds = timestamp_monotonic() - child->started,
-        .peak_bytes = (double)usage.ru_maxrss * 1024,
-    };
+    result->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return 0;
 }
 

@@ -11,16 +11,12 @@ typedef struct Process {
     Strings environment; /* NAME=VALUE, added to ours */
     Buffer *output;      /* NULL shares our standard output */
     Buffer *errors;      /* NULL shares our standard error */
-    bool discard_output;
-    double timeout; /* seconds; 0 is none */
+    double timeout;      /* seconds; 0 is none */
     const Cancel *cancel;
 } Process;
 
 typedef struct ProcessResult {
     int status; /* the exit status, or 128 + the signal */
-    double cpu_seconds;
-    double wall_seconds;
-    double peak_bytes;
 } ProcessResult;
 
 /*
@@ -28,6 +24,9 @@ typedef struct ProcessResult {
  * is a result, not an error. A cancel or a timeout stops the whole group, which takes up to 13 s.
  */
 int process_run(ProcessResult *result, const Process *process, Error *error);
+
+/* Our environment with `added` over it, as exec takes it. */
+char **process_environment(Arena *arena, const Strings *added);
 
 /* Begins the shutdown, and waits until the threads that run children have stopped them all. */
 void process_stop_all(Shutdown *shutdown);

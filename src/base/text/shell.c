@@ -1,5 +1,7 @@
 #include "base/text/shell.h"
 
+#include "base/text/text.h"
+
 #include <string.h>
 
 #define BLANKS " \t\n"
@@ -58,4 +60,36 @@ void shell_quote(Buffer *out, const char *word)
             buffer_putc(out, *word);
     }
     buffer_putc(out, '\'');
+}
+
+static bool has_syntax(const char *line)
+{
+    char quote = 0;
+    for (; *line; line++) {
+        if (*line == quote)
+            quote = 0;
+        else if (quote == '\'')
+            continue;
+        else if (*line == '\\' && line[1])
+            line++;
+        else if (strchr(quote ? "$`" : "$`|&;<>(){}[]*?~#\n", *line))
+            return true;
+        else if (!quote && (*line == '\'' || *line == '"'))
+            quote = *line;
+    }
+    return false;
+}
+
+bool shell_is_needed(const char *line)
+{
+    static const char *const OWN_WORDS[] = {
+        "!",     ".",      ":",    "alias", "cd",     "command", "eval",   "exec",
+        "exit",  "export", "hash", "read",  "return", "set",     "shift",  "source",
+        "times", "trap",   "type", "umask", "unset",  "wait",    "ulimit", "readonly"};
+    const char *first = line + strspn(line, BLANKS);
+    size_t length = strcspn(first, BLANKS);
+    for (size_t i = 0; i < COUNT_OF(OWN_WORDS); i++)
+        if (strlen(OWN_WORDS[i]) == length && text_starts_with(first, OWN_WORDS[i]))
+            return true;
+    return memchr(first, '=', length) || has_syntax(line);
 }

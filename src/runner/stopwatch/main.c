@@ -148,7 +148,7 @@ static bool serve(Stopwatch *watch, const LapRequest *request)
     /* The group must exist before abscope hears of it. */
     setpgid(child, child);
     struct rusage usage;
-    if (write(STDIN_FILENO, &child, sizeof child) < 0 ||
+    if (write(STOPWATCH_REQUESTS, &child, sizeof child) < 0 ||
         wait4(child, &lap.wait_status, 0, &usage) < 0)
         return false;
     add_usage(&lap, watch->outset, &usage);
@@ -157,7 +157,7 @@ static bool serve(Stopwatch *watch, const LapRequest *request)
     lap.costs[COST_CPU] -= watch->outset->cpu;
     lap.costs[COST_INSTRUCTIONS] = read_counter(&watch->instructions);
     lap.costs[COST_CYCLES] = read_counter(&watch->cycles);
-    return write(STDIN_FILENO, &lap, sizeof lap) > 0;
+    return write(STOPWATCH_LAPS, &lap, sizeof lap) > 0;
 }
 
 int main(int count, char **arguments)
@@ -174,9 +174,9 @@ int main(int count, char **arguments)
                                       MAP_SHARED | MAP_ANONYMOUS, -1, 0),
                        .instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS),
                        .cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES)};
-    if (watch.outset == MAP_FAILED)
+    if (watch.outset == MAP_FAILED || fcntl(STOPWATCH_LAPS, F_SETFD, FD_CLOEXEC) < 0)
         return 1;
-    for (LapRequest request; read(STDIN_FILENO, &request, sizeof request) == sizeof request;)
+    for (LapRequest request; read(STOPWATCH_REQUESTS, &request, sizeof request) == sizeof request;)
         if (!serve(&watch, &request))
             return 1;
     return 0;

@@ -1,11 +1,14 @@
-/* What abscope and its stopwatch say to each other, over the stopwatch's standard input. */
+/* What abscope and its stopwatch say to each other. */
 #pragma once
 
 #include <stdbool.h>
 
 enum { ANY_CORE = -1 };
 
-/* Asks for one launch. The answers are the pid_t of its process group, and then a Lap. */
+/* Laps have a channel of their own, so that abscope sleeps undisturbed until one comes. */
+enum { STOPWATCH_REQUESTS = 0, STOPWATCH_LAPS = 3 };
+
+/* Asks for one launch. The same socket answers at once, with the pid_t of its process group. */
 typedef struct LapRequest {
     int core;
     bool waits_for_strays; /* what the command leaves running gets a moment to end, and counts */

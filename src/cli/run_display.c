@@ -1,0 +1,102 @@
+#include "cli/run_display.h"
+
+#include "cli/output.h"
+#include "cli/signals.h"
+
+#include <math.h>
+
+/* Lines grow rarer as a run goes on, so that a log stays short. */
+#define LINE_SECONDS 1.0
+#define LINE_SHARE 0.3
+
+/* The row that is most urgent, of the treatment whose outcome is gravest. */
+static void describe_leading_row(Buffer *line, const Comparison *comparison)
+{
+    const Contrast *gravest = comparison->contrasts.items;
+    LIST_EACH (contrast, &comparison->contrasts)
+        if (contrast->finding.outcome > gravest->finding.outcome)
+            gravest = contrast;
+    const SeriesResult *row = gravest->series.rows.items;
+    if (!row || isnan(row->change))
+        return;
+    buffer_printf(line, ": %s%s%s %s", row->metric, *row->scenario ? " " : "", row->scenario,
+                  number_change(row->change).text);
+    if (!isnan(row->estimate.low))
+        buffer_printf(line, " (%s to %s)", number_change(row->estimate.low).text,
+                      number_change(row->estimate.high).text);
+    if (comparison->contrasts.count > 1)
+        buffer_printf(line, " in %s", gravest->treatment->name);
+}
+
+static void print_progress(RunDisplay *display, const TimingProgress *progress)
+{
+    if (progress->rounds < display->told_rounds)
+        display->next_line = 0;
+    bool is_due = progress->elapsed >= display->next_line || progress->is_over;
+    if (progress->rounds == 0 || progress->rounds == display->told_rounds || !is_due)
+        return;
+    Arena arena = {0};
+    Buffer line = {0};
+    buffer_puts(&line, progress_describe(&arena, progress));
+    if (progress->comparison)
+        describe_leading_row(&line, progress->comparison);
+    output_message("%s", buffer_move_to(&arena, &line));
+    arena_free(&arena);
+    display->told_rounds = progress->rounds;
+    display->next_line = progress->elapsed + fmax(LINE_SECONDS, LINE_SHARE * progress->elapsed);
+}
+
+static void open_screen(RunDisplay *display)
+{
+    const Invocation *invocation = display->invocation;
+    Error error;
+    display->wants_screen = false;
+    display->is_on_screen =
+        live_open(&display->live, &invocation->options, invocation->config.folder, &error) == 0;
+    if (!display->is_on_screen)
+        output_message("%s", error.message);
+}
+
+static bool on_progress(const TimingProgress *progress, void *payload)
+{
+    RunDisplay *display = payload;
+    if (display->wants_screen)
+        open_screen(display);
+    if (!display->is_on_screen) {
+        print_progress(display, progress);
+        return true;
+    }
+    if (live_update(&display->live, progress) && !cancel_requested(signals_cancel()))
+        return true;
+    /* The commands may take a while to stop, and what is said of that needs the terminal. */
+    display_close(display);
+    return false;
+}
+
+static void on_message(const char *line, void *payload)
+{
+    RunDisplay *display = payload;
+    Arena *arena = &display->invocation->arena;
+    if (!display->is_on_screen) {
+        output_message("%s", line);
+        return;
+    }
+    display->live.view.message = arena_strdup(arena, line);
+    LIST_PUSH(arena, &display->held, display->live.view.message);
+}
+
+TimingObserver display_observer(RunDisplay *display)
+{
+    return (TimingObserver){
+        .on_progress = on_progress, .on_message = on_message, .payload = display};
+}
+
+void display_close(RunDisplay *display)
+{
+    if (!display->is_on_screen)
+        return;
+    live_close(&display->live);
+    display->is_on_screen = false;
+    LIST_EACH (line, &display->held)
+        output_message("%s", *line);
+}

@@ -1,0 +1,20 @@
+/* Shows how `abscope run` is getting on: on the live screen, or in lines on standard error. */
+#pragma once
+
+#include "cli/invocation.h"
+#include "tui/live.h"
+
+typedef struct RunDisplay {
+    Invocation *invocation;
+    bool wants_screen; /* it opens with the first launch */
+    bool is_on_screen;
+    LiveScreen live;
+    Strings held;     /* the messages that came while the screen was open */
+    double next_line; /* the elapsed time at which the next line of progress is due */
+    size_t told_rounds;
+} RunDisplay;
+
+/* The display must outlive the observer. */
+TimingObserver display_observer(RunDisplay *display);
+/* Gives the terminal back, and prints what was held. */
+void display_close(RunDisplay *display);

@@ -1,0 +1,157 @@
+#include "runner/timing/field.h"
+
+#include "base/text/shell.h"
+
+#include <string.h>
+#include <sys/random.h>
+
+static int choose_words(Strings *words, Arena *arena, const char *text, const char *shell,
+                        Error *error)
+{
+    if (strcmp(shell, "none") == 0) {
+        if (shell_split(words, arena, text, error))
+            return error_prefix(error, "%s", text);
+        return words->count > 0 ? 0 : error_set(error, ERROR_USAGE, "a command is empty");
+    }
+    if (shell_split(words, arena, shell, error))
+        return error_prefix(error, "--shell");
+    if (words->count == 0)
+        return error_set(error, ERROR_USAGE, "--shell needs a shell, or none");
+    LIST_PUSH(arena, words, "-c");
+    LIST_PUSH(arena, words, text);
+    return 0;
+}
+
+/* When one command needs a shell, all get it, so that its cost is no difference between them. */
+static const char *choose_shell(const TimingRequest *request)
+{
+    if (request->shell)
+        return request->shell;
+    LIST_EACH (command, &request->commands)
+        if (request->is_lenient || shell_is_needed(command->text))
+            return "/bin/sh";
+    return "none";
+}
+
+static int add_launcher(Launcher *launcher, Field *field, const TimedCommand *command,
+                        const char *text, const char *shell, Error *error)
+{
+    *launcher = (Launcher){.name = text,
+                           .environment = command->environment,
+                           .folder = command->folder,
+                           .allows_strays = true};
+    if (!text)
+        return 0;
+    LIST_PUSH(&field->arena, &field->pad.all, launcher);
+    return choose_words(&launcher->arguments, &field->arena, text, shell, error);
+}
+
+static int add_entrant(Field *field, const TimedCommand *command, const Pairing *pairing,
+                       Error *error)
+{
+    const TimingRequest *request = field->request;
+    LIST_PUSH(&field->arena, &field->order, field->entrants.count);
+    Entrant *entrant = &field->entrants.items[field->entrants.count++];
+    *entrant = (Entrant){
+        .command = command,
+        .ledger = {.arena = &field->arena, .is_of_harness = request->parses, .pairing = *pairing}};
+    if (command->note)
+        LIST_PUSH(&field->arena, &entrant->ledger.notes, command->note);
+    const char *shell = request->shell ? request->shell : "/bin/sh";
+    if (add_launcher(&entrant->timed, field, command, command->text, choose_shell(request),
+                     error) ||
+        add_launcher(&entrant->prepare, field, command, command->prepare, shell, error) ||
+        add_launcher(&entrant->build, field, command, request->build, shell, error) ||
+        add_launcher(&entrant->cleanup, field, command, request->cleanup, shell, error))
+        return -1;
+    entrant->timed.name = command->name;
+    entrant->timed.allows_strays = request->is_lenient;
+    if (request->parses)
+        entrant->timed.capture = CAPTURE_OUTPUT;
+    if (request->is_lenient)
+        entrant->timed.capture = CAPTURE_NONE;
+    return 0;
+}
+
+int field_init(Field *field, const TimingRequest *request, Error *error)
+{
+    *field =
+        (Field){.request = request, .pad = {.arena = &field->arena, .cancel = request->cancel}};
+    unsigned long long id;
+    /* Not from --seed: the same order in every run would keep whatever bias it happens to have. */
+    if (getentropy(&id, sizeof id) || getentropy(field->random, sizeof field->random))
+        return error_system(error, "cannot draw the order of the commands");
+    Pairing pairing = {.id = arena_printf(&field->arena, "%016llx", id),
+                       .treatments = request->commands.count - 1,
+                       .is_sequential = true};
+    if (!LIST_RESERVE(&field->arena, &field->entrants, request->commands.count))
+        return error_no_memory(error);
+    LIST_EACH (command, &request->commands)
+        if (add_entrant(field, command, &pairing, error))
+            return -1;
+    return arena_check(&field->arena, error);
+}
+
+void field_free(Field *field)
+{
+    LIST_EACH (launcher, &field->pad.all)
+        launcher_close(*launcher);
+    LIST_EACH (entrant, &field->entrants)
+        shared_release(entrant->results);
+    arena_free(&field->arena);
+}
+
+void field_say(Field *field, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *line = arena_vprintf(&field->arena, format, arguments);
+    va_end(arguments);
+    field->request->observer.on_message(line, field->request->observer.payload);
+}
+
+bool field_can_go_on(const Field *field)
+{
+    size_t left = 0;
+    LIST_EACH (entrant, &field->entrants)
+        left += !entrant->ledger.has_failed;
+    return left >= 2 && !field->entrants.items[0].ledger.has_failed;
+}
+
+int field_save(const Field *field, Error *error)
+{
+    LIST_EACH (entrant, &field->entrants) {
+        const TimedCommand *command = entrant->command;
+        if (entrant->ledger.series.count > 0 &&
+            ledger_save(&entrant->ledger, command->results, command->text, error))
+            return -1;
+    }
+    return 0;
+}
+
+static int fill_evidence(Evidence *evidence, const Field *field, Error *error)
+{
+    Arena *arena = &evidence->shared.arena;
+    LIST_EACH (entrant, &field->entrants) {
+        SeriesSet *set = shared_new_held(evidence, sizeof *set);
+        if (!set)
+            return error_no_memory(error);
+        if (ledger_fill(set, &entrant->ledger, error))
+            return -1;
+        const char *name = arena_strdup(arena, entrant->command->name);
+        LIST_PUSH(arena, &evidence->arms, (Arm){.name = name, .spec = name, .series = set});
+    }
+    return arena_check(arena, error);
+}
+
+int field_compare(const Comparison **out, const Field *field, Error *error)
+{
+    Evidence *evidence = SHARED_NEW(Evidence);
+    if (!evidence)
+        return error_no_memory(error);
+    bool failed = fill_evidence(evidence, field, error) ||
+                  comparison_new(out, evidence, field->request->settings,
+                                 &(CompareOptions){.threads = 1}, error);
+    shared_release(evidence);
+    return failed ? -1 : 0;
+}

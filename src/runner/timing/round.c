@@ -1,0 +1,250 @@
+#include "runner/timing/round.h"
+
+#include "base/limits.h"
+#include "runner/folders.h"
+#include "sources/files/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* From this status on, a shell says that a command could not be run or was killed. */
+enum { SHELL_FAILURES = 126 };
+
+/* In each block of as many rounds as there are commands, every one has every place once. */
+static void choose_order(Field *field)
+{
+    size_t *order = field->order.items;
+    size_t count = field->order.count;
+    size_t first = order[0];
+    memmove(order, order + 1, (count - 1) * sizeof *order);
+    order[count - 1] = first;
+    if (field->turn++ % count != 0)
+        return;
+    for (size_t i = count - 1; i > 0; i--) {
+        size_t other = (size_t)(erand48(field->random) * (double)(i + 1));
+        size_t moved = order[i];
+        order[i] = order[other];
+        order[other] = moved;
+    }
+}
+
+static void fail(Field *field, Entrant *entrant, const Launcher *launcher, const char *what,
+                 const char *fault)
+{
+    const char *sentence = arena_printf(&field->arena, "%s %s", what, fault);
+    entrant->fault = fault;
+    if (launcher != &entrant->timed)
+        entrant->fault = arena_printf(&field->arena, "was not run, since %s", sentence);
+    entrant->ledger.has_failed = true;
+    if (field->request->is_lenient)
+        return;
+    ledger_end(&entrant->ledger, ENDING_FAILED, launch_quote(launcher, sentence, &field->arena));
+    field_say(field, "%s: %s", entrant->command->name, sentence);
+}
+
+static int run_alone(Field *field, Launcher *launcher, Launch launch, Error *error)
+{
+    launch.launchers = (Launchers){.items = &launcher, .count = 1};
+    return launch_run(&launch, &field->pad, error);
+}
+
+/* Runs a build or a preparation, if there is one. */
+static int run_step(Field *field, Entrant *entrant, Launcher *step, const char *what,
+                    double timeout, Error *error)
+{
+    if (step->arguments.count == 0 || entrant->ledger.has_failed)
+        return 0;
+    if (run_alone(field, step, (Launch){.timeout = timeout}, error))
+        return -1;
+    const char *fault = launch_fault(step, 0, &field->arena);
+    if (fault)
+        fail(field, entrant, step, what, fault);
+    return 0;
+}
+
+int round_build(Field *field, Error *error)
+{
+    LIST_EACH (entrant, &field->entrants) {
+        field_say(field, "building %s", entrant->command->name);
+        if (run_step(field, entrant, &entrant->build, "the build", 0, error))
+            return -1;
+    }
+    return 0;
+}
+
+/* grep and diff are meant to end with a status, which all the commands then have in common. */
+static void learn_usual_status(Field *field)
+{
+    const Launcher *first = &field->entrants.items[0].timed;
+    int status = launch_status(first);
+    if (field->request->parses || field->request->is_lenient || status == 0 ||
+        status >= SHELL_FAILURES)
+        return;
+    LIST_EACH (entrant, &field->entrants)
+        if (entrant->ledger.has_failed || launch_status(&entrant->timed) != status)
+            return;
+    field->usual_status = status;
+    const char *sentence = arena_printf(&field->arena, "every command ends with status %d", status);
+    const char *quote = launch_quote(first, sentence, &field->arena);
+    const char *line = arena_strndup(&field->arena, quote, strcspn(quote, "\n"));
+    LIST_PUSH(&field->arena, &field->entrants.items[0].ledger.notes, line);
+    field_say(field, "%s", line);
+}
+
+static bool marks_failure(const Results *results)
+{
+    LIST_EACH (series, &results->series->series)
+        if (series->failure)
+            return true;
+    return false;
+}
+
+/* The folder's name starts with a dot, so that its files are not read as further results. */
+static int keep_output(Field *field, const Entrant *entrant, Error *error)
+{
+    const Buffer *output = &entrant->timed.printed[STREAM_OUTPUT];
+    const char *folder = arena_printf(&field->arena, "%s/.output", entrant->command->results);
+    const char *path = arena_printf(&field->arena, "%s/%zu.txt", folder, entrant->launches);
+    if (folders_make(&field->arena, folder, error))
+        return -1;
+    return file_write(path, buffer_text(output), output->length, error);
+}
+
+/* Returns what is wrong with the output, or NULL. */
+static const char *parse_output(const Results **results, const Entrant *entrant, Arena *arena)
+{
+    const Buffer *output = &entrant->timed.printed[STREAM_OUTPUT];
+    if (output->length > LIMIT_RESPONSE_BYTES)
+        return arena_printf(arena, "printed more than the limit of %zu MiB",
+                            LIMIT_RESPONSE_BYTES / MEBIBYTE);
+    MemoryFile file = {"output", buffer_text(output), output->length};
+    Error error;
+    if (files_read_memory(results, &file, 1, &error))
+        return arena_printf(arena, "printed no results that can be read (%s)", error.message);
+    return (*results)->series ? NULL : "printed no benchmark results";
+}
+
+static void enter(const Field *field, Entrant *entrant)
+{
+    const TimingRequest *request = field->request;
+    if (request->parses)
+        ledger_add_results(&entrant->ledger, entrant->results->series);
+    else
+        ledger_add_lap(&entrant->ledger, &entrant->lap,
+                       !request->is_together && !request->is_lenient);
+}
+
+static int judge_launch(Field *field, Entrant *entrant, Error *error)
+{
+    const Results *results = NULL;
+    const char *fault = launch_fault(&entrant->timed, field->usual_status, &field->arena);
+    bool harness_failed = false;
+    entrant->launches++;
+    if (field->request->parses) {
+        if (keep_output(field, entrant, error))
+            return -1;
+        const char *problem = parse_output(&results, entrant, &field->arena);
+        harness_failed = !problem && !entrant->timed.has_timed_out && marks_failure(results);
+        if (!fault)
+            fault = problem;
+    }
+    if (fault && !harness_failed) {
+        shared_release(results);
+        fail(field, entrant, &entrant->timed, "the command", fault);
+        return 0;
+    }
+    shared_release(entrant->results);
+    entrant->results = results;
+    entrant->lap = entrant->timed.lap;
+    entrant->has_lap = true;
+    /* The harness says best which of its benchmarks failed, and why. */
+    if (harness_failed) {
+        enter(field, entrant);
+        field_say(field, "%s: its harness reports a failure", entrant->command->name);
+    }
+    return 0;
+}
+
+static int launch_all(Field *field, RoundKind kind, Error *error)
+{
+    const TimingRequest *request = field->request;
+    bool is_together = request->is_together && kind == ROUND_MEASURED;
+    field->together.count = 0;
+    LIST_EACH (index, &field->order) {
+        Entrant *entrant = &field->entrants.items[*index];
+        if (run_step(field, entrant, &entrant->prepare, "--prepare", request->timeout, error))
+            return -1;
+        if (entrant->ledger.has_failed)
+            continue;
+        Launch alone = {.timeout = request->timeout,
+                        .demand = request->is_together ? &entrant->demand : NULL};
+        if (is_together)
+            LIST_PUSH(&field->arena, &field->together, &entrant->timed);
+        else if (run_alone(field, &entrant->timed, alone, error))
+            return -1;
+        /* A lenient run ends at its first failure, without a wait for the other command. */
+        if (request->is_lenient && judge_launch(field, entrant, error))
+            return -1;
+        if (request->is_lenient && entrant->ledger.has_failed)
+            return 0;
+    }
+    if (field->together.count == 0)
+        return arena_check(&field->arena, error);
+    Launch all = {.launchers = field->together, .shares_core = true, .timeout = request->timeout};
+    return launch_run(&all, &field->pad, error);
+}
+
+int round_run(Field *field, RoundKind kind, Error *error)
+{
+    if (kind == ROUND_MEASURED && !field->is_probing)
+        choose_order(field);
+    if (launch_all(field, kind, error))
+        return -1;
+    if (field->entrants.items[0].launches == 0)
+        learn_usual_status(field);
+    LIST_EACH (entrant, &field->entrants)
+        if (!field->request->is_lenient && !entrant->ledger.has_failed &&
+            judge_launch(field, entrant, error))
+            return -1;
+    if (!field_can_go_on(field))
+        return arena_check(&field->arena, error);
+    LIST_EACH (entrant, &field->entrants) {
+        if (entrant->ledger.has_failed)
+            continue;
+        if (kind == ROUND_MEASURED)
+            enter(field, entrant);
+        else
+            LIST_PUSH(&field->arena, &entrant->cpu_apart, entrant->lap.costs[COST_CPU]);
+    }
+    return arena_check(&field->arena, error);
+}
+
+void round_salvage(Field *field)
+{
+    LIST_EACH (entrant, &field->entrants) {
+        if (entrant->ledger.series.count > 0 || !entrant->has_lap)
+            continue;
+        enter(field, entrant);
+        LIST_PUSH(
+            &field->arena, &entrant->ledger.notes,
+            "no round was completed, so these figures are of a launch that may have been cold");
+    }
+}
+
+int round_clean_up(Field *field, Error *error)
+{
+    LIST_EACH (entrant, &field->entrants) {
+        if (entrant->cleanup.arguments.count == 0)
+            continue;
+        if (run_alone(field, &entrant->cleanup, (Launch){.must_be_done = true}, error))
+            return -1;
+        const char *fault = launch_fault(&entrant->cleanup, 0, &field->arena);
+        if (!fault)
+            continue;
+        const char *sentence = arena_printf(&field->arena, "--cleanup %s", fault);
+        const char *quote = launch_quote(&entrant->cleanup, sentence, &field->arena);
+        strings_add(&field->arena, &entrant->ledger.notes, "%.*s", (int)strcspn(quote, "\n"),
+                    quote);
+    }
+    return 0;
+}

@@ -1,0 +1,11 @@
+/* Finds the commands on which --together misleads, from a few rounds that are run apart. */
+#pragma once
+
+#include "runner/timing/field.h"
+
+/* Whether to run the commands apart once, before the round that follows this many. */
+bool together_wants_control(const Field *field, size_t rounds);
+/* Gives each treatment its caveat, or none. */
+void together_check(Field *field);
+/* Notes where the size of a change may be off, though not its direction. */
+void together_add_notes(Field *field);

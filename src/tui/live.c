@@ -1,0 +1,83 @@
+#include "tui/live.h"
+
+#include "base/os/timestamp.h"
+#include "tui/terminal/input.h"
+#include "tui/terminal/paint.h"
+#include "tui/terminal/terminal.h"
+
+#include <stdlib.h>
+
+/* Drawing competes with the commands for the machine, so frames are few. */
+#define FRAME_SECONDS 0.2
+#define KEY_SECONDS 0.03
+
+int live_open(LiveScreen *live, const Options *options, const char *config_folder, Error *error)
+{
+    *live = (LiveScreen){0};
+    const char *no_color = getenv("NO_COLOR");
+    const char *name = no_color && *no_color ? "monochrome" : "default";
+    Theme theme, monochrome;
+    TerminalInfo terminal;
+    if (theme_load(&theme, options->theme ? options->theme : name, config_folder, error) ||
+        theme_load(&monochrome, "monochrome", config_folder, error) ||
+        terminal_open(&terminal, false, error))
+        return -1;
+    paint_use_theme(terminal.has_colors ? &theme : &monochrome);
+    live->charset = options->ascii ? CHARSET_ASCII : terminal.charset;
+    return 0;
+}
+
+/* One each time that the rounds have doubled. */
+static void keep_checkpoint(LiveScreen *live, const TimingProgress *progress)
+{
+    RoundsView *view = &live->view;
+    size_t last = view->checkpoints.count > 0 ? LIST_LAST(&view->checkpoints)->rounds : 2;
+    if (progress->comparison && progress->rounds >= 2 * last &&
+        LIST_PUSH(&live->arena, &view->checkpoints,
+                  (Checkpoint){progress->rounds, progress->comparison}))
+        shared_retain(progress->comparison);
+}
+
+static void take_keys(LiveScreen *live)
+{
+    live->is_stopped |= !terminal_wait(0, -1);
+    for (KeyPress press; !live->is_stopped && input_read(&press);) {
+        if (press.key == 'q' || press.key == KEYCODE_LOST)
+            live->is_stopped = true;
+        else if (press.key == 'j' || press.key == KEYCODE_DOWN)
+            live->view.selected++;
+        else if (press.key == 'k' || press.key == KEYCODE_UP)
+            live->view.selected--;
+        else if (press.key == KEYCODE_CTRL('l'))
+            paint_forget_frame();
+        live->next_frame = 0;
+    }
+}
+
+bool live_update(LiveScreen *live, const TimingProgress *progress)
+{
+    double now = timestamp_monotonic();
+    keep_checkpoint(live, progress);
+    if (now >= live->next_keys) {
+        take_keys(live);
+        live->next_keys = now + KEY_SECONDS;
+    }
+    if (now >= live->next_frame) {
+        live->view.progress = progress;
+        canvas_clear(&live->frame, live->charset);
+        rounds_draw(&live->view, &live->frame, terminal_area());
+        paint_frame(&live->frame, (Rect){0});
+        live->next_frame = now + FRAME_SECONDS;
+    }
+    return !live->is_stopped;
+}
+
+void live_close(LiveScreen *live)
+{
+    paint_forget_frame();
+    terminal_close();
+    LIST_EACH (checkpoint, &live->view.checkpoints)
+        shared_release(checkpoint->comparison);
+    canvas_clear(&live->frame, CHARSET_UTF8);
+    arena_free(&live->arena);
+}

@@ -1,0 +1,20 @@
+/* The screen of `abscope run` while it measures. It has no loop: the runner calls it. */
+#pragma once
+
+#include "tui/pages/rounds.h"
+
+typedef struct LiveScreen {
+    Arena arena;
+    RoundsView view;
+    Canvas frame;
+    Charset charset;
+    double next_frame;
+    double next_keys;
+    bool is_stopped;
+} LiveScreen;
+
+/* `config_folder` may be NULL. Call live_close unless it fails. */
+int live_open(LiveScreen *live, const Options *options, const char *config_folder, Error *error);
+/* Takes keys, and draws when a frame is due. False once the user has asked to stop. */
+bool live_update(LiveScreen *live, const TimingProgress *progress);
+void live_close(LiveScreen *live);

@@ -1,0 +1,328 @@
+"""`abscope run COMMAND COMMAND...`, on real commands."""
+
+import json
+import math
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from support.program import PROGRAM, environment
+from support.terminal import wait_until
+
+ANY_SIZE = "--noise-threshold=1000"
+
+
+def python(code):
+    return shlex.join([sys.executable, "-S", "-c", code])
+
+
+def holding(megabytes):
+    return python(f"held = b'x' * ({megabytes} << 20)")
+
+
+def run(abscope, *arguments, status=None):
+    """The comparisons of the JSON report, each with its rows by metric."""
+    return rows_by_metric(abscope("run", "--format=json", *arguments, status=status).stdout)
+
+
+def rows_by_metric(text):
+    comparisons = json.loads(text)["comparisons"]
+    return [c | {"rows": {row["metric"]: row for row in c["series"]}} for c in comparisons]
+
+
+def saved(folder, arm):
+    return json.loads((folder / "test_results" / arm / "0" / "metrics.json").read_text())
+
+
+def from_launch(number, then):
+    count = "count$ABSCOPE_SIDE"
+    return f"echo >>{count}; if [ $(wc -l <{count}) -ge {number} ]; then {then}; fi"
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_an_obvious_change_is_settled_within_ten_rounds(abscope):
+    result = abscope("run", "--format=json", holding(20), holding(60), status=1)
+    (comparison,) = rows_by_metric(result.stdout)
+    row = comparison["rows"]["peak_memory"]
+    assert (row["verdict"], row["p_basis"]) == ("regressed", "pairs")
+    assert row["n_baseline"] == row["n_treatment"] <= 10
+    assert row["mean_treatment"] - row["mean_baseline"] == pytest.approx(40 << 20, rel=0.03)
+    assert "abscope: round 1" in result.stderr
+
+
+def test_wall_time_decides(abscope):
+    (comparison,) = run(abscope, "sleep 0.02", "sleep 0.3", status=1)
+    assert comparison["rows"]["wall_time"]["verdict"] == "regressed"
+
+
+def test_the_same_command_is_settled_as_no_change(abscope):
+    (comparison,) = run(abscope, "true", "true", "--noise-threshold=0.5", status=0)
+    for metric in ("wall_time", "cpu_time", "peak_memory"):
+        row = comparison["rows"][metric]
+        assert row["verdict"] == "unchanged" and row["n_baseline"] >= 10
+
+
+def test_an_unsettled_run_says_how_much_longer_it_needs(abscope):
+    arguments = ["true", "true", "--max-time=0.3", "--noise-threshold=0.002"]
+    text = abscope("run", *arguments, "--significance=1e-9", status=3).stdout
+    assert re.search(r"about [\d,]+ more rounds would settle it", text.splitlines()[1])
+    assert re.search(r"it would need about [\d,]+ more, or .* longer", text)
+
+
+def test_the_results_reopen_with_their_pairing(abscope):
+    (live,) = run(abscope, holding(20), holding(60), status=1)
+    abscope("report", "test_results/A", "test_results/B", "-o", "kept.abscope", "--format=snapshot")
+    for arms in (["test_results/A", "test_results/B"], ["kept.abscope"]):
+        assert abscope.compare(*arms)["series"] == live["series"]
+
+
+def test_the_results_of_two_runs_are_not_pairs(abscope):
+    for _ in range(2):
+        abscope("run", "true", "true", "--runs=3")
+    rows = abscope.compare("test_results/earlier-1/A", "test_results/B")["series"]
+    assert "pairs" not in {row["p_basis"] for row in rows}
+
+
+def test_results_of_a_later_version_are_refused(abscope, tmp_path):
+    abscope("run", "true", "true", "--runs=2")
+    later = json.dumps(saved(tmp_path, "B") | {"version": 2})
+    (tmp_path / "test_results/B/0/metrics.json").write_text(later)
+    assert "a newer abscope" in abscope.error("report", "test_results/A", "test_results/B")
+
+
+def test_a_fixed_count_is_the_paired_t_test_of_all_that_decide(abscope, tmp_path):
+    first, _ = run(abscope, "true", python("pass"), "true", "--runs=8")
+    a, b = (saved(tmp_path, arm)["metrics"]["cpu_time"]["values"] for arm in "AB")
+    expected = stats.ttest_rel([*map(math.log, b)], [*map(math.log, a)])
+    row = first["rows"]["cpu_time"]
+    assert row["p_value"] == pytest.approx(min(1, 3 * 2 * expected.pvalue), rel=1e-6)
+    interval = [*map(math.expm1, expected.confidence_interval())]
+    assert [row["change_low"], row["change_high"]] == pytest.approx(interval, rel=1e-6)
+
+
+def test_rounds_are_balanced_and_random_and_each_launch_is_prepared(abscope, tmp_path):
+    log = "printf $ABSCOPE_SIDE >>log"
+    steps = ["--prepare", "printf p >>log", "--cleanup", "printf c >>log", "--warmup=2"]
+    comparisons = run(abscope, log, log, log, "--runs=30", "--name=x+y", "--name=b=c", *steps)
+    assert [c["treatment"]["name"] for c in comparisons] == ["b=c", log]
+    assert comparisons[1]["rows"]["cpu_time"]["n_treatment"] == 30
+    text = (tmp_path / "log").read_text()
+    assert text.endswith("ccc") and text[:-3:2] == "p" * 96
+    order = text[1:-3:2][6:]
+    blocks = [order[start : start + 9] for start in range(0, 90, 9)]
+    assert all(sorted(block[place::3]) == ["A", "B", "C"] for block in blocks for place in range(3))
+    assert len(set(blocks)) > 1
+
+
+def test_each_command_may_have_its_own_preparation(abscope):
+    prepare = ["--prepare=echo a >which", "--prepare=echo b >which"]
+    run(abscope, "grep a which", "grep b which", *prepare, "--runs=1", ANY_SIZE, status=0)
+
+
+@pytest.mark.parametrize(
+    "other, flags, has_shell",
+    [
+        ("true", [], False),
+        ("""echo 'a | b' "c; d" e\\*""", [], False),
+        ("echo $HOME", ["--shell=none"], False),
+        ("true", ["--shell=bash --norc"], True),
+        *((line, [], True) for line in ("true | true", "A=1 true", "cd /", 'echo "$A"', "ls *")),
+    ],
+)
+def test_a_shell_is_used_only_where_it_is_needed(abscope, tmp_path, other, flags, has_shell):
+    """A shell sets PWD, and what it sets shows that it ran."""
+    code = "import os; open('seen', 'w').write(os.environ.get('PWD', 'none'))"
+    run(abscope, python(code), other, *flags, "--runs=1", ANY_SIZE, status=0)
+    assert ((tmp_path / "seen").read_text() != "none") == has_shell
+
+
+def test_peak_memory_is_the_commands_own(abscope):
+    (comparison,) = run(abscope, "true", "true", "--runs=9")
+    timed = ["/usr/bin/time", "-f", "%M", "true"]
+    peaks = [int(subprocess.run(timed, capture_output=True).stderr) for _ in range(9)]
+    expected = 1024 * sum(peaks) / len(peaks)
+    assert comparison["rows"]["peak_memory"]["mean_baseline"] == pytest.approx(expected, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    "failure, cause",
+    [
+        ("exit 3", "ended with status 3"),
+        ("kill -SEGV $$", "killed by signal 11"),
+        ("echo $$ >pid; exec sleep 600", "did not end within --timeout"),
+        ("sleep 600 & echo $! >pid", "left child processes running (sleep)"),
+        ("setsid sleep 600 & echo $! >pid", "left child processes running (sleep)"),
+    ],
+)
+def test_a_failure_is_a_verdict_and_loses_no_round(abscope, tmp_path, failure, cause):
+    command = from_launch(5, f"seq 100000; echo last words >&2; {failure}")
+    text = abscope("run", "true", command, "--name=a", "--name=b", "--timeout=3", status=1).stdout
+    assert cause in text and "last words" in text and "99999" in text and "500" not in text.split()
+    assert [len(saved(tmp_path, arm)["metrics"]["cpu_time"]["values"]) for arm in "AB"] == [3, 3]
+    assert cause in abscope("report", "test_results/A", "test_results/B", status=1).stdout
+    if "pid" in failure:
+        assert has_ended(int((tmp_path / "pid").read_text()))
+
+
+@pytest.mark.parametrize(
+    "arguments, status, cause",
+    [
+        (["true", "no-such-program"], 1, "could not be started (no-such-program: No such file"),
+        (["false", "true"], 3, "failed in the baseline"),
+        (["no-such-program", "no-such-program"], 3, "could not be started"),
+        (["exit 1", "exit 2"], 3, "ended with status 2"),
+        (["true", "true", "--prepare=echo full disk; false"], 3, "status 1: full disk"),
+        (["exit 1", from_launch(3, "exit 0") + "; exit 1"], 1, "status 0, and not 1 as before"),
+        (["false", "false", "--runs=10", ANY_SIZE], 0, "every run ended with status 1"),
+        (["true", "true", "--runs=10", ANY_SIZE, "--cleanup=exit 4"], 0, "--cleanup ended with"),
+        (["true", "false", "--fail-on=none"], 0, "REGRESSION"),
+    ],
+)
+def test_the_status_says_whose_failure_it_is(abscope, arguments, status, cause):
+    assert cause in abscope("run", *arguments, status=status).stdout
+
+
+def test_the_others_go_on_when_one_treatment_fails(abscope):
+    failed, other = run(abscope, "true", from_launch(3, "exit 1"), "true", "--runs=7", status=1)
+    assert failed["rows"]["cpu_time"]["verdict"] == "failed"
+    assert other["rows"]["cpu_time"]["n_treatment"] == 7
+
+
+def test_a_preparation_may_leave_a_server_running(abscope, tmp_path):
+    start = "test -e pid || { (while test -e test_results; do seq 50000; done) & echo $! >pid; }"
+    alive = "kill -0 $(cat pid)"
+    flags = ["--prepare", start, "--cleanup", "kill $(cat pid); true", "--runs=10", ANY_SIZE]
+    run(abscope, alive, alive, *flags, status=0)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_gives_the_result_so_far(abscope, tmp_path, number):
+    hangs = from_launch(4, "sleep 1.1") + "; test $(wc -l <countB) -lt 5 || "
+    hangs += "{ echo $$ >new; mv new pid; exec sleep 600; }"
+    arguments = [PROGRAM, "run", "true", hangs, "--format=json", "--cleanup=touch clean"]
+    options = {"cwd": tmp_path, "env": environment(tmp_path), "stdout": subprocess.PIPE}
+    with subprocess.Popen(arguments, **options) as process:
+        wait_until((tmp_path / "pid").exists, lambda: "it never hung")
+        process.send_signal(number)
+        output = process.communicate()[0]
+    assert process.returncode == -number
+    pid = int((tmp_path / "pid").read_text())
+    wait_until(lambda: has_ended(pid), lambda: "the command is still running")
+    rows = abscope.compare("test_results/A", "test_results/B")["series"]
+    assert {row["n_treatment"] for row in rows} == {3}
+    if number != signal.SIGKILL:
+        assert rows_by_metric(output)[0]["series"] == rows and (tmp_path / "clean").exists()
+
+
+def test_together_starts_a_round_at_once_on_one_core(abscope, tmp_path):
+    """Each waits for the other, which it could not do if they ran in turn."""
+    note = "grep Cpus_allowed_list /proc/self/status >>cores"
+    os.mkfifo(tmp_path / "meeting")
+    commands = [f"{note}; echo >meeting", f"{note}; cat meeting"]
+    flags = ["--together", "--warmup=0", "--runs=2", "--timeout=30"]
+    (comparison,) = run(abscope, *commands, *flags)
+    assert comparison["rows"]["wall_time"]["verdict"] == "ignored"
+    assert comparison["rows"]["cpu_time"]["n_treatment"] == 2
+    cores = [int(line.split()[1]) for line in (tmp_path / "cores").read_text().splitlines()]
+    assert cores[0] == cores[1] and cores[2] == cores[3]
+
+
+BUSY = "awk 'BEGIN { for (i = 0; i < 3e6; i++); }'"
+
+
+@pytest.mark.parametrize(
+    "baseline, treatment, warning",
+    [
+        (BUSY, BUSY, None),
+        (f"{BUSY}; {BUSY}", f"{BUSY} & {BUSY}; wait", "the treatment uses several threads"),
+        (f"{BUSY} & {BUSY}; wait", f"{BUSY}; {BUSY}", "the baseline uses several threads"),
+        ("sleep 0.3", "sleep 0.3", "mostly waits"),
+        (BUSY, f"{BUSY}; sleep 0.6", "waits"),
+    ],
+)
+def test_together_does_not_pass_what_it_cannot_judge(abscope, baseline, treatment, warning):
+    arguments = [baseline, treatment, "--name=a", "--name=b", "--together", "--runs=3", ANY_SIZE]
+    text = abscope("run", *arguments, status=3 if warning else 0).stdout
+    assert (warning or "NO CHANGE") in " ".join(text.splitlines()[:2])
+
+
+def test_together_says_when_the_lengths_differ(abscope):
+    text = abscope("run", BUSY, BUSY.replace("3e6", "9e6"), "--together", status=1).stdout
+    assert "differ much in length" in text
+
+
+def go_bench(*lines):
+    return "n=$(($(od -An -N1 -tu1 /dev/urandom) % 10)); echo '[1' >&2; " + "; ".join(
+        f'echo "{line}"' for line in lines
+    )
+
+
+def test_parse_takes_each_launch_as_a_trial(abscope, tmp_path):
+    same = "BenchmarkSame-2 10 100$n ns/op 0 allocs/op"
+    a = go_bench(same, same, "BenchmarkSlow-2 10 100$n ns/op 0 allocs/op")
+    b = go_bench(same, same, "BenchmarkSlow-2 10 120$n ns/op 2 allocs/op")
+    (comparison,) = run(abscope, "--parse", a, b, "--runs=12", status=1)
+    verdicts = sorted((r["dimensions"]["benchmark"], r["verdict"]) for r in comparison["series"])
+    assert verdicts == [("Same", "unchanged")] * 2 + [("Slow", "regressed")] * 2
+    assert {(r["n_baseline"], r["p_basis"]) for r in comparison["series"]} == {(12, "pairs")}
+    assert len(list(tmp_path.glob("test_results/B/0/.output/*"))) == 13
+
+
+@pytest.mark.parametrize(
+    "treatment, cause",
+    [
+        ("echo hello", "printed no results"),
+        (go_bench("BenchmarkA-2 10 100 ns/op") + "; exit 2", "ended with status 2"),
+        (go_bench("--- FAIL: BenchmarkA", "    a_test.go:9: lost", "FAIL") + "; exit 1", "lost"),
+    ],
+)
+def test_parse_never_passes_a_harness_that_failed(abscope, treatment, cause):
+    arguments = [
+        "--parse",
+        go_bench("BenchmarkA-2 10 100 ns/op"),
+        treatment,
+        "--name=a",
+        "--name=b",
+    ]
+    assert cause in abscope("run", *arguments, status=1).stdout
+
+
+def test_an_earlier_run_with_more_arms_is_moved_aside(abscope, tmp_path):
+    abscope("run", "true", "true", "true", "--runs=1")
+    abscope("run", "true", "true", "--runs=1", "-o", "report.md")
+    results = tmp_path / "test_results"
+    assert sorted(path.name for path in results.glob("[A-Z]")) == ["A", "B"]
+    assert sorted(path.name for path in results.glob("earlier-1/*")) == ["A", "B", "C"]
+    assert "<!--" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["true"], "a second command"),
+        (["true", " "], "empty"),
+        (["true", "echo 'open"], "quote is not closed"),
+        (["true", "true", "--build=make"], "--build goes with --revisions"),
+        (["true", "true", *(f"--name={x}" for x in "xyz")], "--name is given 3 times"),
+        (["true", "true", *(f"--prepare={x}" for x in "xyz")], "--prepare is given 3 times"),
+        (["true", "true", "--revisions=a,b"], "takes one command"),
+        (["true", "true", "--max-iterations=2"], "--max-iterations goes with"),
+        (["--command-a=true", "--command-b=true", "--together"], "without a flag"),
+    ],
+)
+def test_a_wrong_request_is_refused_before_anything_runs(abscope, tmp_path, arguments, cause):
+    assert cause in abscope.error("run", *arguments)
+    assert not (tmp_path / "test_results").exists()
