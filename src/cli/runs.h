@@ -1,4 +1,4 @@
-/* `abscope runs`: lists the runs of a source. */
+/* `abscope runs`: lists the runs, or the jobs, of a source. */
 #pragma once
 
 #include "cli/invocation.h"

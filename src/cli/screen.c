@@ -24,7 +24,7 @@ static int open_screen(const Invocation *invocation, const Marks *marks, Error *
     return tui_run(&request, error);
 }
 
-static int show(Invocation *invocation, const Marks *marks, Error *error)
+int command_screen_resolved(Invocation *invocation, const Marks *marks, Error *error)
 {
     bool wants_text = invocation->options.format || invocation->options.output;
     if (!wants_text && isatty(STDOUT_FILENO) && tui_is_available())
@@ -39,7 +39,7 @@ int command_screen(Invocation *invocation, Error *error)
     Marks marks = {0};
     int result = operands_resolve(invocation, &marks, error);
     if (result == 0)
-        result = show(invocation, &marks, error);
+        result = command_screen_resolved(invocation, &marks, error);
     marks_free(&marks);
     return result;
 }

@@ -5,3 +5,5 @@
 #include "cli/invocation.h"
 
 int command_screen(Invocation *invocation, Error *error);
+/* The same once the operands are arms. A lone arm opens without a baseline. */
+int command_screen_resolved(Invocation *invocation, const Marks *marks, Error *error);

@@ -4,10 +4,9 @@
 #include "report/inputs.h"
 #include "report/json/parts.h"
 #include "report/report.h"
-#include "view/rows/run.h"
 #include "view/tables/build.h"
 
-static int write_runs_document(Buffer *out, const RunList *runs, const Table *table,
+static int write_runs_document(Buffer *out, const Inventory *runs, const Table *table,
                                const Report *report, Error *error)
 {
     Document *document = document_new();
@@ -26,27 +25,27 @@ static int write_runs_document(Buffer *out, const RunList *runs, const Table *ta
     return status;
 }
 
-static void write_runs_json(Buffer *out, const RunList *runs, const Table *table)
+static void write_runs_json(Buffer *out, const Inventory *runs, const Table *table)
 {
+    const char *name = runs->listing.view->name;
     JsonWriter json = {.out = out, .indented_levels = 3};
     json_begin_object(&json, NULL);
-    json_write_string(&json, "format", "abscope-runs");
+    json_write_string(&json, "format", short_printf("abscope-%s", name).text);
     json_write_number(&json, "version", 1);
-    json_write_rows(&json, "runs", table);
+    json_write_rows(&json, name, table);
     json_write_bool(&json, "has_older", runs->has_older);
     json_write_strings(&json, "notes", &runs->notes);
     json_end_object(&json);
     buffer_putc(out, '\n');
 }
 
-int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
-                Charset charset, Error *error)
+static int write_runs(Buffer *out, const Inventory *runs, Format format,
+                      const Arrangement *arrangement, Charset charset, Error *error)
 {
     if (format == FORMAT_SNAPSHOT)
         return error_set(error, ERROR_USAGE, "a list of runs cannot be saved as a snapshot");
     const Table *table;
-    Listing listing = listing_of_runs(runs);
-    if (table_build(&table, &listing, arrangement, error) < 0)
+    if (table_build(&table, &runs->listing, arrangement, error) < 0)
         return -1;
     int status;
     if (format == FORMAT_JSON) {
@@ -60,13 +59,20 @@ int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangeme
     return status;
 }
 
-int report_runs_save(const char *path, const RunList *runs, Format format,
+int report_runs(Buffer *out, const RunList *runs, Format format, const Arrangement *arrangement,
+                Charset charset, Error *error)
+{
+    Inventory inventory = inventory_of_runs(runs);
+    return write_runs(out, &inventory, format, arrangement, charset, error);
+}
+
+int report_runs_save(const char *path, const Inventory *runs, Format format,
                      const Arrangement *arrangement, Charset charset, Error *error)
 {
     if (inputs_contain(&runs->inputs, path))
         return error_set(error, ERROR_USAGE, "%s is an input, and is never overwritten", path);
     Buffer text = {0};
-    int status = report_runs(&text, runs, format, arrangement, charset, error);
+    int status = write_runs(&text, runs, format, arrangement, charset, error);
     if (status == 0)
         status = file_write(path, buffer_text(&text), text.length, error);
     buffer_free(&text);

@@ -33,7 +33,8 @@ def test_a_running_stage_is_provisional_until_its_rows_arrive(start, finelog):
     rows = half_done()
     finelog.write(rows)
     screen = start(finelog.url, *FAST, size=(120, 30))
-    screen.shows("aaaaaaaa", "running", "live")
+    screen.shows("/u/job", "running")
+    screen.press("z").shows("aaaaaaaa", "running", "live")
     screen.press("j", "Enter", "k", "Enter").shows(
         "rovisional", "-50.0%", "running 3/", "CPU so far"
     )

@@ -70,7 +70,7 @@ def test_whole_ids_and_jobs_fit_in_80_columns(start, tmp_path):
     rows = Rows()
     rows.add_execution("20260715-050000-aaaaaaaa", "/someone/a-rather-long-job-name-7", [MAP])
     rows.add_stage("20260715-050000-aaaaaaaa", MAP, [1] * 8)
-    row = start(rows.export(tmp_path / "rows")).selects("20260715-050000-aaaaaaaa")
+    row = start(rows.export(tmp_path / "rows")).press("z").selects("20260715-050000-aaaaaaaa")
     assert all(part in row for part in ("2026-07-15 05:00", "/some", "me-7", "finished", "8.00 s"))
 
 
@@ -83,14 +83,16 @@ def exported_cpu(screen, folder):
 
 def test_marked_trials_are_averaged_and_parts_add_up(start, tmp_path):
     screen = start(four_runs(tmp_path))
-    screen.shows("4 rows")
+    screen.shows("2 rows")
+    screen.press("z").shows("4 rows")
     screen.press("Space", "j", "Enter", "j", "Space", "j", ",", "Enter")
     assert exported_cpu(screen, tmp_path) == ((80 + 40) / 2, 16 + 8)
 
 
 def test_whole_jobs_are_picked(start, tmp_path):
     screen = start(four_runs(tmp_path))
-    screen.shows("4 rows")
+    screen.shows("2 rows")
+    screen.press("z").shows("4 rows")
     screen.press("W", "Enter").shows("A /u/new")
     screen.press("G", "W", "Enter")
     assert exported_cpu(screen, tmp_path) == (80 + 40, 16 + 8)

@@ -3,6 +3,7 @@
 #include "base/json/writer.h"
 #include "tui/pages/details.h"
 
+#include "view/banner.h"
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -66,6 +67,10 @@ void bookmark_save(App *app)
     LIST_EACH (arm, &evidence->arms)
         json_write_string(&json, NULL, arm->name);
     json_end_array(&json);
+    const Comparison *comparison = app->session.comparison;
+    Finding finding = finding_of_all(comparison->contrasts.items, comparison->contrasts.count);
+    if (evidence->arms.count > 1)
+        json_write_string(&json, "verdict", outcome_label(finding.outcome, finding.gain));
     json_end_object(&json);
 
     Journal *journal = &app->notebook.journal;

@@ -4,6 +4,7 @@
 #include "tui/app/marking.h"
 #include "tui/app/problems.h"
 #include "tui/pages/help.h"
+#include "tui/pages/recent.h"
 #include "tui/pages/runs.h"
 #include "tui/pages/thresholds.h"
 #include "tui/terminal/paint.h"
@@ -180,6 +181,10 @@ static void act(App *app, Action action)
         break;
     case ACTION_SOURCE:
         runs_ask_for_source(app);
+        break;
+    case ACTION_RECENT:
+        app_show_tab(app, app->runs_tab);
+        app_push(app, &recent_page);
         break;
     case ACTION_EXPORT:
         export_ask(app);

@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "report/runs.h"
 
+#include "tui/pages/recent.h"
 #include <string.h>
 
 /* Terminals drop longer requests, most of them silently. */
@@ -14,7 +15,7 @@ typedef struct Export {
     Report report;
     Marks marks;
     PaneSource pane;
-    const RunList *runs;
+    Inventory runs;   /* when its listing has a view, this is written in place of the report */
     const char *path; /* NULL for the clipboard */
     const char *text; /* for the clipboard */
     bool saves_marks; /* which the journal could not */
@@ -33,7 +34,7 @@ static bool has_scope(const App *app, Scope scope)
 {
     const Page *page = content_page(app);
     if (app_is_picking(app))
-        return scope == SCOPE_VIEW && page->table.table;
+        return scope == SCOPE_VIEW && page->table.table && page->ops != &recent_page;
     if (!app->session.comparison)
         return false;
     if (scope == SCOPE_PANE)
@@ -88,8 +89,10 @@ static Export describe(Arena *arena, const App *app, Scope scope)
     if (list)
         report->arrangement = arrangement_copy(arena, &list->table.arrangement);
     report->focus = focus_on(arena, list, &export.pane);
-    if (app_is_picking(app))
-        export.runs = listing.owner;
+    if (list == app->runs_tab)
+        export.runs = app_inventory(app);
+    else if (app_is_picking(app))
+        export.runs = inventory_of_executions(listing.owner, listing.parent);
     return export;
 }
 
@@ -101,8 +104,8 @@ static int write_export(Chore *chore)
         return -1;
     Buffer text = {0};
     int status;
-    if (export->runs)
-        status = report_runs_save(export->path, export->runs, report->format, &report->arrangement,
+    if (export->runs.listing.view)
+        status = report_runs_save(export->path, &export->runs, report->format, &report->arrangement,
                                   CHARSET_UTF8, &chore->error);
     else if (export->path)
         status = report_save(export->path, report, &chore->error);
@@ -132,8 +135,8 @@ static void start(App *app, Scope scope, Format format, const char *path)
     export->path = arena_strdup(arena, path);
     report->format = format;
     report->marks = &export->marks;
-    const void *held[] = {report->comparison, report->table, export->runs, export->pane.owner,
-                          export->pane.detail};
+    const void *held[] = {report->comparison, report->table, export->runs.listing.owner,
+                          export->pane.owner, export->pane.detail};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         if (held[i])
             shared_hold(chore, held[i]);
@@ -208,9 +211,8 @@ static void accept_path(App *app, const char *text)
     bool is_known = format_of_path(&format, path);
     const char *endings = ".md, .txt, .csv, .json, .html or .abscope (a snapshot)";
     if (app_is_picking(app)) {
-        is_known =
-            is_known && (format == FORMAT_TXT || format == FORMAT_CSV || format == FORMAT_JSON);
-        endings = ".txt, .csv or .json";
+        is_known = is_known && format != FORMAT_SNAPSHOT;
+        endings = ".md, .txt, .csv, .json or .html";
     }
     if (!is_known) {
         runtime_complain(&app->runtime, "End the name with %s", endings);
@@ -244,7 +246,7 @@ static void change_scope(App *app)
 
 static void ask_for_path(App *app, const char *suggestion)
 {
-    static const PromptOps runs = {.hints = "Enter|write|Esc|cancel||.txt .csv .json",
+    static const PromptOps runs = {.hints = "Enter|write|Esc|cancel||.md .txt .csv .json .html",
                                    .accept = accept_path};
     static const PromptOps comparison = {
         .hints = "Enter|write|Tab|scope|Esc|cancel||.md .txt .csv .json .html .abscope",
@@ -263,14 +265,19 @@ static bool choose_scope(App *app)
     app->export_scope = SCOPE_COUNT - 1;
     next_scope(app);
     if (!has_scope(app, app->export_scope))
-        runtime_say(&app->runtime, "Nothing has loaded yet");
+        runtime_say(&app->runtime, "There is nothing to export here");
     return has_scope(app, app->export_scope);
 }
 
 void export_ask(App *app)
 {
-    if (choose_scope(app))
-        ask_for_path(app, app_is_picking(app) ? "runs.csv" : "report.md");
+    if (!choose_scope(app))
+        return;
+    const Table *table = content_page(app)->table.table;
+    if (app_is_picking(app))
+        ask_for_path(app, short_printf("%s.csv", table->listing.view->name).text);
+    else
+        ask_for_path(app, "report.md");
 }
 
 static void append_row(Buffer *out, const TableView *view)

@@ -38,9 +38,10 @@ static Notice current_notice(App *app, Arena *arena)
     const char *note = row && !app->prompt.ops ? notebook_mark(&app->notebook, row->id).note : "";
     if (*note)
         return (Notice){arena_printf(arena, "* %s", note), ROLE_KEY};
-    const RunList *runs = app->runs.data;
-    if (app_is_picking(app) && runs && runs->notes.count && !app->prompt.ops)
-        return (Notice){strings_join(arena, &runs->notes, " "), MEANING_QUIET};
+    if (app_is_picking(app) && app->runs.data && !app->prompt.ops) {
+        Strings notes = app_inventory(app).notes;
+        return (Notice){strings_join(arena, &notes, " "), MEANING_QUIET};
+    }
     return (Notice){"", MEANING_PLAIN};
 }
 

@@ -1,7 +1,8 @@
 #include "tui/app/header.h"
 
 #include "base/os/timestamp.h"
-#include "tui/pages/runs.h"
+#include "tui/pages/picking.h"
+#include "tui/pages/recent.h"
 #include "view/banner.h"
 
 #include <math.h>
@@ -82,7 +83,10 @@ static void draw_title(App *app, Pen pen)
     if (!app_is_picking(app) && app->session.comparison)
         draw_arms(app, &pen);
     const char *label = app_feed(app)->label;
-    if (label && app_is_picking(app))
+    const char *search = app->runs.answered.search;
+    if (label && app_is_picking(app) && *search)
+        pen_printf(&pen, MEANING_PLAIN, "\"%s\" in %s", search, label);
+    else if (label && app_is_picking(app))
         pen_write_name(&pen, MEANING_PLAIN, label);
     else if (label && pen_fits(&pen, label))
         pen_write(&pen, MEANING_QUIET, label);
@@ -210,7 +214,10 @@ Rect header_draw(App *app, Canvas *canvas, Rect *area)
 {
     draw_title(app, take_line(canvas, area));
     if (app_is_picking(app)) {
-        runs_draw_banner(app, take_line(canvas, area));
+        if (page_with_table(app->front)->ops != &recent_page)
+            picking_draw_banner(app, take_line(canvas, area));
+        if (!app->front->parent && !app->session.comparison && recent_has_any(app))
+            recent_draw_last(app, take_line(canvas, area));
     } else if (app->session.comparison) {
         draw_verdict(app, canvas, area);
         draw_recalled_thresholds(app, canvas, area);

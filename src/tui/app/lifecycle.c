@@ -18,6 +18,9 @@
 static LoaderOptions copy_loader_options(Arena *arena, const LoaderOptions *options)
 {
     LoaderOptions copy = *options;
+    copy.history = arena_strdup(arena, options->history);
+    copy.sources = (Strings){0};
+    strings_add_all(arena, &copy.sources, &options->sources);
     copy.source.split = arena_strdup(arena, options->source.split);
     copy.source.token_command = arena_strdup(arena, options->source.token_command);
     copy.source.finelog_command = arena_strdup(arena, options->source.finelog_command);
@@ -29,7 +32,7 @@ static LoaderOptions copy_loader_options(Arena *arena, const LoaderOptions *opti
 static bool reads_stdin(const TuiRequest *request)
 {
     LIST_EACH (arm, &request->arms)
-        if (strcmp(*arm, "-") == 0 || text_ends_with(*arm, "log:-") || text_ends_with(*arm, "=-"))
+        if (arm_reads_stdin(*arm))
             return true;
     return strings_contain(&request->loader.sources, "-");
 }
@@ -119,6 +122,8 @@ void lifecycle_free(App *app, Error *export_error)
     finish_exports(app, export_error);
     settings_free(&app->session.settings);
     picks_clear(&app->picks);
+    shared_release(app->newest_jobs);
+    chore_drop(&app->recents);
     prompt_close(&app->prompt);
     buffer_free(&app->search);
     /* A child, such as a tunnel, gets its time to unwind. */

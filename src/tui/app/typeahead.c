@@ -1,6 +1,7 @@
 #include "tui/app/typeahead.h"
 
 #include "tui/app/commands.h"
+#include <string.h>
 
 static bool has_failed_to_load(const App *app)
 {
@@ -11,10 +12,16 @@ static bool lacks_rows(const App *app)
 {
     if (!app_has_data(app))
         return true;
+    /* A key that follows a search is meant for what it finds. */
+    const Feed *runs = &app->runs;
+    if (app->front == app->runs_tab && !app->prompt.ops && runs->is_asked &&
+        (runs->query.kind != runs->answered.kind ||
+         strcmp(runs->query.search, runs->answered.search) != 0))
+        return true;
     LIST_EACH (tab, &app->tabs)
         if (tab->table.is_pending && !tab->table.table)
             return true;
-    return false;
+    return app->front->table.is_pending && !app->front->table.table;
 }
 
 /* Whether a worker has yet to finish what the last key asked for. */

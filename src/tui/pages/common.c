@@ -29,7 +29,7 @@ static int preview_height(const Page *page, const App *app, int height)
         return 0;
     if (spare >= PREVIEW_MIN_HEIGHT)
         return spare;
-    if (page == app->runs_tab && height >= SPLIT_MIN_HEIGHT)
+    if (app_is_picking(app) && height >= SPLIT_MIN_HEIGHT)
         return int_max(PREVIEW_MIN_HEIGHT, height / 3);
     return 0;
 }

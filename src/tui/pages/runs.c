@@ -1,31 +1,57 @@
 #include "tui/pages/runs.h"
 
 #include "tui/pages/common.h"
-#include "view/rows/run.h"
+#include "tui/pages/picking.h"
+#include "tui/pages/recent.h"
 
 #include <string.h>
 
-static char arm_letter(size_t arm)
-{
-    return arm < 26 ? (char)('A' + arm) : '#';
-}
+/* A search goes to the server when the typing has paused this long. */
+#define SEARCH_PAUSE_SECONDS 0.25
 
-static Style arm_style(size_t arm)
+static bool lists_jobs(const App *app)
 {
-    return (arm ? MEANING_TREATMENT : MEANING_BASELINE) | STYLE_BOLD;
-}
-
-static const Run *selected_run(const App *app)
-{
-    const Row *row = table_view_row(&app->runs_tab->table);
-    return row ? row->item : NULL;
+    return app->runs.answered.kind == LIST_JOBS;
 }
 
 static bool has_older(const App *app)
 {
-    const RunList *runs = app->runs.data;
-    return runs && runs->has_older;
+    return app->runs.data && app_inventory(app).has_older;
 }
+
+static bool act_on_list(Page *page, App *app, Action action)
+{
+    return picking_act(app, action) ||
+           page_act_on_table(page, app, action == ACTION_SEARCH ? ACTION_FILTER : action);
+}
+
+static void update_executions(Page *page, App *app)
+{
+    const Job *job = row_job(page_row(page->parent));
+    page->title = job ? job->name : "executions";
+    if (!job) {
+        table_view_clear(&page->table);
+        return;
+    }
+    Inventory runs = inventory_of_executions(page->parent->table.table->listing.owner, job);
+    table_view_follow(&page->table, &app->runtime, &runs.listing, job->arm);
+}
+
+static void hint_executions(const Page *page, const App *app, Hints *hints)
+{
+    picking_hint(app, hints);
+    hints_add(hints, ACTION_BACK, table_view_is_filtered(&page->table) ? "clear filter" : "jobs");
+    hints_add(hints, ACTION_SEARCH, "filter");
+    picking_hint_more(app, hints);
+}
+
+static const PageOps executions_page = {.update = update_executions,
+                                        .draw = page_draw_table,
+                                        .act = act_on_list,
+                                        .hints = hint_executions,
+                                        .subject = page_selected_row,
+                                        .gutter = picking_gutter,
+                                        .is_table = true};
 
 /* A source that cannot be listed leaves the old one in place. */
 static void update_new_source(Page *page, App *app)
@@ -38,6 +64,10 @@ static void update_new_source(Page *page, App *app)
         feed_close(&app->runs);
         app->runs = app->new_source;
         app->new_source = (Feed){0};
+        app->loader_options.sources = app->new_sources;
+        shared_release(app->newest_jobs);
+        app->newest_jobs = NULL;
+        chore_drop(&app->recents);
         picks_clear(&app->picks);
         table_view_free(&page->table);
         app->runtime.message.text[0] = '\0';
@@ -47,12 +77,26 @@ static void update_new_source(Page *page, App *app)
 static void update(Page *page, App *app)
 {
     update_new_source(page, app);
-    if (app_root(app) == page)
-        feed_update(&app->runs, &app->runtime, app->is_paused || runtime_is_typing(&app->runtime));
-    if (app->runs.data) {
-        Listing listing = listing_of_runs(app->runs.data);
-        table_view_follow(&page->table, &app->runtime, &listing, NULL);
+    Feed *feed = &app->runs;
+    ListQuery shown = feed->answered;
+    if (app_root(app) == page) {
+        feed_update(feed, &app->runtime, app->is_paused || runtime_is_typing(&app->runtime));
+        recent_update(app);
     }
+    if (!feed->data)
+        return;
+    /* Jobs and runs have different columns, and a new search starts at its first match. */
+    if (shown.kind != feed->answered.kind)
+        table_view_free(&page->table);
+    else if (*feed->answered.search && strcmp(shown.search, feed->answered.search) != 0)
+        table_view_clear(&page->table);
+    if (lists_jobs(app) && !*feed->answered.search && app->newest_jobs != feed->data) {
+        shared_release(app->newest_jobs);
+        app->newest_jobs = shared_retain(feed->data);
+    }
+    page->title = lists_jobs(app) ? "Jobs" : "Runs";
+    Inventory inventory = app_inventory(app);
+    table_view_follow(&page->table, &app->runtime, &inventory.listing, NULL);
 }
 
 static void draw(Page *page, App *app, Canvas *canvas, Rect area)
@@ -63,172 +107,99 @@ static void draw(Page *page, App *app, Canvas *canvas, Rect area)
         page_draw_waiting(page, app, canvas, area);
 }
 
-static Gutter gutter(const Row *row, const void *payload)
-{
-    const Picks *picks = &((const App *)payload)->picks;
-    const Pick *pick = picks_find(picks, row->item);
-    Gutter result = {0};
-    if (pick) {
-        result.style = arm_style(pick->arm);
-        result.text[0] = arm_letter(pick->arm);
-        if (pick->arm == picks->arms)
-            result.text[0] = pick->kind == PICK_PART ? ',' : '+';
-    }
-    return result;
-}
-
-void runs_draw_banner(const App *app, Pen pen)
-{
-    const Picks *picks = &app->picks;
-    static const char *const steps[] = {" PICK THE BASELINE ", " PICK THE TREATMENT ",
-                                        " COMPARE OR PICK MORE "};
-    size_t shown = picks->arms + (picks_marked(picks) > 0);
-    pen_write(&pen, arm_style(picks->arms) | STYLE_INVERTED,
-              steps[picks->arms < 2 ? picks->arms : 2]);
-    if (shown == 0)
-        pen_write(&pen, MEANING_PLAIN, "  the run from before your change");
-    for (size_t arm = 0; arm < shown; arm++) {
-        Pen share = pen;
-        share.end = pen.x + (pen.end - pen.x) / (int)(shown - arm);
-        pen_printf(&share, arm_style(arm), "  %c ", arm_letter(arm));
-        pen_write_name(&share, MEANING_PLAIN, picks_arm(picks, &pen.canvas->arena, arm, true));
-        pen.x = share.x;
-    }
-}
-
-static void refuse_taken(App *app, const Pick *pick)
-{
-    runtime_say(&app->runtime, "That run is %s already. Move to another, or press %s to undo.",
-                pick->arm ? "a treatment" : "the baseline", keymap_key(&app->keymap, ACTION_BACK));
-}
-
-static void toggle_mark(App *app, const Run *run, PickKind kind)
-{
-    const Pick *pick = picks_find(&app->picks, run);
-    if (pick && pick->arm < app->picks.arms)
-        refuse_taken(app, pick);
-    else if (kind == PICK_JOB && !*run->job)
-        runtime_say(&app->runtime, "This run's job is not known");
-    else if (pick && (kind != PICK_JOB || pick->kind == PICK_JOB))
-        picks_remove(&app->picks, pick);
-    else
-        picks_mark(&app->picks, run, kind);
-}
-
-/* An arm is the run under the cursor, with those marked. */
-static bool take_arm(App *app, const Run *run)
-{
-    Picks *picks = &app->picks;
-    const Pick *pick = picks_find(picks, run);
-    if (!pick) {
-        picks_mark(picks, run, PICK_TRIAL);
-    } else if (picks_marked(picks) == 0) {
-        if (pick->arm == 0 && picks->arms == 1)
-            refuse_taken(app, pick);
-        return picks->arms > 1;
-    }
-    picks->arms++;
-    return true;
-}
-
-static void open_comparison(App *app)
-{
-    Strings arms = {0};
-    Arena *arena = &app->picks.arena;
-    for (size_t arm = 0; arm < app->picks.arms; arm++)
-        LIST_PUSH(arena, &arms, picks_arm(&app->picks, arena, arm, false));
-    app_compare(app, &arms);
-    picks_clear(&app->picks);
-}
-
 static void load_older(App *app)
 {
-    if (!has_older(app)) {
-        runtime_say(&app->runtime, "There are no older runs");
-    } else if (!app->runs.is_asked) {
-        app->runs.pages++;
-        feed_reload(&app->runs);
-    }
+    ListQuery query = app->runs.query;
+    query.pages++;
+    if (!has_older(app))
+        runtime_say(&app->runtime, "There are no older %s", lists_jobs(app) ? "jobs" : "runs");
+    else if (!app->runs.is_asked)
+        feed_ask(&app->runs, &query, &app->runtime, 0);
 }
 
-static bool act_on_run(App *app, const Run *run, Action action)
+static void search_after(App *app, const char *text, double delay)
 {
-    switch (action) {
-    case ACTION_OPEN:
-        if (take_arm(app, run) && app->picks.arms > 1)
-            open_comparison(app);
-        return true;
-    case ACTION_ADD_TREATMENT:
-        take_arm(app, run);
-        return true;
-    case ACTION_SWAP:
-        if (app->picks.arms > 1 || (app->picks.arms == 1 && take_arm(app, run)))
-            picks_swap(&app->picks);
-        return app->picks.arms > 0;
-    case ACTION_MARK:
-        toggle_mark(app, run, PICK_TRIAL);
-        return true;
-    case ACTION_MARK_PART:
-        toggle_mark(app, run, PICK_PART);
-        return true;
-    case ACTION_MARK_JOB:
-        toggle_mark(app, run, PICK_JOB);
-        return true;
-    default:
+    ListQuery query = {.kind = LIST_JOBS, .pages = 1};
+    text_copy(query.search, sizeof query.search, text);
+    if (strcmp(query.search, app->runs.query.search) != 0 || app->runs.error.kind)
+        feed_ask(&app->runs, &query, &app->runtime, delay);
+    else
+        app->runs.not_before = app->runtime.now;
+}
+
+static void search_soon(App *app, const char *text)
+{
+    search_after(app, text, SEARCH_PAUSE_SECONDS);
+}
+
+static void search_now(App *app, const char *text)
+{
+    search_after(app, text, 0);
+}
+
+static void ask_for_search(App *app)
+{
+    static const PromptOps ops = {
+        .hints = "Enter|keep|Esc|cancel|Up Down|move||a part of a job's name or an execution's id",
+        .change = search_soon,
+        .accept = search_now,
+        .cancel = search_now};
+    const char *search = app->runs.query.search;
+    prompt_open(&app->prompt, &ops, "Search all jobs:", search, search);
+}
+
+static bool act_on_jobs(Page *page, App *app, Action action)
+{
+    if (action == ACTION_SEARCH)
+        ask_for_search(app);
+    else if (action == ACTION_RIGHT && page_row(page))
+        app_push(app, &executions_page);
+    else if (action == ACTION_BACK && *app->runs.query.search &&
+             !table_view_is_filtered(&page->table))
+        search_now(app, "");
+    else
         return false;
-    }
+    return true;
 }
 
 static bool act(Page *page, App *app, Action action)
 {
-    const Run *run = selected_run(app);
     bool is_at_end = page->table.cursor + 1 >= table_view_count(&page->table);
     bool moves_down = action == ACTION_DOWN || action == ACTION_PAGE_DOWN;
     if (action == ACTION_OLDER || (moves_down && is_at_end && has_older(app))) {
         load_older(app);
-        return true;
+    } else if (action == ACTION_FOLD) {
+        ListQuery query = {.kind = lists_jobs(app) ? LIST_RUNS : LIST_JOBS, .pages = 1};
+        feed_ask(&app->runs, &query, &app->runtime, 0);
+    } else {
+        return (lists_jobs(app) && act_on_jobs(page, app, action)) ||
+               act_on_list(page, app, action) || (action == ACTION_BACK && picks_undo(&app->picks));
     }
-    return (run && act_on_run(app, run, action)) ||
-           page_act_on_table(page, app, action == ACTION_SEARCH ? ACTION_FILTER : action) ||
-           (action == ACTION_BACK && picks_undo(&app->picks));
-}
-
-static void hint_picking(const App *app, const Run *run, Hints *hints)
-{
-    const Picks *picks = &app->picks;
-    bool has_marks = picks_marked(picks) > 0;
-    if (has_marks)
-        hints_add(hints, ACTION_OPEN, "take this and the marked");
-    else if (picks->arms > 1 && !picks_find(picks, run))
-        hints_add(hints, ACTION_OPEN, "add this and compare");
-    else
-        hints_add(hints, ACTION_OPEN, picks->arms ? "compare" : "take baseline");
-    hints_add(hints, ACTION_MARK, "mark trials");
-    if (has_marks)
-        hints_add(hints, ACTION_MARK_PART, NULL);
-    if (picks->arms)
-        hints_add(hints, ACTION_ADD_TREATMENT, NULL);
-    hints_add(hints, ACTION_SEARCH, "filter");
-    if (has_older(app))
-        hints_add(hints, ACTION_OLDER, NULL);
+    return true;
 }
 
 static void hint(const Page *page, const App *app, Hints *hints)
 {
-    if (selected_run(app))
-        hint_picking(app, selected_run(app), hints);
-    else if (has_older(app))
-        hints_add(hints, ACTION_OLDER, NULL);
+    const Row *row = page_row(page);
+    picking_hint(app, hints);
+    hints_add(hints, ACTION_SEARCH, lists_jobs(app) ? NULL : "filter");
     if (table_view_is_filtered(&page->table))
         hints_add(hints, ACTION_BACK, "clear filter");
+    else if (*app->runs.query.search)
+        hints_add(hints, ACTION_BACK, "all jobs");
     else if (app->picks.all.count)
         hints_add(hints, ACTION_BACK, "undo");
-    hints_add(hints, ACTION_SOURCE, NULL);
+    if (row_job(row))
+        hints_add(hints, ACTION_RIGHT, "executions");
+    if (has_older(app))
+        hints_add(hints, ACTION_OLDER, NULL);
+    if (!lists_jobs(app) && (app->newest_jobs || (row && *((const Run *)row->item)->job)))
+        hints_add(hints, ACTION_FOLD, "jobs");
     hints_add(hints, ACTION_CLOSE, NULL);
-    if (selected_run(app) && *selected_run(app)->job)
-        hints_add(hints, ACTION_MARK_JOB, NULL);
-    if (app->picks.arms)
-        hints_add(hints, ACTION_SWAP, NULL);
+    picking_hint_more(app, hints);
+    hints_add(hints, ACTION_SOURCE, NULL);
+    if (lists_jobs(app))
+        hints_add(hints, ACTION_FOLD, "runs");
 }
 
 const PageOps runs_page = {.update = update,
@@ -236,7 +207,7 @@ const PageOps runs_page = {.update = update,
                            .act = act,
                            .hints = hint,
                            .subject = page_selected_row,
-                           .gutter = gutter,
+                           .gutter = picking_gutter,
                            .is_table = true};
 
 static void open_source(App *app, const char *text)
@@ -246,7 +217,7 @@ static void open_source(App *app, const char *text)
     Arena arena = {0};
     LoaderOptions options = app->loader_options;
     options.sources = (Strings){0};
-    LIST_PUSH(&arena, &options.sources, app_expand_path(&arena, text));
+    strings_add(&app->arena, &options.sources, "%s", app_expand_path(&arena, text));
     Connection *connection;
     Error error;
     if (strcmp(text, "-") == 0) {
@@ -255,6 +226,7 @@ static void open_source(App *app, const char *text)
         runtime_complain(&app->runtime, "%s", error.message);
     } else {
         feed_open(&app->new_source, connection, NULL, app->request->options->refresh);
+        app->new_sources = options.sources;
         connection_close(connection);
         app_show_tab(app, app->runs_tab);
     }

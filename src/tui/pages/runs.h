@@ -1,4 +1,4 @@
-/* The picker: a source's runs, from which the arms are chosen. */
+/* The picker: a source's jobs or runs, and the executions of one job. */
 #pragma once
 
 #include "tui/state/page.h"
@@ -6,5 +6,3 @@
 extern const PageOps runs_page;
 
 void runs_ask_for_source(App *app);
-/* Says what to pick next, and what has been picked. */
-void runs_draw_banner(const App *app, Pen pen);

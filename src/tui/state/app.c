@@ -63,6 +63,13 @@ const Error *app_error(const App *app)
     return app->runs.error.kind ? &app->runs.error : NULL;
 }
 
+Inventory app_inventory(const App *app)
+{
+    if (app->runs.answered.kind == LIST_JOBS)
+        return inventory_of_jobs(app->runs.data);
+    return inventory_of_runs(app->runs.data);
+}
+
 static void update_chain(Page *page, App *app)
 {
     if (!page->parent)
@@ -123,6 +130,8 @@ void app_compare(App *app, const Strings *arms)
         }
     }
     feed_open(&app->session.feed, app->runs.connection, arms, app->request->options->refresh);
+    picks_clear(&app->picks);
+    chore_drop(&app->recents);
     app->walks_problems = false;
     app->front = &app->loading;
 }

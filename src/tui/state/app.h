@@ -9,6 +9,7 @@
 #include "tui/terminal/terminal.h"
 #include "tui/widgets/prompt.h"
 #include "tui/work/session.h"
+#include "view/rows/job.h"
 
 typedef enum Scope { SCOPE_PANE, SCOPE_VIEW, SCOPE_ALL, SCOPE_COUNT } Scope;
 
@@ -23,8 +24,11 @@ struct App {
     Strings themes;
 
     Feed runs;
-    Feed new_source; /* replaces `runs` if it can be listed */
+    Feed new_source;     /* replaces `runs` if it can be listed */
+    Strings new_sources; /* the one that it was opened with */
     Picks picks;
+    const JobList *newest_jobs; /* the last list that no search narrowed, or NULL */
+    Chore *recents;             /* its result is a Recents */
     Session session;
     Notebook notebook;
 
@@ -58,6 +62,9 @@ const Feed *app_feed(const App *app);
 bool app_has_data(const App *app);
 /* What keeps newer data from being shown, or NULL. */
 const Error *app_error(const App *app);
+/* What the picker's tab lists. It needs data. */
+Inventory app_inventory(const App *app);
+
 /* Lets every page follow the data, and collect its finished chores. */
 void app_update_pages(App *app);
 bool app_has_tab(const App *app, const Page *tab);
@@ -67,6 +74,7 @@ bool app_shows_tab(const App *app, const Page *tab);
 size_t app_count_failures(const App *app, const Page *tab, size_t treatment);
 void app_close_pages(App *app);
 void app_show_tab(App *app, Page *tab);
+/* A lone arm opens without a baseline. */
 void app_compare(App *app, const Strings *arms);
 /* A path as a person typed it, where "~/" is the home folder. */
 const char *app_expand_path(Arena *arena, const char *path);

@@ -4,10 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* More than a header and, but for thousands of unfolded groups, a place. */
+enum { PEEK_BYTES = 32768 };
 
 /* The file may be missing because its folders are. They are private, like the file. */
 static int open_for_writing(char *path)
@@ -137,4 +141,40 @@ void journal_free(Journal *journal)
     buffer_free(&journal->unwritten);
     buffer_free(&journal->place);
     *journal = (Journal){0};
+}
+
+Buffer journal_folder(void)
+{
+    Buffer path = {0};
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (state && *state == '/')
+        buffer_printf(&path, "%s/abscope", state);
+    else if (home && *home)
+        buffer_printf(&path, "%s/.local/state/abscope", home);
+    return path;
+}
+
+static cJSON *read_last_line(int fd, const char *path)
+{
+    char text[PEEK_BYTES];
+    Error error;
+    ssize_t length = pread(fd, text, sizeof text, 0);
+    cJSON *header = length > 0 ? cJSON_ParseWithLength(text, (size_t)length) : NULL;
+    int status = check_header(header, path, &error);
+    cJSON_Delete(header);
+    off_t size = lseek(fd, 0, SEEK_END);
+    if (size > PEEK_BYTES)
+        length = pread(fd, text, sizeof text, size - PEEK_BYTES);
+    const char *start = status || length < 1 ? NULL : memrchr(text, '\n', (size_t)length - 1);
+    return start ? cJSON_ParseWithLength(start, (size_t)(text + length - start)) : NULL;
+}
+
+cJSON *journal_read_place(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0)
+        return NULL;
+    cJSON *line = read_last_line(fd, path);
+    close(fd);
+    return line;
 }

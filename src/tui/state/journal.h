@@ -28,3 +28,8 @@ typedef bool JournalReader(const cJSON *entry, void *payload);
 /* Hands `reader` the lines that are new in the file, and then writes what waits. */
 int journal_sync(Journal *journal, JournalReader *reader, void *payload, Error *error);
 void journal_free(Journal *journal);
+
+/* Where journals are kept, without a last slash; empty when there is no home. */
+Buffer journal_folder(void);
+/* The last line of a journal that this release can read, or NULL. The caller deletes it. */
+cJSON *journal_read_place(const char *path);

@@ -113,12 +113,9 @@ static Buffer journal_path(const Feed *feed)
     if (feed->arms.count == 1 && snapshot_is_file(feed->arms.items[0]) &&
         realpath(feed->arms.items[0], file))
         key = hash_bytes(key, file, strlen(file));
-    Buffer path = {0};
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (state && *state == '/')
-        buffer_printf(&path, "%s/abscope/%016" PRIx64 ".jsonl", state, key);
-    else if (home && *home)
-        buffer_printf(&path, "%s/.local/state/abscope/%016" PRIx64 ".jsonl", home, key);
+    Buffer path = journal_folder();
+    if (path.length)
+        buffer_printf(&path, "/%016" PRIx64 ".jsonl", key);
     return path;
 }
 

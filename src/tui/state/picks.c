@@ -5,16 +5,24 @@
 #include <assert.h>
 #include <string.h>
 
-const Pick *picks_find(const Picks *picks, const Run *run)
+static bool covers(const Pick *pick, const Candidate *run)
+{
+    if (strcmp(pick->text, run->arm) == 0)
+        return true;
+    if (run->job_arm)
+        return strcmp(pick->text, run->job_arm) == 0;
+    return pick->kind == PICK_JOB && strcmp(pick->name, run->job) == 0;
+}
+
+const Pick *picks_find(const Picks *picks, const Candidate *run)
 {
     LIST_EACH (pick, &picks->all)
-        if (pick->kind == PICK_JOB ? strcmp(pick->name, run->job) == 0
-                                   : strcmp(pick->text, run->arm) == 0)
+        if (covers(pick, run))
             return pick;
     return NULL;
 }
 
-void picks_mark(Picks *picks, const Run *run, PickKind kind)
+void picks_mark(Picks *picks, const Candidate *run, PickKind kind)
 {
     Buffer text = {0};
     if (kind == PICK_JOB) {
@@ -22,8 +30,9 @@ void picks_mark(Picks *picks, const Run *run, PickKind kind)
             if (picks->all.items[i].arm == picks->arms &&
                 strcmp(picks->all.items[i].text, run->arm) == 0)
                 picks_remove(picks, &picks->all.items[i]);
-        buffer_puts(&text, "job:");
-        arm_quote(&text, run->job);
+        buffer_puts(&text, run->job_arm ? run->job_arm : "job:");
+        if (!run->job_arm)
+            arm_quote(&text, run->job);
     } else {
         buffer_puts(&text, run->arm);
     }

@@ -1,13 +1,22 @@
 /* The runs chosen so far in the picker, and the arms that they make. */
 #pragma once
 
-#include "model/run_list.h"
+#include "model/execution.h"
 
 typedef enum PickKind {
     PICK_TRIAL,
     PICK_PART, /* of the trial before it: their figures add up */
     PICK_JOB,  /* the run's whole job, as one trial */
 } PickKind;
+
+/* A run or a job that can be picked. */
+typedef struct Candidate {
+    const char *name;
+    const char *arm;
+    const char *job;     /* the name of a run's job; "" when there is none to pick */
+    const char *job_arm; /* selects its submission; NULL when that is not known */
+    RunState state;
+} Candidate;
 
 typedef struct Pick {
     PickKind kind;
@@ -24,8 +33,8 @@ typedef struct Picks {
 } Picks;
 
 /* The pick of the run or of its job, or NULL. */
-const Pick *picks_find(const Picks *picks, const Run *run);
-void picks_mark(Picks *picks, const Run *run, PickKind kind);
+const Pick *picks_find(const Picks *picks, const Candidate *run);
+void picks_mark(Picks *picks, const Candidate *run, PickKind kind);
 void picks_remove(Picks *picks, const Pick *pick);
 size_t picks_marked(const Picks *picks);
 /* Forgets the marks or, with none, the last arm. False when there was nothing to forget. */

@@ -13,7 +13,7 @@ const char *const action_headings[ACTION_COUNT] = {
     [ACTION_NEXT_PROBLEM] = "Triage",
     [ACTION_VIEW] = "Views",
     [ACTION_SEARCH] = "Finding",
-    [ACTION_MARK_PART] = "Picking runs",
+    [ACTION_SUGGESTED] = "Picking jobs and runs",
     [ACTION_EXPORT] = "Data and screen",
 };
 

@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 #define FIRST_RETRY_SECONDS 1.0
 #define LONGEST_RETRY_SECONDS 15.0
@@ -12,7 +13,7 @@
 typedef struct Fetch {
     Loader *loader;
     Strings arms;
-    size_t pages;
+    ListQuery query;
     const void *known; /* the data that `fingerprint` is of, until the chore has newer */
     uint64_t fingerprint;
     const char *label;
@@ -69,7 +70,8 @@ void feed_open(Feed *feed, Connection *connection, const Strings *arms, double r
 {
     connection_share(connection);
     feed_close(feed);
-    *feed = (Feed){.connection = connection, .pages = 1, .refresh = refresh, .is_asked = true};
+    *feed =
+        (Feed){.connection = connection, .query.pages = 1, .refresh = refresh, .is_asked = true};
     if (arms)
         feed->arms = copy_strings(&feed->arena, arms);
 }
@@ -91,22 +93,70 @@ void feed_reload(Feed *feed)
     feed->is_asked = true;
 }
 
+void feed_ask(Feed *feed, const ListQuery *query, const Runtime *runtime, double delay)
+{
+    chore_drop(&feed->chore);
+    feed->query = *query;
+    feed->is_asked = true;
+    feed->not_before = runtime->now + delay;
+}
+
+static int load(Chore *chore, Fetch *request)
+{
+    const Evidence *evidence;
+    const Strings *arms = &request->arms;
+    int status;
+    if (arms->count == 1)
+        status = loader_load_alone(&evidence, request->loader, *arms->items, &chore->error);
+    else
+        status = loader_load(&evidence, request->loader, arms, &chore->error);
+    if (status)
+        return -1;
+    if (evidence != request->known)
+        request->fingerprint = fingerprint_of(evidence);
+    chore->result = evidence;
+    return 0;
+}
+
+/* Jobs are of no use where they leave runs out, or where no execution names one. */
+static bool suits_source(const JobList *list)
+{
+    LIST_EACH (job, &list->jobs)
+        if (*job->runs.items[0].job)
+            return true;
+    return false;
+}
+
+static int list(Chore *chore, Fetch *request)
+{
+    ListQuery *query = &request->query;
+    if (query->kind != LIST_RUNS) {
+        const JobList *jobs;
+        if (loader_list_jobs(&jobs, request->loader, query->search, query->pages, &chore->error))
+            return -1;
+        bool is_demo = strncmp(loader_label(request->loader), "demo", 4) == 0;
+        if (query->kind == LIST_JOBS || (!is_demo && suits_source(jobs))) {
+            query->kind = LIST_JOBS;
+            chore->result = jobs;
+            return 0;
+        }
+        shared_release(jobs);
+    }
+    const RunList *runs;
+    if (loader_list_runs(&runs, request->loader, query->pages, &chore->error))
+        return -1;
+    /* A server that is still empty may yet get jobs. */
+    if (runs->runs.count)
+        query->kind = LIST_RUNS;
+    chore->result = runs;
+    return 0;
+}
+
 static int fetch(Chore *chore)
 {
     Fetch *request = chore->input;
-    if (request->arms.count) {
-        const Evidence *evidence;
-        if (loader_load(&evidence, request->loader, &request->arms, &chore->error))
-            return -1;
-        if (evidence != request->known)
-            request->fingerprint = fingerprint_of(evidence);
-        chore->result = evidence;
-    } else {
-        const RunList *runs;
-        if (loader_list_runs(&runs, request->loader, request->pages, &chore->error))
-            return -1;
-        chore->result = runs;
-    }
+    if (request->arms.count ? load(chore, request) : list(chore, request))
+        return -1;
     request->label = arena_strdup(&chore->shared.arena, loader_label(request->loader));
     request->poll_seconds = loader_poll_seconds(request->loader);
     return 0;
@@ -119,7 +169,7 @@ static void start(Feed *feed)
         return;
     *(Fetch *)chore->input = (Fetch){.loader = feed->connection->loader,
                                      .arms = copy_strings(&chore->shared.arena, &feed->arms),
-                                     .pages = feed->pages,
+                                     .query = feed->query,
                                      .known = feed->data,
                                      .fingerprint = feed->fingerprint};
     chore_start(chore, feed->connection->lane);
@@ -146,6 +196,7 @@ static void take_data(Feed *feed, double now)
     feed->last_good = shared_retain(feed->chore);
     feed->data = feed->chore->result;
     feed->fingerprint = request->fingerprint;
+    feed->query = feed->answered = request->query;
     feed->label = request->label;
     feed->fresh_at = timestamp_now();
     feed->error = (Error){0};
@@ -161,14 +212,15 @@ void feed_update(Feed *feed, Runtime *runtime, bool is_held)
     if (!feed->connection || (is_held && !feed->is_asked))
         return;
     if (chore_is_done(feed->chore)) {
-        bool is_outdated = ((const Fetch *)feed->chore->input)->pages != feed->pages;
         if (feed->chore->status)
             take_failure(feed, runtime->now);
         else
             take_data(feed, runtime->now);
         chore_drop(&feed->chore);
-        feed->is_asked = is_outdated;
+        feed->is_asked = false;
     }
-    if (!feed->chore && (feed->is_asked || (!is_held && runtime_reached(runtime, feed->due))))
+    if (feed->chore || (is_held && !feed->is_asked))
+        return;
+    if (runtime_reached(runtime, feed->is_asked ? feed->not_before : feed->due))
         start(feed);
 }

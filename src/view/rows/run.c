@@ -120,13 +120,17 @@ static size_t count_runs(const Listing *listing)
     return ((const RunList *)listing->owner)->runs.count;
 }
 
+static void add_run(Table *table, const Run *run)
+{
+    Row row = {.id = run->arm, .item = run, .ops = &run_ops, .name = run->name};
+    row.is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
+    LIST_PUSH(&table->shared.arena, &table->rows, row);
+}
+
 static void add_runs(Table *table)
 {
-    LIST_EACH (run, &((const RunList *)table->listing.owner)->runs) {
-        Row row = {.id = run->arm, .item = run, .ops = &run_ops, .name = run->name};
-        row.is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
-        LIST_PUSH(&table->shared.arena, &table->rows, row);
-    }
+    LIST_EACH (run, &((const RunList *)table->listing.owner)->runs)
+        add_run(table, run);
 }
 
 static const View run_view = {
@@ -138,7 +142,41 @@ static const View run_view = {
     .add_rows = add_runs,
 };
 
-Listing listing_of_runs(const RunList *runs)
+Inventory inventory_of_runs(const RunList *runs)
 {
-    return (Listing){.view = &run_view, .owner = runs};
+    return (Inventory){
+        {.view = &run_view, .owner = runs}, runs->has_older, runs->notes, runs->inputs};
+}
+
+static size_t count_executions(const Listing *listing)
+{
+    return ((const Job *)listing->parent)->runs.count;
+}
+
+static void add_executions(Table *table)
+{
+    LIST_EACH (run, &((const Job *)table->listing.parent)->runs)
+        add_run(table, run);
+}
+
+static void hide_job(Table *table)
+{
+    LIST_EACH (field, &table->fields)
+        if (field->is_known == has_job)
+            field->title = NULL;
+}
+
+static const View execution_view = {
+    .name = "runs",
+    .title = "Executions",
+    .ops = &run_ops,
+    .count = count_executions,
+    .add_rows = add_executions,
+    .add_fields = hide_job,
+};
+
+Inventory inventory_of_executions(const JobList *jobs, const Job *job)
+{
+    return (Inventory){.listing = {.view = &execution_view, .owner = jobs, .parent = job},
+                       .inputs = jobs->inputs};
 }
