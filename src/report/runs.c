@@ -15,7 +15,7 @@ static int write_runs_document(Buffer *out, const Inventory *runs, const Table *
     Arena *arena = &document->shared.arena;
     Strings notes = {0};
     if (runs->has_older)
-        LIST_PUSH(arena, &notes, "The source also has older runs.");
+        strings_add(arena, &notes, "The source also has older %s.", runs->listing.view->name);
     strings_add_all(arena, &notes, &runs->notes);
     document_add_article(document, (Headline){0});
     document_add_table(document, NULL, table, true);

@@ -3,7 +3,9 @@
 #include "base/json/writer.h"
 #include "tui/pages/details.h"
 
+#include "tui/pages/views.h"
 #include "view/banner.h"
+#include "view/views.h"
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +22,8 @@ static void write_page(JsonWriter *json, const Page *page)
         json_write_string(json, "row", row ? row->id : page->table.wanted_row.data);
         json_write_string(json, "filter", arrangement->filter);
         json_write_string(json, "sort", arrangement->sort);
+        json_write_string(json, "by", arrangement->by);
+        json_write_string(json, "columns", arrangement->columns);
         json_write_bool(json, "grouped", arrangement->grouped);
         json_write_strings(json, "unfolded", &arrangement->unfolded);
     }
@@ -69,8 +73,10 @@ void bookmark_save(App *app)
     json_end_array(&json);
     const Comparison *comparison = app->session.comparison;
     Finding finding = finding_of_all(comparison->contrasts.items, comparison->contrasts.count);
-    if (evidence->arms.count > 1)
-        json_write_string(&json, "verdict", outcome_label(finding.outcome, finding.gain));
+    const char *verdict = outcome_label(finding.outcome, finding.gain);
+    if (comparison->contrasts.count == 1)
+        verdict = contrast_label(comparison->contrasts.items);
+    json_write_string(&json, "verdict", verdict);
     json_end_object(&json);
 
     Journal *journal = &app->notebook.journal;
@@ -88,6 +94,8 @@ static void read_table(TableView *view, const cJSON *saved)
 {
     Arrangement arrangement = {.filter = json_get_string(saved, "filter"),
                                .sort = json_get_string(saved, "sort"),
+                               .by = json_get_string(saved, "by"),
+                               .columns = json_get_string(saved, "columns"),
                                .grouped = cJSON_IsTrue(json_get(saved, "grouped"))};
     const cJSON *id, *unfolded = json_get(saved, "unfolded");
     cJSON_ArrayForEach (id, unfolded)
@@ -104,6 +112,9 @@ static void read_drill_down(App *app, const cJSON *pages)
     static const PageOps *const kinds[] = {&detail_page, &below_page, &shard_page};
     for (int depth = 0; depth < DEEPEST_PAGE; depth++) {
         const cJSON *saved = cJSON_GetArrayItem(pages, depth);
+        const char *name = json_get_string(saved, "name");
+        if (name && view_named(name) && views_push(app, view_named(name)))
+            read_table(&app->front->table, saved);
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
             if (is_named(kinds[i]->id, json_get(saved, "name")) && app_push(app, kinds[i]))
                 read_table(&app->front->table, saved);

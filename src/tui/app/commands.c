@@ -74,6 +74,10 @@ static void swap_arms(App *app)
 {
     Session *session = &app->session;
     Strings *arms = &session->feed.arms;
+    if (session_contrast(session)->is_alone) {
+        runtime_say(&app->runtime, "This run is open alone");
+        return;
+    }
     if (arms->count != session->comparison->contrasts.count + 1) {
         runtime_say(&app->runtime, "These arms come from one file, which fixes their order");
         return;

@@ -45,7 +45,7 @@ static bool has_scope(const App *app, Scope scope)
 static void add_rows_above(Strings *ids, Arena *arena, const Page *list)
 {
     const Page *above = page_with_table(list->parent);
-    if (!above || !page_row(above))
+    if (list->view || !above || !page_row(above))
         return;
     add_rows_above(ids, arena, above);
     LIST_PUSH(arena, ids, arena_strdup(arena, page_row(above)->id));
@@ -81,11 +81,13 @@ static Export describe(Arena *arena, const App *app, Scope scope)
         listing = export.pane.listing;
     } else {
         listing = list->table.table->listing;
-        report->table = list->parent ? list->table.table : NULL;
+        report->table = list->parent && !list->view ? list->table.table : NULL;
     }
     report->comparison = listing.comparison;
     report->treatment = listing.treatment;
-    report->view = app_root(app)->view;
+    if (scope == SCOPE_VIEW && list->table.table->spans_treatments)
+        report->treatment = ALL_TREATMENTS;
+    report->view = page_with_view(page) ? page_with_view(page)->view : NULL;
     if (list)
         report->arrangement = arrangement_copy(arena, &list->table.arrangement);
     report->focus = focus_on(arena, list, &export.pane);

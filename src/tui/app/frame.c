@@ -31,10 +31,12 @@ static Notice current_notice(App *app, Arena *arena)
     if (app->typed.count)
         return (Notice){"Your keys wait for the data. Ctrl-C quits.", MEANING_QUIET};
     const char *problem = standing_problem(app, arena);
+    /* What is half typed is not wrong yet. */
     if (problem)
-        return (Notice){problem, MEANING_FAILURE};
-    const Page *root = app_root(app);
-    const Row *row = root->view ? page_row(root) : NULL;
+        return (Notice){problem,
+                        app->prompt.ops && !app_error(app) ? MEANING_QUIET : MEANING_FAILURE};
+
+    const Row *row = page_row(page_with_view(app->front));
     const char *note = row && !app->prompt.ops ? notebook_mark(&app->notebook, row->id).note : "";
     if (*note)
         return (Notice){arena_printf(arena, "* %s", note), ROLE_KEY};
@@ -119,6 +121,9 @@ static Rect draw_status(App *app, Canvas *canvas, Rect *body)
             pen_write_right(&pen, MEANING_QUIET, status);
         caret = prompt_draw(&app->prompt, pen);
         pen.x = pen.end;
+        if (app->prompt.completions.words.count)
+            prompt_draw_completions(
+                &app->prompt, canvas_pen(canvas, rect_inset(rect_take_bottom(body, 1), 1), 0));
     } else if (pen_fits(&pen, status)) {
         pen_write_right(&pen, MEANING_QUIET, status);
         pen.end -= HINT_GAP;

@@ -5,16 +5,30 @@
 #include "tui/pages/recent.h"
 #include "view/banner.h"
 
+#include "tui/widgets/meter.h"
 #include <math.h>
 #include <string.h>
 
-enum { ROOMY_HEIGHT = 18, CRUMB_WIDTH = 14 };
+enum { ROOMY_HEIGHT = 18, HEIGHT_UNDER_METERS = 10, CRUMB_WIDTH = 14 };
 
 static const char *age_since(Canvas *canvas, Runtime *runtime, double time)
 {
     double age = fmax(0, timestamp_now() - time), tick = age < 120 ? 1 : 60;
     runtime_reached(runtime, runtime->now + tick - fmod(age, tick));
     return arena_printf(&canvas->arena, "%s ago", timestamp_age(age).text);
+}
+
+/* Stages are live only while they run and are heard from. Files and lists may change at any time.
+ */
+static void draw_pulse(const App *app, Pen *pen)
+{
+    const Contrast *contrast = app_is_picking(app) ? NULL : session_contrast(&app->session);
+    if (contrast && contrast->live.is_silent)
+        pen_write_right(pen, MEANING_WARNING | STYLE_BOLD, "  silent");
+    else if (contrast && contrast->has_stages && !contrast->live.is_running)
+        pen_write_right(pen, MEANING_QUIET, "  watching");
+    else
+        pen_write_right(pen, MEANING_RUNNING, "  live");
 }
 
 static void draw_freshness(App *app, Pen *pen)
@@ -39,7 +53,7 @@ static void draw_freshness(App *app, Pen *pen)
     else if (app_error(app))
         pen_write_right(pen, MEANING_FAILURE, isinf(feed->due) ? "  failed" : "  retrying");
     else if (is_live)
-        pen_write_right(pen, MEANING_RUNNING, "  live");
+        draw_pulse(app, pen);
     pen->end -= 2;
 }
 
@@ -51,11 +65,28 @@ static const char *tag_of(const Arm *arm, const char *tag)
     return is_letter ? "" : tag;
 }
 
+/* An arm that goes by an execution's id gains its job's name, which is what people remember. */
+static const char *name_of(Arena *arena, const Arm *arm)
+{
+    if (arm->trials.count == 0 || arm->trials.items[0].executions.count == 0)
+        return arm->name;
+    const Execution *first = arm->trials.items[0].executions.items[0];
+    if (!*first->root_job || strcmp(arm->name, first->id) != 0)
+        return arm->name;
+    return arena_printf(arena, "%s %s", first->root_job, arm->name);
+}
+
 static void draw_arms(const App *app, Pen *pen)
 {
     const Session *session = &app->session;
     const Contrast *contrast = session_contrast(session);
     Canvas *canvas = pen->canvas;
+    const char *treatment = name_of(&canvas->arena, contrast->treatment);
+    if (contrast->is_alone) {
+        pen_write_name(pen, MEANING_HEADING, treatment);
+        pen->x += 3;
+        return;
+    }
     size_t count = session->comparison->contrasts.count;
     const char *place = "";
     if (count > 1)
@@ -64,13 +95,13 @@ static void draw_arms(const App *app, Pen *pen)
     names.end -= canvas_measure(canvas, place);
     Pen first = names;
     int room = names.end - names.x - canvas_measure(canvas, "A  → B ");
-    first.end =
-        first.x + 2 + int_max(room / 2, room - canvas_measure(canvas, contrast->treatment->name));
+    first.end = first.x + 2 + int_max(room / 2, room - canvas_measure(canvas, treatment));
     pen_write(&first, MEANING_QUIET, tag_of(contrast->baseline, "A "));
-    pen_write_name(&first, MEANING_BASELINE | STYLE_BOLD, contrast->baseline->name);
+    pen_write_name(&first, MEANING_BASELINE | STYLE_BOLD,
+                   name_of(&canvas->arena, contrast->baseline));
     names.x = first.x;
     pen_printf(&names, MEANING_QUIET, " → %s", tag_of(contrast->treatment, "B "));
-    pen_write_name(&names, MEANING_TREATMENT | STYLE_BOLD, contrast->treatment->name);
+    pen_write_name(&names, MEANING_TREATMENT | STYLE_BOLD, treatment);
     pen->x = names.x;
     pen_write(pen, MEANING_PLAIN, place);
     pen->x += 3;
@@ -82,6 +113,9 @@ static void draw_title(App *app, Pen pen)
     draw_freshness(app, &pen);
     if (!app_is_picking(app) && app->session.comparison)
         draw_arms(app, &pen);
+    else if (!app_is_picking(app) && !app_error(app))
+        pen_write_name(&pen, MEANING_QUIET,
+                       strings_join(&pen.canvas->arena, &app->session.feed.arms, "  "));
     const char *label = app_feed(app)->label;
     const char *search = app->runs.answered.search;
     if (label && app_is_picking(app) && *search)
@@ -174,6 +208,10 @@ static const char *crumb_of(const Page *page)
 /* The pages in front need `reserved` cells, and are the last to be shortened. */
 static void draw_crumbs(const Page *page, Pen *pen, int reserved)
 {
+    if (reserved && page_is_skipped(page)) {
+        draw_crumbs(page->parent, pen, reserved);
+        return;
+    }
     const char *crumb = crumb_of(page);
     if (page->parent) {
         const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
@@ -210,6 +248,17 @@ static void draw_recalled_thresholds(const App *app, Canvas *canvas, Rect *area)
                strings_join(&canvas->arena, &thresholds, " "));
 }
 
+/* They give way to a drill-down, and leave the table its lines on a low screen. */
+static void draw_meters(const App *app, Canvas *canvas, Rect *area)
+{
+    if (app->front->parent)
+        return;
+    Meters meters =
+        meters_of(&canvas->arena, session_contrast(&app->session), app->session.fresh_at);
+    for (size_t i = 0; i < meters.count && area->height > HEIGHT_UNDER_METERS; i++)
+        meter_draw(take_line(canvas, area), &meters.items[i]);
+}
+
 Rect header_draw(App *app, Canvas *canvas, Rect *area)
 {
     draw_title(app, take_line(canvas, area));
@@ -221,6 +270,7 @@ Rect header_draw(App *app, Canvas *canvas, Rect *area)
     } else if (app->session.comparison) {
         draw_verdict(app, canvas, area);
         draw_recalled_thresholds(app, canvas, area);
+        draw_meters(app, canvas, area);
     }
     return rect_take_top(area, app->front->parent || app->session.comparison);
 }

@@ -145,14 +145,22 @@ static Page *tab_of(const App *app, const View *view)
     return tab;
 }
 
-/* The first view on offer, unless the series make a graver finding than the stages. */
-static const View *deciding_view(const Session *session)
+/* The usual first view, unless a run alone has failed, or series are graver than the stages. */
+static const View *deciding_view(const App *app, bool is_arranged)
 {
+    const Session *session = &app->session;
     const Contrast *contrast = session_contrast(session);
-    if (contrast->has_stages && contrast->has_series &&
+    LIST_EACH (tab, &app->tabs)
+        if (contrast->is_alone && app_count_failures(app, tab, session->treatment))
+            return tab->view;
+    const View *view = view_default(session->comparison, session->treatment);
+    /* Flags are meant for rows, and not for what is said about them. */
+    if (view->is_headline && is_arranged)
+        return view_named(contrast->has_series ? "series" : "stages");
+    if (!view->is_headline && contrast->has_series &&
         contrast->series.finding.outcome > contrast->stages.finding.outcome)
         return view_named("series");
-    return view_default(session->comparison, session->treatment);
+    return view;
 }
 
 /* The flags arrange the first view that opens, and win over the remembered place. */
@@ -160,13 +168,13 @@ static void open_first_tab(App *app)
 {
     const TuiRequest *request = app->request;
     Arrangement flags = request->report->arrangement;
-    bool has_flags = !app->has_compared &&
-                     (request->report->view || flags.filter || flags.sort || flags.grouped);
+    bool has_flags = !app->has_compared && (request->report->view || flags.filter || flags.sort ||
+                                            flags.grouped || flags.by || flags.columns);
     app->has_compared = true;
     bookmark_restore(app, !has_flags && app->front == &app->loading);
     const View *view = request->report->view;
     if (!view)
-        view = deciding_view(&app->session);
+        view = deciding_view(app, has_flags);
     Page *tab = tab_of(app, view);
     if (has_flags) {
         flags.grouped |= view->folds != NULL;

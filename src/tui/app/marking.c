@@ -4,37 +4,49 @@
 
 static const Row *markable_row(const App *app)
 {
-    const Page *root = app_root(app);
-    return root->view ? page_row(root) : NULL;
+    return page_row(page_with_view(app->front));
 }
 
-/* The ids of the chosen rows, and of the rows that stand under those that are headings. */
+static void add_items(App *app, Arena *arena, Strings *ids, const Listing *listing,
+                      Arrangement arrangement)
+{
+    const Table *table;
+    Error error;
+    arrangement.rows_only = true;
+    if (table_build(&table, listing, &arrangement, &error)) {
+        runtime_complain(&app->runtime, "%s", error.message);
+        return;
+    }
+    Strings items = {0};
+    LIST_EACH (row, &table->rows)
+        if (row->tier == TIER_ITEM)
+            LIST_PUSH(arena, &items, row->id);
+    strings_add_all(arena, ids, &items);
+    shared_release(table);
+}
+
+/* The ids of the chosen rows, and of the rows that these stand for. */
 static Strings with_members(App *app, Arena *arena, const Row *chosen, size_t count)
 {
-    const TableView *view = &app_root(app)->table;
-    Arrangement opened = view->arrangement;
-    opened.unfolded = (Strings){0};
-    opened.rows_only = true;
+    const TableView *view = &page_with_view(app->front)->table;
+    Listing listing = view->table->listing;
+    /* All the groups together hold what passes the filter, which is quicker to find. */
+    bool is_all_groups = view->table->is_folded && count > 1;
+    Arrangement members = {.filter = view->arrangement.filter, .grouped = !is_all_groups};
     Strings ids = {0};
     for (const Row *row = chosen; row < chosen + count; row++) {
         LIST_PUSH(arena, &ids, row->id);
         if (row->tier == TIER_HEADING)
-            LIST_PUSH(arena, &opened.unfolded, row->id);
+            LIST_PUSH(arena, &members.unfolded, row->id);
+        if (is_all_groups || !row->ops->subset)
+            continue;
+        Subset subset = row->ops->subset(arena, &listing, row);
+        Listing rows = listing_of(subset.view, listing.comparison, listing.treatment);
+        if (subset.view)
+            add_items(app, arena, &ids, &rows, (Arrangement){.filter = subset.filter});
     }
-    if (opened.unfolded.count == 0)
-        return ids;
-    const Table *table;
-    Error error;
-    if (table_build(&table, &view->table->listing, &opened, &error)) {
-        runtime_complain(&app->runtime, "%s", error.message);
-        return (Strings){0};
-    }
-    Strings members = {0};
-    LIST_EACH (row, &table->rows)
-        if (row->tier == TIER_ITEM)
-            LIST_PUSH(arena, &members, row->id);
-    strings_add_all(arena, &ids, &members);
-    shared_release(table);
+    if (is_all_groups || members.unfolded.count)
+        add_items(app, arena, &ids, &listing, members);
     return ids;
 }
 
@@ -63,9 +75,9 @@ void marking_toggle_row(App *app)
 
 void marking_toggle_all(App *app)
 {
-    const Table *table = app_root(app)->table.table;
     if (!markable_row(app))
         return;
+    const Table *table = page_with_view(app->front)->table.table;
     /* Sums follow the rows, and count those that the filter hides as well. */
     size_t count = table->rows.count;
     while (table->items_shown < table->items_total && count > 1 &&

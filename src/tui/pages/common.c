@@ -1,5 +1,6 @@
 #include "tui/pages/common.h"
 
+#include "tui/pages/arranging.h"
 #include "tui/widgets/table_keys.h"
 
 enum { PREVIEW_MIN_HEIGHT = 7, SPLIT_MIN_HEIGHT = 14, SPLIT_TABLE_HEIGHT = 4 };
@@ -18,10 +19,11 @@ static void draw_subject(Page *page, App *app, Canvas *canvas, Rect area, bool i
 
 static int table_height(const Page *page)
 {
-    return (int)table_view_count(&page->table) + 1;
+    const Table *table = page->table.table;
+    return (int)table_view_count(&page->table) + (table && table->legend ? 2 : 1);
 }
 
-/* A long list of runs keeps its preview, since ids alone say little. */
+/* Long lists of runs and of failures keep their preview, since their rows say little. */
 static int preview_height(const Page *page, const App *app, int height)
 {
     int spare = height - table_height(page);
@@ -29,7 +31,8 @@ static int preview_height(const Page *page, const App *app, int height)
         return 0;
     if (spare >= PREVIEW_MIN_HEIGHT)
         return spare;
-    if (app_is_picking(app) && height >= SPLIT_MIN_HEIGHT)
+    bool needs_preview = app_is_picking(app) || (page->view && page->view->lists_failures);
+    if (needs_preview && height >= SPLIT_MIN_HEIGHT)
         return int_max(PREVIEW_MIN_HEIGHT, height / 3);
     return 0;
 }
@@ -84,11 +87,6 @@ static void change_search(App *app, const char *text)
     find(app, 0);
 }
 
-static void change_filter(App *app, const char *text)
-{
-    table_view_filter(&app->front->table, text);
-}
-
 static bool act_on_search(App *app, Action action)
 {
     static const PromptOps search = {.hints = "Enter|done|Esc|cancel",
@@ -105,25 +103,12 @@ static bool act_on_search(App *app, Action action)
     return true;
 }
 
-static void ask_for_filter(const Page *page, App *app)
-{
-    static const PromptOps rows = {
-        .hints = "Enter|keep|Esc|cancel|text|anywhere|KEY=VALUE|exact|verdict=regressed||!word|not",
-        .change = change_filter,
-        .cancel = change_filter};
-    static const PromptOps others = {.hints = "Enter|keep|Esc|cancel|Up Down|move|!word|not",
-                                     .change = change_filter,
-                                     .cancel = change_filter};
-    const char *filter = page->table.arrangement.filter ? page->table.arrangement.filter : "";
-    prompt_open(&app->prompt, page->view ? &rows : &others, "Filter:", filter, filter);
-}
-
 bool page_act_on_table(Page *page, App *app, Action action)
 {
     if (!page->table.table)
         return false;
     if (action == ACTION_FILTER) {
-        ask_for_filter(page, app);
+        arranging_ask_for_filter(app);
     } else if (action == ACTION_BACK && app->search.length) {
         buffer_free(&app->search);
     } else if (action == ACTION_BACK && table_view_is_filtered(&page->table)) {

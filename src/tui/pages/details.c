@@ -23,12 +23,26 @@ static bool has_rows_below(const Page *page)
     return source.row && row_below(&below, &source.listing, source.row);
 }
 
+static void open_below(App *app)
+{
+    Page *page = app_push(app, &below_page);
+    if (!page)
+        return;
+    page->ops->update(page, app);
+    if (page_is_skipped(page))
+        details_open_row(app);
+}
+
 void details_open_row(App *app)
 {
     const Page *list = app->front;
     const Row *row = page_row(list);
     if (!row)
         return;
+    if ((row->ops->opens_below || page_is_skipped(list)) && has_rows_below(list)) {
+        open_below(app);
+        return;
+    }
     Page *page = app_push(app, row->ops->skips_pane ? &shard_page : &detail_page);
     if (page)
         pane_view_adopt(&page->pane, &list->pane, row);
@@ -42,7 +56,7 @@ static bool act_on_detail(Page *page, App *app, Action action)
     if (!row || (action != ACTION_OPEN && action != ACTION_RIGHT))
         return false;
     if (has_rows_below(page))
-        app_push(app, &below_page);
+        open_below(app);
     else if (shards_within(page).count)
         app_push(app, &shard_page);
     else if (pane_view_has_log(&page->pane) || row->ops->shards)
@@ -116,6 +130,8 @@ const PageOps below_page = {.id = "rows",
                             .draw = page_draw_table,
                             .act = act_on_below,
                             .hints = hint_below,
+                            .subject = page_selected_row,
+                            .is_level = true,
                             .is_table = true};
 
 static const Shard *requested_shard(const Chore *chore)

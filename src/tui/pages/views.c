@@ -4,7 +4,10 @@
 #include "tui/pages/details.h"
 #include "tui/widgets/table_keys.h"
 
+#include "tui/pages/arranging.h"
 #include <stdio.h>
+
+enum { MANY_ROWS = 6 };
 
 static void update_view(Page *page, App *app)
 {
@@ -30,7 +33,7 @@ static Gutter gutter(const Row *row, const void *payload)
     const char *tick = app->terminal.charset == CHARSET_ASCII ? "x" : "✓";
     snprintf(result.text, sizeof result.text, "%s%s", mark.seen ? tick : "", *mark.note ? "*" : "");
     if (!*result.text && row->tier == TIER_HEADING)
-        result.text[0] = is_folded(app_root(app), row) ? '+' : '-';
+        result.text[0] = is_folded(page_with_view(app->front), row) ? '+' : '-';
     return result;
 }
 
@@ -38,18 +41,67 @@ static void toggle_grouping(Page *page)
 {
     Arrangement arrangement = page->table.arrangement;
     arrangement.grouped = !arrangement.grouped;
+    if (arrangement.by || arrangement.columns)
+        arrangement.by = arrangement.columns = arrangement.sort = NULL;
     table_view_arrange(&page->table, &arrangement);
+}
+
+Page *views_push(App *app, const View *view)
+{
+    Page *page = app_push(app, &view_page);
+    if (page) {
+        page->view = view;
+        page->id = page->title = view->name;
+    }
+    return page;
+}
+
+static void open_row(const Page *page, App *app)
+{
+    const Row *row = page_row(page);
+    Arena arena = {0};
+    Subset subset = {0};
+    if (row && row->ops->subset)
+        subset = row->ops->subset(&arena, &page->table.table->listing, row);
+    if (!subset.view)
+        details_open_row(app);
+    else if (views_push(app, subset.view))
+        table_view_filter(&app->front->table, subset.filter);
+    arena_free(&arena);
+}
+
+static bool is_regrouped(const Page *page)
+{
+    return page->table.arrangement.by || page->table.arrangement.columns;
+}
+
+/* Esc undoes the search, then the filter, then the groups. Below a row, the filter is the row's. */
+static bool go_back(Page *page, App *app)
+{
+    bool clears_filter = !page->parent && table_view_is_filtered(&page->table);
+    if (app->search.length || clears_filter)
+        return page_act_on_table(page, app, ACTION_BACK);
+    if (!is_regrouped(page))
+        return false;
+    table_view_arrange(&page->table, &(Arrangement){.filter = page->table.arrangement.filter});
+    return true;
 }
 
 static bool act_on_view(Page *page, App *app, Action action)
 {
+    if (action == ACTION_BACK)
+        return go_back(page, app);
+    if (action == ACTION_LEFT)
+        return table_view_unfold(&page->table, false);
     if (action == ACTION_OPEN || action == ACTION_RIGHT) {
         if (!table_view_unfold(&page->table, true))
-            details_open_row(app);
-    } else if (action == ACTION_LEFT) {
-        table_view_unfold(&page->table, false);
+            open_row(page, app);
     } else if (action == ACTION_FOLD && page->view->can_group) {
         toggle_grouping(page);
+    } else if (action == ACTION_BY) {
+        arranging_ask_for_groups(app);
+    } else if (action == ACTION_COLUMNS) {
+        arranging_ask_for_columns(app);
     } else {
         return page_act_on_table(page, app, action);
     }
@@ -62,19 +114,35 @@ static void hint_treatments(const App *app, Hints *hints)
         hints_add(hints, ACTION_NEXT_TREATMENT, NULL);
 }
 
+/* Hints have little room, so these are left out where a few rows can be read as they are. */
+static bool is_worth_grouping(const Page *page, const App *app)
+{
+    const Table *table = page->table.table;
+    if (!table || !page->view->ops->dimensions)
+        return false;
+    return is_regrouped(page) || table->items_total >= MANY_ROWS ||
+           app->session.comparison->contrasts.count > 1;
+}
+
 static void hint_view(const Page *page, const App *app, Hints *hints)
 {
     const Row *row = table_view_row(&page->table);
     const Arrangement *arrangement = &page->table.arrangement;
-    if (row)
+    if (row && row->ops->subset)
+        hints_add(hints, ACTION_OPEN, "its rows");
+    else if (row)
         hints_add(hints, ACTION_OPEN, is_folded(page, row) ? "unfold" : NULL);
     if (row && arrangement->grouped && !is_folded(page, row))
         hints_add(hints, ACTION_LEFT, "fold");
-    if (table_view_is_filtered(&page->table))
+    if (!page->parent && table_view_is_filtered(&page->table))
         hints_add(hints, ACTION_BACK, "clear filter");
+    else if (is_regrouped(page) || page->parent)
+        hints_add(hints, ACTION_BACK, is_regrouped(page) ? "ungroup" : NULL);
     hint_treatments(app, hints);
-    hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_FILTER, ACTION_THRESHOLDS,
-                                    ACTION_EXPORT, ACTION_CLOSE, ACTION_NONE});
+    hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_FILTER, ACTION_NONE});
+    if (is_worth_grouping(page, app))
+        hints_add_all(hints, (Action[]){ACTION_BY, ACTION_COLUMNS, ACTION_NONE});
+    hints_add_all(hints, (Action[]){ACTION_THRESHOLDS, ACTION_EXPORT, ACTION_CLOSE, ACTION_NONE});
     if (page->view->can_group)
         hints_add(hints, ACTION_FOLD, arrangement->grouped ? "flat list" : "by metric");
     if (app->session.feed.interval > 0)

@@ -4,3 +4,6 @@
 #include "tui/state/page.h"
 
 extern const PageOps view_page, notes_page, loading_page;
+
+/* Opens a view over the page in front, for some of its rows. NULL when memory runs out. */
+Page *views_push(App *app, const View *view);

@@ -21,8 +21,11 @@ void app_pop(App *app)
     if (!page->parent)
         return;
     app->front = page->parent;
+    bool goes_on = !page->ops->is_overlay && page_is_skipped(app->front);
     page_release(page);
     free(page);
+    if (goes_on)
+        app_pop(app);
 }
 
 void app_close_pages(App *app)

@@ -27,6 +27,18 @@ Page *page_with_table(const Page *page)
     return (Page *)page;
 }
 
+Page *page_with_view(const Page *page)
+{
+    while (page && !page->view)
+        page = page->parent;
+    return (Page *)page;
+}
+
+bool page_is_skipped(const Page *page)
+{
+    return page->ops->is_level && page->table.table && page->table.table->items_total == 1;
+}
+
 const Row *page_row(const Page *page)
 {
     const Page *list = page_with_table(page);

@@ -13,7 +13,7 @@ typedef struct Hint {
 } Hint;
 
 typedef struct Hints {
-    Hint items[16];
+    Hint items[20];
     size_t count;
 } Hints;
 
@@ -31,6 +31,7 @@ typedef struct PageOps {
     const char *title; /* for the breadcrumb; without one, its pane's title serves */
     const char *id;    /* for the saved place; without one, it is not saved */
     bool is_table;     /* and its pane, if it has one, is only a preview */
+    bool is_level;     /* it lists what lies below its parent's row */
     bool is_overlay;   /* it is about the screen, and not about its parent's row */
 } PageOps;
 
@@ -50,10 +51,11 @@ struct Page {
     size_t choice; /* the threshold, or the row's shard, that is selected */
     ShardFetch fetch;
 
+    const View *view; /* which a tab lists, or some of whose rows are listed; otherwise NULL */
+
     /* These are a tab's. */
-    const View *view; /* NULL for the runs and the notes */
-    Action action;    /* which shows it */
-    Rect label_area;  /* where a click does the same */
+    Action action;   /* which shows it */
+    Rect label_area; /* where a click does the same */
 };
 
 void hints_add(Hints *hints, Action action, const char *label);
@@ -62,7 +64,11 @@ void hints_add_all(Hints *hints, const Action *actions);
 void page_release(Page *page);
 /* The nearest table page: this one, or one behind it. NULL when there is none. */
 Page *page_with_table(const Page *page);
-/* The row under the cursor there, or NULL. */
+/* The same for a page that shows one of a comparison's views, whose rows take marks. */
+Page *page_with_view(const Page *page);
+/* Whether it is a level of the drill-down with one member, which Enter and Esc pass through. */
+bool page_is_skipped(const Page *page);
+/* The row under the cursor of the nearest table, or NULL. */
 const Row *page_row(const Page *page);
 /* The same row, as the subject of a pane. */
 PaneSource page_selected_row(const Page *page, const App *app);

@@ -48,6 +48,8 @@ ACTION(SORT_PREVIOUS, "sort-previous", "<", "", "Sort by the previous column", 0
 ACTION(REVERSE, "reverse", "I", "", "Reverse the order", 0)
 ACTION(FOLD, "fold", "z", "fold", "Fold series by metric, runs by job", 0)
 
+ACTION(BY, "by", "b", "group by", "Group the rows by dimensions", ASKS)
+ACTION(COLUMNS, "columns", "m", "matrix", "Spread a dimension, or treatments", ASKS)
 ACTION(SUGGESTED, "suggested", "s", "", "Compare with the suggested baseline", 0)
 ACTION(TRIAGE, "triage", "d", "open alone", "Open alone, to see why it died", 0)
 ACTION(RECENT, "recent", "H", "recent", "Recent comparisons", NEEDS_NO_DATA)

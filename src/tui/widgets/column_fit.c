@@ -220,6 +220,15 @@ static const char *without_keys(Arena *arena, const char *text)
     return strings_join(arena, &words, " ");
 }
 
+/* "/ana/nightly" as "nightly", in a row that says its owner as well. */
+static const char *without_owner(Arena *arena, const Row *row, const char *text)
+{
+    if (*text != '/' || !row->ops)
+        return text;
+    const char *prefix = arena_printf(arena, "/%s/", row_text(row, "owner"));
+    return text_starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
 void fit_draw_row(const ColumnFit *fit, Pen pen, size_t row, Style flags, uint64_t lit)
 {
     size_t last = last_shown(fit);
@@ -234,8 +243,10 @@ void fit_draw_row(const ColumnFit *fit, Pen pen, size_t row, Style flags, uint64
         padding.end = pen.x + fit->x[last];
         if (style != MEANING_PLAIN && !(flags & STYLE_SELECTED))
             pen_repeat(&padding, style | STYLE_PADDING, " ", fit->width[i] + GAP);
-        if (column->kind == COLUMN_TEXT && (int)column->width > fit->width[i])
+        if (column->kind == COLUMN_TEXT && (int)column->width > fit->width[i]) {
+            cell.text = without_owner(&pen.canvas->arena, &fit->table->rows.items[row], cell.text);
             cell.text = without_keys(&pen.canvas->arena, cell.text);
+        }
         if (column->kind == COLUMN_BAR)
             draw_bar(cell_pen(fit, pen, i), style, cell.value);
         else

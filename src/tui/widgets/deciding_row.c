@@ -30,7 +30,10 @@ size_t deciding_row(const Table *table)
     const Field *field = field_find(table->fields.items, table->fields.count, "verdict");
     size_t best = 0;
     double best_rank = VERDICT_COUNT;
-    for (size_t i = 0; table->listing.comparison && i < table->rows.count; i++) {
+    /* In a source's list, the newest entry matters more than an old failure. */
+    if (!table->listing.comparison && !table->listing.parent)
+        return 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
         double rank = rank_of(table, &table->rows.items[i], field);
         if (rank < best_rank) {
             best = i;

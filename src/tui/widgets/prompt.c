@@ -21,6 +21,7 @@ void prompt_close(Prompt *prompt)
     buffer_free(&prompt->label);
     buffer_free(&prompt->text);
     buffer_free(&prompt->subject);
+    arena_free(&prompt->completions.arena);
     *prompt = (Prompt){0};
 }
 
@@ -120,16 +121,44 @@ static void finish(Prompt *prompt, App *app, int key)
     buffer_free(&text);
 }
 
+void prompt_complete(Prompt *prompt, App *app)
+{
+    Completions *completions = &prompt->completions;
+    arena_free(&completions->arena);
+    *completions = (Completions){0};
+    if (prompt->ops->complete)
+        completions->words = prompt->ops->complete(
+            app, &completions->arena, prompt->is_suggestion ? "" : buffer_text(&prompt->text),
+            &completions->start);
+}
+
+/* A lone completion settles its word, so that the next Tab goes on from there. */
+static void take_completion(Prompt *prompt, App *app)
+{
+    Completions *completions = &prompt->completions;
+    replace(prompt, completions->start, prompt->text.length,
+            completions->words.items[completions->taken++ % completions->words.count]);
+    prompt->is_suggestion = false;
+    if (completions->words.count == 1)
+        prompt_complete(prompt, app);
+    if (prompt->ops->change)
+        prompt->ops->change(app, buffer_text(&prompt->text));
+}
+
 bool prompt_press(Prompt *prompt, App *app, int key)
 {
     if (key == KEYCODE_ESCAPE || key == KEYCODE_ENTER || prompt->ops->choose) {
         finish(prompt, app, key);
     } else if (key == KEYCODE_TAB && prompt->ops->tab) {
         prompt->ops->tab(app);
+    } else if (key == KEYCODE_TAB && prompt->completions.words.count) {
+        take_completion(prompt, app);
     } else if (move_caret(prompt, key)) {
         prompt->is_suggestion = false;
+        prompt_complete(prompt, app);
     } else if (edit(prompt, key)) {
         prompt->is_suggestion = false;
+        prompt_complete(prompt, app);
         if (prompt->ops->change)
             prompt->ops->change(app, buffer_text(&prompt->text));
     } else {
@@ -160,4 +189,20 @@ Rect prompt_draw(const Prompt *prompt, Pen pen)
     pen_write(&pen, style, text + prompt->caret);
     buffer_free(&start);
     return caret;
+}
+
+void prompt_draw_completions(const Prompt *prompt, Pen pen)
+{
+    const Completions *completions = &prompt->completions;
+    const Strings *words = &completions->words;
+    size_t current = completions->taken ? (completions->taken - 1) % words->count : 0;
+    size_t first = current;
+    int room = pen.end - pen.x - canvas_measure(pen.canvas, words->items[current]) - 2;
+    while (first > 0 && (room -= canvas_measure(pen.canvas, words->items[first - 1]) + 2) >= 0)
+        first--;
+    for (size_t i = first; i < words->count && pen.x < pen.end; i++) {
+        bool is_taken = completions->taken && i == current;
+        pen_write(&pen, is_taken ? MEANING_PLAIN | STYLE_INVERTED : MEANING_QUIET, words->items[i]);
+        pen.x += 2;
+    }
 }

@@ -42,6 +42,14 @@ void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect are
     if (!table || area.height < 2)
         return;
     Rect titles = rect_take_top(&area, 1);
+    if (table->legend && area.height > 3) {
+        int height = int_min(area.height - 1, (int)table->rows.count);
+        Pen pen = canvas_pen(canvas, area, height);
+        pen.x += GUTTER_WIDTH;
+        if (height > 0)
+            pen_write(&pen, MEANING_QUIET, table->legend);
+        area.height--;
+    }
     view->rows_area = area;
     if (table->rows.count == 0) {
         canvas_paragraph(canvas, rect_inset(area, GUTTER_WIDTH), MEANING_PLAIN,
@@ -75,6 +83,10 @@ const char *table_view_status(const TableView *view, Canvas *canvas)
         strings_add(arena, &parts, "working");
     if (table_view_is_filtered(view))
         strings_add(arena, &parts, "filter %s", view->arrangement.filter);
+    if (view->arrangement.by)
+        strings_add(arena, &parts, "by %s", view->arrangement.by);
+    if (view->arrangement.columns)
+        strings_add(arena, &parts, "columns %s", view->arrangement.columns);
     if (table->sort_column == SIZE_MAX)
         strings_add(arena, &parts, "default order");
     else

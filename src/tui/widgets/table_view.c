@@ -29,6 +29,8 @@ Arrangement arrangement_copy(Arena *arena, const Arrangement *arrangement)
 {
     Arrangement copy = {.filter = arena_strdup(arena, arrangement->filter),
                         .sort = arena_strdup(arena, arrangement->sort),
+                        .by = arena_strdup(arena, arrangement->by),
+                        .columns = arena_strdup(arena, arrangement->columns),
                         .grouped = arrangement->grouped};
     LIST_EACH (id, &arrangement->unfolded)
         LIST_PUSH(arena, &copy.unfolded, arena_strdup(arena, *id));
@@ -98,8 +100,14 @@ static bool same_text(const char *a, const char *b)
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
+static bool has_other_rows(const Arrangement *a, const Arrangement *b)
+{
+    return !same_text(a->filter, b->filter) || !same_text(a->by, b->by) ||
+           !same_text(a->columns, b->columns);
+}
+
 /* The cursor keeps its item, and its line on the screen. */
-static void keep_selection(TableView *view, const char *id, bool is_filtered_anew)
+static void keep_selection(TableView *view, const char *id, bool else_at_top)
 {
     size_t line = view->cursor - view->top, count = table_view_count(view);
     const Row *row = table_view_row(view);
@@ -107,7 +115,7 @@ static void keep_selection(TableView *view, const char *id, bool is_filtered_ane
         size_t found = table_find(view->table, id);
         if (found != SIZE_MAX)
             view->cursor = found;
-        else if (is_filtered_anew || count == 0)
+        else if (else_at_top || count == 0)
             view->cursor = 0;
         else if (view->cursor >= count)
             view->cursor = count - 1;
@@ -134,8 +142,7 @@ static void show_requested(TableView *view, Runtime *runtime)
     }
     const TableRequest *before = row ? old.shown->input : NULL;
     if (before && same_text(before->parent_id, request->parent_id)) {
-        keep_selection(view, row->id,
-                       !same_text(before->arrangement.filter, request->arrangement.filter));
+        keep_selection(view, row->id, has_other_rows(&before->arrangement, &request->arrangement));
         if (before->listing.comparison != request->listing.comparison) {
             lighting_find(&view->lighting, view->table, view->cursor, old.table, old.cursor,
                           view->rows_area.height);
@@ -152,15 +159,18 @@ static void show_requested(TableView *view, Runtime *runtime)
     shared_release(old.shown);
 }
 
-/* With no earlier table to keep showing, the sort is given up, and then the filter. */
+/* With no earlier table to keep showing, the sort is given up, then the groups, then the filter. */
 static void simplify_arrangement(TableView *view, Runtime *runtime)
 {
     Arrangement *arrangement = &view->arrangement;
-    if (!arrangement->sort && !arrangement->filter)
-        return;
-    if (!arrangement->sort)
+    if (arrangement->sort)
+        arrangement->sort = NULL;
+    else if (arrangement->by || arrangement->columns)
+        arrangement->by = arrangement->columns = NULL;
+    else if (arrangement->filter)
         arrangement->filter = NULL;
-    arrangement->sort = NULL;
+    else
+        return;
     view->is_rearranged = true;
     runtime->wake_at = runtime->now;
 }

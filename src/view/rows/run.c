@@ -159,10 +159,11 @@ static void add_executions(Table *table)
         add_run(table, run);
 }
 
-static void hide_job(Table *table)
+/* All have one job, and each id says its time. */
+static void leave_room_for_ids(Table *table)
 {
     LIST_EACH (field, &table->fields)
-        if (field->is_known == has_job)
+        if (field->is_known == has_job || field->get == get_time)
             field->title = NULL;
 }
 
@@ -172,7 +173,7 @@ static const View execution_view = {
     .ops = &run_ops,
     .count = count_executions,
     .add_rows = add_executions,
-    .add_fields = hide_job,
+    .add_fields = leave_room_for_ids,
 };
 
 Inventory inventory_of_executions(const JobList *jobs, const Job *job)
