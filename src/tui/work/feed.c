@@ -5,8 +5,6 @@
 
 #include <assert.h>
 #include <math.h>
-#include <string.h>
-
 #define FIRST_RETRY_SECONDS 1.0
 #define LONGEST_RETRY_SECONDS 15.0
 
@@ -123,7 +121,7 @@ static bool suits_source(const JobList *list)
 {
     LIST_EACH (job, &list->jobs)
         if (*job->runs.items[0].job)
-            return true;
+            return !list->omits_runs;
     return false;
 }
 
@@ -134,8 +132,7 @@ static int list(Chore *chore, Fetch *request)
         const JobList *jobs;
         if (loader_list_jobs(&jobs, request->loader, query->search, query->pages, &chore->error))
             return -1;
-        bool is_demo = strncmp(loader_label(request->loader), "demo", 4) == 0;
-        if (query->kind == LIST_JOBS || (!is_demo && suits_source(jobs))) {
+        if (query->kind == LIST_JOBS || suits_source(jobs)) {
             query->kind = LIST_JOBS;
             chore->result = jobs;
             return 0;
