@@ -124,7 +124,7 @@ def test_rows_hold_still_while_keys_are_pressed(watched):
         while times[-1] < times[0] + 2:
             text = screen.press("k").text()
             times.append(time.monotonic())
-        change = f"+{200 * attempt:.1f}%"
+        change = f" {1 + 2 * attempt}.0x " if attempt < 5 else f" {1 + 2 * attempt}"
         screen.until(lambda text, change=change: change in text.replace(",", ""), change)
         # A loaded machine may leave a gap between two keys, which rightly lets the rows move.
         if max(b - a for a, b in zip(times, times[1:], strict=False)) < 0.4:
@@ -138,10 +138,10 @@ def test_pause_holds_the_data_until_a_reload(watched):
     screen.press("p").shows("paused")
     shift(209)
     text = screen.until(lambda text: re.search(r"updated ([3-9]|\d\d)s ago", text), "the age grow")
-    assert "+200.0%" not in text
-    screen.press("r").shows("+200.0%", "paused")
+    assert "3.0x" not in text
+    screen.press("r").shows("3.0x", "paused")
     shift(418)
-    screen.press("p").shows("+400.0%", "live")
+    screen.press("p").shows("5.0x", "live")
 
 
 def test_a_half_written_file_keeps_the_data_and_recovers(watched):
@@ -150,7 +150,7 @@ def test_a_half_written_file_keeps_the_data_and_recovers(watched):
     path.write_text(path.read_text()[:50])
     screen.shows("last good data", "metrics.json", "first", "regressed")
     shift(209)
-    screen.shows("+200.0%", "live", without="last good data")
+    screen.shows("3.0x", "live", without="last good data")
 
 
 def test_a_shard_fetches_its_memory_and_its_log_from_its_own_server(start, finelog, old_finelog):

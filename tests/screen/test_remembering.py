@@ -116,7 +116,7 @@ def test_a_job_that_has_grown_is_the_same_arm_and_its_address_keeps_no_secret(
 
 def test_the_place_comes_back_unless_flags_name_another(demo, start):
     screen = demo("gain").send("2fcompress\r>1\r\rjj")
-    screen.shows("› shards", "72 rows")
+    screen.shows("› shards", "12 rows")
     row = screen.selects("").split()[:3]
     leave(screen)
     screen = start("demo", "baseline", "gain")

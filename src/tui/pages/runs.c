@@ -140,7 +140,7 @@ static void search_now(App *app, const char *text)
 static void ask_for_search(App *app)
 {
     static const PromptOps ops = {
-        .hints = "Enter|keep|Esc|cancel|Up Down|move||a part of a job's name or an execution's id",
+        .hints = "Enter|keep|Esc|cancel|Up Down|move||part of a name, or of an execution's id",
         .change = search_soon,
         .accept = search_now,
         .cancel = search_now};
