@@ -191,7 +191,10 @@ static bool parse(void *member, Arena *arena, const Option *option, const char *
     case OPTION_PROBABILITIES:
         return parse_threshold(member, arena, option, text);
     case OPTION_TEXTS:
-        if (*text)
+        /* A command's own lists go by position, so a repeat there means something. */
+        if (*text && option->command)
+            LIST_PUSH(arena, (Strings *)member, arena_strdup(arena, text));
+        else if (*text)
             strings_add(arena, member, "%s", text);
         return *text != '\0';
     case OPTION_IGNORES:
