@@ -98,40 +98,40 @@ Finding finding_of_all(const Contrast *contrasts, size_t count)
     return all;
 }
 
-typedef struct Standing {
+typedef struct BannerLabel {
     const char *label;
     Meaning meaning;
-} Standing;
+} BannerLabel;
 
-static Standing standing_alone(const Contrast *contrast)
+static BannerLabel headline_alone(const Contrast *contrast)
 {
     const Failures *failures = &contrast->stages.failures;
     /* Abandoned executions come last. */
     if (contrast->series.failures.count > 0 ||
         (failures->count > 0 && !failures->items->is_abandoned))
-        return (Standing){"failed", MEANING_FAILURE};
+        return (BannerLabel){"failed", MEANING_FAILURE};
     if (contrast->live.is_running)
-        return (Standing){"running", MEANING_RUNNING};
+        return (BannerLabel){"running", MEANING_RUNNING};
     if (failures->count > 0)
-        return (Standing){"retried", MEANING_WARNING};
+        return (BannerLabel){"retried", MEANING_WARNING};
     const StageResult *total = &contrast->stages.total;
     if (contrast->has_stages &&
         (total->verdict != VERDICT_FINISHED || contrast->stages.rows.count == 0))
-        return (Standing){"incomplete", MEANING_WARNING};
-    return (Standing){"no failures", MEANING_PLAIN};
+        return (BannerLabel){"incomplete", MEANING_WARNING};
+    return (BannerLabel){"no failures", MEANING_PLAIN};
 }
 
 const char *contrast_label(const Contrast *contrast)
 {
     if (contrast->is_alone)
-        return standing_alone(contrast).label;
+        return headline_alone(contrast).label;
     return outcome_label(contrast->finding.outcome, contrast->finding.gain);
 }
 
 static Banner banner_alone(Arena *arena, const Contrast *contrast)
 {
-    Standing standing = standing_alone(contrast);
-    Banner banner = {capitals(arena, standing.label), standing.meaning, .caveats = ""};
+    BannerLabel headline = headline_alone(contrast);
+    Banner banner = {capitals(arena, headline.label), headline.meaning, .caveats = ""};
     if (*contrast->finding.reason)
         LIST_PUSH(arena, &banner.parts, contrast->finding.reason);
     Strings warnings = live_warnings(arena, contrast);
@@ -151,14 +151,14 @@ Banner banner_of_all(Arena *arena, const Contrast *contrasts, size_t count)
         return banner_alone(arena, contrasts);
     Finding finding = finding_of_all(contrasts, count);
     Strings caveats = caveats_of(arena, contrasts, count);
-    Standing standing = {outcome_label(finding.outcome, finding.gain),
-                         outcome_meaning(finding.outcome, finding.gain)};
+    BannerLabel headline = {outcome_label(finding.outcome, finding.gain),
+                            outcome_meaning(finding.outcome, finding.gain)};
     for (size_t i = 0; i < count; i++)
         if (contrasts[i].live.clear_loss && finding.outcome != OUTCOME_REGRESSION)
-            standing = (Standing){"already worse", MEANING_WORSE};
+            headline = (BannerLabel){"already worse", MEANING_WORSE};
     return (Banner){
-        .label = capitals(arena, standing.label),
-        .meaning = standing.meaning,
+        .label = capitals(arena, headline.label),
+        .meaning = headline.meaning,
         .caveats = strings_join(arena, &caveats, ", "),
     };
 }

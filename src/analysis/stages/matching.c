@@ -12,7 +12,7 @@
 /* Among look-alikes whose costs lie within this factor, it hardly matters which is taken. */
 #define INTERCHANGEABLE_COST 1.25
 
-typedef struct Reading {
+typedef struct Candidate {
     const StageRun *run;
     const Stage *first; /* of its execution; NULL when that has no rows */
     double width;
@@ -21,53 +21,53 @@ typedef struct Reading {
     size_t input;
     bool is_model; /* it stands for its input, before later columns */
     bool is_taken; /* it has a partner in the column at hand */
-} Reading;
+} Candidate;
 
-typedef LIST(Reading *) Readings;
+typedef LIST(Candidate *) Candidates;
 
-static Reading reading_of(const StageRun *run)
+static Candidate candidate_of(const StageRun *run)
 {
     const Execution *execution = run->execution;
-    Reading reading = {.run = run, .width = NAN, .items = NAN, .cpu = NAN, .input = NO_INPUT};
+    Candidate candidate = {.run = run, .width = NAN, .items = NAN, .cpu = NAN, .input = NO_INPUT};
     bool is_finished = run->tally.progress == PROGRESS_FINISHED;
     if (is_finished)
-        reading.cpu = run->tally.cpu.total;
+        candidate.cpu = run->tally.cpu.total;
     if (execution->stages.count > 0) {
-        const Stage *first = reading.first = execution->stages.items;
-        reading.width = stated_width(first);
+        const Stage *first = candidate.first = execution->stages.items;
+        candidate.width = stated_width(first);
         if (first == run->stage && is_finished) {
-            reading.width = run->tally.total_shards;
-            reading.items = run->tally.items;
+            candidate.width = run->tally.total_shards;
+            candidate.items = run->tally.items;
         } else if (first->has_row && first->row.status == STATUS_END) {
-            reading.items = first->row.items;
+            candidate.items = first->row.items;
         }
     }
     if (execution->input_shards > 0)
-        reading.width = execution->input_shards;
-    return reading;
+        candidate.width = execution->input_shards;
+    return candidate;
 }
 
-static void pair(Reading *model, Reading *newcomer)
+static void pair(Candidate *model, Candidate *newcomer)
 {
     newcomer->input = model->input;
     model->is_taken = newcomer->is_taken = true;
 }
 
-static int compare_widths(const Reading *a, const Reading *b)
+static int compare_widths(const Candidate *a, const Candidate *b)
 {
     return compare_figures(a->width, b->width);
 }
 
-static int compare_inputs(const Reading *a, const Reading *b)
+static int compare_inputs(const Candidate *a, const Candidate *b)
 {
     int order = compare_widths(a, b);
     return order ? order : compare_figures(a->items, b->items);
 }
 
-static int compare_readings(const void *left, const void *right)
+static int compare_candidates(const void *left, const void *right)
 {
-    const Reading *a = *(Reading *const *)left;
-    const Reading *b = *(Reading *const *)right;
+    const Candidate *a = *(Candidate *const *)left;
+    const Candidate *b = *(Candidate *const *)right;
     int order = compare_inputs(a, b);
     if (!order)
         order = compare_figures(a->run->tally.items, b->run->tally.items);
@@ -76,7 +76,7 @@ static int compare_readings(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-static bool are_interchangeable(const Readings *models)
+static bool are_interchangeable(const Candidates *models)
 {
     double least = INFINITY;
     double most = 0;
@@ -93,15 +93,15 @@ static bool are_interchangeable(const Readings *models)
  * Look-alikes pair by rank. That takes all of them: the first to finish are the cheap ones, and
  * would pass for a gain beside any others.
  */
-static void pair_look_alikes(Arena *scratch, Reading **readings, size_t count)
+static void pair_look_alikes(Arena *scratch, Candidate **candidates, size_t count)
 {
-    Readings models = {0};
-    Readings newcomers = {0};
+    Candidates models = {0};
+    Candidates newcomers = {0};
     bool is_any_running = false;
     for (size_t i = 0; i < count; i++) {
-        Readings *list = readings[i]->is_model ? &models : &newcomers;
-        LIST_PUSH(scratch, list, readings[i]);
-        is_any_running |= readings[i]->run->tally.progress == PROGRESS_RUNNING;
+        Candidates *list = candidates[i]->is_model ? &models : &newcomers;
+        LIST_PUSH(scratch, list, candidates[i]);
+        is_any_running |= candidates[i]->run->tally.progress == PROGRESS_RUNNING;
     }
     bool can_rank = models.count == newcomers.count && (models.count == 1 || !is_any_running);
     if (!can_rank && !are_interchangeable(&models))
@@ -111,9 +111,9 @@ static void pair_look_alikes(Arena *scratch, Reading **readings, size_t count)
 }
 
 /* `open` is sorted. Without `needs_items`, an equal width is enough to look alike. */
-static void pair_by_totals(Arena *scratch, const Readings *open, bool needs_items)
+static void pair_by_totals(Arena *scratch, const Candidates *open, bool needs_items)
 {
-    int (*compare)(const Reading *, const Reading *) = compare_widths;
+    int (*compare)(const Candidate *, const Candidate *) = compare_widths;
     if (needs_items)
         compare = compare_inputs;
     for (size_t first = 0, end = 0; first < open->count; first = end) {
@@ -124,12 +124,12 @@ static void pair_by_totals(Arena *scratch, const Readings *open, bool needs_item
     }
 }
 
-static void drop_taken(Readings *open)
+static void drop_taken(Candidates *open)
 {
     size_t kept = 0;
-    LIST_EACH (reading, open)
-        if (!(*reading)->is_taken)
-            open->items[kept++] = *reading;
+    LIST_EACH (candidate, open)
+        if (!(*candidate)->is_taken)
+            open->items[kept++] = *candidate;
     open->count = kept;
 }
 
@@ -146,8 +146,8 @@ static void note_owner(Arena *scratch, Map *owners, const char *key, size_t owne
 }
 
 /* The model that alone shares most of the newcomer's finished shards, item for item; or NULL. */
-static Reading *find_owner(Arena *scratch, const Map *owners, const Readings *open,
-                           const Reading *newcomer)
+static Candidate *find_owner(Arena *scratch, const Map *owners, const Candidates *open,
+                             const Candidate *newcomer)
 {
     size_t found = MAP_MISSING;
     size_t for_it = 0;
@@ -169,11 +169,11 @@ static Reading *find_owner(Arena *scratch, const Map *owners, const Readings *op
 }
 
 /* A first stage that has not finished has no total yet, but its finished shards tell as much. */
-static void pair_by_shards(Arena *scratch, const Readings *open)
+static void pair_by_shards(Arena *scratch, const Candidates *open)
 {
     Map owners = {0};
     for (size_t i = 0; i < open->count; i++) {
-        const Reading *model = open->items[i];
+        const Candidate *model = open->items[i];
         if (!model->is_model || !model->first)
             continue;
         LIST_EACH (attempt, &model->first->attempts) {
@@ -183,29 +183,30 @@ static void pair_by_shards(Arena *scratch, const Readings *open)
             note_owner(scratch, &owners, shard_key(scratch, attempt, NAN), i);
         }
     }
-    LIST_EACH (reading, open) {
-        if ((*reading)->is_model || !(*reading)->first)
+    LIST_EACH (candidate, open) {
+        if ((*candidate)->is_model || !(*candidate)->first)
             continue;
-        Reading *model = find_owner(scratch, &owners, open, *reading);
+        Candidate *model = find_owner(scratch, &owners, open, *candidate);
         if (model && !model->is_taken)
-            pair(model, *reading);
+            pair(model, *candidate);
     }
 }
 
 /* The last two pair unless their widths speak against it. A job's only execution always does. */
-static void pair_last(const Readings *open, size_t count_before)
+static void pair_last(const Candidates *open, size_t count_before)
 {
     if (open->count != 2 || open->items[0]->is_model == open->items[1]->is_model)
         return;
-    Reading *model = open->items[open->items[0]->is_model ? 0 : 1];
-    Reading *newcomer = open->items[open->items[0]->is_model ? 1 : 0];
+    Candidate *model = open->items[open->items[0]->is_model ? 0 : 1];
+    Candidate *newcomer = open->items[open->items[0]->is_model ? 1 : 0];
     if (count_before == 2 || isnan(model->width) || isnan(newcomer->width))
         pair(model, newcomer);
 }
 
-static void match_column(Arena *scratch, const Readings *models, Reading *newcomers, size_t count)
+static void match_column(Arena *scratch, const Candidates *models, Candidate *newcomers,
+                         size_t count)
 {
-    Readings open = {0};
+    Candidates open = {0};
     LIST_EACH (model, models) {
         (*model)->is_taken = false;
         LIST_PUSH(scratch, &open, *model);
@@ -213,7 +214,7 @@ static void match_column(Arena *scratch, const Readings *models, Reading *newcom
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(scratch, &open, &newcomers[i]);
     size_t count_before = open.count;
-    LIST_SORT(&open, compare_readings);
+    LIST_SORT(&open, compare_candidates);
     pair_by_totals(scratch, &open, true);
     drop_taken(&open);
     if (count_before > 2)
@@ -225,39 +226,39 @@ static void match_column(Arena *scratch, const Readings *models, Reading *newcom
 }
 
 /* A run that has finished is a better model than one that has not. */
-static void enrol(Arena *scratch, Readings *models, Reading *reading)
+static void enrol(Arena *scratch, Candidates *models, Candidate *candidate)
 {
-    reading->is_model = true;
-    if (reading->input == NO_INPUT) {
-        reading->input = models->count;
-        LIST_PUSH(scratch, models, reading);
-    } else if (isnan(models->items[reading->input]->cpu) && !isnan(reading->cpu)) {
-        models->items[reading->input] = reading;
+    candidate->is_model = true;
+    if (candidate->input == NO_INPUT) {
+        candidate->input = models->count;
+        LIST_PUSH(scratch, models, candidate);
+    } else if (isnan(models->items[candidate->input]->cpu) && !isnan(candidate->cpu)) {
+        models->items[candidate->input] = candidate;
     }
 }
 
 size_t stage_runs_match(size_t *inputs, Arena *scratch, const StageRun *const *runs,
                         const size_t *columns, size_t count)
 {
-    Readings models = {0};
-    Reading *readings = ARENA_NEW(scratch, Reading, count);
-    if (!readings || !LIST_RESERVE(scratch, &models, count)) {
+    Candidates models = {0};
+    Candidate *candidates = ARENA_NEW(scratch, Candidate, count);
+    if (!candidates || !LIST_RESERVE(scratch, &models, count)) {
         for (size_t i = 0; i < count; i++)
             inputs[i] = i;
         return count;
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && columns[end] == columns[first]; end++)
-            readings[end] = reading_of(runs[end]);
+            candidates[end] = candidate_of(runs[end]);
         if (models.count > 0) {
             Arena temporary = {0};
-            match_column(&temporary, &models, readings + first, end - first);
+            match_column(&temporary, &models, candidates + first, end - first);
             scratch->failed |= temporary.failed;
             arena_free(&temporary);
         }
         for (size_t i = first; i < end; i++) {
-            enrol(scratch, &models, &readings[i]);
-            inputs[i] = readings[i].input;
+            enrol(scratch, &models, &candidates[i]);
+            inputs[i] = candidates[i].input;
         }
     }
     return models.count;

@@ -25,17 +25,17 @@ void show_peak(Cell *cell, const Place *at)
         cell->meaning = MEANING_WORSE;
 }
 
-void ranking_add(Ranking *ranking, Arena *arena, Row row, int urgency, double addition, double cpu)
+void lineup_add(Lineup *lineup, Arena *arena, Row row, int urgency, double addition, double cpu)
 {
-    if (ranking->whole < 0)
+    if (lineup->whole < 0)
         addition = -addition;
-    LIST_PUSH(arena, &ranking->rows, (RankedRow){row, urgency, addition, cpu, ranking->rows.count});
+    LIST_PUSH(arena, &lineup->rows, (LineupRow){row, urgency, addition, cpu, lineup->rows.count});
 }
 
 static int compare_ranks(const void *left, const void *right)
 {
-    const RankedRow *a = left;
-    const RankedRow *b = right;
+    const LineupRow *a = left;
+    const LineupRow *b = right;
     int order = b->urgency - a->urgency;
     if (!order)
         order = compare_figures(b->addition, a->addition);
@@ -44,9 +44,9 @@ static int compare_ranks(const void *left, const void *right)
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
-void ranking_finish(Ranking *ranking, Table *table)
+void lineup_finish(Lineup *lineup, Table *table)
 {
-    LIST_SORT(&ranking->rows, compare_ranks);
-    LIST_EACH (ranked, &ranking->rows)
+    LIST_SORT(&lineup->rows, compare_ranks);
+    LIST_EACH (ranked, &lineup->rows)
         LIST_PUSH(&table->shared.arena, &table->rows, ranked->row);
 }

@@ -13,20 +13,20 @@ void show_cpu_change(Cell *cell, const Place *at);
 /* The same for a peak, which stands out over the memory limit. */
 void show_peak(Cell *cell, const Place *at);
 
-typedef struct RankedRow {
+typedef struct LineupRow {
     Row row;
     int urgency;
     double addition;
     double cpu;
     size_t arrival;
-} RankedRow;
+} LineupRow;
 
 /* Puts trouble first, then the rows that add most to the change of the whole, then the dearest. */
-typedef struct Ranking {
+typedef struct Lineup {
     double whole; /* the change that the rows add up to; NAN when unknown */
-    LIST(RankedRow) rows;
-} Ranking;
+    LIST(LineupRow) rows;
+} Lineup;
 
-void ranking_add(Ranking *ranking, Arena *arena, Row row, int urgency, double addition, double cpu);
+void lineup_add(Lineup *lineup, Arena *arena, Row row, int urgency, double addition, double cpu);
 /* Gives the table the rows. */
-void ranking_finish(Ranking *ranking, Table *table);
+void lineup_finish(Lineup *lineup, Table *table);

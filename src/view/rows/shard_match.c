@@ -159,7 +159,7 @@ static void add_matches(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const ExecutionPair *pair = table->listing.parent;
-    Ranking ranking = {.whole = pair->cpu_delta};
+    Lineup lineup = {.whole = pair->cpu_delta};
     LIST_EACH (match, &pair->shards) {
         Side side;
         Urgency urgency = shard_urgency(telling_run(match, &side));
@@ -169,10 +169,10 @@ static void add_matches(Table *table)
         row.id =
             arena_printf(arena, "%s of %s in %s", row.name, pair->stage, execution_pair_key(pair));
         row.is_problem = urgency >= URGENCY_RETRIED;
-        ranking_add(&ranking, arena, row, urgency >= URGENCY_LOST ? (int)urgency : 0,
-                    delta_of(match), match->cpu[SIDE_TREATMENT]);
+        lineup_add(&lineup, arena, row, urgency >= URGENCY_LOST ? (int)urgency : 0, delta_of(match),
+                   match->cpu[SIDE_TREATMENT]);
     }
-    ranking_finish(&ranking, table);
+    lineup_finish(&lineup, table);
 }
 
 /* Where there is nothing to pair, the shards stand as they are. */
