@@ -12,7 +12,7 @@
 /* Among look-alikes whose costs lie within this factor, it hardly matters which is taken. */
 #define INTERCHANGEABLE_COST 1.25
 
-typedef struct Candidate {
+typedef struct MatchEntry {
     const StageRun *run;
     const Stage *first; /* of its execution; NULL when that has no rows */
     double width;
@@ -21,53 +21,53 @@ typedef struct Candidate {
     size_t input;
     bool is_model; /* it stands for its input, before later columns */
     bool is_taken; /* it has a partner in the column at hand */
-} Candidate;
+} MatchEntry;
 
-typedef LIST(Candidate *) Candidates;
+typedef LIST(MatchEntry *) MatchEntries;
 
-static Candidate candidate_of(const StageRun *run)
+static MatchEntry entry_of(const StageRun *run)
 {
     const Execution *execution = run->execution;
-    Candidate candidate = {.run = run, .width = NAN, .items = NAN, .cpu = NAN, .input = NO_INPUT};
+    MatchEntry entry = {.run = run, .width = NAN, .items = NAN, .cpu = NAN, .input = NO_INPUT};
     bool is_finished = run->tally.progress == PROGRESS_FINISHED;
     if (is_finished)
-        candidate.cpu = run->tally.cpu.total;
+        entry.cpu = run->tally.cpu.total;
     if (execution->stages.count > 0) {
-        const Stage *first = candidate.first = execution->stages.items;
-        candidate.width = stated_width(first);
+        const Stage *first = entry.first = execution->stages.items;
+        entry.width = stated_width(first);
         if (first == run->stage && is_finished) {
-            candidate.width = run->tally.total_shards;
-            candidate.items = run->tally.items;
+            entry.width = run->tally.total_shards;
+            entry.items = run->tally.items;
         } else if (first->has_row && first->row.status == STATUS_END) {
-            candidate.items = first->row.items;
+            entry.items = first->row.items;
         }
     }
     if (execution->input_shards > 0)
-        candidate.width = execution->input_shards;
-    return candidate;
+        entry.width = execution->input_shards;
+    return entry;
 }
 
-static void pair(Candidate *model, Candidate *newcomer)
+static void pair(MatchEntry *model, MatchEntry *newcomer)
 {
     newcomer->input = model->input;
     model->is_taken = newcomer->is_taken = true;
 }
 
-static int compare_widths(const Candidate *a, const Candidate *b)
+static int compare_widths(const MatchEntry *a, const MatchEntry *b)
 {
     return compare_figures(a->width, b->width);
 }
 
-static int compare_inputs(const Candidate *a, const Candidate *b)
+static int compare_inputs(const MatchEntry *a, const MatchEntry *b)
 {
     int order = compare_widths(a, b);
     return order ? order : compare_figures(a->items, b->items);
 }
 
-static int compare_candidates(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
-    const Candidate *a = *(Candidate *const *)left;
-    const Candidate *b = *(Candidate *const *)right;
+    const MatchEntry *a = *(MatchEntry *const *)left;
+    const MatchEntry *b = *(MatchEntry *const *)right;
     int order = compare_inputs(a, b);
     if (!order)
         order = compare_figures(a->run->tally.items, b->run->tally.items);
@@ -76,7 +76,7 @@ static int compare_candidates(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-static bool are_interchangeable(const Candidates *models)
+static bool are_interchangeable(const MatchEntries *models)
 {
     double least = INFINITY;
     double most = 0;
@@ -93,15 +93,15 @@ static bool are_interchangeable(const Candidates *models)
  * Look-alikes pair by rank. That takes all of them: the first to finish are the cheap ones, and
  * would pass for a gain beside any others.
  */
-static void pair_look_alikes(Arena *scratch, Candidate **candidates, size_t count)
+static void pair_look_alikes(Arena *scratch, MatchEntry **entries, size_t count)
 {
-    Candidates models = {0};
-    Candidates newcomers = {0};
+    MatchEntries models = {0};
+    MatchEntries newcomers = {0};
     bool is_any_running = false;
     for (size_t i = 0; i < count; i++) {
-        Candidates *list = candidates[i]->is_model ? &models : &newcomers;
-        LIST_PUSH(scratch, list, candidates[i]);
-        is_any_running |= candidates[i]->run->tally.progress == PROGRESS_RUNNING;
+        MatchEntries *list = entries[i]->is_model ? &models : &newcomers;
+        LIST_PUSH(scratch, list, entries[i]);
+        is_any_running |= entries[i]->run->tally.progress == PROGRESS_RUNNING;
     }
     bool can_rank = models.count == newcomers.count && (models.count == 1 || !is_any_running);
     if (!can_rank && !are_interchangeable(&models))
@@ -111,9 +111,9 @@ static void pair_look_alikes(Arena *scratch, Candidate **candidates, size_t coun
 }
 
 /* `open` is sorted. Without `needs_items`, an equal width is enough to look alike. */
-static void pair_by_totals(Arena *scratch, const Candidates *open, bool needs_items)
+static void pair_by_totals(Arena *scratch, const MatchEntries *open, bool needs_items)
 {
-    int (*compare)(const Candidate *, const Candidate *) = compare_widths;
+    int (*compare)(const MatchEntry *, const MatchEntry *) = compare_widths;
     if (needs_items)
         compare = compare_inputs;
     for (size_t first = 0, end = 0; first < open->count; first = end) {
@@ -124,12 +124,12 @@ static void pair_by_totals(Arena *scratch, const Candidates *open, bool needs_it
     }
 }
 
-static void drop_taken(Candidates *open)
+static void drop_taken(MatchEntries *open)
 {
     size_t kept = 0;
-    LIST_EACH (candidate, open)
-        if (!(*candidate)->is_taken)
-            open->items[kept++] = *candidate;
+    LIST_EACH (entry, open)
+        if (!(*entry)->is_taken)
+            open->items[kept++] = *entry;
     open->count = kept;
 }
 
@@ -146,8 +146,8 @@ static void note_owner(Arena *scratch, Map *owners, const char *key, size_t owne
 }
 
 /* The model that alone shares most of the newcomer's finished shards, item for item; or NULL. */
-static Candidate *find_owner(Arena *scratch, const Map *owners, const Candidates *open,
-                             const Candidate *newcomer)
+static MatchEntry *find_owner(Arena *scratch, const Map *owners, const MatchEntries *open,
+                              const MatchEntry *newcomer)
 {
     size_t found = MAP_MISSING;
     size_t for_it = 0;
@@ -169,11 +169,11 @@ static Candidate *find_owner(Arena *scratch, const Map *owners, const Candidates
 }
 
 /* A first stage that has not finished has no total yet, but its finished shards tell as much. */
-static void pair_by_shards(Arena *scratch, const Candidates *open)
+static void pair_by_shards(Arena *scratch, const MatchEntries *open)
 {
     Map owners = {0};
     for (size_t i = 0; i < open->count; i++) {
-        const Candidate *model = open->items[i];
+        const MatchEntry *model = open->items[i];
         if (!model->is_model || !model->first)
             continue;
         LIST_EACH (attempt, &model->first->attempts) {
@@ -183,30 +183,30 @@ static void pair_by_shards(Arena *scratch, const Candidates *open)
             note_owner(scratch, &owners, shard_key(scratch, attempt, NAN), i);
         }
     }
-    LIST_EACH (candidate, open) {
-        if ((*candidate)->is_model || !(*candidate)->first)
+    LIST_EACH (entry, open) {
+        if ((*entry)->is_model || !(*entry)->first)
             continue;
-        Candidate *model = find_owner(scratch, &owners, open, *candidate);
+        MatchEntry *model = find_owner(scratch, &owners, open, *entry);
         if (model && !model->is_taken)
-            pair(model, *candidate);
+            pair(model, *entry);
     }
 }
 
 /* The last two pair unless their widths speak against it. A job's only execution always does. */
-static void pair_last(const Candidates *open, size_t count_before)
+static void pair_last(const MatchEntries *open, size_t count_before)
 {
     if (open->count != 2 || open->items[0]->is_model == open->items[1]->is_model)
         return;
-    Candidate *model = open->items[open->items[0]->is_model ? 0 : 1];
-    Candidate *newcomer = open->items[open->items[0]->is_model ? 1 : 0];
+    MatchEntry *model = open->items[open->items[0]->is_model ? 0 : 1];
+    MatchEntry *newcomer = open->items[open->items[0]->is_model ? 1 : 0];
     if (count_before == 2 || isnan(model->width) || isnan(newcomer->width))
         pair(model, newcomer);
 }
 
-static void match_column(Arena *scratch, const Candidates *models, Candidate *newcomers,
+static void match_column(Arena *scratch, const MatchEntries *models, MatchEntry *newcomers,
                          size_t count)
 {
-    Candidates open = {0};
+    MatchEntries open = {0};
     LIST_EACH (model, models) {
         (*model)->is_taken = false;
         LIST_PUSH(scratch, &open, *model);
@@ -214,7 +214,7 @@ static void match_column(Arena *scratch, const Candidates *models, Candidate *ne
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(scratch, &open, &newcomers[i]);
     size_t count_before = open.count;
-    LIST_SORT(&open, compare_candidates);
+    LIST_SORT(&open, compare_entries);
     pair_by_totals(scratch, &open, true);
     drop_taken(&open);
     if (count_before > 2)
@@ -226,39 +226,39 @@ static void match_column(Arena *scratch, const Candidates *models, Candidate *ne
 }
 
 /* A run that has finished is a better model than one that has not. */
-static void enrol(Arena *scratch, Candidates *models, Candidate *candidate)
+static void enrol(Arena *scratch, MatchEntries *models, MatchEntry *entry)
 {
-    candidate->is_model = true;
-    if (candidate->input == NO_INPUT) {
-        candidate->input = models->count;
-        LIST_PUSH(scratch, models, candidate);
-    } else if (isnan(models->items[candidate->input]->cpu) && !isnan(candidate->cpu)) {
-        models->items[candidate->input] = candidate;
+    entry->is_model = true;
+    if (entry->input == NO_INPUT) {
+        entry->input = models->count;
+        LIST_PUSH(scratch, models, entry);
+    } else if (isnan(models->items[entry->input]->cpu) && !isnan(entry->cpu)) {
+        models->items[entry->input] = entry;
     }
 }
 
 size_t stage_runs_match(size_t *inputs, Arena *scratch, const StageRun *const *runs,
                         const size_t *columns, size_t count)
 {
-    Candidates models = {0};
-    Candidate *candidates = ARENA_NEW(scratch, Candidate, count);
-    if (!candidates || !LIST_RESERVE(scratch, &models, count)) {
+    MatchEntries models = {0};
+    MatchEntry *entries = ARENA_NEW(scratch, MatchEntry, count);
+    if (!entries || !LIST_RESERVE(scratch, &models, count)) {
         for (size_t i = 0; i < count; i++)
             inputs[i] = i;
         return count;
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && columns[end] == columns[first]; end++)
-            candidates[end] = candidate_of(runs[end]);
+            entries[end] = entry_of(runs[end]);
         if (models.count > 0) {
             Arena temporary = {0};
-            match_column(&temporary, &models, candidates + first, end - first);
+            match_column(&temporary, &models, entries + first, end - first);
             scratch->failed |= temporary.failed;
             arena_free(&temporary);
         }
         for (size_t i = first; i < end; i++) {
-            enrol(scratch, &models, &candidates[i]);
-            inputs[i] = candidates[i].input;
+            enrol(scratch, &models, &entries[i]);
+            inputs[i] = entries[i].input;
         }
     }
     return models.count;
