@@ -170,8 +170,7 @@ Banner banner_of(Arena *arena, const Contrast *contrast)
     if (contrast->is_alone)
         return banner;
     if (contrast->live.clear_loss)
-        strings_add(arena, &banner.parts, "already clear, it will not pass: %s",
-                    contrast->live.clear_loss);
+        strings_add(arena, &banner.parts, "already clear: %s", contrast->live.clear_loss);
     Strings warnings = live_warnings(arena, contrast);
     strings_add_all(arena, &banner.parts, &warnings);
     /* Early, since a narrow screen drops parts from the end. */

@@ -127,3 +127,16 @@ def test_a_running_execution_pairs_by_its_finished_shards(watch):
     assert (live["provisional_pct"], live["provisional_shards"]) == (0, 8)
     assert live["treatment"]["shards"] == 40
     assert comparison["stages"][0]["provisional_pct"] == 0
+
+
+@pytest.mark.parametrize("dead", [[B], [A, B]])
+def test_a_failed_execution_settles_it_unless_the_baseline_failed_too(watch, dead):
+    rows = recent_rows()
+    for run, job in ((A, "/u/a"), (B, "/u/b")):
+        rows.add_execution(run, job, [MAP])
+        for _ in range(3):
+            rows.add_attempt(run, MAP, 0, 1, status="FAILED" if run in dead else "END")
+        rows.add_stage_row(run, MAP, 1, status="FAILED" if run in dead else "END")
+    rows.add_execution(run_id(3), "/u/b", [MAP], shards=20)
+    rows.add_attempt(run_id(3), MAP, 0, 1, status="RUNNING")
+    assert bool(watch(rows)["live"]["clear_loss"]) == (A not in dead)

@@ -102,11 +102,19 @@ static void measure_progress(Live *live, const StageAnalysis *stages, Side side,
 static const char *find_clear_loss(Arena *arena, const StageAnalysis *stages,
                                    const Settings *settings)
 {
-    LIST_EACH (failure, &stages->failures)
-        if (failure->side == SIDE_TREATMENT && !failure->is_abandoned &&
-            failure_is_own_fault(failure))
-            return arena_printf(arena, "an execution has failed in %s (%s)", failure->stage,
-                                cause_name(failure->cause));
+    const Failure *fault = NULL;
+    LIST_EACH (failure, &stages->failures) {
+        if (failure->is_abandoned)
+            continue;
+        /* Nothing is clear beside a baseline that broke off itself. */
+        if (failure->side == SIDE_BASELINE)
+            return NULL;
+        if (!fault && failure_is_own_fault(failure))
+            fault = failure;
+    }
+    if (fault)
+        return arena_printf(arena, "an execution has failed in %s (%s)", fault->stage,
+                            cause_name(fault->cause));
     LIST_EACH (row, &stages->rows) {
         double peak = row->sides[SIDE_TREATMENT].mem_peak;
         if (peak > settings->mem_limit)

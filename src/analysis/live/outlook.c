@@ -23,14 +23,14 @@
 #define MOST_WORK_CHANGE 0.02
 
 /* Sums over the shards that finished in both arms. */
-typedef struct Sample {
+typedef struct PairedSums {
     double count;
     double cpu[SIDE_COUNT];
     double logs; /* of the treatment's CPU over the baseline's */
     double squares;
     double weights; /* one over the trials behind each figure */
     double width;   /* how many shards there will be */
-} Sample;
+} PairedSums;
 
 static double count_finished(const ShardRuns *runs)
 {
@@ -41,7 +41,7 @@ static double count_finished(const ShardRuns *runs)
 }
 
 /* `scale` allows for shards of the treatment that may each hold more of the work. */
-static void add_execution(Sample *sample, const ExecutionPair *pair, double scale)
+static void add_execution(PairedSums *sums, const ExecutionPair *pair, double scale)
 {
     LIST_EACH (match, &pair->shards) {
         if (!shard_match_compares(match))
@@ -49,13 +49,13 @@ static void add_execution(Sample *sample, const ExecutionPair *pair, double scal
         double a = match->cpu[SIDE_BASELINE];
         double b = match->cpu[SIDE_TREATMENT] * scale;
         double ratio = log((fmax(b, 0) + CPU_FLOOR) / (fmax(a, 0) + CPU_FLOOR));
-        sample->count++;
-        sample->cpu[SIDE_BASELINE] += a;
-        sample->cpu[SIDE_TREATMENT] += b;
-        sample->logs += ratio;
-        sample->squares += ratio * ratio;
+        sums->count++;
+        sums->cpu[SIDE_BASELINE] += a;
+        sums->cpu[SIDE_TREATMENT] += b;
+        sums->logs += ratio;
+        sums->squares += ratio * ratio;
         EACH_SIDE (side)
-            sample->weights += 1 / count_finished(&match->runs[side]);
+            sums->weights += 1 / count_finished(&match->runs[side]);
     }
 }
 
@@ -65,38 +65,38 @@ static double width_of(const ExecutionPair *pair)
 }
 
 /* Of the mean logarithm. It takes two shards. */
-static double deviation_of(const Sample *sample)
+static double deviation_of(const PairedSums *sums)
 {
-    double n = sample->count;
-    double scatter = fmax(0, sample->squares - sample->logs * sample->logs / n) / (n - 1);
+    double n = sums->count;
+    double scatter = fmax(0, sums->squares - sums->logs * sums->logs / n) / (n - 1);
     /* The mean of a drift over this many of its memories keeps this share of its variance. */
-    double spans = fmin(1, n / sample->width) / DRIFT_MEMORY;
+    double spans = fmin(1, n / sums->width) / DRIFT_MEMORY;
     double kept = 2 * (spans - 1 + exp(-spans)) / (spans * spans);
     /* A few shards can hide their scatter. */
     scatter *= (n - 1) / gsl_cdf_chisq_Pinv(0.25, n - 1);
-    double whole_runs = RUN_DEVIATION * RUN_DEVIATION * sample->weights / n;
+    double whole_runs = RUN_DEVIATION * RUN_DEVIATION * sums->weights / n;
     return sqrt(whole_runs + scatter * (DRIFT_BY_SCATTER * DRIFT_BY_SCATTER * kept + 1 / n));
 }
 
-static double change_of(const Sample *sample)
+static double change_of(const PairedSums *sums)
 {
-    return relative_change(sample->cpu[SIDE_BASELINE], sample->cpu[SIDE_TREATMENT]);
+    return relative_change(sums->cpu[SIDE_BASELINE], sums->cpu[SIDE_TREATMENT]);
 }
 
 Estimate outlook_estimate(size_t *shards, const StageAnalysis *stages)
 {
-    Sample sample = {0};
+    PairedSums sums = {0};
     LIST_EACH (row, &stages->rows) {
         LIST_EACH (pair, &row->executions) {
-            add_execution(&sample, pair, 1);
-            sample.width += width_of(pair);
+            add_execution(&sums, pair, 1);
+            sums.width += width_of(pair);
         }
     }
-    *shards = (size_t)sample.count;
-    Estimate estimate = estimate_untested(change_of(&sample));
-    if (sample.count < FEWEST_SHARDS || isnan(estimate.change))
+    *shards = (size_t)sums.count;
+    Estimate estimate = estimate_untested(change_of(&sums));
+    if (sums.count < FEWEST_SHARDS || isnan(estimate.change))
         return estimate;
-    double factor = exp(gsl_cdf_ugaussian_Qinv(0.025) * deviation_of(&sample));
+    double factor = exp(gsl_cdf_ugaussian_Qinv(0.025) * deviation_of(&sums));
     estimate.low = (1 + estimate.change) / factor - 1;
     estimate.high = (1 + estimate.change) * factor - 1;
     estimate.basis = "shards";
@@ -162,18 +162,18 @@ static double cautious_scale(const ExecutionPair *pair)
 
 static bool is_clear(const StageResult *row, double risk, const Settings *settings)
 {
-    Sample sample = {0};
+    PairedSums sums = {0};
     LIST_EACH (pair, &row->executions) {
-        sample.width += width_of(pair);
+        sums.width += width_of(pair);
         if (does_same_work(pair) && !isnan(cautious_scale(pair)))
-            add_execution(&sample, pair, cautious_scale(pair));
+            add_execution(&sums, pair, cautious_scale(pair));
     }
-    if (sample.count < FEWEST_SHARDS || sample.count < LEAST_SHARE * sample.width)
+    if (sums.count < FEWEST_SHARDS || sums.count < LEAST_SHARE * sums.width)
         return false;
     /* Both the typical shard and the sum must have risen. */
-    double rise = fmin(sample.logs / sample.count, log1p(change_of(&sample)));
-    double margin = gsl_cdf_ugaussian_Qinv(risk) * deviation_of(&sample);
-    return change_of(&sample) > 0 && rise - margin > log1p(settings->noise.value);
+    double rise = fmin(sums.logs / sums.count, log1p(change_of(&sums)));
+    double margin = gsl_cdf_ugaussian_Qinv(risk) * deviation_of(&sums);
+    return change_of(&sums) > 0 && rise - margin > log1p(settings->noise.value);
 }
 
 const char *outlook_clear_loss(Arena *arena, const StageAnalysis *stages, const Settings *settings)
@@ -182,12 +182,12 @@ const char *outlook_clear_loss(Arena *arena, const StageAnalysis *stages, const 
         bool may_lose = row->verdict == VERDICT_RUNNING || row->verdict == VERDICT_REGRESSED;
         if (!may_lose || !is_clear(row, RISK / (double)stages->rows.count, settings))
             continue;
-        Sample sample = {0};
+        PairedSums sums = {0};
         LIST_EACH (pair, &row->executions)
-            add_execution(&sample, pair, 1);
+            add_execution(&sums, pair, 1);
         return arena_printf(arena, "CPU %s in %s, over %.0f shards",
-                            ratio_or_percent(change_of(&sample)).text, row_title(arena, row),
-                            sample.count);
+                            ratio_or_percent(change_of(&sums)).text, row_title(arena, row),
+                            sums.count);
     }
     return NULL;
 }

@@ -8,12 +8,12 @@
 
 static const Cause CAUSES[] = {CAUSE_MEMORY, CAUSE_SHARD_ERROR, CAUSE_LOST_WORKERS};
 
-typedef struct Census {
+typedef struct RetryCount {
     Retries by_cause[CAUSE_COORDINATOR_GONE];
     unsigned most_attempts[CAUSE_COORDINATOR_GONE];
     size_t logs_read;
     double mem_limit;
-} Census;
+} RetryCount;
 
 /* The peak of the attempts that did not count. */
 static double wasted_peak(const Shard *shard)
@@ -28,9 +28,9 @@ static double wasted_peak(const Shard *shard)
 }
 
 /* The line of the log that best names the shard's error, or NULL. */
-static const char *error_text(Census *census, const Shard *shard)
+static const char *error_text(RetryCount *counts, const Shard *shard)
 {
-    if (shard->execution->logs.count == 0 || census->logs_read++ >= MOST_LOGS_READ)
+    if (shard->execution->logs.count == 0 || counts->logs_read++ >= MOST_LOGS_READ)
         return NULL;
     Arena scratch = {0};
     LogLines lines;
@@ -40,23 +40,23 @@ static const char *error_text(Census *census, const Shard *shard)
     return text;
 }
 
-static void count_shard(Census *census, const StageResult *stage, const Shard *shard,
+static void count_shard(RetryCount *counts, const StageResult *stage, const Shard *shard,
                         const Skew *usual)
 {
-    const char *text = error_text(census, shard);
+    const char *text = error_text(counts, shard);
     double peak = wasted_peak(shard);
     Cause cause = shard->failed_attempts > 0 ? CAUSE_SHARD_ERROR : CAUSE_LOST_WORKERS;
-    if ((text && names_memory(text)) || peak_towers(peak, usual) || peak > census->mem_limit ||
+    if ((text && names_memory(text)) || peak_towers(peak, usual) || peak > counts->mem_limit ||
         event_of_memory(shard))
         cause = CAUSE_MEMORY;
-    Retries *retries = &census->by_cause[cause];
+    Retries *retries = &counts->by_cause[cause];
     unsigned attempts = shard->failed_attempts + shard->lost_attempts;
     retries->mem_peak = retries->shards++ ? fmax(retries->mem_peak, peak) : peak;
     retries->attempts += attempts;
     retries->last_chances +=
         shard->state != SHARD_DONE && shard->failed_attempts == MOST_SHARD_ERRORS - 1;
-    if (attempts > census->most_attempts[cause]) {
-        census->most_attempts[cause] = attempts;
+    if (attempts > counts->most_attempts[cause]) {
+        counts->most_attempts[cause] = attempts;
         retries->stage = stage;
         retries->shard = shard->index;
     }
@@ -67,7 +67,7 @@ static void count_shard(Census *census, const StageResult *stage, const Shard *s
 void retries_find(RetriesList *out, Arena *arena, const StageAnalysis *stages, Side side,
                   const Settings *settings)
 {
-    Census census = {.mem_limit = settings->mem_limit};
+    RetryCount counts = {.mem_limit = settings->mem_limit};
     LIST_EACH (stage, &stages->rows) {
         /* Until a shard has finished, only the other arm shows what is usual. */
         const Skew *usual = &stage->sides[side].memory_skew;
@@ -78,10 +78,10 @@ void retries_find(RetriesList *out, Arena *arena, const StageAnalysis *stages, S
                 LIST_EACH (shard, &part->shards)
                     if (part->tally.progress < PROGRESS_STOPPED &&
                         shard->failed_attempts + shard->lost_attempts > 0)
-                        count_shard(&census, stage, shard, usual);
+                        count_shard(&counts, stage, shard, usual);
     }
     for (size_t i = 0; i < COUNT_OF(CAUSES); i++) {
-        Retries retries = census.by_cause[CAUSES[i]];
+        Retries retries = counts.by_cause[CAUSES[i]];
         retries.side = side;
         retries.cause = CAUSES[i];
         if (retries.shards > 0)

@@ -9,12 +9,12 @@
 
 #include <assert.h>
 
-typedef struct Standing {
+typedef struct LoneVerdict {
     Verdict verdict;
     const char *why;
-} Standing;
+} LoneVerdict;
 
-static const Standing STANDINGS[] = {
+static const LoneVerdict LONE_VERDICTS[] = {
     [PROGRESS_FINISHED] = {VERDICT_FINISHED, ""},
     [PROGRESS_MISSING] = {VERDICT_INCONCLUSIVE, "A run never got here, or its rows are lost."},
     [PROGRESS_RUNNING] = {VERDICT_RUNNING, "It is still running."},
@@ -26,8 +26,8 @@ static const Standing STANDINGS[] = {
 static StageResult conclude(const OpenRow *row)
 {
     StageResult result = row->result;
-    result.verdict = STANDINGS[row->progress[SIDE_TREATMENT]].verdict;
-    result.why = STANDINGS[row->progress[SIDE_TREATMENT]].why;
+    result.verdict = LONE_VERDICTS[row->progress[SIDE_TREATMENT]].verdict;
+    result.why = LONE_VERDICTS[row->progress[SIDE_TREATMENT]].why;
     return result;
 }
 

@@ -91,6 +91,9 @@ static void show_state(Cell *cell, const Place *at)
         cell_verdict(cell, VERDICTS[progress]);
     else if (progress == PROGRESS_MISSING)
         cell_text(cell, "no rows", MEANING_WARNING);
+    else if (!is_in(pair, SIDE_TREATMENT) &&
+             listing_contrast(at->listing)->live.arms[SIDE_TREATMENT].is_running)
+        cell_text(cell, "unpaired", MEANING_QUIET);
     else if (!is_in(pair, SIDE_TREATMENT))
         cell_text(cell, "only A", MEANING_QUIET);
     else if (!is_in(pair, SIDE_BASELINE) && !listing_contrast(at->listing)->is_alone)

@@ -96,7 +96,10 @@ static void show_state(Cell *cell, const Place *at)
     if (side == SIDE_BASELINE && shard_urgency(shard) > 0)
         cell_printf(cell, "%s in A", cell->text);
     else if (side == SIDE_BASELINE)
-        cell_text(cell, "only A", MEANING_QUIET);
+        cell_text(cell,
+                  match->pair->sides[SIDE_TREATMENT].progress == PROGRESS_RUNNING ? "to come"
+                                                                                  : "only A",
+                  MEANING_QUIET);
 }
 
 #define OF_A(getter) .offset = SIDE_BASELINE, .get = (getter)
@@ -162,14 +165,16 @@ static void add_matches(Table *table)
     Lineup lineup = {.whole = pair->cpu_delta};
     LIST_EACH (match, &pair->shards) {
         Side side;
-        Urgency urgency = shard_urgency(telling_run(match, &side));
+        const Shard *worst = telling_run(match, &side);
+        Urgency urgency = shard_urgency(worst);
+        bool is_in_trouble = worst->state != SHARD_DONE && urgency >= URGENCY_RETRIED;
         size_t runs = match->runs[SIDE_BASELINE].count + match->runs[SIDE_TREATMENT].count;
         Row row = {.item = match, .ops = runs > 1 ? &match_ops : &lone_match_ops};
         row.name = arena_printf(arena, "shard %d", match->index);
         row.id =
             arena_printf(arena, "%s of %s in %s", row.name, pair->stage, execution_pair_key(pair));
         row.is_problem = urgency >= URGENCY_RETRIED;
-        lineup_add(&lineup, arena, row, urgency >= URGENCY_LOST ? (int)urgency : 0, delta_of(match),
+        lineup_add(&lineup, arena, row, is_in_trouble ? (int)urgency : 0, delta_of(match),
                    match->cpu[SIDE_TREATMENT]);
     }
     lineup_finish(&lineup, table);
