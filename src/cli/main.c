@@ -7,6 +7,7 @@
 #include "cli/runs.h"
 #include "cli/screen.h"
 #include "cli/signals.h"
+#include "cli/triage.h"
 
 #include <curl/curl.h>
 #include <gsl/gsl_errno.h>
@@ -18,6 +19,7 @@ static const Subcommand COMMAND_TABLE[] = {
     {"", "[SOURCE]", "pick runs, and compare them", NULL},
     {"demo", "", "try it on built-in recorded runs", NULL},
     {"report", "BASELINE TREATMENT...", "write a comparison out", command_report},
+    {"triage", "ARM", "see why one run failed, with no baseline", command_triage},
     {"runs", "[SOURCE]", "list runs", command_runs},
     {"analyze", "A B", "stand in for ab_test.py analyze", command_analyze},
     {"run", "COMMAND COMMAND...", "time commands, revisions or builds", command_run},
