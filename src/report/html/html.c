@@ -101,9 +101,12 @@ static void begin_passage(Buffer *out, const char *title)
 
 static bool has_forest(const Table *table)
 {
+    const View *view = table->listing.view;
+    if (!view || view->folds || !table->rows.count || !table->ops->change)
+        return false;
     LIST_EACH (column, &table->columns)
         if (column->kind == COLUMN_BAR)
-            return table->rows.count && table->ops->change && !table->listing.view->folds;
+            return true;
     return false;
 }
 

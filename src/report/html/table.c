@@ -5,6 +5,7 @@
 #include "report/html/svg_forest.h"
 #include "report/markup.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -25,6 +26,7 @@ typedef struct Grid {
 
 ShortText html_anchor(const Table *table, size_t row)
 {
+    assert(table->listing.view);
     return short_printf("%s-%zu-%zu", table->listing.view->name, table->listing.treatment, row);
 }
 
