@@ -6,6 +6,7 @@
 #include "view/remarks.h"
 
 #define MOST_FAILURE_FINDINGS 2
+#define MOST_EXPLANATION_FINDINGS 3
 
 /* What the first failures said, and how many others there are. */
 static void add_failure_findings(Arena *arena, Strings *findings, const Table *table)
@@ -30,6 +31,10 @@ static Headline headline_of(Arena *arena, const Chapter *chapter)
     LIST_EACH (section, &chapter->sections)
         if (section->view->lists_failures)
             add_failure_findings(arena, &headline.findings, section->table);
+    size_t count = 0;
+    LIST_EACH (explanation, &contrast->explanations.all)
+        if (!explanation->is_lone && ++count <= MOST_EXPLANATION_FINDINGS)
+            LIST_PUSH(arena, &headline.findings, explanation->sentence);
     return headline;
 }
 

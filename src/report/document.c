@@ -55,7 +55,12 @@ const char *document_caveats(Document *document, const Banner *banner)
 
 const char *document_summary(Document *document, const Headline *headline)
 {
-    return strings_join(&document->shared.arena, &headline->banner.parts, " · ");
+    Arena *arena = &document->shared.arena;
+    Strings parts = {0};
+    LIST_EACH (part, &headline->banner.parts)
+        if (!strings_contain(&headline->findings, *part))
+            LIST_PUSH(arena, &parts, *part);
+    return strings_join(arena, &parts, " · ");
 }
 
 const char *document_arm_label(Document *document, const Headline *headline, Side side)

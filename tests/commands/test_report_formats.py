@@ -13,6 +13,7 @@ from support.documents import (
     parse_html,
     parse_markdown,
     samples,
+    write_grid,
     write_series,
     write_stages,
 )
@@ -221,3 +222,26 @@ def test_runs_are_listed_newest_first(abscope, tmp_path, format):
         (AFTER, "failed", "/user/bbbb"),
         (BEFORE, "finished", "/user/aaaa"),
     ]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_run_alone_has_no_baseline(abscope, tmp_path, format):
+    *source, _, run = write_stages(tmp_path, fails=True)
+    text = abscope("triage", *source, run, "--format", format, status=1).stdout
+    assert "bad record" in text
+    assert "Baseline" not in text and f"→ {run}" not in text and "(B)" not in text
+    if format == "json":
+        report = json.loads(text)
+        assert (report["baseline"], report["comparisons"][0]["label"]) == (None, "failed")
+
+
+@pytest.mark.parametrize("format", ["txt", "md", "csv", "html"])
+def test_the_explanation_is_read_before_the_rows(abscope, tmp_path, format):
+    text = abscope("report", *write_grid(tmp_path), "--format", format, status=1).stdout
+    opening = {
+        "txt": lambda: text.split("\n\n")[0],
+        "md": lambda: text.split("\n|")[0],
+        "csv": lambda: parse_csv(text)[0]["overall_explanations"],
+        "html": lambda: parse_html(text).all("header")[0].text,
+    }[format]()
+    assert opening.count("wherever engine=async") == 1

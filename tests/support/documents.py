@@ -118,6 +118,17 @@ def write_series(folder: Path, changes: Sequence[tuple[str, str, float]]) -> tup
     return folder / "a", folder / "b"
 
 
+def write_grid(folder: Path) -> tuple[Path, Path]:
+    """Three engines on six hosts. Latency is 10% to 60% higher with async, by the host."""
+    for engine in ("async", "sync", "uring"):
+        for host in range(1, 7):
+            for side, factor in (("a", 1), ("b", 1 + host / 10 * (engine == "async"))):
+                values = {"latency": samples(100 * factor)}
+                place = folder / side / f"{engine}{host}"
+                write_metrics(place, values, engine=engine, host=f"h{host}")
+    return folder / "a", folder / "b"
+
+
 def write_odd_names(folder: Path, copies: int = 1) -> tuple[Path, str]:
     """Each name is a metric, a dimension, a unit, and the start of a note."""
     for index, name in enumerate(ODD_NAMES * copies):

@@ -61,12 +61,22 @@ static void add_closing_columns(Pass *pass, const char *id)
     add(pass, "command", value_text(pass->outline->command));
 }
 
+static void add_explanations(Pass *pass)
+{
+    Strings sentences = {0};
+    LIST_EACH (explanation, &pass->chapter->contrast->explanations.all)
+        LIST_PUSH(&pass->scratch, &sentences, explanation->sentence);
+    add(pass, "overall_explanations", value_texts(&pass->scratch, &sentences));
+}
+
 /* `id` may be NULL. */
 static void end_line(Pass *pass, const char *id)
 {
     if (pass->is_writing) {
         if (pass->chapter)
             add_closing_columns(pass, id);
+        if (pass->chapter && pass->is_first)
+            add_explanations(pass);
         csv_write_row(&pass->csv, &pass->line);
         pass->is_first = false;
     } else {
@@ -222,6 +232,7 @@ void write_csv(Buffer *out, Outline *outline)
     walk_chapters(&pass);
     add_closing_columns(&pass, NULL);
     end_line(&pass, NULL);
+    LIST_PUSH(&pass.csv.arena, &pass.last_keys, "overall_explanations");
     begin_writing(&pass);
     walk_chapters(&pass);
     csv_finish(&pass.csv);

@@ -197,7 +197,8 @@ static void put_overview(Buffer *out, Document *document)
         html_put(out, headline->subject);
         buffer_puts(out, "</a>");
         html_element(out, "b", html_class(headline->banner.meaning), headline->banner.label);
-        html_element(out, "span", NULL, document_summary(document, headline));
+        html_element(out, "span", NULL,
+                     strings_join(&document->shared.arena, &headline->banner.parts, " · "));
     }
     buffer_puts(out, "</nav>\n");
 }
