@@ -130,6 +130,8 @@ int alone_read_stages(StageAnalysis *out, Arena *arena, const Arm *arm, const Se
     Pipelines pipelines = find_pipelines(&context, &runs);
     bool is_listed = !scratch.failed && list_stages(out, &context, &pipelines);
     out->failures = triage_failures(arena, &runs);
+    LIST_EACH (failure, &out->failures)
+        failure->is_alone = true;
     LIST_EACH (run, &runs)
         if (run->execution->stages.count == 0 && !run->is_abandoned)
             STAGE_NOTE(&context, data,

@@ -19,6 +19,7 @@ typedef struct Failure {
     const Execution *execution;
     const char *stage;
     Verdict verdict;   /* failed or stopped */
+    bool is_alone;     /* its run is compared with none, so its side says nothing */
     bool is_abandoned; /* the pipeline was retried, so this is no fault */
     Cause cause;
     const char *summary;   /* one line: "shard 7 failed 3 times: ValueError: ..." */

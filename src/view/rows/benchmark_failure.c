@@ -82,8 +82,19 @@ static const RowOps ops = {
     .describe = describe_benchmark_failure,
 };
 
-Row benchmark_failure_row(const SeriesFailure *failure)
+/* A run that is alone has no arm to name. */
+static const RowOps lone_ops = {
+    .name = "failure",
+    .fields = fields,
+    .field_count = COUNT_OF(fields),
+    .describe = describe_benchmark_failure,
+};
+
+Row benchmark_failure_row(const SeriesFailure *failure, bool is_alone)
 {
-    return (Row){
-        .id = failure->id, .item = failure, .ops = &ops, .name = failure->name, .is_problem = true};
+    return (Row){.id = failure->id,
+                 .item = failure,
+                 .ops = is_alone ? &lone_ops : &ops,
+                 .name = failure->name,
+                 .is_problem = true};
 }

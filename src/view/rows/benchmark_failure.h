@@ -3,4 +3,4 @@
 
 #include "view/tables/table.h"
 
-Row benchmark_failure_row(const SeriesFailure *failure);
+Row benchmark_failure_row(const SeriesFailure *failure, bool is_alone);

@@ -10,6 +10,8 @@
 static const char *failure_title(Arena *arena, const Row *row)
 {
     const Failure *failure = row->item;
+    if (failure->is_alone)
+        return arena_printf(arena, "%s %s", failure->stage, verdict_name(failure->verdict));
     return arena_printf(arena, "%s %s in the %s", failure->stage, verdict_name(failure->verdict),
                         side_name(failure->side));
 }
@@ -119,7 +121,7 @@ static void add_failures(Table *table)
     LIST_EACH (failure, &contrast->stages.failures)
         LIST_PUSH(arena, &table->rows, failure_row(failure));
     LIST_EACH (failure, &contrast->series.failures)
-        LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure));
+        LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure, contrast->is_alone));
 }
 
 static void fit_fields(Table *table)

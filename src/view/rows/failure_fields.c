@@ -146,6 +146,14 @@ static void show_count(Cell *cell, const Place *at)
         cell_tally(cell, ((const FailureGroup *)at->row->item)->members.count, MEANING_PLAIN);
 }
 
+/* The shard and its attempts have columns of their own. */
+static void show_summary(Cell *cell, const Place *at)
+{
+    const Failure *failure = failure_at(at);
+    bool has_raised = failure->cause == CAUSE_SHARD_ERROR && failure->exception;
+    cell_text(cell, has_raised ? failure->exception : failure->summary, MEANING_PLAIN);
+}
+
 #define OF(member) MEMBER(Failure, member)
 #define OF_SHARD(getter) .get = (getter), .is_known = has_shards, .outlet = OUTLET_CSV
 
@@ -157,7 +165,7 @@ const Field failure_fields[] = {
     {"verdict", VERDICT_OF(Failure), COLUMN(30, "verdict", 2), .show = show_outcome},
     {"abandoned", OF(is_abandoned)},
     {"cause", .get = get_cause, AS_WORD, COLUMN(40, "cause", 0), .show = show_cause},
-    {"summary", OF(summary), COLUMN(80, "what happened", 10)},
+    {"summary", OF(summary), COLUMN(80, "what happened", 10), .show = show_summary},
     {"evidence", OF(evidence)},
     {"shard", OF_SHARD(get_index), AS_COUNT, COLUMN(50, "shard", 3), .show = show_shard},
     {"attempts", OF_SHARD(get_attempts), AS_COUNT, COLUMN(60, "attempts", 4)},
