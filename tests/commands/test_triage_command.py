@@ -109,10 +109,10 @@ def test_fifty_deaths_of_one_exception_are_one_group_for_people(bench):
     assert "user_7'" in triage(bench, f"job:{JOB}", "--filter", run_id(17), status=1)
 
 
-@pytest.mark.parametrize("frames", [9, 400])
-def test_a_log_never_starts_inside_a_traceback(bench, frames):
+@pytest.mark.parametrize(("frames", "view"), [(9, "all"), (400, "failures")])
+def test_a_log_never_starts_inside_a_traceback(bench, frames, view):
     die(bench, A, "ValueError: bad bucket", frames=frames)
-    text = triage(bench, A, status=1)
+    text = triage(bench, A, "--view", view, status=1)
     assert "Traceback (most recent" in text and "in f0\n" in text
 
 

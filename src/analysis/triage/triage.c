@@ -69,20 +69,24 @@ bool peak_towers(double peak, const Skew *finished)
     return peak > finished->worst && peak >= TOWERING_FACTOR * finished->median;
 }
 
+static bool fell_silent_before(const Shard *shard, double time)
+{
+    for (size_t i = 0; i < shard->attempt_count; i++) {
+        double delay = time - shard->attempts[i].updated;
+        if (shard->attempts[i].status < STATUS_END && delay >= 0 && delay <= EVENT_DELAY_SECONDS)
+            return true;
+    }
+    return false;
+}
+
 const TaskEvent *event_of_memory(const Shard *shard)
 {
     if (shard->lost_attempts == 0)
         return NULL;
-    LIST_EACH (event, &shard->execution->events) {
-        if (!names_memory(event->reason) && !names_memory(event->message))
-            continue;
-        for (size_t i = 0; i < shard->attempt_count; i++) {
-            double delay = event->time - shard->attempts[i].updated;
-            if (shard->attempts[i].status < STATUS_END && delay >= 0 &&
-                delay <= EVENT_DELAY_SECONDS)
-                return event;
-        }
-    }
+    LIST_EACH (event, &shard->execution->events)
+        if (fell_silent_before(shard, event->time) &&
+            (names_memory(event->reason) || names_memory(event->message)))
+            return event;
     return NULL;
 }
 
