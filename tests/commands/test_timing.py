@@ -129,7 +129,8 @@ def test_rounds_are_balanced_and_random_and_each_launch_is_prepared(abscope, tmp
 
 def test_each_command_may_have_its_own_preparation(abscope):
     prepare = ["--prepare=echo a >which", "--prepare=echo b >which"]
-    run(abscope, "grep a which", "grep b which", *prepare, "--runs=1", ANY_SIZE, status=0)
+    commands = ["grep a which", "grep b which", "grep a which"]
+    run(abscope, *commands, *prepare, prepare[0], "--runs=1", ANY_SIZE, status=0)
 
 
 @pytest.mark.parametrize(

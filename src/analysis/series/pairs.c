@@ -49,7 +49,7 @@ static const char *say_what_settles(Arena *arena, double more_pairs)
                         number_count((double)rounds).text, text_plural(rounds));
 }
 
-static const char *explain(const SeriesResult *row, const Standing *standing, Arena *arena,
+static const char *explain(const SeriesResult *row, const PairStanding *standing, Arena *arena,
                            const Settings *settings)
 {
     const char *size = arena_printf(arena, "by %s", number_change(row->change).text);
@@ -78,7 +78,7 @@ static const char *explain(const SeriesResult *row, const Standing *standing, Ar
 void series_judge_pair(SeriesResult *row, const SeriesAnalysis *analysis, Arena *arena,
                        const Settings *settings)
 {
-    Standing standing = standing_of(row, analysis, settings);
+    PairStanding standing = standing_of(row, analysis, settings);
     row->is_significant = standing.is_proven;
     row->is_flagged = standing.shift == SHIFT_GAIN || standing.shift == SHIFT_LOSS;
     row->verdict = shift_verdict(standing.shift, row->better);
@@ -98,7 +98,7 @@ double series_rounds_needed(const SeriesAnalysis *analysis, const Settings *sett
     LIST_EACH (row, &analysis->rows) {
         if (!decides(row))
             continue;
-        Standing standing = standing_of(row, analysis, settings);
+        PairStanding standing = standing_of(row, analysis, settings);
         for_all = fmax(for_all, standing.more_pairs);
         /* One sure loss decides, whatever the other rows would come to. */
         if (standing.shift == SHIFT_LOSS)

@@ -11,7 +11,7 @@
 /* A command that is only slow now and then needs a chance to show it. */
 #define FEWEST_FOR_NO_CHANGE 10
 #define MOST_PAIRS 1e6
-/* The kernel updates a process's memory in batches of pages, so peaks can be equal by chance. */
+/* The kernel updates a process's memory in batches of pages, so small changes mean nothing. */
 #define MEMORY_STEP_BYTES (128.0 * 1024)
 /* The CPU time of a command that mostly waits matters only as a share of its wall time. */
 #define WAITING_CPU_SHARE 0.1
@@ -162,11 +162,9 @@ static double count_more_pairs(PairedTest pairs)
     return enough - taken;
 }
 
-/* A doubt about less than this, in the row's unit, is not worth more rounds. */
+/* A doubt about fewer seconds than this is not worth more rounds. */
 static double slight_amount(const SeriesResult *row, const SeriesAnalysis *analysis)
 {
-    if (is_timed(row, "peak_memory"))
-        return 2 * MEMORY_STEP_BYTES;
     const SeriesResult *wall = is_timed(row, "cpu_time") ? standing_wall_time(analysis) : NULL;
     if (!wall || wall->ignored_because)
         return 0;
@@ -193,8 +191,8 @@ static Shift find_shift(const SeriesResult *row, const PairedTest *pairs)
     return change_exceeds(change, pairs->slight_limit) ? SHIFT_UNPROVEN_GAIN : SHIFT_NONE;
 }
 
-Standing standing_of(const SeriesResult *row, const SeriesAnalysis *analysis,
-                     const Settings *settings)
+PairStanding standing_of(const SeriesResult *row, const SeriesAnalysis *analysis,
+                         const Settings *settings)
 {
     PairedTest pairs = take_pairs(row, standing_family(analysis));
     bool has_scale = row->baseline.summary.mean != 0;
@@ -203,15 +201,19 @@ Standing standing_of(const SeriesResult *row, const SeriesAnalysis *analysis,
     pairs.limit = threshold_for(&settings->absolute_strength, row->metric) / scale;
     if (has_scale)
         pairs.limit = fmax(pairs.limit, threshold_for(&settings->noise, row->metric));
+    bool is_coarse = is_timed(row, "peak_memory") && 2 * MEMORY_STEP_BYTES / scale > pairs.limit;
+    if (is_coarse)
+        pairs.limit = 2 * MEMORY_STEP_BYTES / scale;
     /* Values that never vary leave a sliver of an interval, which must fit a threshold of 0. */
     pairs.slight_limit = fmax(fmax(pairs.limit, 1e-6), slight_amount(row, analysis) / scale);
 
-    Standing standing = {.shift = find_shift(row, &pairs),
-                         .is_proven = p_value_of(&pairs) < pairs.significance,
-                         .is_slight = !fits_within(&pairs, fmax(pairs.limit, 1e-6)) &&
-                                      fits_within(&pairs, pairs.slight_limit),
-                         .pairs = (size_t)pairs.differences.count,
-                         .more_pairs = count_more_pairs(pairs)};
+    PairStanding standing = {.shift = find_shift(row, &pairs),
+                             .is_proven = p_value_of(&pairs) < pairs.significance,
+                             .is_slight =
+                                 is_coarse || (!fits_within(&pairs, fmax(pairs.limit, 1e-6)) &&
+                                               fits_within(&pairs, pairs.slight_limit)),
+                             .pairs = (size_t)pairs.differences.count,
+                             .more_pairs = count_more_pairs(pairs)};
     if (standing.shift < SHIFT_UNPROVEN_LOSS &&
         is_loss(row, row->delta / scale, pairs.slight_limit)) {
         standing.shift = SHIFT_UNPROVEN_LOSS;

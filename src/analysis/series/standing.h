@@ -3,20 +3,20 @@
 
 #include "analysis/series/result.h"
 
-typedef struct Standing {
+typedef struct PairStanding {
     Shift shift;     /* unproven while the interval still allows a change that would matter */
     bool is_proven;  /* that there is a change at all, however small */
     bool is_slight;  /* what the interval allows is too little to matter beside the whole */
     bool hides_loss; /* the means show a loss that the typical pair does not */
     size_t pairs;
     double more_pairs; /* 0 when it is settled; infinite when it lies on the threshold */
-} Standing;
+} PairStanding;
 
 /* How many paired tests share the significance level: every row that decides, in each treatment. */
 double standing_family(const SeriesAnalysis *analysis);
 /* Both take a paired row. */
 Estimate standing_estimate(const SeriesResult *row, double family);
-Standing standing_of(const SeriesResult *row, const SeriesAnalysis *analysis,
-                     const Settings *settings);
+PairStanding standing_of(const SeriesResult *row, const SeriesAnalysis *analysis,
+                         const Settings *settings);
 /* The wall time of commands that abscope timed itself, or NULL. */
 const SeriesResult *standing_wall_time(const SeriesAnalysis *analysis);

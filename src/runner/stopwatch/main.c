@@ -8,14 +8,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -95,14 +99,33 @@ static int pin_to(int core)
     return sched_setaffinity(0, sizeof cores, &cores);
 }
 
+/* The search is no cost of the command's. What it does not find is left to execvp. */
+static const char *find_program(char *found, size_t size, const char *name)
+{
+    const char *folders = getenv("PATH");
+    while (folders && !strchr(name, '/')) {
+        size_t length = strcspn(folders, ":");
+        if (length == 0 || length + strlen(name) + 2 > size)
+            break;
+        stpcpy(stpcpy(mempcpy(found, folders, length), "/"), name);
+        struct stat facts;
+        if (stat(found, &facts) == 0 && S_ISREG(facts.st_mode) && access(found, X_OK) == 0)
+            return found;
+        folders = folders[length] ? folders + length + 1 : NULL;
+    }
+    return name;
+}
+
 static void become_command(const Stopwatch *watch, int core)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGINT);
     if (dup2(watch->null, STDIN_FILENO) == 0 && chdir(watch->folder) == 0 && pin_to(core) == 0) {
+        char found[PATH_MAX];
+        const char *program = find_program(found, sizeof found, watch->command[0]);
         watch->outset->cpu = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         watch->outset->wall = seconds_on(CLOCK_MONOTONIC);
-        execvp(watch->command[0], watch->command);
+        execvp(program, watch->command);
     }
     watch->outset->failure = errno;
     _exit(127);

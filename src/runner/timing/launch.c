@@ -115,6 +115,10 @@ int launch_run(const Launch *launch, const Launchpad *pad, Error *error)
     struct pollfd *watched = calloc(pad->all.count * (1 + STREAM_COUNT), sizeof *watched);
     if (!watched)
         return error_no_memory(error);
+    /* It is counted, so that a second Ctrl-C kills the commands before it ends the program. */
+    Shutdown *shutdown = pad->cancel ? pad->cancel->shutdown : NULL;
+    if (shutdown)
+        shutdown->children++;
     int status = check_wanted(launch, pad, error);
     /* The core that we are on was just chosen for us, and is about to be free. */
     int core = launch->shares_core ? sched_getcpu() : ANY_CORE;
@@ -124,6 +128,8 @@ int launch_run(const Launch *launch, const Launchpad *pad, Error *error)
         status = follow(watched, launch, pad, error);
     if (status)
         stop_running(launch, pad, &(Error){0});
+    if (shutdown)
+        shutdown->children--;
     free(watched);
     return status;
 }

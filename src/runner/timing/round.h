@@ -1,7 +1,7 @@
 /* One launch of every command that has not failed. A failure goes into the command's ledger. */
 #pragma once
 
-#include "runner/timing/field.h"
+#include "runner/timing/lineup.h"
 
 typedef enum RoundKind {
     ROUND_WARM_UP,
@@ -9,10 +9,10 @@ typedef enum RoundKind {
     ROUND_MEASURED,
 } RoundKind;
 
-int round_build(Field *field, Error *error);
+int round_build(Lineup *lineup, Error *error);
 /* A round that is cancelled enters nothing. */
-int round_run(Field *field, RoundKind kind, Error *error);
+int round_run(Lineup *lineup, RoundKind kind, Error *error);
 /* Enters the latest good launch of each command that has no figures, to set beside a failure. */
-void round_salvage(Field *field);
+void round_salvage(Lineup *lineup);
 /* Runs even after a cancel. A clean-up that fails is a note. */
-int round_clean_up(Field *field, Error *error);
+int round_clean_up(Lineup *lineup, Error *error);

@@ -16,7 +16,7 @@
 static bool tell_progress(void *payload)
 {
     Timing *timing = payload;
-    const TimingObserver *observer = &timing->field.request->observer;
+    const TimingObserver *observer = &timing->lineup.request->observer;
     if (timing->began > 0)
         timing->progress.elapsed = timestamp_monotonic() - timing->began;
     return observer->on_progress(&timing->progress, observer->payload);
@@ -28,16 +28,16 @@ int timing_init(Timing *timing, const TimingRequest *request, Error *error)
                                     .runs = request->runs,
                                     .max_time = request->max_time,
                                     .seconds_left = NAN}};
-    int status = field_init(&timing->field, request, error);
-    timing->field.pad.on_wait = tell_progress;
-    timing->field.pad.payload = timing;
+    int status = lineup_init(&timing->lineup, request, error);
+    timing->lineup.pad.on_wait = tell_progress;
+    timing->lineup.pad.payload = timing;
     return status;
 }
 
 void timing_free(Timing *timing)
 {
     shared_release(timing->progress.comparison);
-    field_free(&timing->field);
+    lineup_free(&timing->lineup);
 }
 
 /* Compares the rounds so far, and works out how many more it needs. */
@@ -45,8 +45,8 @@ static int look(Timing *timing, Error *error)
 {
     TimingProgress *progress = &timing->progress;
     const Comparison *comparison;
-    together_check(&timing->field);
-    if (field_compare(&comparison, &timing->field, error))
+    together_check(&timing->lineup);
+    if (lineup_compare(&comparison, &timing->lineup, error))
         return -1;
     shared_release(progress->comparison);
     progress->comparison = comparison;
@@ -54,7 +54,7 @@ static int look(Timing *timing, Error *error)
     timing->more_rounds = 0;
     for (size_t i = 0; i < comparison->contrasts.count; i++) {
         const SeriesAnalysis *series = &comparison->contrasts.items[i].series;
-        if (!timing->field.entrants.items[i + 1].ledger.has_failed)
+        if (!timing->lineup.entrants.items[i + 1].ledger.has_failed)
             timing->more_rounds =
                 fmax(timing->more_rounds, series_rounds_needed(series, &comparison->settings));
     }
@@ -74,24 +74,24 @@ static void forecast(Timing *timing)
 
 static int measure_round(Timing *timing, Error *error)
 {
-    Field *field = &timing->field;
+    Lineup *lineup = &timing->lineup;
     TimingProgress *progress = &timing->progress;
     progress->activity = "measuring";
     if (timing->began == 0)
         timing->began = timestamp_monotonic();
-    if (together_wants_control(field, progress->rounds) && round_run(field, ROUND_CONTROL, error))
+    if (together_wants_control(lineup, progress->rounds) && round_run(lineup, ROUND_CONTROL, error))
         return -1;
-    if (field_can_go_on(field) && round_run(field, ROUND_MEASURED, error))
+    if (lineup_can_go_on(lineup) && round_run(lineup, ROUND_MEASURED, error))
         return -1;
-    if (field->entrants.items[0].ledger.rounds == progress->rounds || !field_can_go_on(field))
+    if (lineup->entrants.items[0].ledger.rounds == progress->rounds || !lineup_can_go_on(lineup))
         return 0;
     progress->rounds++;
-    if (timestamp_monotonic() - timing->saved >= SAVE_SECONDS && !field->is_probing) {
-        if (field_save(field, error))
+    if (timestamp_monotonic() - timing->saved >= SAVE_SECONDS && !lineup->is_probing) {
+        if (lineup_save(lineup, error))
             return -1;
         timing->saved = timestamp_monotonic();
     }
-    if (progress->rounds >= timing->next_look && !field->is_probing && look(timing, error))
+    if (progress->rounds >= timing->next_look && !lineup->is_probing && look(timing, error))
         return -1;
     forecast(timing);
     return 0;
@@ -99,25 +99,25 @@ static int measure_round(Timing *timing, Error *error)
 
 static int next_round(Timing *timing, Error *error)
 {
-    if (timing->warmed == timing->field.request->warmup)
+    if (timing->warmed == timing->lineup.request->warmup)
         return measure_round(timing, error);
     timing->warmed++;
     timing->progress.activity = "warming up";
-    return round_run(&timing->field, ROUND_WARM_UP, error);
+    return round_run(&timing->lineup, ROUND_WARM_UP, error);
 }
 
 int timing_first_round(Timing *timing, Error *error)
 {
-    timing->field.is_probing = true;
+    timing->lineup.is_probing = true;
     int status = next_round(timing, error);
-    timing->field.is_probing = false;
+    timing->lineup.is_probing = false;
     return status;
 }
 
 static bool is_done(const Timing *timing)
 {
     const TimingProgress *progress = &timing->progress;
-    if (!field_can_go_on(&timing->field))
+    if (!lineup_can_go_on(&timing->lineup))
         return true;
     if (progress->runs > 0)
         return progress->rounds >= progress->runs;
@@ -127,12 +127,12 @@ static bool is_done(const Timing *timing)
 
 static void note_what_is_lacking(Timing *timing)
 {
-    Field *field = &timing->field;
+    Lineup *lineup = &timing->lineup;
     const TimingProgress *progress = &timing->progress;
-    Strings *notes = &field->entrants.items[0].ledger.notes;
+    Strings *notes = &lineup->entrants.items[0].ledger.notes;
     double seconds = timing->more_rounds * progress->elapsed / (double)progress->rounds;
     if (timing->was_stopped)
-        strings_add(&field->arena, notes, "the run was interrupted after %zu round%s",
+        strings_add(&lineup->arena, notes, "the run was interrupted after %zu round%s",
                     progress->rounds, text_plural(progress->rounds));
     if (timing->more_rounds == 0 || isinf(seconds))
         return;
@@ -140,17 +140,17 @@ static void note_what_is_lacking(Timing *timing)
     if (progress->runs > 0 && progress->comparison->outcome != OUTCOME_INCONCLUSIVE)
         return;
     const char *advice =
-        arena_printf(&field->arena,
+        arena_printf(&lineup->arena,
                      "unsettled after %s round%s in %s: it would need about %s more, or %s longer",
                      number_count((double)progress->rounds).text, text_plural(progress->rounds),
                      number_seconds(progress->elapsed).text, number_count(timing->more_rounds).text,
                      number_seconds(seconds).text);
-    LIST_PUSH(&field->arena, notes, advice);
+    LIST_PUSH(&lineup->arena, notes, advice);
 }
 
-static bool has_any_failed(const Field *field)
+static bool has_any_failed(const Lineup *lineup)
 {
-    LIST_EACH (entrant, &field->entrants)
+    LIST_EACH (entrant, &lineup->entrants)
         if (entrant->ledger.has_failed)
             return true;
     return false;
@@ -158,25 +158,25 @@ static bool has_any_failed(const Field *field)
 
 static int conclude(Timing *timing, Error *error)
 {
-    Field *field = &timing->field;
+    Lineup *lineup = &timing->lineup;
     const TimingProgress *progress = &timing->progress;
-    bool has_failure = has_any_failed(field);
-    if (has_failure && !field->request->is_lenient)
-        round_salvage(field);
-    LIST_EACH (entrant, &field->entrants) {
+    bool has_failure = has_any_failed(lineup);
+    if (has_failure && !lineup->request->is_lenient)
+        round_salvage(lineup);
+    LIST_EACH (entrant, &lineup->entrants) {
         if (entrant->ledger.series.count == 0 && !has_failure)
             return error_set(error, ERROR_CANCELLED, "interrupted");
         /* Whoever stops a run early has seen its figures, so only a full count is a fixed one. */
         entrant->ledger.pairing.is_sequential =
             progress->runs == 0 || progress->rounds < progress->runs;
-        if (field->usual_status != 0 && !has_failure)
-            ledger_end(
-                &entrant->ledger, ENDING_STEADY,
-                arena_printf(&field->arena, "every run ended with status %d", field->usual_status));
+        if (lineup->usual_status != 0 && !has_failure)
+            ledger_end(&entrant->ledger, ENDING_STEADY,
+                       arena_printf(&lineup->arena, "every run ended with status %d",
+                                    lineup->usual_status));
     }
-    together_check(field);
-    together_add_notes(field);
-    if (progress->rounds == 0 || !field_can_go_on(field))
+    together_check(lineup);
+    together_add_notes(lineup);
+    if (progress->rounds == 0 || !lineup_can_go_on(lineup))
         return 0;
     if (look(timing, error))
         return -1;
@@ -188,8 +188,8 @@ void timing_clean_up(Timing *timing)
 {
     Error error;
     timing->progress.activity = "cleaning up";
-    if (round_clean_up(&timing->field, &error) && error.kind != ERROR_CANCELLED)
-        field_say(&timing->field, "%s", error.message);
+    if (round_clean_up(&timing->lineup, &error) && error.kind != ERROR_CANCELLED)
+        lineup_say(&timing->lineup, "%s", error.message);
 }
 
 /* `status` is that of the work so far. */
@@ -206,7 +206,7 @@ static int finish(Timing *timing, int status, Error *error)
     timing->progress.seconds_left = 0;
     tell_progress(timing);
     timing_clean_up(timing);
-    if (field_save(&timing->field, status ? &later : error))
+    if (lineup_save(&timing->lineup, status ? &later : error))
         status = -1;
     return status;
 }
@@ -223,7 +223,7 @@ int timing_run(const TimingRequest *request, Error *error)
     if (status == 0) {
         timing.progress.activity = "building";
         if (request->build)
-            status = round_build(&timing.field, error);
+            status = round_build(&timing.lineup, error);
         /* Even after a failed build, so that the failure has the other's figures beside it. */
         if (status == 0)
             status = next_round(&timing, error);
@@ -235,8 +235,8 @@ int timing_run(const TimingRequest *request, Error *error)
 
 int timing_check(const TimingRequest *request, Error *error)
 {
-    Field field;
-    int status = field_init(&field, request, error);
-    field_free(&field);
+    Lineup lineup;
+    int status = lineup_init(&lineup, request, error);
+    lineup_free(&lineup);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "runner/timing/field.h"
+#include "runner/timing/lineup.h"
 
 #include "base/text/shell.h"
 
@@ -33,7 +33,7 @@ static const char *choose_shell(const TimingRequest *request)
     return "none";
 }
 
-static int add_launcher(Launcher *launcher, Field *field, const TimedCommand *command,
+static int add_launcher(Launcher *launcher, Lineup *lineup, const TimedCommand *command,
                         const char *text, const char *shell, Error *error)
 {
     *launcher = (Launcher){.name = text,
@@ -42,27 +42,27 @@ static int add_launcher(Launcher *launcher, Field *field, const TimedCommand *co
                            .allows_strays = true};
     if (!text)
         return 0;
-    LIST_PUSH(&field->arena, &field->pad.all, launcher);
-    return choose_words(&launcher->arguments, &field->arena, text, shell, error);
+    LIST_PUSH(&lineup->arena, &lineup->pad.all, launcher);
+    return choose_words(&launcher->arguments, &lineup->arena, text, shell, error);
 }
 
-static int add_entrant(Field *field, const TimedCommand *command, const Pairing *pairing,
+static int add_entrant(Lineup *lineup, const TimedCommand *command, const Pairing *pairing,
                        Error *error)
 {
-    const TimingRequest *request = field->request;
-    LIST_PUSH(&field->arena, &field->order, field->entrants.count);
-    Entrant *entrant = &field->entrants.items[field->entrants.count++];
+    const TimingRequest *request = lineup->request;
+    LIST_PUSH(&lineup->arena, &lineup->order, lineup->entrants.count);
+    Entrant *entrant = &lineup->entrants.items[lineup->entrants.count++];
     *entrant = (Entrant){
         .command = command,
-        .ledger = {.arena = &field->arena, .is_of_harness = request->parses, .pairing = *pairing}};
+        .ledger = {.arena = &lineup->arena, .is_of_harness = request->parses, .pairing = *pairing}};
     if (command->note)
-        LIST_PUSH(&field->arena, &entrant->ledger.notes, command->note);
+        LIST_PUSH(&lineup->arena, &entrant->ledger.notes, command->note);
     const char *shell = request->shell ? request->shell : "/bin/sh";
-    if (add_launcher(&entrant->timed, field, command, command->text, choose_shell(request),
+    if (add_launcher(&entrant->timed, lineup, command, command->text, choose_shell(request),
                      error) ||
-        add_launcher(&entrant->prepare, field, command, command->prepare, shell, error) ||
-        add_launcher(&entrant->build, field, command, request->build, shell, error) ||
-        add_launcher(&entrant->cleanup, field, command, request->cleanup, shell, error))
+        add_launcher(&entrant->prepare, lineup, command, command->prepare, shell, error) ||
+        add_launcher(&entrant->build, lineup, command, request->build, shell, error) ||
+        add_launcher(&entrant->cleanup, lineup, command, request->cleanup, shell, error))
         return -1;
     entrant->timed.name = command->name;
     entrant->timed.allows_strays = request->is_lenient;
@@ -73,54 +73,54 @@ static int add_entrant(Field *field, const TimedCommand *command, const Pairing 
     return 0;
 }
 
-int field_init(Field *field, const TimingRequest *request, Error *error)
+int lineup_init(Lineup *lineup, const TimingRequest *request, Error *error)
 {
-    *field =
-        (Field){.request = request, .pad = {.arena = &field->arena, .cancel = request->cancel}};
+    *lineup =
+        (Lineup){.request = request, .pad = {.arena = &lineup->arena, .cancel = request->cancel}};
     unsigned long long id;
     /* Not from --seed: the same order in every run would keep whatever bias it happens to have. */
-    if (getentropy(&id, sizeof id) || getentropy(field->random, sizeof field->random))
+    if (getentropy(&id, sizeof id) || getentropy(lineup->random, sizeof lineup->random))
         return error_system(error, "cannot draw the order of the commands");
-    Pairing pairing = {.id = arena_printf(&field->arena, "%016llx", id),
+    Pairing pairing = {.id = arena_printf(&lineup->arena, "%016llx", id),
                        .treatments = request->commands.count - 1,
                        .is_sequential = true};
-    if (!LIST_RESERVE(&field->arena, &field->entrants, request->commands.count))
+    if (!LIST_RESERVE(&lineup->arena, &lineup->entrants, request->commands.count))
         return error_no_memory(error);
     LIST_EACH (command, &request->commands)
-        if (add_entrant(field, command, &pairing, error))
+        if (add_entrant(lineup, command, &pairing, error))
             return -1;
-    return arena_check(&field->arena, error);
+    return arena_check(&lineup->arena, error);
 }
 
-void field_free(Field *field)
+void lineup_free(Lineup *lineup)
 {
-    LIST_EACH (launcher, &field->pad.all)
+    LIST_EACH (launcher, &lineup->pad.all)
         launcher_close(*launcher);
-    LIST_EACH (entrant, &field->entrants)
+    LIST_EACH (entrant, &lineup->entrants)
         shared_release(entrant->results);
-    arena_free(&field->arena);
+    arena_free(&lineup->arena);
 }
 
-void field_say(Field *field, const char *format, ...)
+void lineup_say(Lineup *lineup, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *line = arena_vprintf(&field->arena, format, arguments);
+    const char *line = arena_vprintf(&lineup->arena, format, arguments);
     va_end(arguments);
-    field->request->observer.on_message(line, field->request->observer.payload);
+    lineup->request->observer.on_message(line, lineup->request->observer.payload);
 }
 
-bool field_can_go_on(const Field *field)
+bool lineup_can_go_on(const Lineup *lineup)
 {
     size_t left = 0;
-    LIST_EACH (entrant, &field->entrants)
+    LIST_EACH (entrant, &lineup->entrants)
         left += !entrant->ledger.has_failed;
-    return left >= 2 && !field->entrants.items[0].ledger.has_failed;
+    return left >= 2 && !lineup->entrants.items[0].ledger.has_failed;
 }
 
-int field_save(const Field *field, Error *error)
+int lineup_save(const Lineup *lineup, Error *error)
 {
-    LIST_EACH (entrant, &field->entrants) {
+    LIST_EACH (entrant, &lineup->entrants) {
         const TimedCommand *command = entrant->command;
         if (entrant->ledger.series.count > 0 &&
             ledger_save(&entrant->ledger, command->results, command->text, error))
@@ -129,10 +129,10 @@ int field_save(const Field *field, Error *error)
     return 0;
 }
 
-static int fill_evidence(Evidence *evidence, const Field *field, Error *error)
+static int fill_evidence(Evidence *evidence, const Lineup *lineup, Error *error)
 {
     Arena *arena = &evidence->shared.arena;
-    LIST_EACH (entrant, &field->entrants) {
+    LIST_EACH (entrant, &lineup->entrants) {
         SeriesSet *set = shared_new_held(evidence, sizeof *set);
         if (!set)
             return error_no_memory(error);
@@ -144,13 +144,13 @@ static int fill_evidence(Evidence *evidence, const Field *field, Error *error)
     return arena_check(arena, error);
 }
 
-int field_compare(const Comparison **out, const Field *field, Error *error)
+int lineup_compare(const Comparison **out, const Lineup *lineup, Error *error)
 {
     Evidence *evidence = SHARED_NEW(Evidence);
     if (!evidence)
         return error_no_memory(error);
-    bool failed = fill_evidence(evidence, field, error) ||
-                  comparison_new(out, evidence, field->request->settings,
+    bool failed = fill_evidence(evidence, lineup, error) ||
+                  comparison_new(out, evidence, lineup->request->settings,
                                  &(CompareOptions){.threads = 1}, error);
     shared_release(evidence);
     return failed ? -1 : 0;

@@ -29,7 +29,7 @@ typedef struct Entrant {
 
 typedef LIST(Entrant) Entrants;
 
-typedef struct Field {
+typedef struct Lineup {
     Arena arena;
     const TimingRequest *request;
     Entrants entrants;
@@ -40,15 +40,15 @@ typedef struct Field {
     bool is_probing;    /* the order is given, and nothing is saved */
     Launchers together; /* those that the present round starts at once */
     unsigned short random[3];
-} Field;
+} Lineup;
 
-/* Call field_free even when it fails. The field must not move afterwards. */
-int field_init(Field *field, const TimingRequest *request, Error *error);
-void field_free(Field *field);
+/* Call lineup_free even when it fails. The lineup must not move afterwards. */
+int lineup_init(Lineup *lineup, const TimingRequest *request, Error *error);
+void lineup_free(Lineup *lineup);
 
-void field_say(Field *field, const char *format, ...) PRINTF_LIKE(2);
+void lineup_say(Lineup *lineup, const char *format, ...) PRINTF_LIKE(2);
 /* Whether the baseline and some treatment have not failed. */
-bool field_can_go_on(const Field *field);
-int field_save(const Field *field, Error *error);
+bool lineup_can_go_on(const Lineup *lineup);
+int lineup_save(const Lineup *lineup, Error *error);
 /* Compares the ledgers, as a report of the saved files would. The caller releases the result. */
-int field_compare(const Comparison **out, const Field *field, Error *error);
+int lineup_compare(const Comparison **out, const Lineup *lineup, Error *error);
