@@ -34,7 +34,7 @@ static Value get_dimensions(const Place *at)
 
 static void show_scenario(Cell *cell, const Place *at)
 {
-    if (!at->table->is_grouped)
+    if (!at->table->is_grouped && !series_at(at)->is_suite)
         cell_text(cell, series_at(at)->scenario, MEANING_PLAIN);
 }
 
@@ -189,6 +189,8 @@ static void add_series(Table *table)
 {
     LIST_EACH (series, &listing_contrast(&table->listing)->series.rows) {
         Row row = {.id = series->id, .item = series, .ops = &series_ops, .name = series->metric};
+        if (series->is_suite)
+            row.name = arena_printf(&table->shared.arena, "%s (%s)", row.name, series->scenario);
         row.is_problem = verdict_is_problem(series->verdict);
         row.is_quiet = series->verdict >= VERDICT_UNCHANGED;
         LIST_PUSH(&table->shared.arena, &table->rows, row);

@@ -1,21 +1,13 @@
 #include "view/tables/filter.h"
 
 #include "base/text/text.h"
+#include "view/tables/axes.h"
+#include "view/tables/bound.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unicase.h>
-
-typedef struct Term {
-    bool is_negated;
-    const char *text;
-    const char *key; /* NULL unless the text is KEY=VALUE,... */
-    Strings values;
-    bool is_verdict;
-} Term;
-
-typedef LIST(Term) Terms;
 
 static bool is_ascii(const char *text)
 {
@@ -58,7 +50,11 @@ static bool row_contains(const Table *table, const Row *row, const char *text)
         if (contains(cell.text, text))
             return true;
     }
-    return false;
+    /* Its title has the keys of the dimensions, whose columns show only their values. */
+    Arena scratch = {0};
+    bool found = row->ops->dimensions && contains(row_title(&scratch, row), text);
+    arena_free(&scratch);
+    return found;
 }
 
 bool table_row_contains(const Table *table, size_t row, const char *text)
@@ -66,26 +62,29 @@ bool table_row_contains(const Table *table, size_t row, const char *text)
     return row_contains(table, &table->rows.items[row], text);
 }
 
-/* A verdict may be cut short, so that the filter works while it is being typed. */
-static bool value_matches(const Term *term, const char *actual)
+static bool value_matches(const QueryTerm *term, const char *actual)
 {
+    if (term->operation == OPERATOR_EXACTLY)
+        return strcasecmp(actual, term->value) == 0;
+    /* A verdict may be cut short, so that the filter works while it is being typed. */
+    bool is_verdict = strcmp(term->key, "verdict") == 0;
     LIST_EACH (value, &term->values)
         if (strncasecmp(actual, *value, strlen(*value)) == 0 &&
-            (term->is_verdict || !actual[strlen(*value)]))
+            (is_verdict || !actual[strlen(*value)]))
             return true;
-    /* A value may itself hold commas. */
-    return strcasecmp(actual, term->text + strlen(term->key) + 1) == 0;
+    return false;
 }
 
 /* A field matches by what the JSON says of it, or by what its cell shows. */
-static bool field_matches(const Table *table, const Row *row, const Field *field, const Term *term)
+static bool field_matches(const Table *table, const Row *row, const Field *field,
+                          const QueryTerm *term)
 {
     Arena scratch = {0};
     Place at = table_place(table, row, field, &scratch);
     Cell cell;
     place_cell(&cell, at);
-    bool matches = value_matches(term, cell.text);
-    if (!matches && at.field) {
+    bool matches = (*cell.text || !field->get) && value_matches(term, cell.text);
+    if (!matches && at.field && at.field->get) {
         Value value = field_value(&at);
         matches = value_matches(term, value_line(&scratch, &value));
     }
@@ -93,87 +92,156 @@ static bool field_matches(const Table *table, const Row *row, const Field *field
     return matches;
 }
 
-static bool term_matches(const Table *table, const Row *row, const Term *term)
+static bool is_equality(const QueryTerm *term)
+{
+    return term->operation == OPERATOR_ONE_OF || term->operation == OPERATOR_EXACTLY;
+}
+
+static bool term_matches(const Table *table, const Row *row, const QueryTerm *term)
 {
     if (!term->key)
         return row_contains(table, row, term->text);
+    if (!is_equality(term))
+        return bound_check(table, row, term) == BOUND_HOLDS;
     const char *dimension = row_dimension(row, term->key);
-    if (dimension)
-        return value_matches(term, dimension);
-    const Field *field = field_find(table->fields.items, table->fields.count, term->key);
+    const Field *field = dimension ? NULL : table_field(table, term->key);
     if (field)
-        return field_matches(table, row, field, term);
-    return row_contains(table, row, term->text);
+        return field_matches(table, row, field, term) != term->is_negated;
+    return value_matches(term, dimension ? dimension : "") != term->is_negated;
 }
 
-/* Words end at spaces outside double quotes. An open quote runs to the end. */
-static const char *next_word(Arena *arena, const char **cursor)
+static bool word_matches(const Table *table, const Row *row, const QueryWord *word)
 {
-    Buffer word = {0};
-    bool is_quoted = false;
-    for (; **cursor && (is_quoted || **cursor != ' '); ++*cursor) {
-        if (**cursor == '"')
-            is_quoted = !is_quoted;
-        else
-            buffer_putc(&word, **cursor);
-    }
-    *cursor += strspn(*cursor, " ");
-    return buffer_move_to(arena, &word);
+    LIST_EACH (term, &word->terms)
+        if (term_matches(table, row, term))
+            return !word->is_negated;
+    return word->is_negated;
 }
 
-static Terms parse_terms(Arena *arena, const char *filter)
+static bool row_matches(const Table *table, const Row *row, const Query *query)
 {
-    Terms terms = {0};
-    while (*filter) {
-        Term term = {.is_negated = *filter == '!'};
-        filter += term.is_negated;
-        term.text = next_word(arena, &filter);
-        const char *equals = strchr(term.text, '=');
-        if (equals && equals > term.text && equals[1]) {
-            term.key = arena_strndup(arena, term.text, (size_t)(equals - term.text));
-            term.is_verdict = strcmp(term.key, "verdict") == 0;
-            Strings values = text_split(arena, equals + 1, ',');
-            LIST_EACH (value, &values)
-                if (**value)
-                    LIST_PUSH(arena, &term.values, *value);
-        }
-        if (*term.text && strcmp(term.text, "verdict=") != 0)
-            LIST_PUSH(arena, &terms, term);
+    bool matches = true;
+    LIST_EACH (word, query) {
+        if (word->follows_bar && matches)
+            return true;
+        matches = (matches || word->follows_bar) && word_matches(table, row, word);
     }
-    return terms;
+    return matches;
 }
 
-static int check_verdict(Arena *arena, const char *value, Error *error)
+static int check_verdicts(Arena *arena, const QueryTerm *term, Error *error)
 {
     Strings names = {0};
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        if (strncasecmp(verdict_name(verdict), value, strlen(value)) == 0)
-            return 0;
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         LIST_PUSH(arena, &names, verdict_name(verdict));
+    LIST_EACH (value, &term->values) {
+        bool is_known = strchr(*value, ',');
+        LIST_EACH (name, &names)
+            is_known |= strncasecmp(*name, *value, strlen(*value)) == 0;
+        if (!is_known)
+            return error_set(error, ERROR_USAGE,
+                             "no row can have the verdict '%.100s'; choose from %s", *value,
+                             strings_join(arena, &names, ", "));
     }
-    return error_set(error, ERROR_USAGE, "no row can have the verdict '%.100s'; choose from %s",
-                     value, strings_join(arena, &names, ", "));
+    return 0;
 }
 
-static bool row_matches(const Table *table, const Row *row, const Terms *terms)
+static bool has_key(const Table *table, const char *key)
 {
-    LIST_EACH (term, terms)
-        if (term_matches(table, row, term) == term->is_negated)
-            return false;
-    return true;
+    if (table_field(table, key) || (strcmp(key, "change") == 0 && table->ops->change))
+        return true;
+    LIST_EACH (row, &table->rows)
+        if (row_dimension(row, key))
+            return true;
+    return false;
 }
 
-int table_filter(Table *table, const char *filter, Error *error)
+Strings filter_keys(Arena *arena, const Table *table)
+{
+    Strings keys = {0};
+    Axes axes = axes_of(arena, &table->rows);
+    LIST_EACH (axis, &axes)
+        LIST_PUSH(arena, &keys, axis->key);
+    LIST_EACH (field, &table->fields)
+        if (field->get && field->outlet != OUTLET_JSON)
+            strings_add(arena, &keys, "%s", field->key);
+    return keys;
+}
+
+/* What only looks like a condition, such as vector<int>, is text if some row has it. */
+static int take_as_text(Table *table, QueryTerm *term, Error *error)
 {
     Arena *arena = &table->shared.arena;
-    Terms terms = parse_terms(arena, filter);
-    LIST_EACH (term, &terms)
-        for (size_t i = 0; term->is_verdict && i < term->values.count; i++)
-            if (check_verdict(arena, term->values.items[i], error) < 0)
+    const char *key = term->key;
+    *term = (QueryTerm){.text = term->text};
+    if (table->arrangement->is_lenient || !table->rows.count)
+        return 0;
+    LIST_EACH (row, &table->rows)
+        if (row_contains(table, row, term->text))
+            return 0;
+    Strings keys = filter_keys(arena, table);
+    const char *nearest = *key ? text_nearest(key, &keys) : NULL;
+    if (nearest)
+        return error_set(error, ERROR_USAGE,
+                         "the filter '%.100s': %s have no key '%.100s'; did you mean '%.100s'?",
+                         term->text, table->listing.view->name, key, nearest);
+    return error_set(error, ERROR_USAGE,
+                     "the filter '%.100s': %s have no key '%.100s'; choose from %.500s", term->text,
+                     table->listing.view->name, key, strings_join(arena, &keys, ", "));
+}
+
+static int check_bound(const Table *table, const QueryTerm *term, Error *error)
+{
+    if (!*term->value)
+        return error_set(error, ERROR_USAGE, "the filter '%.100s' lacks a value to compare with",
+                         term->text);
+    bool has_misfit = false;
+    LIST_EACH (row, &table->rows) {
+        BoundCheck check = bound_check(table, row, term);
+        if (check == BOUND_HOLDS || check == BOUND_FAILS)
+            return 0;
+        has_misfit |= check == BOUND_MISFIT;
+    }
+    if (!has_misfit || table->arrangement->is_lenient)
+        return 0;
+    return error_set(error, ERROR_USAGE,
+                     "the filter '%.100s': no row's %.100s can be compared with '%.100s'",
+                     term->text, term->key, term->value);
+}
+
+static int check_term(Table *table, QueryTerm *term, Error *error)
+{
+    if (!term->key)
+        return 0;
+    if (strcmp(term->key, "verdict") == 0 && is_equality(term))
+        return check_verdicts(&table->shared.arena, term, error);
+    if (!*term->key || !has_key(table, term->key))
+        return take_as_text(table, term, error);
+    if (!is_equality(term))
+        return check_bound(table, term, error);
+    /* "change=>5%" and "size!=" are slips, but a value in quotes may be anything. */
+    bool is_slip = strchr("<>", *term->value) && !strchr(table->arrangement->filter, '"');
+    LIST_EACH (row, &table->rows)
+        is_slip = is_slip && (!*term->value || term_matches(table, row, term) == term->is_negated);
+    if (is_slip)
+        return error_set(error, ERROR_USAGE,
+                         "the filter '%.100s' needs one of =, !=, <, <=, > or >=, and a value",
+                         term->text);
+    return 0;
+}
+
+int table_filter(Table *table, Error *error)
+{
+    Arena *arena = &table->shared.arena;
+    const char *filter = table->arrangement->filter;
+    Query query = query_parse(arena, filter);
+    LIST_EACH (word, &query)
+        LIST_EACH (term, &word->terms)
+            if (check_term(table, term, error) < 0)
                 return -1;
     size_t kept = 0;
     LIST_EACH (row, &table->rows)
-        if (row_matches(table, row, &terms))
+        if (row_matches(table, row, &query))
             table->rows.items[kept++] = *row;
     if (table->rows.count)
         table->when_empty =

@@ -80,7 +80,8 @@ typedef enum Outlet { OUTLET_ALL, OUTLET_JSON, OUTLET_CSV } Outlet;
 struct Field {
     const char *key;
     Value (*get)(const Place *at);
-    size_t offset; /* for the callbacks: of a member of the item, or any index */
+    size_t offset;       /* for the callbacks: of a member of the item, or any index */
+    const void *context; /* for the callbacks of a field that was made for one table */
     bool (*is_known)(const void *item); /* when given and false, the getter is not called */
 
     const char *title;

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* A unit is compared with this many families at most, so that odd data cannot make sorting slow. */
 #define MOST_FAMILIES 64
@@ -119,15 +118,6 @@ void table_sort_rows(Table *table, Rows *rows)
     arena_free(&scratch);
 }
 
-static const Field *find_by_key_or_title(const Table *table, const char *name)
-{
-    const Field *found = field_find(table->fields.items, table->fields.count, name);
-    LIST_EACH (field, &table->titled)
-        if (!found && *name && strcasecmp((*field)->title, name) == 0)
-            found = *field;
-    return found;
-}
-
 static int refuse_sort(Table *table, const char *name, Error *error)
 {
     Arena *arena = &table->shared.arena;
@@ -143,12 +133,14 @@ static int refuse_sort(Table *table, const char *name, Error *error)
 int table_choose_sort(Table *table, const Arrangement *arrangement, Error *error)
 {
     const char *sort = arrangement->sort;
-    if (!sort || !*sort)
+    if ((!sort || !*sort) && !table->is_folded)
         sort = table->listing.view->default_sort;
-    if (!sort)
+    if (!sort || !*sort)
         return 0;
     table->descending = *sort == '-';
     const char *name = sort + table->descending;
-    table->sorted_by = find_by_key_or_title(table, name);
+    table->sorted_by = table_field(table, name);
+    if (arrangement->is_lenient && !table->sorted_by)
+        return table_choose_sort(table, &(Arrangement){0}, error);
     return table->sorted_by ? 0 : refuse_sort(table, name, error);
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #define SMALLEST_BAR_SCALE 0.25
 
@@ -11,13 +12,19 @@ Table *table_new(const RowOps *ops)
     Table *table = SHARED_NEW(Table);
     if (!table)
         return NULL;
-    table->ops = ops;
     table->bar_scale = SMALLEST_BAR_SCALE;
     table->sort_column = SIZE_MAX;
     table->when_empty = "";
+    table_set_ops(table, ops);
+    return table;
+}
+
+void table_set_ops(Table *table, const RowOps *ops)
+{
+    table->ops = ops;
+    table->fields.count = 0;
     for (size_t i = 0; i < ops->field_count; i++)
         LIST_PUSH(&table->shared.arena, &table->fields, ops->fields[i]);
-    return table;
 }
 
 void table_fit_bar(Table *table, double change)
@@ -91,6 +98,15 @@ size_t table_find(const Table *table, const char *id)
         if (strcmp(table->rows.items[i].id, id) == 0)
             return i;
     return SIZE_MAX;
+}
+
+const Field *table_field(const Table *table, const char *name)
+{
+    const Field *found = field_find(table->fields.items, table->fields.count, name);
+    LIST_EACH (field, &table->titled)
+        if (!found && *name && strcasecmp((*field)->title, name) == 0)
+            found = *field;
+    return found;
 }
 
 void row_values(Values *out, Place at, Outlet outlet)

@@ -43,6 +43,8 @@ struct Table {
 
 /* A table without rows, or NULL when memory runs out. */
 Table *table_new(const RowOps *ops);
+/* Makes it a table of another kind of row, with the fields of that kind. */
+void table_set_ops(Table *table, const RowOps *ops);
 /* Widens the bars' scale to hold a change, up to 100%. */
 void table_fit_bar(Table *table, double change);
 void cell_bar(Cell *cell, const Place *at, double change, Meaning meaning);
@@ -50,6 +52,9 @@ void cell_bar(Cell *cell, const Place *at, double change, Meaning meaning);
 void table_cell(Cell *cell, const Table *table, size_t row, size_t column);
 /* The index of the row with this id, or SIZE_MAX. */
 size_t table_find(const Table *table, const char *id);
+
+/* By its key or its title, in any letter case; or NULL. */
+const Field *table_field(const Table *table, const char *name);
 
 /* Where one of the table's fields meets a row. Its `field` is NULL when the row lacks that one. */
 Place table_place(const Table *table, const Row *row, const Field *field, Arena *arena);

@@ -1,0 +1,204 @@
+#include "view/tables/query.h"
+
+#include "base/text/text.h"
+
+#include <string.h>
+
+/* The length of the start that has none of `stops` outside quotes. An open quote runs to the end.
+ */
+static size_t span_until(const char *text, const char *stops)
+{
+    bool is_quoted = false;
+    size_t length = 0;
+    for (; text[length] && (is_quoted || !strchr(stops, text[length])); length++)
+        is_quoted ^= text[length] == '"';
+    return length;
+}
+
+const char *query_unquote(Arena *arena, const char *text, size_t length)
+{
+    Buffer out = {0};
+    bool is_quoted = false;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != '"')
+            buffer_putc(&out, text[i]);
+        else if (is_quoted && i + 1 < length && text[i + 1] == '"')
+            buffer_putc(&out, text[++i]);
+        else
+            is_quoted = !is_quoted;
+    }
+    return buffer_move_to(arena, &out);
+}
+
+const char *query_find_operator(const char *term)
+{
+    const char *found = term + span_until(term, "=<>");
+    if (!*found)
+        return NULL;
+    return *found == '=' && found > term && found[-1] == '!' ? found - 1 : found;
+}
+
+static bool is_operator(const char *word)
+{
+    return *word && !word[strspn(word, "=<>!")] && strcmp(word, "!") != 0;
+}
+
+/* People put spaces around operators: "change > 5%". But "vector<int> sort" is two words. */
+static bool continues(const char *before, const char *word)
+{
+    if (strcmp(before, "|") == 0 || strcmp(word, "|") == 0)
+        return false;
+    if (is_operator(before) || *word == '|' || text_ends_with(before, "|"))
+        return true;
+    if (query_find_operator(word) == word)
+        return !query_find_operator(before);
+    const char *last = query_find_operator(before);
+    return last && is_operator(last) && strchr("0123456789+-.", *word);
+}
+
+static Strings split_words(Arena *arena, const char *filter)
+{
+    Strings words = {0};
+    Buffer joined = {0};
+    const char *before = NULL;
+    for (filter += strspn(filter, " "); *filter; filter += strspn(filter, " ")) {
+        size_t length = span_until(filter, " ");
+        const char *word = arena_strndup(arena, filter, length);
+        filter += length;
+        if (strcmp(word, "||") == 0)
+            word = "|";
+        if (before && !continues(before, word)) {
+            LIST_PUSH(arena, &words, buffer_move_to(arena, &joined));
+            joined = (Buffer){0};
+        }
+        buffer_puts(&joined, word);
+        before = word;
+    }
+    if (before)
+        LIST_PUSH(arena, &words, buffer_move_to(arena, &joined));
+    return words;
+}
+
+static void add_values(QueryTerm *term, Arena *arena, const char *text)
+{
+    Strings values = text_split(arena, text, ',');
+    LIST_EACH (value, &values)
+        if (**value)
+            LIST_PUSH(arena, &term->values, *value);
+    /* A value may itself hold commas, or be empty. */
+    if (strchr(text, ',') || !*text)
+        LIST_PUSH(arena, &term->values, text);
+}
+
+static const char *read_operator(QueryTerm *term, const char *text)
+{
+    static const struct {
+        const char *symbol;
+        Operator operation;
+    } OPERATORS[] = {
+        {"!=", OPERATOR_ONE_OF},   {"==", OPERATOR_EXACTLY}, {"<=", OPERATOR_AT_MOST},
+        {">=", OPERATOR_AT_LEAST}, {"<", OPERATOR_BELOW},    {">", OPERATOR_ABOVE},
+        {"=", OPERATOR_ONE_OF},
+    };
+    size_t i = 0;
+    while (!text_starts_with(text, OPERATORS[i].symbol))
+        i++;
+    term->operation = OPERATORS[i].operation;
+    term->is_negated = *text == '!';
+    return text + strlen(OPERATORS[i].symbol);
+}
+
+static QueryTerm parse_term(Arena *arena, const char *raw)
+{
+    QueryTerm term = {.text = query_unquote(arena, raw, strlen(raw))};
+    const char *symbol = query_find_operator(raw);
+    /* The quotes may stand around all of KEY=VALUE. */
+    if (!symbol) {
+        raw = term.text;
+        symbol = strchr(raw, '=');
+    }
+    if (!symbol || strcmp(symbol, "=") == 0)
+        return term;
+    term.key = query_unquote(arena, raw, (size_t)(symbol - raw));
+    const char *value = read_operator(&term, symbol);
+    term.value = query_unquote(arena, value, strlen(value));
+    add_values(&term, arena, term.value);
+    return term;
+}
+
+static QueryWord parse_word(Arena *arena, const char *raw)
+{
+    QueryWord word = {.is_negated = raw[0] == '!' && raw[1] != '='};
+    for (raw += word.is_negated; *raw; raw += *raw == '|') {
+        size_t length = span_until(raw, "|");
+        QueryTerm term = parse_term(arena, arena_strndup(arena, raw, length));
+        raw += length;
+        if (!*term.text || strcmp(term.text, "verdict=") == 0)
+            continue;
+        QueryTerm *before = word.terms.count ? LIST_LAST(&word.terms) : NULL;
+        if (!term.key && before && before->operation == OPERATOR_ONE_OF)
+            add_values(before, arena, term.text);
+        else
+            LIST_PUSH(arena, &word.terms, term);
+    }
+    return word;
+}
+
+Query query_parse(Arena *arena, const char *filter)
+{
+    Query query = {0};
+    Strings words = split_words(arena, filter);
+    bool follows_bar = false;
+    LIST_EACH (raw, &words) {
+        follows_bar |= strcmp(*raw, "|") == 0 && query.count > 0;
+        QueryWord word = parse_word(arena, *raw);
+        if (!word.terms.count)
+            continue;
+        word.follows_bar = follows_bar;
+        follows_bar = false;
+        LIST_PUSH(arena, &query, word);
+    }
+    return query;
+}
+
+size_t query_last_term(const char *filter)
+{
+    size_t start = 0;
+    for (size_t end; filter[end = start + span_until(filter + start, " |")];)
+        start = end + 1;
+    return start + (filter[start] == '!');
+}
+
+const char *query_quote(Arena *arena, const char *text)
+{
+    if (*text && !strpbrk(text, " \"|=<>!"))
+        return text;
+    Strings parts = text_split(arena, text, '"');
+    return arena_printf(arena, "\"%s\"", strings_join(arena, &parts, "\"\""));
+}
+
+const char *query_condition(Arena *arena, const char *key, const char *symbol, const char *value)
+{
+    if (strcmp(symbol, "=") == 0 && strchr(value, ','))
+        symbol = "==";
+    return arena_printf(arena, "%s%s%s", query_quote(arena, key), symbol,
+                        query_quote(arena, value));
+}
+
+const char *query_narrow(Arena *arena, const char *filter, const char *words)
+{
+    Strings parts = {0};
+    Strings old = split_words(arena, filter ? filter : "");
+    bool needs_words = true;
+    LIST_EACH (word, &old) {
+        if (strcmp(*word, "|") == 0) {
+            needs_words = true;
+        } else if (needs_words) {
+            LIST_PUSH(arena, &parts, words);
+            needs_words = false;
+        }
+        LIST_PUSH(arena, &parts, *word);
+    }
+    return parts.count && *words ? strings_join(arena, &parts, " ")
+                                 : arena_printf(arena, "%s%s", words, filter ? filter : "");
+}
