@@ -179,11 +179,16 @@ const char *execution_pair_key(const ExecutionPair *pair)
 
 const ExecutionPart *execution_pair_part(Side *side, const ExecutionPair *pair, const Shard *shard)
 {
-    for (*side = SIDE_BASELINE; *side < SIDE_COUNT; (*side)++)
-        LIST_EACH (part, &pair->sides[*side].parts)
+    const ExecutionPart *found = NULL;
+    EACH_SIDE (each) {
+        LIST_EACH (part, &pair->sides[each].parts) {
             if ((uintptr_t)shard - (uintptr_t)part->shards.items <
-                part->shards.count * sizeof *shard)
-                return part;
-    assert(!"the shard is of another pair");
-    return NULL;
+                part->shards.count * sizeof *shard) {
+                found = part;
+                *side = each;
+            }
+        }
+    }
+    assert(found);
+    return found;
 }

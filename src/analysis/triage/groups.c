@@ -29,7 +29,7 @@ FailureGroups failures_group(Arena *arena, Failures *failures)
     LIST_EACH (failure, failures) {
         failure->group = group_id(arena, failure);
         size_t index = map_get(&by_id, failure->group);
-        if (index == MAP_MISSING) {
+        if (index >= groups.count) {
             index = groups.count;
             if (!LIST_PUSH(arena, &groups, (FailureGroup){*failure, .id = failure->group}))
                 break;

@@ -59,7 +59,7 @@ static void add_up_counters(CounterSums *sums, Arena *arena, const ExecutionSide
         sums->are_final &= execution_state(part->execution) == RUN_FINISHED;
         LIST_EACH (counter, &part->execution->counters) {
             size_t index = map_get(&sums->by_name, counter->name);
-            if (index == MAP_MISSING) {
+            if (index >= sums->all.count) {
                 index = sums->all.count;
                 if (!LIST_PUSH(arena, &sums->all, (CounterSum){counter->name, {NAN, NAN}}))
                     return;

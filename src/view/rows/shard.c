@@ -54,7 +54,7 @@ static void cell_ratio(Cell *cell, double ratio, bool stands_out)
 
 void cell_rows_skew(Cell *cell, const ExecutionPair *pair, const Shard *shard)
 {
-    Side side;
+    Side side = SIDE_TREATMENT;
     double ratio =
         input_rows_of_shard(shard) / execution_pair_part(&side, pair, shard)->rows_skew.median;
     cell_ratio(cell, ratio, ratio >= NOTABLE_SKEW_FACTOR);
@@ -78,7 +78,7 @@ static Value get_rows(const Place *at)
 
 static void show_arm(Cell *cell, const Place *at)
 {
-    Side side;
+    Side side = SIDE_TREATMENT;
     execution_pair_part(&side, pair_of(at->listing), shard_at(at));
     cell_text(cell, side_letter(side), side_meaning(side));
 }
@@ -108,7 +108,7 @@ static void show_cpu(Cell *cell, const Place *at)
 static void show_against_median(Cell *cell, const Place *at)
 {
     const Shard *shard = shard_at(at);
-    Side side;
+    Side side = SIDE_TREATMENT;
     double median = execution_pair_part(&side, pair_of(at->listing), shard)->median_cpu;
     if (shard->state == SHARD_DONE)
         cell_ratio(cell, shard->result->cpu / median, shard->is_straggler);
