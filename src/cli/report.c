@@ -4,6 +4,7 @@
 #include "cli/focus.h"
 #include "cli/operands.h"
 #include "cli/output.h"
+#include "cli/wait.h"
 #include "report/report.h"
 #include "report/runs.h"
 
@@ -98,11 +99,14 @@ int command_report_resolved(Invocation *invocation, const Marks *marks, Error *e
     Loader *loader;
     const Comparison *comparison = NULL;
     invocation->loader.loads_once = true;
+    invocation->loader.awaits_end = invocation->options.wait;
     if (loader_new(&loader, &invocation->loader, error) < 0)
         return -1;
     bool must_choose = invocation->operands.count == 0 && !invocation->loader.source.split;
     int result = must_choose ? choose_two_runs(invocation, loader, error) : 0;
-    if (result == 0)
+    if (result == 0 && invocation->options.wait)
+        result = wait_and_compare(&comparison, loader, invocation, error);
+    else if (result == 0)
         result = compare_arms(&comparison, loader, invocation, &invocation->operands, error);
     Report report = output_request(invocation, comparison);
     report.marks = marks;

@@ -7,7 +7,7 @@
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "loader/repeats.h"
-#include "model/arm_syntax.h"
+#include "model/job_list.h"
 #include "sources/demo/demo.h"
 #include "sources/files/files.h"
 #include "sources/files/mounts.h"
@@ -27,9 +27,8 @@ typedef struct Drafting {
     Error *error;
 } Drafting;
 
-static bool is_path(const char *text, void *payload)
+bool draft_is_path(const char *text)
 {
-    (void)payload;
     return strcmp(text, "-") == 0 || files_is_in_archive(text) ||
            (file_exists(text) && strcmp(text, DEMO_SOURCE) != 0);
 }
@@ -42,7 +41,8 @@ static bool is_lookup(const char *part)
 /* Also keeps `log:a=b.txt` in one piece. */
 static bool is_whole(const char *text, void *payload)
 {
-    return is_path(text, payload) || (text_starts_with(text, "log:") && file_exists(text + 4));
+    (void)payload;
+    return draft_is_path(text) || (text_starts_with(text, "log:") && file_exists(text + 4));
 }
 
 static void add_execution(Drafting *drafting, Trial *trial, const Execution *execution)
@@ -206,9 +206,9 @@ static int add_trial(Drafting *drafting, const Strings *parts)
     bool is_alone = parts->count == 1;
     LIST_EACH (part, parts) {
         int found = 0;
-        if (is_path(*part, NULL) && snapshot_is_file(*part))
+        if (draft_is_path(*part) && snapshot_is_file(*part))
             found = add_snapshot(drafting, &trial, *part, is_alone) < 0 ? -1 : 1;
-        else if (is_path(*part, NULL))
+        else if (draft_is_path(*part))
             found = LIST_PUSH(drafting->arena, &paths, *part);
         else if (loader_use_sources(drafting->loader, drafting->error) < 0)
             return -1;
@@ -247,15 +247,20 @@ static void name_draft(Draft *draft, Arena *arena, const ArmSyntax *syntax)
     draft->long_name = syntax->name ? syntax->name : name_after(arena, plain, syntax);
 }
 
-int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error)
+int draft_parse(ArmSyntax *syntax, Arena *arena, const char *text, Error *error)
 {
-    Arena *arena = &evidence->shared.arena;
     /* Not echoed: a URL may hold a password. */
     if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
         return error_set(error, ERROR_USAGE,
                          "a server or the demo is a source, not an arm; give it with --source");
-    ArmSyntax syntax;
-    if (arm_parse(&syntax, arena, text, (WholeText){is_whole, NULL}, error) < 0)
+    return arm_parse(syntax, arena, text, (WholeText){is_whole, NULL}, error);
+}
+
+int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error)
+{
+    Arena *arena = &evidence->shared.arena;
+    ArmSyntax syntax = {0};
+    if (draft_parse(&syntax, arena, text, error) < 0)
         return -1;
     *draft = (Draft){.arm.spec = arena_strdup(arena, text)};
     name_draft(draft, arena, &syntax);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/state.h"
+#include "model/arm_syntax.h"
 
 /* An arm before its series are pooled. */
 typedef struct Draft {
@@ -9,6 +10,10 @@ typedef struct Draft {
     const char *long_name; /* for when its name is another arm's too */
     LIST(const SeriesSet *) series;
 } Draft;
+
+int draft_parse(ArmSyntax *syntax, Arena *arena, const char *text, Error *error);
+/* Whether a part of an arm names files, which no source is asked for. */
+bool draft_is_path(const char *text);
 
 /* Everything that the draft points to is held by `evidence`. */
 int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error);

@@ -2,27 +2,54 @@
 
 #include "base/os/file.h"
 #include "loader/reads.h"
+#include "model/job_list.h"
 #include "sources/files/source.h"
+#include "sources/held.h"
 
 #include <string.h>
 
-/* The executions of one job add up to one earlier run. One without a job is a run by itself. */
-static void add_jobs(Draft *history, Evidence *evidence, const Executions *executions)
+static bool is_source(const char *text)
+{
+    return file_exists(text) && !loader_is_stream(text) && !snapshot_is_file(text);
+}
+
+bool history_is_arm(const char *text)
+{
+    return text && strcmp(text, "none") != 0 && !is_source(text);
+}
+
+/* One submission of a job adds up to one earlier run. An execution without a job is one by itself.
+ */
+static int add_jobs(Draft *history, Evidence *evidence, const Executions *executions, Error *error)
 {
     Arena *arena = &evidence->shared.arena;
-    Map by_job = {0};
-    LIST_EACH (execution, executions) {
-        const char *job = (*execution)->root_job[0] ? (*execution)->root_job : (*execution)->id;
-        size_t index = map_get(&by_job, job);
-        if (index == MAP_MISSING) {
-            index = history->arm.trials.count;
-            if (!LIST_PUSH(arena, &history->arm.trials, (Trial){0}))
-                return;
-            map_put(arena, &by_job, job, index);
-        }
-        if (shared_hold(evidence, *execution))
-            LIST_PUSH(arena, &history->arm.trials.items[index].executions, *execution);
+    JobList *list = SHARED_NEW(JobList);
+    RunList *runs = list ? shared_new_held(list, sizeof *runs) : NULL;
+    if (!runs) {
+        shared_release(list);
+        return error_no_memory(error);
     }
+    held_list_runs(runs, executions);
+    run_list_sort(runs);
+    job_list_fill(list, runs, NULL);
+    for (size_t i = list->jobs.count; i-- > 0;) {
+        Trial trial = {0};
+        LIST_EACH (run, &list->jobs.items[i].runs)
+            if (shared_hold(evidence, executions->items[run->listed_as]))
+                LIST_PUSH(arena, &trial.executions, executions->items[run->listed_as]);
+        LIST_PUSH(arena, &history->arm.trials, trial);
+    }
+    arena->failed |= list->shared.arena.failed || runs->shared.arena.failed;
+    shared_release(list);
+    return arena_check(arena, error);
+}
+
+int history_take_found(Draft *history, Draft *baseline, Evidence *evidence, const Results *found,
+                       Error *error)
+{
+    *history = (Draft){.arm = {.name = "history", .spec = ""}};
+    strings_add_all(&evidence->shared.arena, &baseline->arm.notes, &found->notes);
+    return add_jobs(history, evidence, &found->executions, error);
 }
 
 static int add_executions(Draft *history, Evidence *evidence, Source *source, const Strings *ids,
@@ -33,7 +60,7 @@ static int add_executions(Draft *history, Evidence *evidence, Source *source, co
         return error_no_memory(error);
     int result = source->ops->fetch(found, source, ids, error);
     if (result == 0)
-        add_jobs(history, evidence, &found->executions);
+        result = add_jobs(history, evidence, &found->executions, error);
     shared_release(found);
     return result;
 }
@@ -137,9 +164,8 @@ int history_resolve(Draft *history, Evidence *evidence, Loader *loader, const Dr
     const char *text = loader->history;
     if (!text || strcmp(text, "none") == 0)
         return 0;
-    bool is_source = file_exists(text) && !loader_is_stream(text) && !snapshot_is_file(text);
-    int result = is_source ? add_source(history, evidence, loader, error)
-                           : draft_resolve(history, evidence, loader, text, error);
+    int result = is_source(text) ? add_source(history, evidence, loader, error)
+                                 : draft_resolve(history, evidence, loader, text, error);
     if (result < 0)
         return error_prefix(error, "--history");
     Arena *arena = &evidence->shared.arena;

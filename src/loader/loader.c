@@ -1,10 +1,12 @@
 #include "loader/loader.h"
 
 #include "loader/draft.h"
+#include "loader/ending.h"
 #include "loader/history.h"
 #include "loader/reads.h"
 #include "loader/sources.h"
 #include "loader/split.h"
+#include "loader/wants.h"
 
 #include "base/os/timestamp.h"
 
@@ -19,6 +21,7 @@ int loader_new(Loader **out, const LoaderOptions *options, Error *error)
     loader->options = options->source;
     loader->history = options->history;
     loader->watches = !options->loads_once;
+    loader->awaits_end = options->awaits_end;
     loader->label = "";
     loader->has_default_source = options->sources.count == 0;
     strings_add_all(&loader->arena, &loader->addresses, &options->sources);
@@ -43,6 +46,7 @@ void loader_free(Loader *loader)
     LIST_EACH (read, &loader->reads)
         shared_release(read->object);
     shared_release(loader->evidence);
+    buffer_free(&loader->awaited);
     arena_free(&loader->arena);
     free(loader);
 }
@@ -55,6 +59,16 @@ const char *loader_label(const Loader *loader)
 double loader_poll_seconds(const Loader *loader)
 {
     return loader->poll_seconds;
+}
+
+const char *loader_awaited(const Loader *loader)
+{
+    return buffer_text(&loader->awaited);
+}
+
+bool loader_may_yet_find(const Loader *loader)
+{
+    return loader->may_yet_find;
 }
 
 static int pool_series(Draft *draft, Evidence *evidence, Error *error)
@@ -158,18 +172,23 @@ static bool is_unchanged(const Loader *loader, const Evidence *fresh)
 }
 
 /* Makes `fresh` the loader's evidence, unless that is the same already. */
-static int load_arms(Evidence *fresh, Loader *loader, const Strings *arms, Error *error)
+static int load_arms(Evidence *fresh, Wants *wants, Loader *loader, const Strings *arms,
+                     Error *error)
 {
     Draft *drafts = ARENA_NEW(&fresh->shared.arena, Draft, arms->count + 1);
     if (!drafts)
         return error_no_memory(error);
     loader->label = "files";
+    if (wants_prepare(wants, &fresh->shared.arena, loader, arms, error) < 0)
+        return -1;
     for (size_t i = 0; i < arms->count; i++)
         if (draft_resolve(&drafts[i], fresh, loader, arms->items[i], error) < 0)
             return -1;
     Draft *history = &drafts[arms->count];
     bool is_alone = arms->count == 1 && !loader->options.split;
     if (!is_alone && history_resolve(history, fresh, loader, drafts, arms->count, error) < 0)
+        return -1;
+    if (wants->history && history_take_found(history, drafts, fresh, wants->history, error) < 0)
         return -1;
     record_arguments(fresh, loader, arms);
     if (is_unchanged(loader, fresh))
@@ -197,12 +216,19 @@ static int load_snapshot(const Evidence **out, Loader *loader, const char *path,
 static int load(const Evidence **out, Loader *loader, const Strings *arms, Error *error)
 {
     loader->poll_seconds = 0;
+    loader->may_yet_find = false;
+    buffer_free(&loader->awaited);
     if (arms->count == 1 && !loader->options.split && snapshot_is_file(arms->items[0]))
         return load_snapshot(out, loader, arms->items[0], error);
     Evidence *fresh = SHARED_NEW(Evidence);
     if (!fresh)
         return error_no_memory(error);
-    int result = load_arms(fresh, loader, arms, error);
+    Wants wants = {0};
+    int result = load_arms(fresh, &wants, loader, arms, error);
+    if (result == 0 && loader->awaits_end) {
+        ending_describe(&loader->awaited, loader->evidence, &wants, timestamp_now());
+        result = buffer_check(&loader->awaited, error);
+    }
     shared_release(fresh);
     if (result < 0) {
         /* Whatever was missing or broken may mend. */

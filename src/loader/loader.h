@@ -14,6 +14,7 @@ typedef struct LoaderOptions {
     Strings sources;      /* copied; when empty, the current folder */
     SourceOptions source; /* its texts are borrowed */
     const char *history;  /* borrowed: the text of --history, or NULL */
+    bool awaits_end;      /* a server is also asked whether jobs go on; see loader_awaited */
     bool loads_once;      /* skips noting how files look, which only a reload needs */
 } LoaderOptions;
 
@@ -27,6 +28,10 @@ void loader_free(Loader *loader);
 const char *loader_label(const Loader *loader);
 /* Seconds that are polite between two reloads of what was last asked for; 0 if it cannot change. */
 double loader_poll_seconds(const Loader *loader);
+/* With `awaits_end`: what of the last load has yet to end, in a few words; "" when all has. */
+const char *loader_awaited(const Loader *loader);
+/* Whether the last load failed for want of a job or of rows that a server may still get. */
+bool loader_may_yet_find(const Loader *loader);
 
 /* The newest `pages` pages of runs, newest first. Finding none is an error, except on a server. */
 int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error);

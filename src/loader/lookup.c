@@ -71,18 +71,15 @@ static void take_rowless(Lookup *lookup, const char *id, const Strings *log)
 {
     /* The same objects make the same evidence, so a reload keeps the one that it had. */
     const Execution *known = loaded_before(lookup, id);
-    if (known && known->stages.count == 0 && known->logs.count == log->count) {
+    if (known && isnan(known->as_of) && known->stages.count == 0 &&
+        known->logs.count == log->count) {
         take(lookup, known);
         return;
     }
-    Execution *execution = shared_new_held(lookup->found, sizeof *execution);
+    Execution *execution = execution_new_rowless(lookup->found, id);
     if (!execution)
         return;
     Arena *arena = &execution->shared.arena;
-    execution_set_id(execution, id);
-    execution->root_job = execution->coordinator_job = "";
-    execution->input_shards = execution->updated = execution->as_of = NAN;
-    execution->started = execution_id_time(id);
     LIST_EACH (line, log)
         LIST_PUSH(arena, &execution->logs, log_line_copy(arena, &(LogLine){NAN, .text = *line}));
     lookup->arena->failed |= arena->failed;
@@ -167,10 +164,21 @@ static const char *suggestion(Lookup *lookup, IdMatch match, const char *text)
     return names.count ? "; `abscope runs` lists those there are" : "";
 }
 
+/* Returns whether the loader waits for what it has not found. */
+static bool note_absence(Lookup *lookup)
+{
+    Loader *loader = lookup->loader;
+    LIST_EACH (source, &loader->sources)
+        loader->may_yet_find |= loader->awaits_end && loader_is_server(*source);
+    return loader->may_yet_find;
+}
+
 static int not_found(Lookup *lookup, IdMatch match, const char *text)
 {
     const Loader *loader = lookup->loader;
-    const char *hint = suggestion(lookup, match, text);
+    /* Whoever waits for it would pay for a suggestion at every look. */
+    bool is_awaited = (match == MATCH_JOB || execution_stamp(text)) && note_absence(lookup);
+    const char *hint = is_awaited ? "" : suggestion(lookup, match, text);
     const char *place = loader->has_default_source ? "the current folder" : loader->sources_label;
     if (!*hint && loader->has_default_source)
         hint = "; --source says where to look";
@@ -306,9 +314,11 @@ static int take_log(Lookup *lookup, const char *part)
     if (fetch(lookup, &renamed) < 0)
         return -1;
     lost = with_unseen_stamps(lookup, &ids);
-    if (lost.count == ids.count)
+    if (lost.count == ids.count) {
+        note_absence(lookup);
         return error_set(lookup->error, ERROR_NOT_FOUND, "%s: %s has no rows for %s", part,
                          lookup->loader->sources_label, some_of(lookup->arena, &lost));
+    }
     if (lost.count > 0)
         take_lost(lookup, &lost, text);
     return 0;

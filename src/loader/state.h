@@ -1,6 +1,7 @@
 /* What a loader keeps between two loads. Only the files of this folder look inside it. */
 #pragma once
 
+#include "base/memory/buffer.h"
 #include "model/evidence.h"
 #include "sources/source.h"
 
@@ -20,6 +21,9 @@ typedef struct Loader {
     const char *history;    /* see LoaderOptions */
     Source *history_source; /* when that names files */
     bool watches;
+    bool awaits_end;
+    Buffer awaited;
+    bool may_yet_find;
 
     bool is_open;
     LIST(Source *) sources;

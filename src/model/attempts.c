@@ -41,6 +41,11 @@ static int compare_samples(const void *left, const void *right)
                         (double[]){b->shard, b->time, b->bytes}, 3);
 }
 
+void memory_samples_sort(MemorySamples *samples)
+{
+    LIST_SORT(samples, compare_samples);
+}
+
 static bool has_ended(const Attempt *attempt)
 {
     return attempt->status == STATUS_END || attempt->status == STATUS_FAILED;
@@ -103,5 +108,5 @@ void attempts_reduce(Stage *stage, Arena *arena, PendingStage *pending)
     LIST_SORT(&pending->workers, compare_workers);
     reduce_workers(stage, arena, pending);
     LIST_SORT(&stage->attempts, compare_attempts);
-    LIST_SORT(&stage->samples, compare_samples);
+    memory_samples_sort(&stage->samples);
 }

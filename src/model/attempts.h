@@ -29,5 +29,8 @@ typedef struct PendingStage {
     LIST(PendingWorker) workers;
 } PendingStage;
 
+/* By shard, then time. */
+void memory_samples_sort(MemorySamples *samples);
+
 /* Fills in the stage's attempts and samples. Sorts the pending worker rows. */
 void attempts_reduce(Stage *stage, Arena *arena, PendingStage *pending);

@@ -118,6 +118,18 @@ void execution_set_id(Execution *execution, const char *id)
     execution->heard = execution->job_ended = NAN;
 }
 
+Execution *execution_new_rowless(void *owner, const char *id)
+{
+    Execution *execution = shared_new_held(owner, sizeof *execution);
+    if (!execution)
+        return NULL;
+    execution_set_id(execution, id);
+    execution->root_job = execution->coordinator_job = "";
+    execution->input_shards = execution->updated = execution->as_of = NAN;
+    execution->started = execution_id_time(id);
+    return execution;
+}
+
 LogLine log_line_copy(Arena *arena, const LogLine *line)
 {
     return (LogLine){line->time, line->level, arena_strdup(arena, line->key ? line->key : ""),

@@ -144,6 +144,8 @@ void execution_ids_in_text(Strings *ids, Arena *arena, const char *text);
 
 /* Begins a zeroed execution: copies the id in, and takes the pipeline's name from it. */
 void execution_set_id(Execution *execution, const char *id);
+/* One that is known only by its id, and that `owner` holds. NULL when memory runs out. */
+Execution *execution_new_rowless(void *owner, const char *id);
 
 LogLine log_line_copy(Arena *arena, const LogLine *line);
 /* Whether this is the driver's line on an execution that it is about to run again. */

@@ -31,8 +31,7 @@ static bool repeats(const Run *run, const Run *earlier)
  */
 static bool is_new_submission(const Run *run, const Job *job)
 {
-    double ended = job->runs.items[0].job_ended;
-    if (!isnan(ended) && ended < run->time)
+    if (job->ended < run->time)
         return true;
     if (!(run->time - job->updated > LONG_PAUSE))
         return false;
@@ -69,6 +68,7 @@ static Job begin_job(Arena *arena, const Run *first)
                  .arm = arm_of(arena, first),
                  .started = first->time,
                  .updated = NAN,
+                 .ended = NAN,
                  .cpu = NAN,
                  .mem_peak = NAN};
 }
@@ -76,6 +76,7 @@ static Job begin_job(Arena *arena, const Run *first)
 static void add_run(Job *job, Arena *arena, const Run *run)
 {
     job->updated = fmax(job->updated, fmax(run->time, run->updated));
+    job->ended = fmin(job->ended, run->job_ended);
     job->cpu = run_add_cpu(job->cpu, run->cpu);
     job->mem_peak = fmax(job->mem_peak, run->mem_peak);
     job->failures += run->state == RUN_FAILED || run->state == RUN_STOPPED;
@@ -202,6 +203,13 @@ int job_keep_submission(Executions *executions, double time, bool outlines, Erro
     bool failed = list->shared.arena.failed || runs->shared.arena.failed;
     shared_release(list);
     return failed ? error_no_memory(error) : 0;
+}
+
+const char *job_root(Arena *arena, const char *job)
+{
+    const char *name = *job ? strchr(job + 1, '/') : NULL;
+    const char *child = name ? strchr(name + 1, '/') : NULL;
+    return child ? arena_strndup(arena, job, (size_t)(child - job)) : job;
 }
 
 const char *job_parse_name(double *time, Arena *arena, const char *text)

@@ -11,6 +11,7 @@ typedef struct Job {
     RunState state;
     double started;
     double updated;
+    double ended; /* by Iris's record, or NAN */
     double cpu;
     double mem_peak;
     size_t failures;   /* the executions that failed or stopped */
@@ -40,5 +41,7 @@ const Job *job_list_baseline(const JobList *list, const Job *job);
  */
 int job_keep_submission(Executions *executions, double time, bool outlines, Error *error);
 
+/* "/user/name" for any job under it. */
+const char *job_root(Arena *arena, const char *job);
 /* Takes "/user/name@20260715-050040" apart. The time is NAN for a name alone. */
 const char *job_parse_name(double *time, Arena *arena, const char *text);

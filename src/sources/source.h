@@ -32,6 +32,39 @@ typedef enum IdMatch {
     MATCH_JOB, /* executions whose root or coordinator job it is, or that its log names */
 } IdMatch;
 
+typedef enum WantKind {
+    WANT_ID, /* as MATCH_ID */
+    WANT_EXACT_ID,
+    WANT_MENTION, /* an id in running text, whose pipeline's name may be wrong */
+    WANT_JOB,
+} WantKind;
+
+/* Iris reports on a job every 30 seconds, so after this long it is gone. */
+#define JOB_SILENCE_SECONDS 120
+
+/* Times that say whether a job goes on. Each may be NAN. */
+typedef struct JobLife {
+    double logged; /* its last log line */
+    double alive;  /* Iris's last report on it */
+    double ended;  /* by Iris's record */
+} JobLife;
+
+typedef struct Want {
+    WantKind kind;
+    const char *text;
+    bool is_baseline; /* it is of the baseline's first trial */
+    JobLife life;     /* the source fills it in for a job */
+} Want;
+
+/* All that one load will ask a source for. */
+typedef struct Wants {
+    LIST(Want) all;
+    bool follows_jobs; /* their `life` is needed */
+    bool wants_history;
+    /* Filled in: earlier executions with the baseline's work. Borrowed until the next load. */
+    const Results *history;
+} Wants;
+
 typedef struct Source Source;
 
 /* Lists are appended to in the arena of their owner. Finding nothing is no error. */
@@ -43,6 +76,11 @@ typedef struct SourceOps {
      * pages of jobs. Jobs that do not match `search`, which may be NULL, may be left out.
      */
     int (*list_jobs)(RunList *list, Source *source, const char *search, size_t pages, Error *error);
+    /*
+     * Optional: gets all that is wanted at once, and only what is new since the last call. Until
+     * the next one, find_ids and fetch answer from that where they can.
+     */
+    int (*prepare)(Wants *wants, Source *source, Error *error);
     int (*find_ids)(Strings *ids, Arena *arena, Source *source, IdMatch match, const char *text,
                     Error *error);
     /*

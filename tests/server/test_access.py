@@ -78,11 +78,11 @@ def test_each_credential_goes_in_its_own_header(proxy, abscope):
 
 @pytest.mark.parametrize("status", [401, 302])
 def test_an_expired_token_is_renewed(proxy, abscope, status):
-    proxy.intercept = lambda _: len(proxy.requests) == 5 and Reply(status)
+    proxy.intercept = lambda _: len(proxy.requests) == 1 and Reply(status)
     comparison = abscope.compare("--source", proxy.url, "--token-command", COUNTING, A, B)
     assert map_change(comparison) == -0.5
     tokens = sent(proxy, "Proxy-Authorization")
-    assert (set(tokens[:5]), set(tokens[5:])) == ({"Bearer token-1"}, {"Bearer token-2"})
+    assert (set(tokens[:1]), set(tokens[1:])) == ({"Bearer token-1"}, {"Bearer token-2"})
 
 
 def test_a_login_page_is_not_followed_and_the_token_is_renewed_only_once(proxy, abscope):

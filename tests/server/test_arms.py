@@ -112,9 +112,12 @@ def test_every_query_is_filtered_on_an_id_a_job_or_a_time(proxy, old_finelog, ab
     scans = [
         scan
         for request in proxy.requests
-        for scan in re.findall(r'FROM (?:log|"zephyr\.\w+")(.{0,40})', request.sql)
+        for scan in re.findall(r'FROM (?:log|"[\w.]+")(.*?)(?=FROM|$)', request.sql)
     ]
-    bounded = r" WHERE \(?(prefix\(|ends_with\()?(execution_id|root_job_id|key|ts >=|epoch_ms >=)"
+    bounded = (
+        r" WHERE (\(*(prefix\(|ends_with\()?(execution_id|root_job_id|task_id|key)"
+        r"|(.* AND )?\(*(ts|epoch_ms|timestamp_ms) >=)"
+    )
     assert len(scans) > 20
     assert [scan for scan in scans if not re.match(bounded, scan)] == []
 
@@ -130,13 +133,13 @@ def test_whole_ids_and_jobs_are_found_by_a_tables_key_or_in_bounded_time(
     scans = [
         scan
         for request in proxy.requests
-        for scan in re.findall(r'FROM (log|"zephyr\.\w+") ?(.*?)(?=FROM|$)', request.sql)
+        for scan in re.findall(r'FROM (log|"[\w.]+") ?(.*?)(?=FROM|$)', request.sql)
     ]
-    keys = {"log": "key", '"zephyr.execution"': "root_job_id"}
+    keys = {"log": "key", '"zephyr.execution"': "root_job_id", '"iris.task_event"': "task_id"}
 
     def is_bounded(table, rest):
-        by_key = re.match(rf"WHERE \(?(prefix\()?{keys.get(table, 'execution_id')}\b", rest)
-        return by_key or re.search(r"(WHERE|AND) \(?(ts|epoch_ms) (>=|<) ", rest)
+        by_key = re.match(rf"WHERE \(*(prefix\()?{keys.get(table, 'execution_id')}\b", rest)
+        return by_key or re.search(r"(WHERE|AND) \(*(ts|epoch_ms|timestamp_ms) (>=|<) ", rest)
 
     assert len(scans) > 20
     assert [scan for scan in scans if not is_bounded(*scan)] == []

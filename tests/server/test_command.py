@@ -1,20 +1,11 @@
 """`finelog:NAME`, which runs the user's own command."""
 
 import shlex
-import sys
 
 import pytest
 
-from support.finelog_cases import A, B, C, two_runs, without
-from support.program import ROOT
+from support.finelog_cases import COMMAND_ENV, A, B, C, through, two_runs, without
 from support.synthetic import MAP
-
-ENV = {"PYTHONPATH": str(ROOT / "tests")}
-
-
-def through(server, max_rows=100_000):
-    words = [sys.executable, "-m", "support.finelog_command", server.url, str(max_rows)]
-    return "--source", "finelog:marin", "--finelog-command", shlex.join(words)
 
 
 def test_gives_what_http_gives(finelog, abscope):
@@ -27,14 +18,14 @@ def test_gives_what_http_gives(finelog, abscope):
     without("attempt_id", rows.worker)
     finelog.write(rows)
     arms = (A, "job:/user/$(it's)")
-    comparison = abscope.compare(*through(finelog), *arms, env=ENV)
+    comparison = abscope.compare(*through(finelog), *arms, env=COMMAND_ENV)
     assert comparison == abscope.compare("--source", finelog.url, *arms)
     assert comparison["failures"][0]["cause"] == "memory"
 
 
 def test_a_result_past_its_row_limit_is_split(old_finelog, abscope):
     old_finelog.write(two_runs())
-    comparison = abscope.compare(*through(old_finelog, max_rows=15), A, B, env=ENV)
+    comparison = abscope.compare(*through(old_finelog, max_rows=15), A, B, env=COMMAND_ENV)
     assert comparison == abscope.compare("--source", old_finelog.url, A, B)
 
 
@@ -66,7 +57,7 @@ def test_the_timeout_is_passed_on_to_a_release_that_takes_it(old_finelog, abscop
     answer = ":" if knows_the_flag else refusal
     script = f'case $5 in --timeout) echo "$6" >>given; {answer};; esac; exec {command} "$@"'
     wrapper = shlex.join(["sh", "-c", script, "finelog"])
-    assert A in abscope("runs", *flags, wrapper, "--timeout=90.5", env=ENV, status=0).stdout
+    assert A in abscope("runs", *flags, wrapper, "--timeout=90.5", env=COMMAND_ENV, status=0).stdout
     given = (abscope.folder / "given").read_text().split()
     assert set(given) == {"90.5"} and (len(given) > 1) == knows_the_flag
 

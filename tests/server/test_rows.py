@@ -71,7 +71,8 @@ def test_clean_attempts_never_travel_as_raw_rows(proxy, old_finelog, open_source
     old_finelog.write(two_runs())  # every row again, as forwarding may do
     stage = open_source(proxy.url)("fetch", A)[A]["stages"][MAP]
     assert [attempt[4] for attempt in stage["attempts"]] == list(CPUS)
-    (sql,) = (r.sql for r in proxy.requests if 'FROM "zephyr.worker"' in r.sql)
+    sql = [r.sql for r in proxy.requests if 'FROM "zephyr.worker"' in r.sql][-1]
+    assert not any("JOIN" in request.sql for request in proxy.requests)
     assert len(old_finelog.client.query(sql)) == 2 * len(CPUS)
 
 

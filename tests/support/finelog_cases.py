@@ -1,14 +1,19 @@
 """Synthetic runs for the server tests, and a way to see what a source makes of them."""
 
 import json
+import shlex
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from support.program import BUILD, environment
+from support.finelog_process import FinelogServer
+from support.finelog_proxy import Proxy
+from support.program import BUILD, ROOT, environment
 from support.synthetic import MAP, REDUCE, Rows
 
 A, B, C = (f"20260715-050000-{digit * 8}" for digit in "abc")
+COMMAND_ENV = {"PYTHONPATH": str(ROOT / "tests")}
 CPUS = (10.0, 12.0, 11.0, 13.0, 10.5, 12.5, 11.5, 13.5)
 
 
@@ -30,6 +35,12 @@ def two_runs() -> Rows:
 def map_change(comparison: dict) -> float:
     (row,) = (row for row in comparison["stages"] if row["stage"] == MAP)
     return round(row["cpu_pct"], 9)
+
+
+def through(server: FinelogServer | Proxy, max_rows: int = 100_000) -> tuple[str, ...]:
+    """The flags that reach a server through a stand-in for the command. It needs COMMAND_ENV."""
+    words = [sys.executable, "-m", "support.finelog_command", server.url, str(max_rows)]
+    return "--source", "finelog:marin", "--finelog-command", shlex.join(words)
 
 
 def without(column: str, rows: Sequence[dict]) -> None:

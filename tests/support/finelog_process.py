@@ -67,10 +67,13 @@ class FinelogServer:
 
     def write(self, rows: Rows) -> None:
         """Stores the rows that were added since the last call. Stage rows go last, as in Zephyr."""
-        for table in ("execution", "worker", "log", "stage"):
-            listed = getattr(rows, table)
+        for table in ("execution", "shuffle", "worker", "log", "stage", "task_event", "task_state"):
+            listed = getattr(rows, table, None)
+            if listed is None:
+                continue
             _, written = self._written.get(id(listed), (listed, 0))
-            self.client.write(table, listed[written:])
+            name = f"iris.{table}" if table.startswith("task_") else table
+            self.client.write(name, listed[written:])
             # Holding the list keeps its id from being used again.
             self._written[id(listed)] = (listed, len(listed))
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import urllib.request
+import uuid
 
 import pyarrow as pa
 
@@ -18,7 +19,12 @@ COLUMN_TYPES = {
     pa.float64(): "FLOAT64",
     pa.timestamp("ms"): "TIMESTAMP_MS",
 }
-TEXT_COLUMNS = ("_id", "_name", "_json", "status")
+TEXT_COLUMNS = ("_id", "_uid", "name", "_json", "status", "type", "reason", "message")
+KEY_COLUMNS = {
+    "zephyr.execution": "root_job_id",
+    "iris.task_event": "task_id",
+    "iris.task_state": "root_job_id",
+}
 FLOAT_COLUMNS = ("cpu_", "elapsed", "item_rate", "byte_rate")
 ROWS_PER_WRITE = 50_000
 
@@ -70,12 +76,27 @@ class FinelogClient:
         ]
         self.call(LOGS, "PushLogs", {"key": key, "entries": entries})
 
+    def push_counters(self, job: str, run: str, epoch_ms: int, **values: float) -> None:
+        """Sends gauges as a coordinator does. Only the current server takes them."""
+        record = {"kind": "gauge", "timestamp_ms": epoch_ms, "unit": "", "attributes": {"run": run}}
+        body = {
+            "version": 1,
+            "batch_id": str(uuid.uuid4()),
+            "resource": {"service": "zephyr", "attributes": {"job_id": job, "run_id": job}},
+            "records": [record | {"name": name, "value": value} for name, value in values.items()],
+        }
+        headers = {"Content-Type": "application/json", "Idempotency-Key": body["batch_id"]}
+        request = urllib.request.Request(
+            f"{self.url}/v1/telemetry", json.dumps(body).encode(), headers
+        )
+        self._opener.open(request, timeout=120).close()
+
     def write_table(self, namespace: str, table: pa.Table) -> None:
         columns = [
             {"name": f.name, "type": f"COLUMN_TYPE_{COLUMN_TYPES[f.type]}", "nullable": True}
             for f in table.schema
         ]
-        key = "root_job_id" if namespace == "zephyr.execution" else "execution_id"
+        key = KEY_COLUMNS.get(namespace, "execution_id")
         schema = {"columns": columns, "keyColumn": key}
         self.call(STATS, "RegisterTable", {"namespace": namespace, "schema": schema})
         self._append(namespace, table)
@@ -87,11 +108,17 @@ class FinelogClient:
             self.call(STATS, "WriteRows", body)
 
     def write(self, table: str, rows: list[dict]) -> None:
-        """Stores rows of "stage", "worker", "execution" or "log", in their order."""
+        """Stores rows of "log", of one of Zephyr's tables such as "stage", or of "iris.NAME"."""
         if table == "log":
             # The current server takes a second over each write, and PushLogs holds only one key.
             self._append("log", pa.Table.from_pylist(rows, LOG_SCHEMA))
         elif rows:
             names = dict.fromkeys(name for row in rows for name in row)
             schema = pa.schema((name, column_type(name)) for name in names)
-            self.write_table(f"zephyr.{table}", pa.Table.from_pylist(rows, schema))
+            if table == "iris.task_event":
+                schema = schema.set(
+                    list(names).index("attempt_id"), pa.field("attempt_id", "int64")
+                )
+            self.write_table(
+                table if "." in table else f"zephyr.{table}", pa.Table.from_pylist(rows, schema)
+            )

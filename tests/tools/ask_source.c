@@ -1,9 +1,11 @@
 /*
  * Keeps one source open, a server or a folder, and answers each line of standard input with a line
  * of JSON. Words are separated by tabs:  list PAGES | fetch ID... | shard ID STAGE INDEX
+ * These two go through a loader:  load ARM... | jobs PAGES SEARCH
  */
 #include "base/json/writer.h"
 #include "base/text/text.h"
+#include "loader/loader.h"
 #include "sources/files/source.h"
 #include "sources/finelog/finelog.h"
 
@@ -50,6 +52,10 @@ static void write_stage(JsonWriter *json, const Stage *stage)
                       attempt->mem_last, attempt->mem_peak);
     json_end_array(json);
     write_samples(json, &stage->samples);
+    json_begin_array(json, "inputs");
+    LIST_EACH (input, &stage->inputs)
+        WRITE_FIGURES(json, NULL, input->shard, input->rows, input->bytes, input->sources);
+    json_end_array(json);
     json_end_object(json);
 }
 
@@ -59,6 +65,15 @@ static void write_execution(JsonWriter *json, const Execution *execution)
     json_write_string(json, "state", run_state_name(execution_state(execution)));
     json_write_strings(json, "notes", &execution->notes);
     write_logs(json, &execution->logs);
+    json_write_bool(json, "waiting", execution_is_waiting(execution));
+    json_begin_object(json, "counters");
+    LIST_EACH (counter, &execution->counters)
+        json_write_number(json, counter->name, counter->value);
+    json_end_object(json);
+    json_begin_array(json, "events");
+    LIST_EACH (event, &execution->events)
+        json_write_string(json, NULL, event->reason);
+    json_end_array(json);
     json_begin_object(json, "stages");
     LIST_EACH (stage, &execution->stages)
         write_stage(json, stage);
@@ -113,17 +128,78 @@ static int answer_shard(JsonWriter *json, Source *source, const char **words, Er
     return status;
 }
 
-static int answer(JsonWriter *json, Source *source, const Strings *words, Error *error)
+static void write_trials(JsonWriter *json, const Arm *arm)
+{
+    json_begin_array(json, NULL);
+    LIST_EACH (trial, &arm->trials) {
+        json_begin_object(json, NULL);
+        LIST_EACH (execution, &trial->executions)
+            write_execution(json, *execution);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* The arms, and then any history. */
+static int answer_load(JsonWriter *json, Loader *loader, const Strings *arms, Error *error)
+{
+    const Evidence *evidence;
+    if ((arms->count == 1 ? loader_load_alone(&evidence, loader, arms->items[0], error)
+                          : loader_load(&evidence, loader, arms, error)) < 0)
+        return -1;
+    json_begin_array(json, "arms");
+    LIST_EACH (arm, &evidence->arms)
+        write_trials(json, arm);
+    json_end_array(json);
+    json_begin_array(json, "history");
+    if (evidence->arms.items[0].history)
+        write_trials(json, evidence->arms.items[0].history);
+    json_end_array(json);
+    shared_release(evidence);
+    return 0;
+}
+
+static int answer_jobs(JsonWriter *json, Loader *loader, const char **words, Error *error)
+{
+    const JobList *list;
+    if (loader_list_jobs(&list, loader, words[1], strtoul(words[0], NULL, 10), error) < 0)
+        return -1;
+    json_write_bool(json, "has_older", list->has_older);
+    json_begin_array(json, "jobs");
+    LIST_EACH (job, &list->jobs) {
+        const Job *baseline = job_list_baseline(list, job);
+        json_begin_object(json, NULL);
+        json_write_string(json, "name", job->name);
+        json_write_string(json, "owner", job->owner);
+        json_write_string(json, "arm", job->arm);
+        json_write_string(json, "state", run_state_name(job->state));
+        json_write_number(json, "executions", (double)job->runs.count);
+        json_write_number(json, "failures", (double)job->failures);
+        json_write_number(json, "cpu", job->cpu);
+        json_write_string(json, "baseline", baseline ? baseline->name : NULL);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    shared_release(list);
+    return 0;
+}
+
+static int answer(JsonWriter *json, Source *source, Loader *loader, const Strings *words,
+                  Error *error)
 {
     Strings rest = {words->items + 1, words->count - 1, words->count - 1};
     if (strcmp(words->items[0], "list") == 0)
         return answer_list(json, source, rest.items[0], error);
+    if (strcmp(words->items[0], "load") == 0)
+        return answer_load(json, loader, &rest, error);
+    if (strcmp(words->items[0], "jobs") == 0)
+        return answer_jobs(json, loader, rest.items, error);
     if (strcmp(words->items[0], "shard") == 0)
         return answer_shard(json, source, rest.items, error);
     return answer_fetch(json, source, &rest, error);
 }
 
-static void serve(Source *source)
+static void serve(Source *source, Loader *loader)
 {
     char *request = NULL;
     size_t size = 0;
@@ -135,7 +211,7 @@ static void serve(Source *source)
         JsonWriter json = {.out = &line};
         Error error;
         json_begin_object(&json, NULL);
-        if (answer(&json, source, &words, &error) < 0)
+        if (answer(&json, source, loader, &words, &error) < 0)
             json_write_string(&json, "error", error.message);
         json_end_object(&json);
         printf("%.*s\n", (int)strcspn(buffer_text(&line), "\n"), buffer_text(&line));
@@ -159,7 +235,10 @@ int main(int count, char **arguments)
         (void)fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    serve(source);
+    Loader *loader = NULL;
+    if (loader_new(&loader, &(LoaderOptions){.sources = {&address, 1, 1}}, &error) == 0)
+        serve(source, loader);
+    loader_free(loader);
     source->ops->free(source);
     curl_global_cleanup();
     return 0;

@@ -20,6 +20,8 @@ typedef struct SqlValue {
 typedef enum Refusal {
     REFUSAL_NONE,
     REFUSAL_NO_TABLE,
+    REFUSAL_NO_COLUMN,
+    REFUSAL_QUERY, /* any other fault that the server finds with the query */
     REFUSAL_TOO_LARGE,
     REFUSAL_TOO_SLOW,
 } Refusal;
@@ -52,8 +54,14 @@ static inline bool sql_value_shard(int *shard, const SqlValue *value)
     return is_index;
 }
 
-/* finelog has no code of its own for a table that nothing was written to yet. */
-static inline bool message_says_no_table(const char *message)
+#define NO_COLUMN_WORDS "No field named "
+
+/* finelog has no code of its own for a table that nothing was written to yet, or for a column. */
+static inline Refusal refusal_of_query(const char *message)
 {
-    return strstr(message, "table '") && strstr(message, "' not found");
+    if (strstr(message, "table '") && strstr(message, "' not found"))
+        return REFUSAL_NO_TABLE;
+    if (strstr(message, NO_COLUMN_WORDS))
+        return REFUSAL_NO_COLUMN;
+    return strstr(message, "query failed: ") ? REFUSAL_QUERY : REFUSAL_NONE;
 }

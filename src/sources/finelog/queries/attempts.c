@@ -6,7 +6,12 @@
  */
 #include "sources/finelog/queries/attempts.h"
 
-#include "sources/finelog/queries/scan.h"
+#include "base/text/number.h"
+#include "sources/finelog/queries/schema.h"
+
+#include <inttypes.h>
+
+#define UNREADABLE "worker rows without a stage, a shard or a known status were left out"
 
 #define GROUP "execution_id, stage_name, shard_idx, attempt"
 #define WITH_ATTEMPT                                                                               \
@@ -38,22 +43,15 @@ enum {
     ROW_BYTES,
     ROW_MEMORY,
     ROW_PEAK,
-    GROUP_STARTED,
-    ROW_SEQ = GROUP_STARTED,
-    ROW_COLUMNS,
+    ROW_SEQ,
+    GROUP_STARTED, /* of a group alone */
 };
 
-typedef struct Reduction {
-    RowSet *rows;
-    Arena arena;
-    Map tangled_groups;
-    Strings tangled_ids; /* once for each group */
-} Reduction;
-
-static const char *groups_sql(Server *server, const char *filter)
+static const char *groups_sql(Server *server, const Question *question, const char *filter)
 {
+    const Reduction *reduction = question->payload;
     /* clang-format off */
-    return arena_printf(
+    const char *groups = arena_printf(
         &server->scratch,
         "SELECT execution_id, stage_name, shard_idx, "
         "CASE WHEN " IS_TANGLED " THEN attempt END AS tangled, "
@@ -62,14 +60,24 @@ static const char *groups_sql(Server *server, const char *filter)
         LAST("items") " AS last_items, "
         LAST("bytes_processed") " AS last_bytes, "
         LAST("mem_current_bytes") " FILTER (WHERE mem_current_bytes > 0) AS last_memory, "
-        "max(mem_peak_bytes) AS peak, min(ts) AS started FROM " WITH_ATTEMPT " GROUP BY " GROUP,
-        server->from[TABLE_WORKER], filter);
+        "max(mem_peak_bytes) AS peak, max(seq) AS last_seq, min(ts) AS started "
+        "FROM " WITH_ATTEMPT " GROUP BY " GROUP,
+        schema_table(server, TABLE_WORKER), filter);
     /* clang-format on */
+    if (reduction->since == 0)
+        return groups;
+    /* A shard comes whole, since a new row can change what its other rows mean. */
+    return arena_printf(
+        &server->scratch,
+        "SELECT * EXCLUDE (newest) FROM (SELECT *, max(last_seq) OVER (PARTITION BY "
+        "execution_id, stage_name, shard_idx) AS newest FROM (%s)) "
+        "WHERE newest > %.0f",
+        groups, reduction->since);
 }
 
-static const char *tangled_rows_sql(Server *server, const char *filter)
+static const char *tangled_rows_sql(Server *server, const Question *question, const char *filter)
 {
-    const char *from = server->from[TABLE_WORKER];
+    const char *from = schema_table(server, question->table);
     return arena_printf(&server->scratch,
                         "SELECT " GROUP ", step, ts, cpu_time_total, items, bytes_processed, "
                         "mem_current_bytes, mem_peak_bytes, seq "
@@ -86,6 +94,12 @@ static const char *group_key(Arena *arena, const SqlValue *row)
                         sql_value_text(&row[ROW_ATTEMPT]));
 }
 
+static ShortText shard_key(const char *id, const char *stage, double shard)
+{
+    uint64_t hash = hash_bytes(hash_bytes(HASH_START, id, strlen(id) + 1), stage, strlen(stage));
+    return short_printf("%" PRIx64 " %.0f", hash, shard);
+}
+
 static bool read_status(RowStatus *status, const SqlValue *row)
 {
     static const RowStatus steps[] = {STATUS_START, STATUS_RUNNING, STATUS_END, STATUS_FAILED};
@@ -98,15 +112,21 @@ static bool read_status(RowStatus *status, const SqlValue *row)
 
 static void note_unreadable(RowSet *rows, const SqlValue *row)
 {
-    row_set_add_note(rows, sql_value_text(&row[ROW_ID]),
-                     "worker rows without a stage, a shard or a known status were left out");
+    row_set_add_note(rows, sql_value_text(&row[ROW_ID]), UNREADABLE);
 }
 
 static void take_group(const SqlValue *row, void *payload)
 {
     Reduction *reduction = payload;
-    Arena *arena = &reduction->arena;
+    Arena *arena = reduction->arena;
     const char *id = sql_value_text(&row[ROW_ID]);
+    Watched *watched = reduction->watch ? watch_find(reduction->watch, id) : NULL;
+    if (watched)
+        watched->worker_seq = fmax(watched->worker_seq, row[ROW_SEQ].number);
+    if (reduction->replaces) {
+        ShortText key = shard_key(id, sql_value_text(&row[ROW_STAGE]), row[ROW_SHARD].number);
+        map_add(arena, &reduction->shards, arena_strdup(arena, key.text));
+    }
     Attempt attempt = {
         .started = row[GROUP_STARTED].number,
         .updated = row[ROW_TIME].number,
@@ -131,7 +151,7 @@ static void take_tangled_row(const SqlValue *row, void *payload)
 {
     Reduction *reduction = payload;
     /* One that became tangled since the first query is in the RowSet already. */
-    if (map_get(&reduction->tangled_groups, group_key(&reduction->arena, row)) == MAP_MISSING)
+    if (map_get(&reduction->tangled_groups, group_key(reduction->arena, row)) == MAP_MISSING)
         return;
     WorkerRow worker = {
         .attempt_id = row[ROW_ATTEMPT].text,
@@ -150,21 +170,48 @@ static void take_tangled_row(const SqlValue *row, void *payload)
         note_unreadable(reduction->rows, row);
 }
 
-int attempts_fetch(RowSet *rows, Server *server, const char *const *ids, size_t count, Error *error)
+static Question question_about(Reduction *reduction, const Strings *ids)
 {
-    if (!server->from[TABLE_WORKER])
-        return 0;
-    Reduction reduction = {.rows = rows};
-    SqlScan groups = {groups_sql, take_group, &reduction, ROW_COLUMNS, .splits_by_shard = true};
-    SqlScan raw = {tangled_rows_sql, take_tangled_row, &reduction, ROW_COLUMNS,
-                   .splits_by_shard = true};
-    int status = scan_run(&groups, server, ids, count, error);
-    Strings tangled = {0};
-    strings_add_all(&reduction.arena, &tangled, &reduction.tangled_ids);
-    if (status == 0)
-        status = scan_run(&raw, server, tangled.items, tangled.count, error);
-    if (status == 0)
-        status = arena_check(&reduction.arena, error);
-    arena_free(&reduction.arena);
-    return status;
+    return (Question){TABLE_WORKER,
+                      .key = "execution_id",
+                      .items = *ids,
+                      .shard_column = "shard_idx",
+                      .payload = reduction,
+                      .need = reduction->need,
+                      .failure = reduction->failure};
+}
+
+void attempts_ask(QueryBatch *batch, Reduction *reduction, const Strings *ids)
+{
+    Question question = question_about(reduction, ids);
+    question.columns = "ttntnsnnnnnns";
+    question.sql = groups_sql;
+    question.take = take_group;
+    question.sizes = reduction->sizes;
+    batch_add(batch, question);
+}
+
+void attempts_ask_tangled(QueryBatch *batch, Reduction *reduction)
+{
+    Strings ids = {0};
+    strings_add_all(&batch->server->scratch, &ids, &reduction->tangled_ids);
+    Question question = question_about(reduction, &ids);
+    question.columns = "ttntnsnnnnnn";
+    question.sql = tangled_rows_sql;
+    question.take = take_tangled_row;
+    question.repeats_filter = true;
+    batch_add(batch, question);
+}
+
+void attempts_keep(Reduction *reduction, const Execution *before)
+{
+    LIST_EACH (stage, &before->stages) {
+        LIST_EACH (attempt, &stage->attempts) {
+            ShortText key = shard_key(before->id, stage->name, attempt->shard);
+            if (map_get(&reduction->shards, key.text) == MAP_MISSING)
+                row_set_add_attempt(reduction->rows, before->id, stage->name, attempt);
+        }
+    }
+    if (strings_contain(&before->notes, UNREADABLE))
+        row_set_add_note(reduction->rows, before->id, UNREADABLE);
 }

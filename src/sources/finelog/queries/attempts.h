@@ -1,7 +1,26 @@
 /* Brings in zephyr.worker, reduced by the server to about one row an attempt. */
 #pragma once
 
-#include "sources/finelog/queries/server.h"
+#include "sources/finelog/queries/batch.h"
+#include "sources/finelog/queries/watch.h"
 
-int attempts_fetch(RowSet *rows, Server *server, const char *const *ids, size_t count,
-                   Error *error);
+/* Only `rows` and `arena` need values to begin with. */
+typedef struct Reduction {
+    RowSet *rows;
+    Arena *arena;
+    Need need;
+    const char **failure;
+    const Map *sizes;
+    Watch *watch;  /* is told how far each execution's rows have been read; may be NULL */
+    bool replaces; /* an earlier load had these executions */
+    double since;  /* above 0, only the shards that have a row with a higher `seq` are asked for */
+    Map shards;    /* those that then came */
+    Map tangled_groups;
+    Strings tangled_ids; /* once for each group */
+} Reduction;
+
+void attempts_ask(QueryBatch *batch, Reduction *reduction, const Strings *ids);
+/* Follows the answer to that, and usually has nothing to ask. */
+void attempts_ask_tangled(QueryBatch *batch, Reduction *reduction);
+/* Adds the attempts of an earlier load, for the shards that did not come again. */
+void attempts_keep(Reduction *reduction, const Execution *before);

@@ -1,39 +1,63 @@
 #include "sources/finelog/queries/detail.h"
 
 #include "base/os/timestamp.h"
-#include "sources/finelog/queries/logs.h"
+#include "sources/finelog/queries/schema.h"
 #include "sources/finelog/queries/sql.h"
 
-enum { SAMPLE_SHARD, SAMPLE_TIME, SAMPLE_BYTES, SAMPLE_COLUMNS };
-enum { MOST_SAMPLED_SHARDS = 64 };
+#include <sys/param.h>
+
+/* Many failures share the room for samples. */
+enum { MOST_SAMPLED_SHARDS = 64, FEWEST_SAMPLED_SHARDS = 2, SAMPLED_SHARDS_IN_ALL = 1024 };
+enum { MOST_FAILURES = 600 };
 
 /* Seconds around the rows in which their log lines fall. */
 #define LEAD 2
 #define TRAIL 2
 #define FAILURE_TRAIL 60
 
-static int fetch_samples(MemorySamples *samples, Arena *arena, Server *server, const char *id,
-                         const char *stage, const Strings *shards, Error *error)
+static const char *samples_sql(Server *server, const Question *question, const char *wanted)
 {
-    Arena *scratch = &server->scratch;
-    if (!server->from[TABLE_WORKER] || !shards->count)
-        return 0;
-    const char *sql = arena_printf(
-        scratch,
-        "SELECT DISTINCT shard_idx, ts, mem_current_bytes FROM %s WHERE execution_id = %s "
-        "AND stage_name = %s AND shard_idx IN (%s) AND mem_current_bytes > 0 "
-        "ORDER BY shard_idx, ts, mem_current_bytes",
-        server->from[TABLE_WORKER], sql_text(scratch, id), sql_text(scratch, stage),
-        strings_join(scratch, shards, ", "));
-    if (server_query(server, SAMPLE_COLUMNS, sql, error) < 0)
-        return -1;
-    for (size_t i = 0; i < server->answer.rows; i++) {
-        const SqlValue *row = answer_row(&server->answer, i);
-        MemorySample sample = {.time = row[SAMPLE_TIME].number, .bytes = row[SAMPLE_BYTES].number};
-        if (sql_value_shard(&sample.shard, &row[SAMPLE_SHARD]))
-            LIST_PUSH(arena, samples, sample);
+    return arena_printf(
+        &server->scratch,
+        "SELECT DISTINCT request, shard_idx, ts, mem_current_bytes FROM (VALUES %s) AS "
+        "sought(request, id, stage, shards) JOIN (SELECT execution_id, stage_name, shard_idx, ts, "
+        "mem_current_bytes FROM %s WHERE %s AND mem_current_bytes > 0) AS samples "
+        "ON execution_id = id AND stage_name = stage "
+        "AND strpos(shards, concat(' ', shard_idx, ' ')) > 0",
+        wanted, schema_table(server, TABLE_WORKER), question->bound);
+}
+
+static void take_sample(const SqlValue *row, void *payload)
+{
+    enum { REQUEST, SHARD, TIME, BYTES };
+    const Details *details = payload;
+    double index = row[REQUEST].number;
+    MemorySample sample = {.time = row[TIME].number, .bytes = row[BYTES].number};
+    if (index >= 0 && index < (double)details->samples.count &&
+        sql_value_shard(&sample.shard, &row[SHARD])) {
+        const SampleRequest *request = &details->samples.items[(size_t)index];
+        LIST_PUSH(request->arena, request->samples, sample);
     }
-    return 0;
+}
+
+static void ask_samples(QueryBatch *batch, Details *details)
+{
+    Arena *arena = &batch->server->scratch;
+    size_t share = SAMPLED_SHARDS_IN_ALL / MAX(details->samples.count, 1);
+    Strings wanted = {0}, ids = {0};
+    for (size_t i = 0; i < details->samples.count; i++) {
+        const SampleRequest *request = &details->samples.items[i];
+        Strings shards = request->shards;
+        shards.count = MIN(shards.count, MAX(share, FEWEST_SAMPLED_SHARDS));
+        strings_add(arena, &ids, "%s", request->id);
+        LIST_PUSH(arena, &wanted,
+                  arena_printf(arena, "(%zu, %s, %s, ' %s ')", i, sql_text(arena, request->id),
+                               sql_text(arena, request->stage), strings_join(arena, &shards, " ")));
+    }
+    if (wanted.count > 0)
+        batch_add(batch, (Question){TABLE_WORKER, "nnsn", .sql = samples_sql, .items = wanted,
+                                    .bound = sql_in(arena, "execution_id", &ids),
+                                    .take = take_sample, .payload = details, .need = NEED_WANTED});
 }
 
 static int compare_most_telling(const void *left, const void *right)
@@ -47,78 +71,138 @@ static int compare_most_telling(const void *left, const void *right)
     return a->shard - b->shard;
 }
 
-/* A stopped stage can have thousands of shards in flight. */
-static Strings failed_shards(Arena *arena, const Stage *stage)
-{
-    LIST(Attempt) unfinished = {0};
-    LIST_EACH (attempt, &stage->attempts)
-        if (attempt->status != STATUS_END)
-            LIST_PUSH(arena, &unfinished, *attempt);
-    LIST_SORT(&unfinished, compare_most_telling);
-    Strings shards = {0};
-    LIST_EACH (attempt, &unfinished)
-        if (shards.count < MOST_SAMPLED_SHARDS)
-            strings_add(arena, &shards, "%d", attempt->shard);
-    return shards;
-}
-
 static bool is_failure(RunState state)
 {
     return state == RUN_FAILED || state == RUN_STOPPED;
 }
 
-static double stage_start(const Stage *stage)
+/* An attempt without a final row was lost if its shard was tried again, or its stage is over. */
+static bool has_failed(const Stage *stage, const Attempt *attempt, RunState state)
 {
-    double start = stage->has_row ? stage->row.time - fmax(stage->row.elapsed, 0) : NAN;
-    LIST_EACH (attempt, &stage->attempts)
-        start = fmin(start, attempt->started);
-    return start;
+    bool is_retried = attempt != LIST_LAST(&stage->attempts) && attempt[1].shard == attempt->shard;
+    return attempt->status == STATUS_FAILED ||
+           (attempt->status != STATUS_END && (is_retried || is_failure(state)));
 }
 
-/* A busy server may give up on its log, and the figures are whole without it. */
-static int add_logs(Execution *execution, Server *server, double from, Error *error)
+/* A stopped stage can have thousands of shards in flight. */
+static Strings failed_shards(Arena *arena, const Stage *stage, RunState state)
+{
+    LIST(Attempt) failed = {0};
+    LIST_EACH (attempt, &stage->attempts)
+        if (has_failed(stage, attempt, state))
+            LIST_PUSH(arena, &failed, *attempt);
+    LIST_SORT(&failed, compare_most_telling);
+    Strings shards = {0};
+    LIST_EACH (attempt, &failed)
+        if (shards.count < MOST_SAMPLED_SHARDS)
+            strings_add(arena, &shards, "%d", attempt->shard);
+    return shards;
+}
+
+Trouble detail_trouble(const Execution *execution)
+{
+    Trouble trouble = {NAN, NAN, 0};
+    RunState whole = execution_state(execution);
+    if (is_failure(whole)) {
+        /* A lost worker is noticed minutes after its last row. */
+        trouble.from = execution->updated;
+        trouble.until = trouble.from + (whole == RUN_STOPPED ? SILENCE_SECONDS : FAILURE_TRAIL);
+    }
+    double failed = 0, retried = 0;
+    LIST_EACH (stage, &execution->stages) {
+        RunState state = execution_stage_state(execution, stage);
+        if (is_failure(state) && stage->has_row)
+            trouble.from = fmin(trouble.from, stage->row.time - fmax(stage->row.elapsed, 0));
+        LIST_EACH (attempt, &stage->attempts) {
+            /* A failed shard's samples are worth another look when its retry starts or ends. */
+            if (attempt > stage->attempts.items && attempt[-1].shard == attempt->shard)
+                retried += attempt->status >= STATUS_END ? 2 : 1;
+            if (!is_failure(state) && !has_failed(stage, attempt, state))
+                continue;
+            bool is_lost = attempt->status < STATUS_END && !is_failure(whole);
+            trouble.from = fmin(trouble.from, attempt->started);
+            trouble.until =
+                fmax(trouble.until, attempt->updated + (is_lost ? SILENCE_SECONDS : FAILURE_TRAIL));
+            failed++;
+        }
+    }
+    trouble.from = isnan(trouble.until) ? NAN : trouble.from - LEAD;
+    double figures[] = {trouble.from, trouble.until, failed, retried, whole};
+    trouble.key = hash_bytes(HASH_START, figures, sizeof figures);
+    return trouble;
+}
+
+void detail_want(Details *details, Execution *execution)
+{
+    Arena *scratch = &details->logs.server->scratch, *arena = &execution->shared.arena;
+    Trouble trouble = detail_trouble(execution);
+    if (isnan(trouble.from))
+        return;
+    if (details->executions.count == MOST_FAILURES) {
+        strings_add(arena, &execution->notes, "logs are fetched for only %d executions at once",
+                    MOST_FAILURES);
+        return;
+    }
+    LIST_PUSH(scratch, &details->executions, execution);
+    LIST_PUSH(scratch, &details->logs.requests,
+              (LogRequest){execution, trouble.from, trouble.until, .arena = arena});
+    LIST_EACH (stage, &execution->stages) {
+        Strings shards = failed_shards(scratch, stage, execution_stage_state(execution, stage));
+        if (shards.count > 0)
+            LIST_PUSH(scratch, &details->samples,
+                      (SampleRequest){execution->id, stage->name, shards, &stage->samples, arena});
+    }
+}
+
+void detail_keep(Execution *execution, const Execution *before)
 {
     Arena *arena = &execution->shared.arena;
-    /* A lost worker is noticed minutes after its last row. */
-    double trail = execution_state(execution) == RUN_STOPPED ? SILENCE_SECONDS : FAILURE_TRAIL;
-    LogRequest request = {execution, from - LEAD, execution->updated + trail};
-    LogExcerpt excerpt = {0};
-    if (logs_fetch(&excerpt, arena, server, &request, error) < 0) {
-        if (server->answer.refusal == REFUSAL_NONE)
-            return -1;
-        strings_add(arena, &execution->notes, "the log of %s is missing: %s", execution->id,
-                    error->message);
+    LIST_EACH (line, &before->logs)
+        LIST_PUSH(arena, &execution->logs, log_line_copy(arena, line));
+    strings_add_all(arena, &execution->notes, &before->notes);
+    LIST_EACH (stage, &execution->stages) {
+        const Stage *earlier = execution_stage(before, stage->name);
+        for (size_t i = 0; earlier && i < earlier->samples.count; i++)
+            LIST_PUSH(arena, &stage->samples, earlier->samples.items[i]);
     }
-    if (excerpt.is_cut)
-        strings_add(arena, &execution->notes, "the log of %s is long: lines before %s are left out",
-                    execution->id, timestamp_short(excerpt.whole_from).text);
-    execution->logs = excerpt.lines;
+}
+
+int detail_ask(QueryBatch *batch, Details *details, Error *error)
+{
+    size_t asked = batch->questions.count;
+    logs_ask_jobs(batch, &details->logs);
+    if (batch->questions.count > asked && batch_run(batch, error) < 0)
+        return -1;
+    logs_ask_lines(batch, &details->logs);
+    ask_samples(batch, details);
     return 0;
 }
 
-int detail_add_to_failure(Execution *execution, Server *server, Error *error)
+/* A busy server may give up on its log, and the figures are whole without it. */
+void detail_finish(Details *details)
 {
-    Arena *arena = &execution->shared.arena;
-    double from = is_failure(execution_state(execution)) ? execution->updated : NAN;
-    LIST_EACH (stage, &execution->stages) {
-        /* Those that came with raw rows may be only a part of their shard's. */
-        stage->samples = (MemorySamples){0};
-        if (!is_failure(execution_stage_state(execution, stage)))
-            continue;
-        from = fmin(from, stage_start(stage));
-        Strings shards = failed_shards(&server->scratch, stage);
-        if (fetch_samples(&stage->samples, arena, server, execution->id, stage->name, &shards,
-                          error) < 0)
-            return -1;
+    LIST_EACH (request, &details->samples)
+        memory_samples_sort(request->samples);
+    for (size_t i = 0; i < details->executions.count; i++) {
+        Execution *execution = details->executions.items[i];
+        Arena *arena = &execution->shared.arena;
+        double whole_from;
+        execution->logs = logs_take(&whole_from, &details->logs, &details->logs.requests.items[i]);
+        if (details->logs.failure && execution->logs.count == 0)
+            strings_add(arena, &execution->notes, "the log of %s is missing: %s", execution->id,
+                        details->logs.failure);
+        if (!isnan(whole_from))
+            strings_add(arena, &execution->notes,
+                        "the log of %s is long: lines before %s are left out", execution->id,
+                        timestamp_short(whole_from).text);
     }
-    return add_logs(execution, server, from, error) < 0 ? -1 : arena_check(arena, error);
 }
 
 int detail_of_shard(ShardDetail *detail, Server *server, const Execution *execution,
                     const Stage *stage, int shard, Error *error)
 {
     Arena *arena = &detail->shared.arena;
-    LogRequest request = {execution, NAN, NAN};
+    LogRequest request = {execution, NAN, NAN, .arena = arena};
     LIST_EACH (attempt, &stage->attempts) {
         if (attempt->shard != shard)
             continue;
@@ -126,13 +210,18 @@ int detail_of_shard(ShardDetail *detail, Server *server, const Execution *execut
         request.from = fmin(request.from, attempt->started - LEAD);
         request.until = fmax(request.until, attempt->updated + trail);
     }
-    Strings shards = {0};
-    strings_add(&server->scratch, &shards, "%d", shard);
-    LogExcerpt excerpt = {0};
-    const char *id = execution->id;
-    if (fetch_samples(&detail->samples, arena, server, id, stage->name, &shards, error) < 0 ||
-        logs_fetch(&excerpt, arena, server, &request, error) < 0)
+    SampleRequest samples = {execution->id, stage->name, {0}, &detail->samples, arena};
+    strings_add(&server->scratch, &samples.shards, "%d", shard);
+    bool has_time = !isnan(request.from) && !isnan(request.until);
+    Details details = {.logs = {server, .requests = {&request, has_time, 1}},
+                       .samples = {&samples, 1, 1}};
+    QueryBatch batch = {.server = server};
+    if (detail_ask(&batch, &details, error) < 0 || batch_run(&batch, error) < 0)
         return -1;
-    detail->logs = excerpt.lines;
+    if (details.logs.failure)
+        return error_set(error, ERROR_UNAVAILABLE, "%s", details.logs.failure);
+    double whole_from;
+    memory_samples_sort(&detail->samples);
+    detail->logs = logs_take(&whole_from, &details.logs, &request);
     return arena_check(arena, error);
 }

@@ -1,177 +1,174 @@
 #include "sources/finelog/queries/ids.h"
 
 #include "base/os/timestamp.h"
-#include "sources/finelog/queries/logs.h"
+#include "sources/finelog/queries/batch.h"
+#include "sources/finelog/queries/schema.h"
 #include "sources/finelog/queries/sql.h"
-
-#define STAMP_PATTERN "[0-9]{8}-[0-9]{6}-[0-9a-fA-F]+"
 
 #define WINDOW_GROWTH 8
 #define MOST_NARROWINGS 4
-#define RECENT_DAYS 7
+#define RECENT_DAYS 30
 
-/* Ids from every table whose filter is not NULL, newest first. */
-static int query_ids(Strings *ids, Server *server, const char *const filters[TABLE_COUNT],
-                     size_t limit, Error *error)
+enum { JOBS_PER_PAGE = 50, EXECUTIONS_PER_PAGE = 5000 };
+
+typedef struct RankedId {
+    const char *id;
+    double rank; /* from 1 for the newest */
+    double newest;
+} RankedId;
+
+typedef struct Ranking {
+    Arena *arena;
+    const char *search;
+    size_t ranks; /* how many to ask for */
+    size_t rows;
+    LIST(RankedId) ids;
+} Ranking;
+
+static void take_ranked(const SqlValue *row, void *payload)
+{
+    Ranking *ranking = payload;
+    LIST_PUSH(ranking->arena, &ranking->ids,
+              (RankedId){arena_strdup(ranking->arena, sql_value_text(row)), row[1].number,
+                         row[2].number});
+}
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const RankedId *a = left, *b = right;
+    int order = compare_figures(a->rank, b->rank);
+    if (order == 0)
+        order = compare_figures(b->newest, a->newest);
+    return order ? order : strcmp(a->id, b->id);
+}
+
+/* Each execution's job and newest row, from the tables that have a filter; NULL if none is there.
+ */
+static const char *executions_sql(Server *server, const char *const filters[TABLE_COUNT])
 {
     Arena *arena = &server->scratch;
     Strings parts = {0};
-    for (size_t table = 0; table < TABLE_COUNT; table++)
-        if (server->from[table] && filters[table])
-            strings_add(arena, &parts, "SELECT execution_id, ts FROM %s WHERE %s",
-                        server->from[table], filters[table]);
-    if (!parts.count)
-        return 0;
-    const char *sql = arena_printf(
-        arena,
-        "SELECT execution_id FROM (SELECT execution_id, max(ts) AS newest FROM (%s) "
-        "WHERE execution_id <> '' GROUP BY execution_id) ORDER BY newest DESC, execution_id%s",
-        strings_join(arena, &parts, " UNION ALL "),
-        limit ? arena_printf(arena, " LIMIT %zu", limit) : "");
-    return server_query_texts(ids, server, sql, error);
+    for (ServerTable table = 0; table < TABLE_COUNT; table++)
+        if (filters[table] && schema_table(server, table))
+            strings_add(arena, &parts, "SELECT execution_id, %s AS job, ts FROM %s WHERE %s",
+                        table == TABLE_EXECUTION ? "root_job_id" : "''",
+                        schema_table(server, table), filters[table]);
+    if (parts.count == 0)
+        return NULL;
+    return arena_printf(arena,
+                        "(SELECT execution_id, max(job) AS job, max(ts) AS newest FROM (%s) "
+                        "WHERE execution_id <> '' GROUP BY execution_id)",
+                        strings_join(arena, &parts, " UNION ALL "));
 }
 
-static int query_window(Strings *ids, Server *server, double from, double until, size_t limit,
-                        Error *error)
+static const char *window_sql(Server *server, const Question *question, const char *filter)
 {
-    Arena *arena = &server->scratch;
-    const char *filter = arena_printf(arena, "ts >= %s", sql_time(arena, from));
-    if (isfinite(until))
-        filter = arena_printf(arena, "%s AND ts < %s", filter, sql_time(arena, until));
-    return query_ids(ids, server, (const char *[]){filter, filter, filter}, limit, error);
+    const Ranking *ranking = question->payload;
+    const char *executions = executions_sql(
+        server, (const char *[TABLE_COUNT]){
+                    [TABLE_STAGE] = filter, [TABLE_WORKER] = filter, [TABLE_EXECUTION] = filter});
+    if (!executions)
+        return NULL;
+    return arena_printf(&server->scratch,
+                        "SELECT execution_id, 1 AS place, newest FROM %s "
+                        "ORDER BY newest DESC, execution_id LIMIT %zu",
+                        executions, ranking->rows);
+}
+
+/* These queries choose their own tables, and the log is one that every server has. */
+static int rank(QueryBatch *batch, Ranking *ranking, Question question, Error *error)
+{
+    question.table = TABLE_LOG;
+    question.columns = "tns";
+    question.take = take_ranked;
+    question.payload = ranking;
+    batch_add(batch, question);
+    int status = batch_run(batch, error);
+    LIST_SORT(&ranking->ids, compare_ranked);
+    return status;
 }
 
 /* Walks back through ever longer windows, so that a busy server never scans its whole past. */
-int ids_newest(Strings *ids, bool *has_older, Server *server, size_t wanted, Error *error)
+int ids_newest(Strings *ids, RunList *list, Server *server, size_t wanted, Error *error)
 {
+    Arena *arena = &server->scratch;
+    QueryBatch batch = {.server = server};
     Map seen = {0};
     double now = floor(timestamp_now());
     double until = INFINITY;
     double span = SECONDS_A_DAY;
     for (int narrowings = 0; until > 0 && ids->count <= wanted;) {
-        Strings found = {0};
+        Ranking found = {arena, .rows = wanted + 1};
         double from = fmax(fmin(until, now) - span, 0);
-        if (query_window(&found, server, from, until, wanted + 1, error) < 0) {
-            if (server->answer.refusal != REFUSAL_TOO_SLOW || ++narrowings > MOST_NARROWINGS)
+        const char *window = arena_printf(arena, "ts >= %s", sql_time(arena, from));
+        if (isfinite(until))
+            window = arena_printf(arena, "%s AND ts < %s", window, sql_time(arena, until));
+        if (rank(&batch, &found, (Question){.sql = window_sql, .bound = window}, error) < 0) {
+            if (batch.refusal != REFUSAL_TOO_SLOW || ++narrowings > MOST_NARROWINGS)
                 return -1;
             span = ceil(span / WINDOW_GROWTH);
             continue;
         }
-        LIST_EACH (id, &found)
-            if (map_add(&server->scratch, &seen, *id))
-                LIST_PUSH(&server->scratch, ids, *id);
+        LIST_EACH (ranked, &found.ids)
+            if (map_add(arena, &seen, ranked->id))
+                LIST_PUSH(arena, ids, ranked->id);
         until = from;
-        if (!narrowings || !found.count)
+        if (!narrowings || !found.ids.count)
             span *= WINDOW_GROWTH;
     }
-    *has_older = ids->count > wanted;
-    if (*has_older)
+    list->has_older |= ids->count > wanted;
+    if (ids->count > wanted)
         ids->count = wanted;
     return 0;
 }
 
-/*
- * No index finds a suffix. The small tables are read whole for it, but old worker rows only as a
- * last resort: they alone know an execution that never ended a stage.
- */
-int ids_matching(Strings *ids, Server *server, const char *text, Error *error)
+/* Only the small tables are read whole. Worker rows add the executions that have no other yet. */
+static const char *jobs_sql(Server *server, const Question *question, const char *filter)
 {
     Arena *arena = &server->scratch;
-    const char *quoted = sql_text(arena, text);
-    const char *recently = sql_time(arena, timestamp_now() - RECENT_DAYS * SECONDS_A_DAY);
-    const char *same = arena_printf(arena, "execution_id = %s", quoted);
-    const char *starts = arena_printf(arena, "prefix(execution_id, %s)", quoted);
-    const char *ends = arena_printf(arena, "ends_with(execution_id, %s)", quoted);
-    const char *alike = arena_printf(arena, "%s OR %s", starts, ends);
-    const char *const tries[][TABLE_COUNT] = {
-        {[TABLE_STAGE] = same, [TABLE_WORKER] = same},
-        {
-            [TABLE_STAGE] = alike,
-            [TABLE_WORKER] = arena_printf(arena, "%s OR (%s AND ts >= %s)", starts, ends, recently),
-            [TABLE_EXECUTION] = alike,
-        },
-        {[TABLE_WORKER] = arena_printf(arena, "%s AND ts < %s", ends, recently)},
-    };
-    for (size_t i = 0; i < COUNT_OF(tries) && !ids->count; i++)
-        if (query_ids(ids, server, tries[i], 0, error) < 0)
+    const Ranking *ranking = question->payload;
+    const char *filters[TABLE_COUNT] = {[TABLE_STAGE] = filter, [TABLE_EXECUTION] = filter};
+    if (!schema_table(server, TABLE_EXECUTION))
+        filters[TABLE_WORKER] = arena_printf(
+            arena, "ts >= %s",
+            sql_time(arena, floor(timestamp_now() / SECONDS_A_DAY - 1) * SECONDS_A_DAY));
+    const char *executions = executions_sql(server, filters);
+    if (!executions)
+        return NULL;
+    const char *search = sql_text(arena, ranking->search ? ranking->search : "");
+    return arena_printf(
+        arena,
+        "SELECT * FROM (SELECT execution_id, dense_rank() OVER (ORDER BY latest DESC, entry) AS "
+        "place, newest FROM (SELECT execution_id, entry, newest, max(newest) OVER (PARTITION BY "
+        "entry) AS latest, max(strpos(lower(entry), lower(%s)) + strpos(lower(execution_id), "
+        "lower(%s))) OVER (PARTITION BY entry) AS hits FROM (SELECT execution_id, newest, "
+        "coalesce(nullif(job, ''), execution_id) AS entry FROM %s)) WHERE hits > 0) "
+        "WHERE place <= %zu ORDER BY place, newest DESC, execution_id LIMIT %zu",
+        search, search, executions, ranking->ranks, ranking->rows);
+}
+
+int ids_of_newest_jobs(Strings *ids, RunList *list, Server *server, const char *search,
+                       size_t pages, Error *error)
+{
+    Arena *arena = &server->scratch;
+    QueryBatch batch = {.server = server};
+    Ranking found = {arena, search, pages * JOBS_PER_PAGE + 1, .rows = pages * EXECUTIONS_PER_PAGE};
+    Question question = {.sql = jobs_sql, .bound = "true"};
+    if (rank(&batch, &found, question, error) < 0) {
+        question.bound = arena_printf(
+            arena, "ts >= %s", sql_time(arena, timestamp_now() - RECENT_DAYS * SECONDS_A_DAY));
+        if (batch.refusal != REFUSAL_TOO_SLOW || rank(&batch, &found, question, error) < 0)
             return -1;
-    return 0;
-}
-
-/*
- * In running text, what precedes a stamp may not be its pipeline's name: the tables know. An id
- * that left no rows is kept, so that its absence is noticed.
- */
-static int correct_names(Strings *ids, Server *server, const Strings *named, Error *error)
-{
-    Arena *arena = &server->scratch;
-    Strings spellings = {0};
-    LIST_EACH (id, named) {
-        LIST_PUSH(arena, &spellings, *id);
-        LIST_PUSH(arena, &spellings, execution_stamp(*id));
+        strings_add(&list->shared.arena, &list->notes,
+                    "the server is slow, so only the jobs of the last %d days are listed",
+                    RECENT_DAYS);
     }
-    const char *filter = sql_in(arena, "execution_id", spellings.items, spellings.count);
-    const char *const filters[TABLE_COUNT] = {[TABLE_STAGE] = filter, [TABLE_WORKER] = filter};
-    Strings stored = {0};
-    if (query_ids(&stored, server, filters, 0, error) < 0)
-        return -1;
-    strings_add_all(arena, ids, &stored);
-    Map stamps = {0};
-    LIST_EACH (id, ids)
-        if (execution_stamp(*id))
-            map_add(arena, &stamps, execution_stamp(*id));
-    LIST_EACH (id, named)
-        if (map_add(arena, &stamps, execution_stamp(*id)))
-            LIST_PUSH(arena, ids, *id);
+    /* The last job is left for the next page when it is one too many, or may be cut short. */
+    double last = found.ids.count ? LIST_LAST(&found.ids)->rank : 0;
+    bool has_older = last >= (double)found.ranks || found.ids.count >= found.rows;
+    list->has_older |= has_older;
+    LIST_EACH (ranked, &found.ids)
+        if (!has_older || ranked->rank < last || last == 1)
+            LIST_PUSH(arena, ids, ranked->id);
     return 0;
-}
-
-/* A job's log can have 200,000 lines, so the server cuts out the stretches that hold ids. */
-static int ids_in_log(Strings *ids, Server *server, const char *job, Error *error)
-{
-    Arena *arena = &server->scratch;
-    const char *sql =
-        arena_printf(arena,
-                     "SELECT stretch FROM (SELECT stretch, min(epoch_ms) AS first_seen FROM "
-                     "(SELECT regexp_match(data, '([A-Za-z0-9-]*" STAMP_PATTERN
-                     "(?:.*" STAMP_PATTERN ")?)')[1] AS stretch, epoch_ms FROM log WHERE %s) "
-                     "WHERE stretch IS NOT NULL GROUP BY stretch) ORDER BY first_seen, stretch",
-                     logs_of_job(arena, job));
-    Strings stretches = {0};
-    if (server_query_texts(&stretches, server, sql, error) < 0)
-        return -1;
-    Strings named = {0};
-    execution_ids_in_text(&named, arena, strings_join(arena, &stretches, "\n"));
-    if (arena_check(arena, error) < 0)
-        return -1;
-    return named.count ? correct_names(ids, server, &named, error) : 0;
-}
-
-static int ids_planned(Strings *ids, Server *server, const char *filter, Error *error)
-{
-    const char *const filters[TABLE_COUNT] = {[TABLE_EXECUTION] = filter};
-    return query_ids(ids, server, filters, 0, error);
-}
-
-/* The table's key is the root job, which is a coordinator's ancestor wherever Iris named them. */
-int ids_of_job(Strings *ids, Server *server, const char *job, Error *error)
-{
-    Arena *arena = &server->scratch;
-    Strings roots = {0};
-    for (size_t end = strlen(job); end > 0; end--)
-        if (!job[end] || job[end] == '/')
-            LIST_PUSH(arena, &roots, arena_strndup(arena, job, end));
-    const char *quoted = sql_text(arena, job);
-    const char *coordinates = arena_printf(arena, "coordinator_job_id = %s", quoted);
-    const char *by_key =
-        arena_printf(arena, "%s AND (root_job_id = %s OR %s)",
-                     sql_in(arena, "root_job_id", roots.items, roots.count), quoted, coordinates);
-    if (ids_planned(ids, server, by_key, error) < 0)
-        return -1;
-    /* The log may name executions whose rows have expired. A busy server may give up on it. */
-    bool is_planned = ids->count > 0;
-    if (ids_in_log(ids, server, job, error) < 0 &&
-        (!is_planned || server->answer.refusal == REFUSAL_NONE))
-        return -1;
-    return ids->count ? 0 : ids_planned(ids, server, coordinates, error);
 }

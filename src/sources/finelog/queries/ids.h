@@ -1,9 +1,10 @@
-/* Finds execution ids: the newest, those like a text, and a job's. */
+/* Finds the ids of the newest executions, and those of the newest jobs. */
 #pragma once
 
 #include "sources/finelog/queries/server.h"
 
-/* These append to a list in the scratch arena. */
-int ids_newest(Strings *ids, bool *has_older, Server *server, size_t wanted, Error *error);
-int ids_matching(Strings *ids, Server *server, const char *text, Error *error);
-int ids_of_job(Strings *ids, Server *server, const char *job, Error *error);
+/* These append to a list in the scratch arena, and tell `list` what they left out. */
+int ids_newest(Strings *ids, RunList *list, Server *server, size_t wanted, Error *error);
+/* An execution of no known job counts as one. `search` may be NULL. */
+int ids_of_newest_jobs(Strings *ids, RunList *list, Server *server, const char *search,
+                       size_t pages, Error *error);

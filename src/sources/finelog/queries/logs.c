@@ -1,18 +1,17 @@
 #include "sources/finelog/queries/logs.h"
 
 #include "base/text/text.h"
+#include "model/job_list.h"
 #include "sources/finelog/queries/sql.h"
 
-enum { MOST_ALARMING_LINES = 2000, MOST_ROUTINE_LINES = 500, MOST_KEYS = 64 };
-enum { LINE_TIME, LINE_LEVEL, LINE_KEY, LINE_TEXT, LINE_COLUMNS };
+#include <sys/param.h>
+
+/* Many failures share the room for lines, down to what still holds a few tracebacks. */
+enum { MOST_ALARMING_LINES = 2000, FEWEST_ALARMING_LINES = 120, ALARMING_LINES_IN_ALL = 60000 };
+enum { ALARMING_PER_ROUTINE_LINE = 4, MOST_KEYS = 64, MOST_SEPARATE_WINDOWS = 64 };
 
 /* Before an execution's first row, its driver logs its id. */
 #define START_MARGIN 60
-
-const char *logs_of_job(Arena *arena, const char *job)
-{
-    return arena_printf(arena, "prefix(key, %s)", sql_text(arena, arena_printf(arena, "%s/", job)));
-}
 
 static const char *between(Arena *arena, double from, double until)
 {
@@ -20,94 +19,184 @@ static const char *between(Arena *arena, double from, double until)
                         ceil(until * 1000));
 }
 
-/* A key is "<job>/<task>:<attempt>". The driver names the id too, from an outer job. */
-static void add_innermost_jobs(Strings *conditions, Arena *arena, const Strings *keys)
+static LogRequest *request_of(const LogSearch *search, const SqlValue *index)
 {
-    Strings jobs = {0};
-    LIST_EACH (key, keys)
-        if (strrchr(*key, '/'))
-            strings_add(arena, &jobs, "%.*s", (int)(strrchr(*key, '/') - *key), *key);
-    LIST_EACH (job, &jobs) {
-        const char *parent = arena_printf(arena, "%s/", *job);
-        bool has_child = false;
-        LIST_EACH (other, &jobs)
-            has_child |= text_starts_with(*other, parent);
-        if (!has_child && **job)
-            LIST_PUSH(arena, conditions, logs_of_job(arena, *job));
-    }
+    bool is_valid = index->number >= 0 && index->number < (double)search->requests.count;
+    return is_valid ? &search->requests.items[(size_t)index->number] : NULL;
+}
+
+static const char *known_job(const Execution *execution)
+{
+    return *execution->coordinator_job ? execution->coordinator_job : execution->root_job;
+}
+
+static const char *keys_sql(Server *server, const Question *question, const char *windows)
+{
+    return arena_printf(&server->scratch,
+                        "SELECT DISTINCT request, key FROM (SELECT key, data, epoch_ms FROM log "
+                        "WHERE %s) AS lines JOIN (VALUES %s) AS sought(request, id, first, last) "
+                        "ON epoch_ms >= first AND epoch_ms <= last AND strpos(data, id) > 0",
+                        question->bound, windows);
+}
+
+static void take_key(const SqlValue *row, void *payload)
+{
+    LogSearch *search = payload;
+    LogRequest *request = request_of(search, &row[0]);
+    if (request && request->keys.count < MOST_KEYS)
+        strings_add(&search->server->scratch, &request->keys, "%s", sql_value_text(&row[1]));
 }
 
 /* Without zephyr.execution, the coordinator is known by the lines in which it names the id. */
-static int find_jobs(Strings *conditions, Server *server, const LogRequest *request, Error *error)
+void logs_ask_jobs(QueryBatch *batch, LogSearch *search)
 {
-    Arena *arena = &server->scratch;
-    const Execution *execution = request->execution;
-    const char *job =
-        *execution->coordinator_job ? execution->coordinator_job : execution->root_job;
-    if (*job) {
-        LIST_PUSH(arena, conditions, logs_of_job(arena, job));
-        return 0;
+    Arena *arena = &batch->server->scratch;
+    Strings windows = {0}, bounds = {0};
+    for (size_t i = 0; i < search->requests.count; i++) {
+        const LogRequest *request = &search->requests.items[i];
+        if (*known_job(request->execution))
+            continue;
+        const char *id = sql_text(arena, request->execution->id);
+        double from = request->from - START_MARGIN;
+        LIST_PUSH(arena, &windows,
+                  arena_printf(arena, "(%zu, %s, %.0f, %.0f)", i, id, floor(from * 1000),
+                               ceil(request->until * 1000)));
+        LIST_PUSH(arena, &bounds,
+                  arena_printf(arena, "(%s AND contains(data, %s))",
+                               between(arena, from, request->until), id));
     }
-    const char *sql = arena_printf(
-        arena, "SELECT DISTINCT key FROM log WHERE %s AND contains(data, %s) ORDER BY key LIMIT %d",
-        between(arena, request->from - START_MARGIN, request->until),
-        sql_text(arena, execution->id), MOST_KEYS);
-    Strings keys = {0};
-    if (server_query_texts(&keys, server, sql, error) < 0)
-        return -1;
-    add_innermost_jobs(conditions, arena, &keys);
-    return 0;
+    batch_add(batch,
+              (Question){TABLE_LOG, "nt", .sql = keys_sql, .items = windows,
+                         .bound = sql_any(arena, &bounds), .take = take_key, .payload = search,
+                         .need = NEED_WANTED, .failure = &search->failure});
 }
 
-static const char *lines_sql(Arena *arena, const Strings *jobs, const LogRequest *request)
+/* A key is "<job>/<task>:<attempt>". The driver names the id too, from an outer job. */
+static Strings jobs_of(Arena *arena, const LogRequest *request)
 {
-    const char *lines = arena_printf(
-        arena, "SELECT epoch_ms, level, key, data, seq FROM log WHERE (%s) AND %s",
-        strings_join(arena, jobs, " OR "), between(arena, request->from, request->until));
-    return arena_printf(arena,
-                        "SELECT epoch_ms, level, key, data FROM ("
-                        "(%s AND level NOT IN (%d, %d) ORDER BY epoch_ms DESC, seq DESC LIMIT %d) "
-                        "UNION ALL "
-                        "(%s AND level IN (%d, %d) ORDER BY epoch_ms DESC, seq DESC LIMIT %d)"
-                        ") ORDER BY epoch_ms, seq",
-                        lines, LOG_DEBUG, LOG_INFO, MOST_ALARMING_LINES, lines, LOG_DEBUG, LOG_INFO,
-                        MOST_ROUTINE_LINES);
+    Strings jobs = {0}, innermost = {0};
+    if (*known_job(request->execution))
+        LIST_PUSH(arena, &jobs, known_job(request->execution));
+    LIST_EACH (key, &request->keys)
+        if (strrchr(*key, '/'))
+            strings_add(arena, &jobs, "%.*s", (int)(strrchr(*key, '/') - *key), *key);
+    LIST_EACH (job, &jobs) {
+        bool has_child = false;
+        LIST_EACH (other, &jobs)
+            has_child |= log_key_is_of_job(*other, *job);
+        if (!has_child && **job)
+            LIST_PUSH(arena, &innermost, *job);
+    }
+    return innermost;
 }
 
-static void read_lines(LogExcerpt *excerpt, Arena *arena, const Secrets *secrets,
-                       const Answer *answer)
+/* One name of the path is compared for equality, so that a line meets only its own windows. */
+static const char *lines_sql(Server *server, const Question *question, const char *windows)
 {
+    const LogSearch *search = question->payload;
+    return arena_printf(
+        &server->scratch,
+        "SELECT request, epoch_ms, level, key, data, seq FROM (SELECT *, row_number() OVER "
+        "(PARTITION BY request, routine ORDER BY epoch_ms DESC, seq DESC) AS place "
+        "FROM (VALUES %s) AS sought(request, name, job, first, last) "
+        "JOIN (SELECT epoch_ms, level, key, data, seq, level IN (%d, %d) AS routine FROM log "
+        "WHERE %s) AS lines ON split_part(key, '/', %zu) = name AND starts_with(key, job) "
+        "AND epoch_ms >= first AND epoch_ms <= last) "
+        "WHERE place <= CASE WHEN routine THEN %zu ELSE %zu END",
+        windows, LOG_DEBUG, LOG_INFO, question->bound, search->depth,
+        search->most_alarming / ALARMING_PER_ROUTINE_LINE, search->most_alarming);
+}
+
+static void take_line(const SqlValue *row, void *payload)
+{
+    enum { REQUEST, TIME, LEVEL, KEY, TEXT, SEQ };
+    const LogSearch *search = payload;
+    LogRequest *request = request_of(search, &row[REQUEST]);
+    if (!request)
+        return;
+    const Secrets *secrets = &search->server->transport->secrets;
+    LogLine line = {
+        .time = row[TIME].number / 1000,
+        .level = LOG_UNKNOWN,
+        .key = arena_strdup(request->arena, sql_value_text(&row[KEY])),
+        .text = secrets_hide_long(request->arena, secrets, sql_value_text(&row[TEXT])),
+    };
+    if (row[LEVEL].number >= (int)LOG_DEBUG && row[LEVEL].number <= (int)LOG_CRITICAL)
+        line.level = (LogLevel)row[LEVEL].number;
+    LIST_PUSH(&search->server->scratch, &request->found, (NumberedLine){line, row[SEQ].number});
+}
+
+/* Many windows are bounded by what their jobs have in common, which keeps the query short. */
+static const char *bound_of(Arena *arena, const LogSearch *search)
+{
+    Strings each = {0}, roots = {0};
+    double from = NAN, until = NAN;
+    LIST_EACH (request, &search->requests) {
+        Strings jobs = jobs_of(arena, request);
+        LIST_EACH (job, &jobs) {
+            LIST_PUSH(arena, &each,
+                      arena_printf(arena, "(%s AND %s)", sql_under(arena, "key", *job),
+                                   between(arena, request->from, request->until)));
+            strings_add(arena, &roots, "%s", sql_under(arena, "key", job_root(arena, *job)));
+        }
+        from = fmin(from, request->from);
+        until = fmax(until, request->until);
+    }
+    if (each.count <= MOST_SEPARATE_WINDOWS)
+        return sql_any(arena, &each);
+    return arena_printf(arena, "%s AND %s", sql_any(arena, &roots), between(arena, from, until));
+}
+
+void logs_ask_lines(QueryBatch *batch, LogSearch *search)
+{
+    Arena *arena = &batch->server->scratch;
+    size_t share = ALARMING_LINES_IN_ALL / MAX(search->requests.count, 1);
+    search->most_alarming = MIN(MAX(share, FEWEST_ALARMING_LINES), MOST_ALARMING_LINES);
+    search->depth = SIZE_MAX;
+    LIST_EACH (request, &search->requests) {
+        Strings jobs = jobs_of(arena, request);
+        LIST_EACH (job, &jobs)
+            search->depth = MIN(search->depth, text_split(arena, *job, '/').count);
+    }
+    Strings windows = {0};
+    for (size_t i = 0; i < search->requests.count; i++) {
+        const LogRequest *request = &search->requests.items[i];
+        Strings jobs = jobs_of(arena, request);
+        LIST_EACH (job, &jobs) {
+            Strings names = text_split(arena, *job, '/');
+            if (arena->failed)
+                return;
+            LIST_PUSH(arena, &windows,
+                      arena_printf(arena, "(%zu, %s, %s, %.0f, %.0f)", i,
+                                   sql_text(arena, names.items[search->depth - 1]),
+                                   sql_text(arena, arena_printf(arena, "%s/", *job)),
+                                   floor(request->from * 1000), ceil(request->until * 1000)));
+        }
+    }
+    batch_add(batch,
+              (Question){TABLE_LOG, "nnnttn", .sql = lines_sql, .items = windows,
+                         .bound = bound_of(arena, search), .take = take_line, .payload = search,
+                         .need = NEED_WANTED, .failure = &search->failure});
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const NumberedLine *a = left, *b = right;
+    int order = compare_figures(a->line.time, b->line.time);
+    return order ? order : compare_figures(a->seq, b->seq);
+}
+
+LogLines logs_take(double *whole_from, const LogSearch *search, LogRequest *request)
+{
+    LogLines lines = {0};
     size_t alarming = 0;
-    for (size_t i = 0; i < answer->rows; i++) {
-        const SqlValue *row = answer_row(answer, i);
-        double level = row[LINE_LEVEL].number;
-        LogLine line = {
-            .time = row[LINE_TIME].number / 1000,
-            .level = LOG_UNKNOWN,
-            .key = arena_strdup(arena, sql_value_text(&row[LINE_KEY])),
-            .text = secrets_hide_long(arena, secrets, sql_value_text(&row[LINE_TEXT])),
-        };
-        if (level >= (int)LOG_DEBUG && level <= (int)LOG_CRITICAL)
-            line.level = (LogLevel)level;
-        if (line.level != LOG_DEBUG && line.level != LOG_INFO && alarming++ == 0)
-            excerpt->whole_from = line.time;
-        LIST_PUSH(arena, &excerpt->lines, line);
+    LIST_SORT(&request->found, compare_lines);
+    LIST_EACH (found, &request->found) {
+        if (found->line.level != LOG_DEBUG && found->line.level != LOG_INFO && alarming++ == 0)
+            *whole_from = found->line.time;
+        LIST_PUSH(request->arena, &lines, found->line);
     }
-    excerpt->is_cut = alarming >= MOST_ALARMING_LINES;
-}
-
-int logs_fetch(LogExcerpt *excerpt, Arena *arena, Server *server, const LogRequest *request,
-               Error *error)
-{
-    Strings jobs = {0};
-    if (isnan(request->from) || isnan(request->until))
-        return 0;
-    if (find_jobs(&jobs, server, request, error) < 0)
-        return -1;
-    if (!jobs.count)
-        return 0;
-    if (server_query(server, LINE_COLUMNS, lines_sql(&server->scratch, &jobs, request), error) < 0)
-        return -1;
-    read_lines(excerpt, arena, &server->transport->secrets, &server->answer);
-    return 0;
+    if (alarming < search->most_alarming)
+        *whole_from = NAN;
+    return lines;
 }

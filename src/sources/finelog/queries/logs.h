@@ -1,26 +1,36 @@
-/* An execution's log lines. They are kept by job, and most of them name no execution. */
+/* Executions' log lines. They are kept by job, and most of them name no execution. */
 #pragma once
 
-#include "sources/finelog/queries/server.h"
+#include "sources/finelog/queries/batch.h"
 
+typedef struct NumberedLine {
+    LogLine line;
+    double seq;
+} NumberedLine;
+
+/* Asks for the last warnings, errors and tracebacks of a time, and the last lines of other kinds.
+ */
 typedef struct LogRequest {
     const Execution *execution;
     double from;
     double until;
+    Arena *arena; /* for the lines */
+
+    Strings keys; /* those that name the execution, when its job is not known */
+    LIST(NumberedLine) found;
 } LogRequest;
 
-typedef struct LogExcerpt {
-    LogLines lines; /* by time */
-    bool is_cut;    /* warnings or errors before `whole_from` were left out */
-    double whole_from;
-} LogExcerpt;
+/* Only `server` and `requests` need values to begin with. */
+typedef struct LogSearch {
+    Server *server;
+    LIST(LogRequest) requests;
+    const char *failure; /* why lines are missing, or NULL */
+    size_t most_alarming;
+    size_t depth; /* how many names every job sought has in its path */
+} LogSearch;
 
-/* The SQL condition for the lines of a job and its children. */
-const char *logs_of_job(Arena *arena, const char *job);
-
-/*
- * The last warnings, errors and tracebacks of that time, and the last lines of other kinds. A time
- * that is unknown has no lines.
- */
-int logs_fetch(LogExcerpt *excerpt, Arena *arena, Server *server, const LogRequest *request,
-               Error *error);
+/* The first step, which has something to ask only where zephyr.execution does not name the job. */
+void logs_ask_jobs(QueryBatch *batch, LogSearch *search);
+void logs_ask_lines(QueryBatch *batch, LogSearch *search);
+/* By time. `whole_from` is NAN, or the time before which warnings or errors were left out. */
+LogLines logs_take(double *whole_from, const LogSearch *search, LogRequest *request);

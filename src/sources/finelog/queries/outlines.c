@@ -1,28 +1,21 @@
 #include "sources/finelog/queries/outlines.h"
 
 #include "base/os/timestamp.h"
-#include "sources/finelog/queries/scan.h"
+#include "sources/finelog/queries/schema.h"
 #include "sources/finelog/queries/sql.h"
 
-typedef struct Plans {
-    RowSet *rows;
-    Arena *arena;
-    Map found;
-} Plans;
+#define PLAN_COLUMNS                                                                               \
+    "execution_id, root_job_id, coordinator_job_id, ts, input_shards, stages_json, seq"
+#define STAGE_COLUMNS                                                                              \
+    "execution_id, stage_name, status, ts, seq, elapsed, items, bytes_processed, total_shards, "   \
+    "cpu_time_total, mem_peak_bytes_max"
+#define STAMP_OF_ID "regexp_match(execution_id, '(" SQL_STAMP ")$')[1]"
 
-enum { PLAN_ID, PLAN_ROOT, PLAN_COORDINATOR, PLAN_TIME, PLAN_SHARDS, PLAN_STAGES, PLAN_COLUMNS };
-
-static const char *plans_sql(Server *server, const char *filter)
-{
-    return arena_printf(&server->scratch,
-                        "SELECT execution_id, root_job_id, coordinator_job_id, ts, input_shards, "
-                        "stages_json FROM %s WHERE %s ORDER BY seq",
-                        server->from[TABLE_EXECUTION], filter);
-}
+enum { PLAN_ID, PLAN_ROOT, PLAN_COORDINATOR, PLAN_TIME, PLAN_SHARDS, PLAN_STAGES, PLAN_SEQ };
 
 static void take_plan(const SqlValue *row, void *payload)
 {
-    Plans *plans = payload;
+    Outlines *outlines = payload;
     ExecutionRow plan = {
         .id = sql_value_text(&row[PLAN_ID]),
         .root_job = row[PLAN_ROOT].text,
@@ -31,32 +24,17 @@ static void take_plan(const SqlValue *row, void *payload)
         .input_shards = row[PLAN_SHARDS].number,
         .stages_json = row[PLAN_STAGES].text,
     };
-    row_set_add_execution(plans->rows, &plan);
-    map_put(plans->arena, &plans->found, arena_strdup(plans->arena, plan.id), 0);
+    if (!*plan.id)
+        return;
+    row_set_add_execution(outlines->rows, &plan);
+    map_add(outlines->arena, &outlines->planned, arena_strdup(outlines->arena, plan.id));
 }
 
-/*
- * This table's key is the job, so the time in the ids bounds the scan. Earlier rows are asked for
- * only where that found none, in case a clock was wrong.
- */
-static int fetch_plans(RowSet *rows, Server *server, const Strings *ids, Error *error)
+static void take_plan_of_job(const SqlValue *row, void *payload)
 {
-    Arena *arena = &server->scratch;
-    double earliest = timestamp_now();
-    LIST_EACH (id, ids)
-        earliest = fmin(earliest, execution_id_time(*id));
-    const char *since = sql_time(arena, floor(earliest - SECONDS_A_DAY));
-    Plans plans = {rows, arena, {0}};
-    SqlScan scan = {plans_sql, take_plan, &plans, .columns = PLAN_COLUMNS,
-                    .bound = arena_printf(arena, "ts >= %s", since)};
-    if (scan_run(&scan, server, ids->items, ids->count, error) < 0)
-        return -1;
-    Strings missing = {0};
-    LIST_EACH (id, ids)
-        if (map_get(&plans.found, *id) == MAP_MISSING)
-            LIST_PUSH(arena, &missing, *id);
-    scan.bound = arena_printf(arena, "(ts < %s OR ts IS NULL)", since);
-    return scan_run(&scan, server, missing.items, missing.count, error);
+    Outlines *outlines = payload;
+    take_plan(row, outlines);
+    outlines->plan_seq = fmax(outlines->plan_seq, row[PLAN_SEQ].number);
 }
 
 enum {
@@ -71,21 +49,18 @@ enum {
     STAGE_SHARDS,
     STAGE_CPU,
     STAGE_PEAK,
-    STAGE_COLUMNS,
 };
 
-static const char *stages_sql(Server *server, const char *filter)
+static void take_stage(const SqlValue *row, void *payload)
 {
-    return arena_printf(&server->scratch,
-                        "SELECT execution_id, stage_name, status, ts, seq, elapsed, items, "
-                        "bytes_processed, total_shards, cpu_time_total, mem_peak_bytes_max "
-                        "FROM %s WHERE %s ORDER BY seq",
-                        server->from[TABLE_STAGE], filter);
-}
-
-static void take_stage(const SqlValue *row, void *rows)
-{
+    Outlines *outlines = payload;
+    RowSet *rows = outlines->rows;
     const char *id = sql_value_text(&row[STAGE_ID]);
+    const char *key =
+        arena_printf(outlines->arena, "%s %s %.3f %.0f", id, sql_value_text(&row[STAGE_NAME]),
+                     row[STAGE_TIME].number, row[STAGE_SEQ].number);
+    if (!map_add(outlines->arena, &outlines->stage_rows, key))
+        return;
     const char *status = row[STAGE_STATUS].text;
     StageRow stage = {
         .status = STATUS_END,
@@ -107,10 +82,106 @@ static void take_stage(const SqlValue *row, void *rows)
     row_set_add_stage(rows, id, row[STAGE_NAME].text, &stage, row[STAGE_SEQ].number);
 }
 
-int outlines_fetch(RowSet *rows, Server *server, const Strings *ids, Error *error)
+static Question plans_question(Outlines *outlines)
 {
-    SqlScan stages = {stages_sql, take_stage, rows, .columns = STAGE_COLUMNS};
-    if (server->from[TABLE_EXECUTION] && fetch_plans(rows, server, ids, error) < 0)
-        return -1;
-    return server->from[TABLE_STAGE] ? scan_run(&stages, server, ids->items, ids->count, error) : 0;
+    return (Question){TABLE_EXECUTION,
+                      "tttsntn",
+                      PLAN_COLUMNS,
+                      .take = take_plan,
+                      .payload = outlines,
+                      .need = outlines->need,
+                      .failure = outlines->failure};
+}
+
+static Question stages_question(Outlines *outlines)
+{
+    return (Question){TABLE_STAGE,
+                      "tttsnnnnnnn",
+                      STAGE_COLUMNS,
+                      .take = take_stage,
+                      .payload = outlines,
+                      .need = outlines->need,
+                      .failure = outlines->failure};
+}
+
+static void ask(QueryBatch *batch, Question question, const char *key, const Strings *items,
+                const char *bound)
+{
+    question.key = key;
+    question.items = *items;
+    question.bound = bound;
+    batch_add(batch, question);
+}
+
+/* The key of zephyr.execution is the job, so the time in the ids bounds the scan. */
+static double earliest_plan(const Strings *ids)
+{
+    double earliest = timestamp_now();
+    LIST_EACH (id, ids)
+        earliest = fmin(earliest, execution_id_time(*id));
+    return floor(earliest - SECONDS_A_DAY);
+}
+
+void outlines_ask(QueryBatch *batch, Outlines *outlines, const Strings *ids)
+{
+    Arena *arena = outlines->arena;
+    const char *since = arena_printf(arena, "ts >= %s", sql_time(arena, earliest_plan(ids)));
+    ask(batch, plans_question(outlines), "execution_id", ids, since);
+    ask(batch, stages_question(outlines), "execution_id", ids, NULL);
+}
+
+void outlines_ask_by_stamp(QueryBatch *batch, Outlines *outlines, const Strings *stamps)
+{
+    Arena *arena = outlines->arena;
+    const char *since = arena_printf(arena, "ts >= %s", sql_time(arena, earliest_plan(stamps)));
+    outlines->has_sought_stamps |= stamps->count > 0;
+    ask(batch, plans_question(outlines), STAMP_OF_ID, stamps, since);
+    ask(batch, stages_question(outlines), STAMP_OF_ID, stamps, since);
+}
+
+static const char *stages_of_job_sql(Server *server, const Question *question, const char *filter)
+{
+    const char *plans = schema_table(server, TABLE_EXECUTION);
+    if (!plans)
+        return NULL;
+    return arena_printf(&server->scratch,
+                        "SELECT %s FROM %s WHERE execution_id IN (SELECT execution_id FROM %s "
+                        "WHERE %s)",
+                        question->select, schema_table(server, TABLE_STAGE), plans, filter);
+}
+
+void outlines_ask_by_job(QueryBatch *batch, Outlines *outlines, const char *condition)
+{
+    Question plans = plans_question(outlines), stages = stages_question(outlines);
+    plans.take = take_plan_of_job;
+    stages.sql = stages_of_job_sql;
+    ask(batch, plans, NULL, &(Strings){0}, condition);
+    ask(batch, stages, NULL, &(Strings){0}, condition);
+}
+
+void outlines_ask_early(QueryBatch *batch, Outlines *outlines, const Strings *ids)
+{
+    Arena *arena = outlines->arena;
+    Strings missing = {0};
+    LIST_EACH (id, ids)
+        if (map_get(&outlines->planned, *id) == MAP_MISSING)
+            LIST_PUSH(arena, &missing, *id);
+    const char *until = sql_time(arena, earliest_plan(&missing));
+    const char *early = arena_printf(arena, "(ts < %s OR ts IS NULL)", until);
+    ask(batch, plans_question(outlines), "execution_id", &missing, early);
+    if (outlines->has_sought_stamps)
+        ask(batch, stages_question(outlines), "execution_id", &missing, early);
+}
+
+size_t outline_shards(const Execution *outline)
+{
+    double shards = 0;
+    size_t ended = 0;
+    LIST_EACH (stage, &outline->stages) {
+        shards += stage->has_row ? fmax(stage->row.total_shards, 0) : 0;
+        ended += stage->has_row;
+    }
+    if (ended < outline->plan.count)
+        shards += fmax(outline->input_shards, 0) * (double)(outline->plan.count - ended);
+    return (size_t)fmin(shards, LIMIT_SHARD_INDEX);
 }

@@ -2,11 +2,9 @@
 
 #include "base/os/timestamp.h"
 #include "base/text/text.h"
-#include "sources/finelog/queries/ids.h"
 #include "sources/finelog/queries/outlines.h"
-#include "sources/finelog/queries/scan.h"
-
-enum { RUNS_PER_PAGE = 200 };
+#include "sources/finelog/queries/schema.h"
+#include "sources/finelog/queries/side.h"
 
 enum {
     SUMMARY_ID,
@@ -17,10 +15,9 @@ enum {
     SUMMARY_PEAK,
     SUMMARY_ENDED_SHARDS,
     SUMMARY_LAST_SHARD,
-    SUMMARY_COLUMNS,
 };
 
-static const char *summaries_sql(Server *server, const char *filter)
+static const char *summaries_sql(Server *server, const Question *question, const char *filter)
 {
     return arena_printf(
         &server->scratch,
@@ -31,7 +28,7 @@ static const char *summaries_sql(Server *server, const char *filter)
         "max(ts) FILTER (WHERE status = 'END') AS ended FROM %s WHERE %s "
         "AND stage_name IS NOT NULL GROUP BY execution_id, stage_name, shard_idx) "
         "GROUP BY execution_id, stage_name",
-        server->from[TABLE_WORKER], filter);
+        schema_table(server, question->table), filter);
 }
 
 /* Two attempts stand for a whole stage: one for the shards that ended, and one for the rest. */
@@ -66,51 +63,120 @@ static bool has_every_stage_row(const Execution *outline)
            text_ends_with(last, "Write");
 }
 
-static int summarize_gaps(RowSet *rows, void *owner, Server *server, const Strings *ids,
-                          Error *error)
+static const Execution *settled(const ListedRuns *listing, const char *id)
 {
-    Executions outlines = {0};
-    if (row_set_finish(&outlines, owner, rows, NAN, error) < 0)
-        return -1;
+    size_t index = listing ? map_get(&listing->by_id, id) : MAP_MISSING;
+    if (index == MAP_MISSING)
+        return NULL;
+    const Execution *execution = listing->executions.items[index];
+    return execution_is_final(execution) ? execution : NULL;
+}
+
+/* The second request: what the outlines leave open. */
+static void ask_about_gaps(QueryBatch *batch, SideTables *side, const Executions *outlines,
+                           const Strings *ids, double as_of)
+{
+    Arena *arena = side->arena;
     Map complete = {0};
-    LIST_EACH (outline, &outlines)
-        if (has_every_stage_row(*outline) && execution_state(*outline) != RUN_FAILED)
-            map_put(&server->scratch, &complete, (*outline)->id, 0);
+    Executions unfinished = {0};
+    LIST_EACH (outline, outlines) {
+        RunState state = execution_state(*outline);
+        if (has_every_stage_row(*outline) && state != RUN_FAILED)
+            map_add(arena, &complete, (*outline)->id);
+        else if (state == RUN_STOPPED)
+            LIST_PUSH(arena, &unfinished, *outline);
+    }
     Strings with_gaps = {0};
     LIST_EACH (id, ids)
-        if (server->from[TABLE_WORKER] && map_get(&complete, *id) == MAP_MISSING)
-            LIST_PUSH(&server->scratch, &with_gaps, *id);
-    SqlScan summaries = {summaries_sql, take_summary, rows, .columns = SUMMARY_COLUMNS};
-    return scan_run(&summaries, server, with_gaps.items, with_gaps.count, error);
+        if (map_get(&complete, *id) == MAP_MISSING)
+            LIST_PUSH(arena, &with_gaps, *id);
+    batch_add(batch,
+              (Question){TABLE_WORKER, "ttssnnnn", .sql = summaries_sql, .key = "execution_id",
+                         .items = with_gaps, .take = take_summary, .payload = side->rows});
+    side_ask_pulse(batch, side, &unfinished, as_of);
 }
 
-static int list_ids(RunList *list, RowSet *rows, void *owner, Server *server, const Strings *ids,
-                    Error *error)
+static void add_roots(Strings *roots, Arena *arena, const Executions *executions)
 {
+    Strings all = {0};
+    LIST_EACH (execution, executions)
+        if (*(*execution)->root_job)
+            LIST_PUSH(arena, &all, (*execution)->root_job);
+    strings_add_all(arena, roots, &all);
+}
+
+/* Adds these to the executions that the listing has kept. */
+static int fetch_listed(ListedRuns *listing, RowSet *rows, Shared *drafts, Server *server,
+                        const Strings *ids, Error *error)
+{
+    Arena *arena = &server->scratch;
     double as_of = timestamp_now();
-    Executions executions = {0};
-    if (outlines_fetch(rows, server, ids, error) < 0 ||
-        summarize_gaps(rows, owner, server, ids, error) < 0 ||
-        row_set_finish(&executions, owner, rows, as_of, error) < 0)
+    QueryBatch batch = {.server = server};
+    Outlines asked = {rows, .arena = arena};
+    SideTables side = {rows, .arena = arena};
+    Executions outlines = {0};
+    outlines_ask(&batch, &asked, ids);
+    if (batch_run(&batch, error) < 0 || row_set_finish(&outlines, drafts, rows, NAN, error) < 0)
         return -1;
-    LIST_EACH (execution, &executions)
-        run_list_add_execution(list, *execution);
-    return arena_check(&list->shared.arena, error);
+    Strings roots = {0};
+    add_roots(&roots, arena, &listing->executions);
+    add_roots(&roots, arena, &outlines);
+    ask_about_gaps(&batch, &side, &outlines, ids, as_of);
+    outlines_ask_early(&batch, &asked, ids);
+    side_ask_drivers(&batch, &side, &roots);
+    if (batch_run(&batch, error) < 0)
+        return -1;
+    side_add_pulse(&side);
+    return row_set_finish(&listing->executions, listing, rows, as_of, error);
 }
 
-int runs_list(RunList *list, Server *server, size_t pages, Error *error)
+static int fill(ListedRuns *listing, const ListedRuns *before, Server *server, const Strings *ids,
+                Error *error)
 {
-    Strings ids = {0};
-    bool has_older;
-    if (ids_newest(&ids, &has_older, server, pages * RUNS_PER_PAGE, error) < 0)
-        return -1;
-    list->has_older |= has_older;
-    Shared *owner = SHARED_NEW(Shared);
-    if (!owner)
-        return error_no_memory(error);
+    Arena *arena = &listing->shared.arena;
+    Strings open = {0};
+    LIST_EACH (id, ids) {
+        const Execution *known = settled(before, *id);
+        if (!known)
+            LIST_PUSH(&server->scratch, &open, *id);
+        else if (shared_hold(listing, known))
+            LIST_PUSH(arena, &listing->executions, known);
+    }
     RowSet rows = {0};
-    int status = list_ids(list, &rows, owner, server, &ids, error);
+    Shared *drafts = SHARED_NEW(Shared);
+    int status = drafts ? 0 : error_no_memory(error);
+    if (status == 0 && open.count > 0)
+        status = fetch_listed(listing, &rows, drafts, server, &open, error);
+    SideRows copy = {0};
+    const TaskEvents *events =
+        before && open.count == 0 ? &before->driver_events : &rows.side.events;
+    LIST_EACH (event, events)
+        side_rows_add_event(&copy, arena, *event);
+    listing->driver_events = copy.events;
+    for (size_t i = 0; i < listing->executions.count; i++)
+        map_put(arena, &listing->by_id, listing->executions.items[i]->id, i);
     row_set_free(&rows);
-    shared_release(owner);
-    return status;
+    shared_release(drafts);
+    return status < 0 ? -1 : arena_check(arena, error);
+}
+
+int runs_list(RunList *list, const ListedRuns **listing, Server *server, const Strings *ids,
+              Error *error)
+{
+    ListedRuns *fresh = SHARED_NEW(ListedRuns);
+    if (!fresh)
+        return error_no_memory(error);
+    if (fill(fresh, *listing, server, ids, error) < 0) {
+        shared_release(fresh);
+        return -1;
+    }
+    shared_release(*listing);
+    *listing = fresh;
+    LIST_EACH (execution, &fresh->executions) {
+        Run *run = run_list_add_execution(list, *execution);
+        /* A job goes on after the executions that were kept. */
+        if (run)
+            run->job_ended = task_events_job_end(&fresh->driver_events, run->job, run->time);
+    }
+    return arena_check(&list->shared.arena, error);
 }

@@ -2,6 +2,10 @@
 
 #include "base/os/timestamp.h"
 
+/* Seconds before a missing table or column is looked for again. */
+#define PATIENCE 60
+#define SHORT_PATIENCE 10
+
 #define NO_NUMBER "CAST(NULL AS DOUBLE)"
 #define NO_TEXT "CAST(NULL AS VARCHAR)"
 
@@ -20,7 +24,7 @@ static const TableSpec tables[TABLE_COUNT] = {
                      {{"execution_id", NULL},
                       {"stage_name", NULL},
                       {"ts", NULL},
-                      {"seq", "0"},
+                      {"seq", "1"},
                       {"status", NO_TEXT},
                       {"elapsed", NO_NUMBER},
                       {"items", NO_NUMBER},
@@ -33,7 +37,7 @@ static const TableSpec tables[TABLE_COUNT] = {
                        {"stage_name", NULL},
                        {"shard_idx", NULL},
                        {"ts", NULL},
-                       {"seq", "0"},
+                       {"seq", "1"},
                        {"attempt_id", "''"},
                        {"status", NO_TEXT},
                        {"items", NO_NUMBER},
@@ -44,51 +48,71 @@ static const TableSpec tables[TABLE_COUNT] = {
     [TABLE_EXECUTION] = {"zephyr.execution",
                          {{"execution_id", NULL},
                           {"ts", NULL},
-                          {"seq", "0"},
+                          {"seq", "1"},
                           {"root_job_id", "''"},
                           {"coordinator_job_id", "''"},
                           {"input_shards", NO_NUMBER},
                           {"stages_json", NO_TEXT}}},
+    [TABLE_LOG] = {"log", {{NULL, NULL}}},
+    [TABLE_SHUFFLE] = {"zephyr.shuffle",
+                       {{"execution_id", NULL},
+                        {"stage_name", NULL},
+                        {"target_shard", NULL},
+                        {"input_rows", NULL},
+                        {"seq", "1"},
+                        {"attempt", NO_NUMBER},
+                        {"payload_bytes", NO_NUMBER},
+                        {"num_sources", NO_NUMBER}}},
+    [TABLE_COUNTERS] = {"telemetry_v1.zephyr",
+                        {{"timestamp_ms", NULL},
+                         {"job_id", NULL},
+                         {"name", NULL},
+                         {"value", NULL},
+                         {"attributes_json", NULL},
+                         {"seq", "1"}}},
+    [TABLE_TASK_EVENT] = {"iris.task_event",
+                          {{"task_id", NULL},
+                           {"ts", NULL},
+                           {"reason", NULL},
+                           {"attempt_id", NO_NUMBER},
+                           {"type", NO_TEXT},
+                           {"message", NO_TEXT}}},
+    [TABLE_TASK_STATE] = {"iris.task_state", {{"root_job_id", NULL}, {"ts", NULL}}},
 };
 
-static int read_description(TableSchema *schema, const TableSpec *table, const Answer *answer,
+static int read_description(TableSchema *schema, ServerTable index, const Answer *answer,
                             Error *error)
 {
+    const TableSpec *table = &tables[index];
     for (unsigned i = 0; table->columns[i].name; i++) {
         const ColumnSpec *column = &table->columns[i];
         bool is_there = false;
-        for (size_t row = 0; row < answer->rows; row++)
+        for (size_t row = 0; answer->columns > 0 && row < answer->rows; row++)
             is_there |= strcmp(sql_value_text(answer_row(answer, row)), column->name) == 0;
-        if (!is_there && !column->stand_in)
+        if (is_there)
+            continue;
+        /* The tables after the log only add to the others. */
+        if (!column->stand_in && index < TABLE_LOG)
             return error_set(error, ERROR_INPUT, "%s has no column %s", table->name, column->name);
-        if (!is_there)
-            schema->missing_columns |= 1U << i;
+        schema->is_absent |= !column->stand_in;
+        schema->missing_columns |= 1U << i;
     }
-    schema->exists = true;
     return 0;
 }
 
 /* Unlike the schema calls, DESCRIBE works through every release of the `finelog` command. */
-static int describe(TableSchema *schema, Server *server, const TableSpec *table, Error *error)
+static int describe(Server *server, ServerTable table, Error *error)
 {
-    enum { DESCRIPTION_COLUMNS = 3 };
-    *schema = (TableSchema){0};
-    const char *sql = arena_printf(&server->scratch, "DESCRIBE \"%s\"", table->name);
-    int status = server_query(server, DESCRIPTION_COLUMNS, sql, error);
+    TableSchema *schema = &server->schemas[table];
+    *schema = (TableSchema){.is_described = true, .learned = timestamp_monotonic()};
+    const char *sql = arena_printf(&server->scratch, "DESCRIBE \"%s\"", tables[table].name);
+    Answer answer = {0};
+    int status = server->transport->query(&answer, server->transport, 0, sql, error);
+    schema->is_absent = answer.refusal == REFUSAL_NO_TABLE;
     if (status == 0)
-        status = read_description(schema, table, &server->answer, error);
-    else if (server->answer.refusal == REFUSAL_NO_TABLE)
-        status = 0;
-    schema->is_known = status == 0;
-    schema->described = timestamp_monotonic();
-    return status;
-}
-
-static bool is_due(const TableSchema *schema, double interval)
-{
-    bool could_grow = !schema->exists || schema->missing_columns;
-    return !schema->is_known ||
-           (could_grow && timestamp_monotonic() - schema->described >= interval);
+        status = read_description(schema, table, &answer, error);
+    arena_free(&answer.arena);
+    return answer.refusal == REFUSAL_NO_TABLE ? 0 : status;
 }
 
 static const char *from_clause(Arena *arena, const TableSpec *table, unsigned missing_columns)
@@ -107,16 +131,76 @@ static const char *from_clause(Arena *arena, const TableSpec *table, unsigned mi
                         table->name);
 }
 
-int schema_prepare(Server *server, Error *error)
+const char *schema_table(Server *server, ServerTable table)
 {
-    for (size_t table = 0; table < TABLE_COUNT; table++) {
+    const TableSchema *schema = &server->schemas[table];
+    if (table == TABLE_LOG)
+        return "log";
+    return schema->is_absent
+               ? NULL
+               : from_clause(&server->scratch, &tables[table], schema->missing_columns);
+}
+
+static bool has_column_named_in(const TableSpec *table, const char *message)
+{
+    const char *name = strstr(message, NO_COLUMN_WORDS);
+    if (!name)
+        return false;
+    name += strlen(NO_COLUMN_WORDS);
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz_");
+    for (const ColumnSpec *column = table->columns; column->name; column++)
+        if (strlen(column->name) == length && strncmp(column->name, name, length) == 0)
+            return true;
+    return false;
+}
+
+int schema_learn(Server *server, const char *sql, Refusal refusal, Error *error)
+{
+    Error refused = *error;
+    for (ServerTable table = 0; table < TABLE_COUNT; table++) {
         TableSchema *schema = &server->schemas[table];
-        if (is_due(schema, server->transport->describe_interval) &&
-            describe(schema, server, &tables[table], error) < 0)
+        const char *name = tables[table].name;
+        if (!strstr(sql, short_printf("FROM \"%s\"", name).text) || schema->is_absent)
+            continue;
+        if (refusal == REFUSAL_NO_TABLE && strstr(refused.message, name)) {
+            *schema = (TableSchema){.is_absent = true, .learned = timestamp_monotonic()};
+            return 0;
+        }
+        if (schema->is_described || !has_column_named_in(&tables[table], refused.message))
+            continue;
+        if (describe(server, table, error) < 0)
             return -1;
-        server->from[table] =
-            schema->exists ? from_clause(&server->scratch, &tables[table], schema->missing_columns)
-                           : NULL;
+        if (schema->is_absent || schema->missing_columns)
+            return 0;
     }
-    return 0;
+    return -1;
+}
+
+static void forget_if_old(TableSchema *schema, double seconds)
+{
+    if (timestamp_monotonic() - schema->learned >= seconds)
+        *schema = (TableSchema){0};
+}
+
+void schema_expect_first_rows(Server *server)
+{
+    if (!server->schemas[TABLE_STAGE].is_absent && !server->schemas[TABLE_WORKER].is_absent)
+        return;
+    for (ServerTable table = 0; table <= TABLE_SHUFFLE; table++)
+        if (server->schemas[table].is_absent)
+            forget_if_old(&server->schemas[table],
+                          server->transport->is_slow_to_start ? PATIENCE : 0);
+}
+
+void schema_expect_growth(Server *server)
+{
+    for (ServerTable table = 0; table < TABLE_COUNT; table++)
+        forget_if_old(&server->schemas[table], PATIENCE);
+}
+
+void schema_expect_iris(Server *server)
+{
+    double seconds = server->transport->is_slow_to_start ? PATIENCE : SHORT_PATIENCE;
+    forget_if_old(&server->schemas[TABLE_TASK_EVENT], seconds);
+    forget_if_old(&server->schemas[TABLE_TASK_STATE], seconds);
 }

@@ -8,13 +8,15 @@
 
 /* Each query may first wait a minute for a tunnel. */
 #define DEFAULT_TIMEOUT 120.0
-enum { DESCRIBE_INTERVAL = 60, COMFORTABLE_ROWS = 20000 };
+/* The command refuses 100,000 rows, and Linux an argument of 128 KiB. */
+enum { COMFORTABLE_ROWS = 60000, MOST_ROWS = 90000, LONGEST_SQL = 120000 };
 
 typedef struct QueryCommand {
     Transport transport;
     Arena arena;
     Process process;     /* all but its last arguments and its output */
     const char *timeout; /* the value for its --timeout, or NULL */
+    atomic_bool lacks_timeout_flag;
 } QueryCommand;
 
 /* Python prints "2026-06-01 12:34:56.789000", without the fraction when it is zero. */
@@ -78,12 +80,10 @@ static int read_output(Answer *answer, const char *output, Error *error)
 /* The command passes on the server's words, but not its codes. */
 static Refusal refusal_in(const char *complaint)
 {
-    if (message_says_no_table(complaint))
-        return REFUSAL_NO_TABLE;
     if (strstr(complaint, "exceeds max_rows") || strstr(complaint, "message limit") ||
         strstr(complaint, "Resources exhausted"))
         return REFUSAL_TOO_LARGE;
-    return strcasestr(complaint, "deadline") ? REFUSAL_TOO_SLOW : REFUSAL_NONE;
+    return strcasestr(complaint, "deadline") ? REFUSAL_TOO_SLOW : refusal_of_query(complaint);
 }
 
 static int run(Answer *answer, const Process *process, const Secrets *secrets, Error *error)
@@ -98,7 +98,8 @@ static int run(Answer *answer, const Process *process, const Secrets *secrets, E
     return read_output(answer, buffer_text(process->output), error);
 }
 
-static int ask(Answer *answer, const QueryCommand *command, const char *sql, Error *error)
+static int ask(Answer *answer, const QueryCommand *command, const char *timeout, const char *sql,
+               Error *error)
 {
     Buffer output = {0};
     Buffer errors = {0};
@@ -108,9 +109,9 @@ static int ask(Answer *answer, const QueryCommand *command, const char *sql, Err
     process.arguments = (Strings){0};
     LIST_EACH (word, &command->process.arguments)
         LIST_PUSH(&answer->arena, &process.arguments, *word);
-    if (command->timeout) {
+    if (timeout) {
         LIST_PUSH(&answer->arena, &process.arguments, "--timeout");
-        LIST_PUSH(&answer->arena, &process.arguments, command->timeout);
+        LIST_PUSH(&answer->arena, &process.arguments, timeout);
     }
     LIST_PUSH(&answer->arena, &process.arguments, sql);
     int status = run(answer, &process, &command->transport.secrets, error);
@@ -119,17 +120,20 @@ static int ask(Answer *answer, const QueryCommand *command, const char *sql, Err
     return status;
 }
 
-static int command_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+static int command_query(Answer *answer, Transport *transport, size_t lane, const char *sql,
+                         Error *error)
 {
+    (void)lane;
     QueryCommand *command = (QueryCommand *)transport;
-    if (ask(answer, command, sql, error) == 0)
+    const char *timeout = atomic_load(&command->lacks_timeout_flag) ? NULL : command->timeout;
+    if (ask(answer, command, timeout, sql, error) == 0)
         return 0;
     /* Older releases have no such flag, and end with the status of a usage error. */
     const char *complaint = strstr(error->message, "ended with status 2: ");
-    if (!command->timeout || !complaint || !strstr(complaint, "--timeout"))
+    if (!timeout || !complaint || !strstr(complaint, "--timeout"))
         return -1;
-    command->timeout = NULL;
-    return ask(answer, command, sql, error);
+    atomic_store(&command->lacks_timeout_flag, true);
+    return ask(answer, command, NULL, sql, error);
 }
 
 static void command_free(Transport *transport)
@@ -154,7 +158,9 @@ int command_open(Transport **out, const char *name, const SourceOptions *options
         .label = arena_printf(arena, "finelog %s", name),
         .argument = arena_printf(arena, "finelog:%s", name),
         .comfortable_rows = COMFORTABLE_ROWS,
-        .describe_interval = DESCRIBE_INTERVAL,
+        .most_rows = MOST_ROWS,
+        .longest_sql = LONGEST_SQL,
+        .is_slow_to_start = true,
     };
     command->process = (Process){
         .timeout = options->timeout > 0 ? options->timeout : DEFAULT_TIMEOUT,

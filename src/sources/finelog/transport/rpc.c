@@ -9,39 +9,66 @@
 
 #include <ctype.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMFORTABLE_ROWS = 50000, MOST_RETRIES = 4, CANCEL_POLL_MS = 25 };
+/* An answer may hold 64 MiB, and a row of attempts takes about 200 bytes. */
+enum { COMFORTABLE_ROWS = 50000, MOST_ROWS = 200000, LONGEST_SQL = 1 << 20 };
+enum { MOST_RETRIES = 4, CANCEL_POLL_MS = 25 };
 #define DEFAULT_TIMEOUT 30.0
 #define FIRST_PAUSE_SECONDS 0.5
 
 typedef struct Rpc {
     Transport transport;
     Arena arena;
-    Http *http;
+    Http *lanes[TRANSPORT_LANES];
     HttpRequest request; /* all but its body and token */
     Strings token_command;
+    pthread_mutex_t credentials; /* guards the token, and the secrets that it adds to */
     Buffer token_header;
 } Rpc;
 
-static int post(HttpResponse *response, Rpc *rpc, Arena *scratch, const char *body, Error *error)
+/* The header lives in `scratch`. Whichever lane comes first runs the command. */
+static int find_token(const char **header, Rpc *rpc, Arena *scratch, Error *error)
+{
+    int status = 0;
+    pthread_mutex_lock(&rpc->credentials);
+    if (!rpc->token_header.length)
+        status = token_fetch_header(&rpc->token_header, &rpc->transport.secrets,
+                                    &rpc->token_command, rpc->request.cancel, error);
+    *header = arena_strdup(scratch, buffer_text(&rpc->token_header));
+    pthread_mutex_unlock(&rpc->credentials);
+    return status;
+}
+
+/* The other lane may have renewed it already. */
+static void forget_token(Rpc *rpc, const char *header)
+{
+    pthread_mutex_lock(&rpc->credentials);
+    if (strcmp(header, buffer_text(&rpc->token_header)) == 0)
+        buffer_free(&rpc->token_header);
+    pthread_mutex_unlock(&rpc->credentials);
+}
+
+static int post(HttpResponse *response, Rpc *rpc, size_t lane, Arena *scratch, const char *body,
+                Error *error)
 {
     HttpRequest request = rpc->request;
     request.body = body;
     request.headers = (Strings){0};
     strings_add_all(scratch, &request.headers, &rpc->request.headers);
+    const char *token = "";
     if (rpc->token_command.count) {
-        if (!rpc->token_header.length &&
-            token_fetch_header(&rpc->token_header, &rpc->transport.secrets, &rpc->token_command,
-                               request.cancel, error) < 0)
+        if (find_token(&token, rpc, scratch, error) < 0)
             return -1;
-        LIST_PUSH(scratch, &request.headers, buffer_text(&rpc->token_header));
+        LIST_PUSH(scratch, &request.headers, token);
     }
-    if (arena_check(scratch, error) < 0 || http_post(response, rpc->http, &request, error) < 0)
+    if (arena_check(scratch, error) < 0 ||
+        http_post(response, rpc->lanes[lane], &request, error) < 0)
         return -1;
     if (rpc_response_wants_login(response))
-        buffer_free(&rpc->token_header);
+        forget_token(rpc, token);
     return 0;
 }
 
@@ -56,13 +83,13 @@ static int pause_until(double time, const Cancel *cancel, Error *error)
  * An expired token is renewed once. A server that is restarting is asked again after ever longer
  * pauses, as long as the timeout allows.
  */
-static int post_patiently(HttpResponse *response, Rpc *rpc, Arena *scratch, const char *body,
-                          Error *error)
+static int post_patiently(HttpResponse *response, Rpc *rpc, size_t lane, Arena *scratch,
+                          const char *body, Error *error)
 {
     double deadline = timestamp_monotonic() + rpc->request.timeout;
     bool may_renew = rpc->token_command.count > 0;
     for (int retries = 0;; buffer_free(&response->body)) {
-        if (post(response, rpc, scratch, body, error) < 0)
+        if (post(response, rpc, lane, scratch, body, error) < 0)
             return -1;
         if (may_renew && rpc_response_wants_login(response)) {
             may_renew = false;
@@ -87,14 +114,17 @@ static const char *query_body(Arena *arena, const char *sql)
     return buffer_move_to(arena, &body);
 }
 
-static int rpc_query(Answer *answer, Transport *transport, const char *sql, Error *error)
+static int rpc_query(Answer *answer, Transport *transport, size_t lane, const char *sql,
+                     Error *error)
 {
     Rpc *rpc = (Rpc *)transport;
     const char *body = query_body(&answer->arena, sql);
     HttpResponse response = {0};
-    int status = post_patiently(&response, rpc, &answer->arena, body, error);
+    int status = post_patiently(&response, rpc, lane, &answer->arena, body, error);
+    pthread_mutex_lock(&rpc->credentials);
     if (status == 0)
         status = rpc_response_read(answer, &response, &transport->secrets, error);
+    pthread_mutex_unlock(&rpc->credentials);
     buffer_free(&response.body);
     return status;
 }
@@ -102,7 +132,9 @@ static int rpc_query(Answer *answer, Transport *transport, const char *sql, Erro
 static void rpc_free(Transport *transport)
 {
     Rpc *rpc = (Rpc *)transport;
-    http_free(rpc->http);
+    for (size_t lane = 0; lane < TRANSPORT_LANES; lane++)
+        http_free(rpc->lanes[lane]);
+    pthread_mutex_destroy(&rpc->credentials);
     buffer_free(&rpc->token_header);
     arena_free(&transport->secrets.arena);
     arena_free(&rpc->arena);
@@ -148,8 +180,10 @@ static int prepare(Rpc *rpc, const char *address, const SourceOptions *options, 
     if (options->token_command && child_split(&rpc->token_command, arena, options->token_command,
                                               "--token-command", error) < 0)
         return -1;
-    rpc->http = http_new();
-    return rpc->http ? arena_check(arena, error) : error_no_memory(error);
+    for (size_t lane = 0; lane < TRANSPORT_LANES; lane++)
+        if (!(rpc->lanes[lane] = http_new()))
+            return error_no_memory(error);
+    return arena_check(arena, error);
 }
 
 int rpc_open(Transport **out, const char *url, const SourceOptions *options, Error *error)
@@ -161,7 +195,10 @@ int rpc_open(Transport **out, const char *url, const SourceOptions *options, Err
         .query = rpc_query,
         .free = rpc_free,
         .comfortable_rows = COMFORTABLE_ROWS,
+        .most_rows = MOST_ROWS,
+        .longest_sql = LONGEST_SQL,
     };
+    pthread_mutex_init(&rpc->credentials, NULL);
     *out = &rpc->transport;
     return prepare(rpc, url, options, error);
 }

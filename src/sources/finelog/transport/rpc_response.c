@@ -55,8 +55,8 @@ static int read_refusal(Answer *answer, long status, const cJSON *body, const Se
         answer->refusal = REFUSAL_TOO_LARGE;
     else if (status == HTTP_GATEWAY_TIMEOUT)
         answer->refusal = REFUSAL_TOO_SLOW;
-    else if (status == HTTP_BAD_REQUEST && message && message_says_no_table(message))
-        answer->refusal = REFUSAL_NO_TABLE;
+    else if (message)
+        answer->refusal = refusal_of_query(message);
     return error_set(
         error, is_too_large ? ERROR_TOO_LARGE : ERROR_UNAVAILABLE, "%s (HTTP %ld%s%.400s)",
         is_too_large ? "the result is too large" : status_meaning(status), status,

@@ -5,16 +5,24 @@
 #include "sources/finelog/transport/secrets.h"
 #include "sources/source.h"
 
+/* The whole server runs two queries at once, and queues the rest. */
+enum { TRANSPORT_LANES = 2 };
+
 typedef struct Transport Transport;
 
 /* The first member of each kind of transport. */
 struct Transport {
-    /* An error gives the cause without the server's name, and may set the answer's refusal. */
-    int (*query)(Answer *answer, Transport *transport, const char *sql, Error *error);
+    /*
+     * Threads may call it at once, each with a lane of its own. An error gives the cause without
+     * the server's name, and may set the answer's refusal.
+     */
+    int (*query)(Answer *answer, Transport *transport, size_t lane, const char *sql, Error *error);
     void (*free)(Transport *transport);
     const char *label;
     const char *argument;
-    size_t comfortable_rows;  /* the size of answer to aim for */
-    double describe_interval; /* seconds before asking again about a missing table or column */
+    size_t comfortable_rows; /* the size of answer to aim for */
+    size_t most_rows;
+    size_t longest_sql;
+    bool is_slow_to_start; /* each request may first wait for a tunnel */
     Secrets secrets;
 };

@@ -1,0 +1,11 @@
+/* `report --wait`: reloads the arms until they have all ended. */
+#pragma once
+
+#include "cli/invocation.h"
+
+/*
+ * Compares them as they were at the last look. The loader must have been made with `awaits_end`.
+ * Says what it waits for on standard error.
+ */
+int wait_and_compare(const Comparison **out, Loader *loader, const Invocation *invocation,
+                     Error *error);

@@ -1,0 +1,36 @@
+/* Finds earlier executions that did the baseline's work. They teach the noise. */
+#pragma once
+
+#include "sources/finelog/queries/attempts.h"
+#include "sources/finelog/queries/outlines.h"
+
+/* Zeroed, it asks for nothing. Free its rows when done. */
+typedef struct Earlier {
+    Arena *arena;
+    Strings works; /* each is a pipeline, with the name, shards and items of its first stage */
+    Map counts;    /* of the baseline's executions, by work */
+    Map shapes;
+    size_t most_of_one_work;
+    size_t runs;
+    size_t shards; /* of an execution, on average */
+    double before;
+    uint64_t key; /* the same for searches that must find the same */
+
+    Strings ids;
+    Map sizes;
+    const char *failure;
+    RowSet rows;
+    Outlines outlines;
+    Reduction reduction;
+} Earlier;
+
+/* Both lists may hold outlines. Only what ended before the first of `arms` began will be taken. */
+void earlier_plan(Earlier *earlier, Arena *arena, const Executions *baseline,
+                  const Executions *arms);
+
+/* The steps, each of which needs the answer to the one before. */
+void earlier_ask_ids(QueryBatch *batch, Earlier *earlier);
+void earlier_ask_rows(QueryBatch *batch, Earlier *earlier);
+void earlier_ask_tangled(QueryBatch *batch, Earlier *earlier);
+/* A failure to get them is a note. */
+int earlier_finish(Results *results, Earlier *earlier, double as_of, Error *error);

@@ -1,0 +1,48 @@
+/* What a load knew of a server, so that the next one asks only for what is new. */
+#pragma once
+
+#include "sources/source.h"
+
+typedef struct Watched {
+    const char *id;
+    const Execution *execution; /* NULL when the server has no rows of it */
+    double worker_seq;          /* its rows have been read up to these */
+    double shuffle_seq;
+    uint64_t failures_key; /* of the failures whose logs and samples it has, or 0 */
+} Watched;
+
+typedef struct WatchedJob {
+    const char *text; /* as it was asked for, with any time */
+    const char *name;
+    double submitted;
+    Strings ids;      /* those that have rows */
+    Strings mentions; /* those that only its log names */
+    JobLife life;
+} WatchedJob;
+
+typedef struct Watch {
+    Shared shared;
+    LIST(Watched) executions;
+    Map by_id;
+    LIST(WatchedJob) jobs;
+    LIST(Strings) matches; /* the ids that a text stands for */
+    Map matches_by_text;
+
+    /* The jobs' rows have been read up to these. */
+    double plan_seq;
+    double log_seq;
+    double alarm_seq; /* the newest warning or error */
+
+    const Results *history; /* NULL when none was looked for */
+    uint64_t history_key;
+} Watch;
+
+/* NULL when the id was not asked about. Valid until the next is added. */
+Watched *watch_find(const Watch *watch, const char *id);
+void watch_add(Watch *watch, const char *id);
+WatchedJob *watch_find_job(const Watch *watch, const char *text);
+/* Appends what SourceOps.find_ids would. False when the watch cannot tell. */
+bool watch_find_ids(Strings *ids, Arena *arena, const Watch *watch, IdMatch match,
+                    const char *text);
+/* The execution, when no more rows of it can be expected; otherwise NULL. */
+const Execution *watch_final(const Watch *watch, const char *id);
