@@ -35,7 +35,6 @@ static double gap_at(const Doubles *values, size_t first, size_t at)
     size_t after = values->count - at < STEP_WINDOW ? values->count - at : STEP_WINDOW;
     const double *left = values->items + at - before;
     const double *right = values->items + at;
-    /* A later step may end the new level early, but the old one must not come back. */
     return fmax(gsl_stats_min(right, 1, after) - gsl_stats_max(left, 1, before),
                 gsl_stats_min(left, 1, before) - gsl_stats_max(right, 1, after));
 }
@@ -52,7 +51,7 @@ Scatter scatter_between_steps(const double *values, size_t count, double next, A
     double least_gap = STEP_MOVES * usual_move(&all, scratch);
     Scatter scatter = {0};
     size_t first = 0;
-    for (size_t at = 1; at < count && at + 1 < all.count; at++) {
+    for (size_t at = 1; count > 2 && at < count && at + 1 < all.count; at++) {
         if (gap_at(&all, first, at) > least_gap) {
             scatter = scatter_pool(scatter, scatter_of(values + first, at - first));
             first = at;

@@ -137,9 +137,10 @@ def test_the_rows_shown_explain_the_verdict(abscope, tmp_path):
     for size, a, b in [("1", STEADY / 10 + 90, STEADY / 10 + 91), ("2", [1] * 8, [1] * 7 + [9])]:
         write_metrics(tmp_path / "A" / size, {"x": a}, size=size)
         write_metrics(tmp_path / "B" / size, {"x": b}, size=size)
-    swing, small = abscope.compare("A", "B", status=0)["series"]
+    swing, small = abscope.compare("A", "B", status=3)["series"]
     assert swing["change"] == 1 and swing["p_value"] > 0.01 > small["p_value"]
-    assert swing["verdict"] == small["verdict"] == "unchanged"
+    assert (swing["verdict"], small["verdict"]) == ("inconclusive", "unchanged")
+    abscope("analyze", "A", "B", status=0)
 
 
 def test_q_values_equal_scipys_over_the_rows_that_count(compare):

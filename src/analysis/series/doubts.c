@@ -43,7 +43,9 @@ static double gap_without_strays(Doubles *a, Doubles *b)
     return above > 0 ? above : fmin(below, 0);
 }
 
-static void doubt_strays(SeriesResult *row, const Fit *fit, Arena *arena, const Criteria *criteria)
+/* `level` is the shift of the row's suite, or 0. */
+static void doubt_strays(SeriesResult *row, const Fit *fit, double level, Arena *arena,
+                         const Criteria *criteria)
 {
     Arena scratch = {0};
     Doubles a = fit_units(&scratch, fit, RUNS_BASELINE);
@@ -52,16 +54,16 @@ static void doubt_strays(SeriesResult *row, const Fit *fit, Arena *arena, const 
     arena->failed |= scratch.failed;
     arena_free(&scratch);
     /* A member's runs are held without the suite's level, and its processes with it. */
-    double level = fit->shift - fit->own_shift;
-    double other = fit_has_trials(fit) ? gap + level : gap - level;
-    if (!is_loss(scale_change(fit->scale, gap), row->better, criteria) ||
-        !is_loss(scale_change(fit->scale, other), row->better, criteria))
+    double raw = fit_has_trials(fit) ? gap + level : gap;
+    double own = raw - (fit->shift - fit->own_shift);
+    if (gap == 0 || !is_loss(scale_change(fit->scale, raw), row->better, criteria) ||
+        !is_loss(scale_change(fit->scale, own), row->better, criteria))
         return;
     const char *units = fit_has_trials(fit) ? "runs" : "processes";
     row->doubt = arena_printf(arena,
                               "But for a stray one, B's %s all differ from A's by %s or more, so "
                               "an outlier may hide a loss.",
-                              units, number_change(scale_change(fit->scale, gap)).text);
+                              units, number_change(scale_change(fit->scale, raw)).text);
 }
 
 /* Whether it surely lost against the rest of its suite, though not by enough in itself. */
@@ -108,10 +110,20 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
                         const Criteria *criteria)
 {
     size_t losses = 0;
-    LIST_EACH (fit, &metric->rows)
-        losses += fit->is_in_suite && is_loss(expm1(fit->shift), fit->row->better, criteria);
+    size_t gains = 0;
+    size_t still = 0;
+    LIST_EACH (fit, &metric->rows) {
+        if (!fit->is_in_suite)
+            continue;
+        bool has_lost = is_loss(expm1(fit->shift), fit->row->better, criteria);
+        losses += has_lost;
+        gains += !has_lost && change_exceeds(expm1(fit->shift), criteria->noise);
+        still += !change_exceeds(expm1(fit->shift), criteria->noise / 2);
+    }
+    /* Uneven gains are no sign of that when all rows have one, or many rows stayed put. */
+    bool is_gain = losses == 0 && (gains == metric->members || 4 * still >= metric->members);
     double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
-    if (losses > 0 && !fit_has_trials(&metric->suite) && !metric->is_real &&
+    if (!is_gain && !fit_has_trials(&metric->suite) && !metric->is_real &&
         !is_loss(suite->change, suite->better, criteria) &&
         change_exceeds(expm1(fmax(loss, 0) + metric->spread), criteria->noise))
         suite->doubt =
@@ -127,14 +139,19 @@ void series_doubt_fits(const MetricFit *metric, SeriesResult *suite, Arena *aren
     LIST_EACH (fit, &metric->rows) {
         if (fit->sources) {
             doubt_shared_loss(fit, arena, criteria);
-            doubt_strays(fit->row, fit, arena, criteria);
+            doubt_strays(fit->row, fit, fit->is_in_suite ? metric->suite.shift : 0, arena,
+                         criteria);
         }
     }
     if (!suite)
         return;
     doubt_laggards(metric, suite, arena, criteria);
     doubt_level(metric, suite, arena, criteria);
-    doubt_strays(suite, &metric->suite, arena, criteria);
+    if ((metric->may_hide_rise && suite->better != BETTER_HIGHER) ||
+        (metric->may_hide_fall && suite->better != BETTER_LOWER))
+        suite->doubt = "Its rows moved in two crowds. If those that gained show a faster machine, "
+                       "the others lost.";
+    doubt_strays(suite, &metric->suite, 0, arena, criteria);
 }
 
 static double median_error(const Summary *summary)

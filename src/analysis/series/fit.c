@@ -47,6 +47,13 @@ Doubles fit_units(Arena *arena, const Fit *fit, RunGroup group)
     return units;
 }
 
+double fit_agreed_shift(const Fit *fit)
+{
+    if ((fit->shift > 0) != (fit->own_shift > 0))
+        return 0;
+    return fabs(fit->shift) < fabs(fit->own_shift) ? fit->shift : fit->own_shift;
+}
+
 double fit_p_value(const Fit *fit, double shift)
 {
     return student_p_value(shift, sqrt(fit->variance), fit->degrees);

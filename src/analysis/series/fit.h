@@ -20,7 +20,7 @@ typedef enum NoiseSource {
 
 typedef struct Fit {
     SeriesResult *row; /* NULL in a suite's own */
-    Scale scale;
+    LevelScale scale;
     bool is_in_suite;
     RunLevels runs[RUN_GROUPS];
 
@@ -52,5 +52,7 @@ Doubles fit_units(Arena *arena, const Fit *fit, RunGroup group);
 bool fit_has_trials(const Fit *fit);
 bool fit_has_lone_run(const Fit *fit);
 bool fit_is_between_runs(const Fit *fit);
+/* What it moved both with and without its suite's level, in one direction. */
+double fit_agreed_shift(const Fit *fit);
 /* The two-sided p-value of a shift of this size. */
 double fit_p_value(const Fit *fit, double shift);

@@ -20,7 +20,7 @@ static int compare_spans(const void *left, const void *right)
 
 /* Also appends the process's values to `samples`, on the scale. */
 static double level_of(Span span, Doubles *samples, Arena *scratch, const Doubles *values,
-                       Centre centre, Scale scale)
+                       Centre centre, LevelScale scale)
 {
     size_t count = span.process->count;
     if (count == 0 || !LIST_RESERVE(scratch, samples, count))
@@ -35,7 +35,7 @@ static double level_of(Span span, Doubles *samples, Arena *scratch, const Double
 }
 
 RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesProcesses *processes,
-                            Centre centre, Scale scale)
+                            Centre centre, LevelScale scale)
 {
     Arena scratch = {0};
     LIST(Span) spans = {0};
@@ -76,17 +76,17 @@ bool series_is_positive(const Doubles *values, const SeriesProcesses *processes)
     return true;
 }
 
-double scale_apply(Scale scale, double value)
+double scale_apply(LevelScale scale, double value)
 {
     return scale.is_log ? log(value / scale.unit) : value / scale.unit;
 }
 
-double scale_undo(Scale scale, double level)
+double scale_undo(LevelScale scale, double level)
 {
     return (scale.is_log ? exp(level) : level) * scale.unit;
 }
 
-double scale_change(Scale scale, double difference)
+double scale_change(LevelScale scale, double difference)
 {
     return scale.is_log ? expm1(difference) : difference;
 }

@@ -8,10 +8,10 @@
 typedef enum Centre { CENTRE_MEDIAN, CENTRE_MEAN } Centre;
 
 /* Logarithms make a change the same size at any level, but exist only for values above zero. */
-typedef struct Scale {
+typedef struct LevelScale {
     bool is_log;
     double unit; /* values are divided by this first */
-} Scale;
+} LevelScale;
 
 /* All figures are on the scale that was asked for. */
 typedef struct RunLevel {
@@ -25,10 +25,10 @@ typedef LIST(RunLevel) RunLevels;
 
 /* In the order of the runs, without those that lack the series. A summary's centre is its mean. */
 RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesProcesses *processes,
-                            Centre centre, Scale scale);
+                            Centre centre, LevelScale scale);
 
 bool series_is_positive(const Doubles *values, const SeriesProcesses *processes);
-double scale_apply(Scale scale, double value);
-double scale_undo(Scale scale, double level);
+double scale_apply(LevelScale scale, double value);
+double scale_undo(LevelScale scale, double level);
 /* The relative change that a difference of levels stands for. */
-double scale_change(Scale scale, double difference);
+double scale_change(LevelScale scale, double difference);

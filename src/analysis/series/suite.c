@@ -1,7 +1,5 @@
 #include "analysis/series/suite.h"
 
-#include "stats/student.h"
-
 #include <math.h>
 
 #define FEWEST_SUITE_ROWS 8
@@ -11,14 +9,10 @@
 #define SPREAD_EFFICIENCY 0.6
 /* Rows that differ by more than this deviation really changed. */
 #define WIDEST_SPREAD 0.15
-/* The deviation of the shift between machines of one kind. It takes a factor of 1.6 for p < 0.01.
- */
-#define MACHINE_DEVIATION 0.19
-#define MACHINE_DEGREES 1e6
 /* Another machine moves rows unevenly, and their level by about this many times as much. */
 #define LEVEL_PER_UNEVENNESS 2
-/* Runs that fix a level more closely than this had one steady machine. */
-#define STEADY_ERROR 0.01
+/* Fewer runs than this may not have met every kind of machine in a pool. */
+#define POOL_DEGREES 10
 
 /* How far one run of one row lies from the row's other runs in its group. */
 typedef struct Residual {
@@ -70,7 +64,7 @@ static void take_out_group(MetricFit *metric, Arena *arena, RunGroup group)
 
 static void take_out_levels(MetricFit *metric, Arena *arena)
 {
-    metric->suite.scale = (Scale){.is_log = true, .unit = 1};
+    metric->suite.scale = (LevelScale){.is_log = true, .unit = 1};
     /* The baseline is the others' reference, so it is moved last. */
     take_out_group(metric, arena, RUNS_HISTORY);
     take_out_group(metric, arena, RUNS_TREATMENT);
@@ -91,9 +85,11 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena, double unevenness, 
     if (suite->runs[RUNS_BASELINE].count > 0 && suite->runs[RUNS_TREATMENT].count > 0)
         fit_between_runs(suite, arena);
     bool is_calm = suite->variance <= machines.variance;
+    bool may_meet_stranger = fit_has_lone_run(suite) && suite->degrees < POOL_DEGREES;
     double of_median = M_PI_2 * metric->spread * metric->spread / (double)metric->members;
     fit_add_variance(suite, of_median + pow(LEVEL_PER_UNEVENNESS * unevenness, 2), degrees);
-    if (!suite->sources ||
+    bool is_steady = suite->variance < STEADY_ERROR * STEADY_ERROR;
+    if (!suite->sources || (may_meet_stranger && is_calm && !is_steady) ||
         (is_calm && fit_p_value(&machines, suite->shift) < fit_p_value(suite, suite->shift)))
         *suite = machines;
 }
@@ -183,22 +179,4 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
     LIST_EACH (fit, &metric.rows)
         fit_keep_above_samples(fit);
     return metric;
-}
-
-void suite_settle(MetricFit *metric, double significance)
-{
-    const Fit *suite = &metric->suite;
-    /* In a pool of unlike machines, each arm's few runs may all have drawn one kind. */
-    bool is_no_machine =
-        suite->variance < STEADY_ERROR * STEADY_ERROR ||
-        student_p_value(suite->shift, MACHINE_DEVIATION, MACHINE_DEGREES) < significance;
-    /* It would speak for every row, so it has to allow for their number. */
-    metric->is_real = metric->members > 0 && is_no_machine &&
-                      fit_p_value(suite, suite->shift) < significance / (double)metric->members;
-    LIST_EACH (fit, &metric->rows) {
-        if (metric->is_real && fit->is_in_suite) {
-            fit->own_shift = fit->shift;
-            fit_add_variance(fit, suite->variance, suite->degrees);
-        }
-    }
 }

@@ -7,15 +7,24 @@
 
 #include "analysis/series/fit.h"
 
+/* The deviation of the shift between machines of one kind. It takes a factor of 1.6 for p < 0.01.
+ */
+#define MACHINE_DEVIATION 0.19
+#define MACHINE_DEGREES 1e6
+/* Runs that fix a level more closely than this had one steady machine. */
+#define STEADY_ERROR 0.01
+
 typedef struct MetricFit {
     LIST(Fit) rows;
     size_t members; /* rows that are in the suite; 0 when there is none */
     Fit suite;
     double spread; /* the robust deviation of the members' shifts */
-    bool is_real;  /* the suite's shift is beyond doubt, so it is left in the rows */
+
+    /* These come from suite_settle. */
+    bool may_hide_rise; /* if the rows that fell show the machine, the others rose */
+    bool may_hide_fall;
+    bool is_real; /* the suite's shift is beyond doubt, so it is left in the rows */
 } MetricFit;
 
 /* `rows` are all those of one metric. Those that fit_open refuses are left out. */
 MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rules);
-/* Gives the suite's shift back to its rows, if it is beyond doubt. */
-void suite_settle(MetricFit *metric, double significance);

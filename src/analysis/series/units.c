@@ -2,7 +2,7 @@
 
 #include "analysis/series/doubts.h"
 #include "analysis/series/metric.h"
-#include "analysis/series/suite.h"
+#include "analysis/series/settle.h"
 #include "analysis/series/wording.h"
 #include "stats/student.h"
 
@@ -17,20 +17,12 @@ typedef struct Testing {
     SeriesResult *suite;
 } Testing;
 
-/* A row counts only for what it moved both with and without its suite. */
-static double agreed_shift(const Fit *fit)
-{
-    if ((fit->shift > 0) != (fit->own_shift > 0))
-        return 0;
-    return fabs(fit->shift) < fabs(fit->own_shift) ? fit->shift : fit->own_shift;
-}
-
 static Estimate estimate_of(const Fit *fit, const Testing *testing)
 {
     double error = sqrt(fit->variance);
     double reach = student_critical(0.05, fit->degrees) * error;
     double found = student_detectable(testing->criteria.significance, fit->degrees) * error;
-    return (Estimate){.change = scale_change(fit->scale, agreed_shift(fit)),
+    return (Estimate){.change = scale_change(fit->scale, fit_agreed_shift(fit)),
                       .low = scale_change(fit->scale, fmin(fit->own_shift - reach, fit->shift)),
                       .high = scale_change(fit->scale, fmax(fit->own_shift + reach, fit->shift)),
                       .p_value = fit_p_value(fit, fit->own_shift),
@@ -124,7 +116,7 @@ static void hear_means(SeriesResult *row, const Fit *fit, const MetricFit *means
     criteria.better = row->better;
     if (!fit->sources || estimate_classify(&row->estimate, &criteria) == SHIFT_LOSS)
         return;
-    Estimate estimate = estimate_untested(scale_change(fit->scale, agreed_shift(fit)));
+    Estimate estimate = estimate_untested(scale_change(fit->scale, fit_agreed_shift(fit)));
     estimate.p_value = fit_p_value(fit, fit->own_shift);
     estimate.basis = row->estimate.basis;
     if (estimate_classify(&estimate, &criteria) < SHIFT_UNPROVEN_LOSS)
@@ -157,8 +149,8 @@ static void test_metric(SeriesAnalysis *analysis, Testing *testing, SeriesResult
     MetricFit means = suite_fit(&testing->scratch, rows, count, rules);
     if (testing->scratch.failed)
         return;
-    suite_settle(&medians, testing->criteria.significance);
-    suite_settle(&means, testing->criteria.significance);
+    suite_settle(&medians, &testing->scratch, &testing->criteria);
+    suite_settle(&means, &testing->scratch, &testing->criteria);
 
     if (medians.members > 0 && (testing->suite = make_suite_row(&medians, testing)))
         LIST_PUSH(testing->arena, &analysis->suites, testing->suite);

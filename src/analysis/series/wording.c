@@ -67,6 +67,8 @@ size_t units_needed(double shift, double deviation, size_t have, double signific
 const char *wording_remedy(Arena *arena, const Fit *fit, double significance)
 {
     bool is_by_run = fit_is_between_runs(fit);
+    if (!is_by_run && !fit->row && fit->runs[RUNS_HISTORY].count > 1)
+        return "Three runs of each arm (A1+A2+A3), or a history of a dozen runs, would tell more.";
     if (!is_by_run && (fit->sources & FROM_SUITE))
         return REMEDY_MORE_RUNS;
     size_t a = is_by_run ? fit->runs[RUNS_BASELINE].count : count_processes(fit, RUNS_BASELINE);

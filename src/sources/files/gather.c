@@ -286,8 +286,9 @@ static int finish(Gathering *gathering, const InputFiles *inputs, const char *la
         return 0;
 
     if (gathering->row_count > 0)
-        return error_set(error, ERROR_NOT_FOUND,
-                         "%s holds only log rows; stage or worker rows are needed too", label);
+        return error_set(
+            error, ERROR_NOT_FOUND,
+            "%s holds only log rows or shuffle rows; stage or worker rows are needed too", label);
     if (inputs->all.count == 1 && !inputs->all.items[0].in_tree && gathering->passed_over.count)
         return error_set(error, ERROR_NOT_FOUND, "%s: %s", gathering->passed_over.items->path,
                          gathering->passed_over.items->why);

@@ -6,6 +6,12 @@
 #include <string.h>
 
 #define MOST_POINTS 2000
+/* Tukey's far fence, in interquartile ranges. */
+#define FENCE 3
+/* Outliers are one value of a trace, or up to this share of it. */
+#define MOST_OUTLYING 0.1
+/* The axis is trimmed only when that makes the rest this many times as wide. */
+#define LEAST_MAGNIFIED 2
 
 Chart chart_new(ChartKind kind, const char *unit)
 {
@@ -76,6 +82,40 @@ void chart_add_trace(Arena *arena, Chart *chart, const char *label, Meaning mean
     arena_free(&scratch);
 }
 
+static void widen_to_bulk(double *low, double *high, const Trace *trace)
+{
+    const Summary *summary = &trace->summary;
+    double reach = FENCE * (summary->p75 - summary->p25);
+    double lowest = summary->median;
+    double highest = summary->median;
+    double outliers = 0;
+    LIST_EACH (value, &trace->y) {
+        if (*value < summary->p25 - reach || *value > summary->p75 + reach) {
+            outliers++;
+        } else {
+            lowest = fmin(lowest, *value);
+            highest = fmax(highest, *value);
+        }
+    }
+    bool are_few = outliers <= fmax(1, MOST_OUTLYING * (double)trace->y.count);
+    *low = fmin(*low, are_few ? lowest : summary->min);
+    *high = fmax(*high, are_few ? highest : summary->max);
+}
+
+static void trim_axis(Chart *chart)
+{
+    double low = chart->marker;
+    double high = chart->marker;
+    LIST_EACH (trace, &chart->traces)
+        widen_to_bulk(&low, &high, trace);
+    double width = high - low;
+    if (!(width > 0 && LEAST_MAGNIFIED * width < chart->high - chart->low))
+        return;
+    /* The margin keeps the outliers apart from the rest. */
+    chart->low = fmax(chart->low, low - width / 8);
+    chart->high = fmin(chart->high, high + width / 8);
+}
+
 void chart_fit_axis(Chart *chart)
 {
     chart->low = chart->high = chart->marker;
@@ -83,6 +123,8 @@ void chart_fit_axis(Chart *chart)
         chart->low = fmin(chart->low, trace->summary.min);
         chart->high = fmax(chart->high, trace->summary.max);
     }
+    if (chart->trims_outliers)
+        trim_axis(chart);
     if (chart->low == chart->high) {
         double margin = fabs(chart->low) > 1e-300 ? fabs(chart->low) / 20 : 1;
         chart->low = fmax(chart->low - margin, -DBL_MAX);

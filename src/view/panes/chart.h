@@ -33,6 +33,7 @@ typedef struct Chart {
     double marker;    /* a value to mark, such as a limit or the observed change; or NAN */
     const char *marker_label;
     const char *x_label; /* of a line chart: "sample", "seconds" */
+    bool trims_outliers; /* a few far values are drawn at the axis's end, and do not stretch it */
 } Chart;
 
 Chart chart_new(ChartKind kind, const char *unit);

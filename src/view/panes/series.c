@@ -1,6 +1,7 @@
 #include "view/panes/series.h"
 
 #include "base/text/text.h"
+#include "view/panes/series_runs.h"
 #include "view/panes/small_table.h"
 #include "view/phrases.h"
 
@@ -17,12 +18,20 @@ static void add_samples(Pane *pane, const char *title, ChartKind kind, const Ser
 {
     Chart chart = chart_new(kind, series->unit);
     chart.x_label = "sample";
+    chart.trims_outliers = kind != CHART_LINE;
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const SeriesSide *half = side == SIDE_BASELINE ? &series->baseline : &series->treatment;
         chart_add_trace(&pane->shared.arena, &chart, side_letter(side), side_meaning(side), NULL,
                         half->values.items, half->values.count);
     }
     pane_add_chart(pane, title, &chart);
+    LIST_EACH (trace, &chart.traces) {
+        double farthest = trace->summary.max > chart.high ? trace->summary.max : trace->summary.min;
+        if (kind == CHART_HISTOGRAM && (farthest > chart.high || farthest < chart.low))
+            pane_add_text(pane, NULL, MEANING_QUIET,
+                          "%s has outliers as far as %s, which are drawn at the axis's end.",
+                          trace->label, unit_format(farthest, series->unit).text);
+    }
 }
 
 static void add_value(Table *table, double value, const char *unit)
@@ -73,7 +82,13 @@ static const char *test_phrase(const char *test)
         return "Welch's test on the summaries, since there are no samples";
     if (strcmp(test, "exact") == 0)
         return "a permutation test over every split";
-    return "a permutation test over random splits";
+    if (strcmp(test, "sampled") == 0)
+        return "a permutation test over random splits";
+    if (strcmp(test, "sequential") == 0)
+        return "a test of the pairs that allows for looking after every round";
+    if (strcmp(test, "paired") == 0)
+        return "a test of the pairs";
+    return "Student's t-test";
 }
 
 static void add_test(Pane *pane, const SeriesResult *series)
@@ -82,6 +97,11 @@ static void add_test(Pane *pane, const SeriesResult *series)
         return;
     pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
                   number_p_value(series->estimate.p_value).text, test_phrase(series->test));
+    if (series->noise)
+        pane_add_text(pane, NULL, MEANING_PLAIN, "%s", series->noise);
+    if (series->estimate.detectable > 0)
+        pane_add_text(pane, NULL, MEANING_QUIET, "It would find a change of %s four times in five.",
+                      number_percent(series->estimate.detectable).text);
     if (!isnan(series->q_value))
         pane_add_text(pane, NULL, MEANING_QUIET,
                       "Allowing for the number of series tested, the q-value is %s.",
@@ -94,7 +114,7 @@ static void add_permutations(Pane *pane, const Comparison *comparison, const Ser
 {
     const Doubles *a = &series->baseline.values;
     const Doubles *b = &series->treatment.values;
-    if (!series->test || !a->count || !b->count)
+    if (!series->test || !series_is_by_samples(series) || !a->count || !b->count)
         return;
     size_t count = RESAMPLING_BUDGET / (a->count + b->count);
     if (count < FEWEST_PLOTTED_RESAMPLES)
@@ -179,6 +199,7 @@ void describe_series(Pane *pane, const Listing *listing, const Row *row)
     if (series->baseline.failure)
         add_harness_text(pane, "What the harness said of A", series->baseline.failure);
     add_samples(pane, "Distribution", CHART_HISTOGRAM, series);
+    pane_add_series_runs(pane, series);
     if (!pane->is_brief)
         add_samples(pane, "Quartiles", CHART_BOX, series);
     add_samples(pane, "Samples in order", CHART_LINE, series);

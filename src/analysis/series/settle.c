@@ -1,0 +1,77 @@
+#include "analysis/series/settle.h"
+
+#include "stats/student.h"
+
+#include <math.h>
+
+/* Rows are a crowd when they are one in this many of their suite. */
+#define CROWD_ONE_IN 3
+
+static void give_back_level(Fit *fit, const Fit *suite)
+{
+    fit->own_shift = fit->shift;
+    fit_add_variance(fit, suite->variance, suite->degrees);
+}
+
+static bool is_steady(const Fit *suite)
+{
+    return suite->variance < STEADY_ERROR * STEADY_ERROR;
+}
+
+static bool has_moved(double shift, int sign, double noise)
+{
+    return shift * sign > 0 && change_exceeds(expm1(shift), noise);
+}
+
+/*
+ * When a crowd of rows moved one way, it may be they that show the machine, and the rest that
+ * changed. Unless the rest plainly stayed put, the crowd must outdo the machine's noise as well.
+ */
+static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
+{
+    Direction better = metric->rows.items[0].row->better;
+    bool is_loss = better != (sign > 0 ? BETTER_HIGHER : BETTER_LOWER);
+    Doubles rest = {0};
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite && !has_moved(fit->shift - metric->suite.shift, sign, noise))
+            LIST_PUSH(arena, &rest, fit->shift);
+    if (rest.count == 0 || CROWD_ONE_IN * (metric->members - rest.count) < metric->members)
+        return;
+    double level = doubles_median(&rest);
+    if (fabs(level) <= noise / 2 && metric->spread <= noise)
+        return;
+    /* Beside a crowd that lost, a gain is no news unless the machine is known to be steady. */
+    Fit machine = metric->suite;
+    if (level * sign < 0 && !is_loss && !is_steady(&machine)) {
+        machine.variance = fmax(machine.variance, MACHINE_DEVIATION * MACHINE_DEVIATION);
+        machine.degrees = MACHINE_DEGREES;
+    }
+    LIST_EACH (fit, &metric->rows) {
+        if (!fit->is_in_suite || !has_moved(fit_agreed_shift(fit), sign, noise))
+            continue;
+        give_back_level(fit, &machine);
+        /* The rest would then have moved the other way, unless they too went the crowd's. */
+        metric->may_hide_rise |= sign < 0 && level > -noise;
+        metric->may_hide_fall |= sign > 0 && level < noise;
+    }
+}
+
+void suite_settle(MetricFit *metric, Arena *arena, const Criteria *criteria)
+{
+    const Fit *suite = &metric->suite;
+    /* In a pool of unlike machines, each arm's few runs may all have drawn one kind. */
+    bool is_no_machine =
+        is_steady(suite) ||
+        student_p_value(suite->shift, MACHINE_DEVIATION, MACHINE_DEGREES) < criteria->significance;
+    /* It would speak for every row, so it has to allow for their number. */
+    metric->is_real =
+        metric->members > 0 && is_no_machine &&
+        fit_p_value(suite, suite->shift) < criteria->significance / (double)metric->members;
+    LIST_EACH (fit, &metric->rows)
+        if (metric->is_real && fit->is_in_suite)
+            give_back_level(fit, suite);
+    if (metric->members > 0 && !metric->is_real) {
+        weigh_crowd(metric, arena, 1, criteria->noise);
+        weigh_crowd(metric, arena, -1, criteria->noise);
+    }
+}

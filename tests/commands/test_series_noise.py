@@ -1,0 +1,279 @@
+"""Series are tested by their runs, processes, history and suite."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from support.harnesses import go_text, save, steady
+from support.noise import SHAPES, Shape, simulate, slowed, write_arm
+from support.program import BUILD, environment
+
+TIGHT = np.array(steady(1, 7))
+
+
+def lone(*levels):
+    """Runs of one benchmark with one process."""
+    # Equal files would be refused as copies.
+    return [[[level * np.roll(TIGHT, n)]] for n, level in enumerate(levels)]
+
+
+def forked(*levels):
+    """One run of one benchmark."""
+    return [[[level * TIGHT for level in levels]]]
+
+
+def suite(runs, shape=SHAPES["quiet"]):
+    return simulate(np.random.default_rng(7), shape, runs, 12)
+
+
+def by_name(comparison):
+    return {row["dimensions"]["benchmark"]: row for row in comparison["series"]}
+
+
+@pytest.fixture
+def compare(abscope):
+    def run(a, b, *flags, history=None, status):
+        if history:
+            flags += ("--history", write_arm(abscope.folder, "h", history))
+        arms = write_arm(abscope.folder, "a", a), write_arm(abscope.folder, "b", b)
+        return abscope.compare(*flags, *arms, status=status)
+
+    return run
+
+
+@pytest.mark.parametrize(("arm", "basis"), [(lone, "trials"), (forked, "processes")])
+def test_the_unit_is_tested_and_not_its_samples(compare, arm, basis):
+    a, b = [100, 131, 112], [139, 106, 128]
+    (row,) = compare(arm(*a), arm(*b), status=3)["series"]
+    assert (row["verdict"], row["p_basis"]) == ("inconclusive", basis)
+    assert row["p_value"] == pytest.approx(stats.ttest_ind(np.log(a), np.log(b)).pvalue)
+    assert row["detectable"] > row["change"] and row["remedy"] in row["why"]
+    (row,) = compare(arm(*a), arm(300, 306, 297), status=1)["series"]
+    assert row["change_low"] < row["change"] < row["change_high"] and row["remedy"] is None
+
+
+def test_the_runs_that_a_remedy_asks_for_settle_the_doubt(compare):
+    (row,) = compare(lone(95, 100, 105), lone(104, 110, 116), status=3)["series"]
+    needed = int(row["remedy"].split()[1])
+    assert 3 < needed < 15 and row["noise"] == "Its noise was learned from 3 runs of A and 3 of B."
+    levels = np.resize([0.95, 1, 1.05], needed)
+    compare(lone(*100 * levels), lone(*110 * levels), status=1)
+
+
+def test_analyze_and_the_basis_of_samples_pool_as_the_script_does(abscope, compare):
+    a, b = lone(100, 104, 102, 131, 100, 101), lone(139, 126, 128, 104, 130, 102)
+    assert compare(a, b, status=3)["series"][0]["p_value"] > 0.01
+    (row,) = compare(a, b, "--basis", "samples", status=1)["series"]
+    assert (row["p_basis"], row["test"]) == ("samples", "sampled")
+    abscope(
+        "analyze", write_arm(abscope.folder, "a", a), write_arm(abscope.folder, "b", b), status=1
+    )
+
+
+def test_summaries_keep_their_runs(abscope, tmp_path):
+    for name, mean in {"a1": 100, "a2": 131, "a3": 112, "b1": 139, "b2": 106, "b3": 128}.items():
+        row = {"fullname": "t", "stats": {"rounds": 500, "mean": mean, "stddev": 1}}
+        save(tmp_path / name, {"machine_info": {}, "benchmarks": [row]})
+    assert abscope.compare("a1+a2+a3", "b1+b2+b3", status=3)["series"][0]["p_basis"] == "trials"
+
+
+def test_launches_of_go_and_files_of_a_folder_are_processes(abscope, tmp_path):
+    for arm, levels in {"a": [100, 131, 112], "b": [139, 106, 128]}.items():
+        texts = [go_text({"X": steady(level)}) for level in levels]
+        save(tmp_path / f"{arm}.txt", "".join(texts))
+        for number, text in enumerate(texts):
+            save(tmp_path / arm / f"{number}.txt", text)
+    for arms in ("a.txt", "b.txt"), ("a", "b"):
+        assert abscope.compare(*arms, status=3)["series"][0]["p_basis"] == "processes"
+
+
+def test_split_keeps_the_runs_and_takes_the_baselines_history(abscope, tmp_path):
+    for name, level in {"r1": 100, "r2": 102, "h1": 99, "h2": 101, "h3": 100.5}.items():
+        samples = {"X/impl=old": steady(level), "X/impl=new": steady(1.3 * level)}
+        save(tmp_path / name, go_text(samples))
+    comparison = abscope.compare("--split", "impl", "--history", "h1+h2+h3", "r1+r2", status=1)
+    assert comparison["series"][0]["p_basis"] == "trials+history"
+
+
+@pytest.mark.parametrize("arm", [lone, forked])
+def test_a_stray_unit_does_not_hide_a_loss(compare, arm):
+    (row,) = compare(arm(100, 101, 300), arm(140, 141, 139), status=3)["series"]
+    assert "outlier may hide a loss" in row["why"]
+
+
+def test_an_outlying_sample_does_not_hide_a_loss(compare):
+    cold = [[[[*np.resize(TIGHT, 19), 14]]]]
+    (row,) = compare(cold, [[[1.4 * np.resize(TIGHT, 20)]]], status=3)["series"]
+    assert row["change"] < 0 and "median changed by +40.0%" in row["why"]
+
+
+def test_a_longer_tail_is_a_loss_though_the_medians_agree(compare):
+    a, b = suite(6)[:3], suite(6)[3:]
+    for run in b:
+        run[0, :, 0] *= 3
+    assert by_name(compare(a, b, status=1))["b0"]["verdict"] == "regressed"
+
+
+def test_a_slower_suite_is_one_doubt_until_runs_prove_it(compare):
+    runs = suite(6)
+    comparison = compare(runs[:1], slowed(runs[1:2], 1.3), status=3)
+    whole, *rows = comparison["series"]
+    assert whole["suite"] and whole["change"] == pytest.approx(0.3, abs=0.01)
+    assert whole["verdict"] == "inconclusive" and "--history" in whole["remedy"]
+    assert [row["verdict"] for row in rows] == ["muted"] * 12
+    assert comparison["geomean"]["rows"] == 12
+    compare(runs[:1], slowed(runs[1:2], 2), status=1)
+    compare(runs[:1], slowed(runs[1:2], 1.3), history=runs[2:], status=1)
+    proven = compare(runs[:3], slowed(runs[3:], 1.3), status=1)
+    assert {row["verdict"] for row in proven["series"]} == {"regressed"}
+
+
+def test_a_suite_that_stays_has_no_row(compare):
+    a, b = suite(2)
+    rows = compare([a], [b], status=0)["series"]
+    assert [row["p_basis"] for row in rows] == ["processes+suite"] * 12
+
+
+def test_a_faster_machine_does_not_hide_one_rows_loss(compare):
+    a, b = suite(2)
+    comparison = compare([a], slowed(slowed([b], 0.8), 1.25, 1), status=3)
+    assert "If that was the machine" in by_name(comparison)["b0"]["why"]
+
+
+def test_a_gain_in_half_the_rows_passes(compare):
+    a, b = suite(2)
+    rows = by_name(compare([a], slowed([b], 0.7, 6), status=0))
+    assert [rows[f"b{n}"]["verdict"] for n in range(12)] == ["improved"] * 6 + ["unchanged"] * 6
+
+
+@pytest.mark.parametrize("machine", [1, 0.9, 0.8])
+def test_the_unchanged_half_is_no_gain_on_a_faster_machine(compare, machine):
+    a, b = suite(2)
+    comparison = compare([a], slowed(slowed([b], machine), 1.3, 6), status=None)
+    assert comparison["verdict"] != "pass"
+    assert "improved" not in {row["verdict"] for row in comparison["series"]}
+
+
+def test_memory_is_never_put_down_to_the_machine(abscope, tmp_path):
+    for name, level in {"a": 1000, "b": 1300}.items():
+        text = go_text({f"X{n}": steady(level + n) for n in range(10)})
+        save(tmp_path / name, text.replace("ns/op", "B/op"))
+    assert {row["verdict"] for row in abscope.compare("a", "b")["series"]} == {"regressed"}
+
+
+def test_one_weak_flag_among_many_rows_fails_nothing(compare):
+    runs = simulate(np.random.default_rng(3), Shape(), 6, 100)
+    for run, level in zip(runs, [100, 103, 97, 108, 111, 114], strict=True):
+        run[0] = level * TIGHT[:5]
+    row = by_name(compare(runs[:3], runs[3:], status=3))["b0"]
+    assert row["verdict"] == "regressed" and "chance could give this" in row["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        [100, 101, 99, 100, 101, 100],
+        [70, 71, 70, 100, 101, 99],
+        [70, 71, 70, 70, 71, 100],
+        [50, 51, 50, 70, 71, 70, 100, 101, 99],
+    ],
+)
+def test_a_step_in_the_history_is_no_noise(compare, levels):
+    (row,) = compare(lone(100.2), lone(115), history=lone(*levels), status=1)["series"]
+    assert row["p_basis"] == "history" and f"{len(levels)} earlier runs" in row["noise"]
+
+
+@pytest.mark.parametrize("levels", [[100, 118, 91, 109, 95, 113], [100, 101, 130, 100, 99, 100]])
+def test_scatter_and_spikes_in_the_history_are(compare, levels):
+    compare(lone(100), lone(115), status=1)
+    compare(lone(100), lone(115), history=lone(*levels), status=3)
+
+
+def test_a_snapshot_keeps_runs_processes_and_history(abscope, compare, tmp_path):
+    runs = suite(8, SHAPES["cloud"])
+    comparison = compare(runs[:2], slowed(runs[2:4], 1.3, 1), history=runs[4:], status=1)
+    history = write_arm(tmp_path, "h", runs[4:])
+    abscope("report", "--history", history, "a0.json+a1.json", "b0.json+b1.json", "-o", "s.abscope")
+    assert abscope.compare("s.abscope", status=1)["series"] == comparison["series"]
+
+    text = (tmp_path / "s.abscope").read_text()
+    for key in "process_runs", "process_counts":
+        damaged = json.dumps(json.loads(text)).replace(f'"{key}": [', f'"{key}": [9', 1)
+        (tmp_path / "damaged.abscope").write_text(damaged.replace("[90,", "[9,"))
+        assert key in abscope.error("report", "damaged.abscope")
+
+
+def google(cores, clock):
+    context = {"num_cpus": cores, "mhz_per_cpu": clock}
+    return {"context": context, "benchmarks": [{"name": "x", "real_time": 1}]}
+
+
+def pytest_benchmark(cpu):
+    rows = [{"fullname": "x", "stats": {"data": [1]}}]
+    return {"machine_info": {"cpu": {"brand_raw": cpu}}, "benchmarks": rows}
+
+
+def pyperf(host):
+    rows = [{"metadata": {"name": "x"}, "runs": [{"values": [1]}]}]
+    return {"metadata": {"hostname": host}, "benchmarks": rows}
+
+
+def jmh(jvm):
+    metric = {"scoreUnit": "s/op", "rawData": [[1]]}
+    return [{"benchmark": "x", "mode": "avgt", "vmName": jvm, "primaryMetric": metric}]
+
+
+GO = go_text({"X": [1]})
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "difference"),
+    [
+        ("cpu: old\n" + GO, "cpu: new\n" + GO, "cpu old against new"),
+        (GO, GO.replace("X-8", "X-2"), "gomaxprocs 8 against 2"),
+        (GO, GO.replace("amd64", "arm64"), "architecture amd64 against arm64"),
+        (GO, "cpu: new\n" + GO, None),
+        (google(8, 3000), google(4, 3100), "cores 8 against 4"),
+        (google(8, 3000), google(8, 3100), None),
+        (pytest_benchmark("old"), pytest_benchmark("new"), "cpu old against new"),
+        (pyperf("one"), pyperf("two"), "host one against two"),
+        (jmh("HotSpot"), jmh("OpenJ9"), "jvm HotSpot against OpenJ9"),
+    ],
+)
+def test_a_note_says_how_the_machines_differ(abscope, tmp_path, a, b, difference):
+    save(tmp_path / "a", a)
+    save(tmp_path / "b", b)
+    abscope("report", "a", "b", "-o", "s.abscope", status=0)
+    for arms in ["a", "b"], ["s.abscope"]:
+        notes = [note for note in abscope.compare(*arms)["notes"] if "machines" in note]
+        assert notes == ([f"the arms' machines differ: {difference}"] if difference else [])
+
+
+def first_pane(folder, a, b):
+    arms = [write_arm(folder, "a", a), write_arm(folder, "b", b)]
+    command = [BUILD / "export_panes", folder, *arms]
+    subprocess.run(command, cwd=folder, env=environment(folder), check=True)
+    blocks = json.loads((folder / "series-0.json").read_text())["pane"]["blocks"]
+    return {block["title"]: block for block in blocks}
+
+
+@pytest.mark.parametrize(("arm", "title"), [(lone, "Each run"), (forked, "Each process")])
+def test_the_pane_draws_each_unit_apart(tmp_path, arm, title):
+    traces = first_pane(tmp_path, arm(100, 131), arm(139, 106, 128))[title]["traces"]
+    medians = {trace["label"]: np.median(trace["y"]) for trace in traces}
+    assert medians == {"A1": 100, "A2": 131, "B1": 139, "B2": 106, "B3": 128}
+
+
+def test_the_pane_has_a_band_of_history_and_an_axis_that_no_outlier_stretches(abscope, tmp_path):
+    a = write_arm(tmp_path, "a", [[[[*100 * TIGHT, 5000]]]])
+    b, history = write_arm(tmp_path, "b", lone(140)), write_arm(tmp_path, "h", lone(98, 101, 104))
+    page = abscope("report", "--format", "html", "--history", history, a, b).stdout
+    assert "A has outliers as far as" in page and "earlier runs, 3 in all" in page
+    first_pane(tmp_path, [[[[*100 * TIGHT, 5000]]]], lone(140))
+    text = (tmp_path / "series-0.txt").read_text()
+    # B's bins lie at the far end of the axis, where the outlier would leave them at the near one.
+    bins = next(line for line in text.splitlines() if line.startswith("  B "))
+    assert bins.startswith("  B" + " " * 15)
