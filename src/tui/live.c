@@ -31,7 +31,7 @@ int live_open(LiveScreen *live, const Options *options, const char *config_folde
 static void keep_checkpoint(LiveScreen *live, const TimingProgress *progress)
 {
     RoundsView *view = &live->view;
-    size_t last = view->checkpoints.count > 0 ? LIST_LAST(&view->checkpoints)->rounds : 2;
+    size_t last = view->checkpoints.count > 0 ? LIST_LAST(&view->checkpoints)->rounds : 3;
     if (progress->comparison && progress->rounds >= 2 * last &&
         LIST_PUSH(&live->arena, &view->checkpoints,
                   (Checkpoint){progress->rounds, progress->comparison}))

@@ -103,10 +103,13 @@ def test_one_revision_is_compared_with_the_working_tree(repository):
     assert repository.sizes("--revisions=HEAD", BENCH) == [("working tree", 200, 300)]
 
 
+@pytest.mark.parametrize("warmup", [0, 1])
 @pytest.mark.parametrize("broken, status", [("200", 1), ("100", 3)])
-def test_a_build_that_fails_is_a_verdict(repository, broken, status):
+def test_a_build_that_fails_is_a_verdict(repository, broken, status, warmup):
     build = f"if grep {broken} size; then echo no such header >&2; exit 2; fi"
-    text = repository.run("--revisions=main,HEAD", "--build", build, "true", status=status).stdout
+    text = repository.run(
+        "--revisions=main,HEAD", "--build", build, "--warmup", warmup, "true", status=status
+    ).stdout
     assert "the build ended with status 2: no such header" in text
 
 

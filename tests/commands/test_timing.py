@@ -89,6 +89,11 @@ def test_the_results_reopen_with_their_pairing(abscope):
         assert abscope.compare(*arms)["series"] == live["series"]
 
 
+def test_the_results_are_listed_as_runs(abscope):
+    abscope("run", "true", "true", "--runs=2")
+    assert "taking the older run" in abscope("report", "test_results").stderr
+
+
 def test_the_results_of_two_runs_are_not_pairs(abscope):
     for _ in range(2):
         abscope("run", "true", "true", "--runs=3")

@@ -69,6 +69,11 @@ static const char *explain(const SeriesResult *row, const PairStanding *standing
     if (standing->shift != SHIFT_NONE)
         return arena_printf(arena, "%s (p = %s), past the %s noise threshold.", change,
                             number_p_value(row->estimate.p_value).text, threshold.text);
+    if (standing->is_coarse)
+        return arena_printf(arena,
+                            "%s; the kernel counts memory too coarsely for less than "
+                            "256 KiB to matter.",
+                            change);
     if (standing->is_slight)
         return arena_printf(arena, "%s; its whole interval is too small an amount to matter.",
                             change);

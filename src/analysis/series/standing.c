@@ -209,9 +209,9 @@ PairStanding standing_of(const SeriesResult *row, const SeriesAnalysis *analysis
 
     PairStanding standing = {.shift = find_shift(row, &pairs),
                              .is_proven = p_value_of(&pairs) < pairs.significance,
-                             .is_slight =
-                                 is_coarse || (!fits_within(&pairs, fmax(pairs.limit, 1e-6)) &&
-                                               fits_within(&pairs, pairs.slight_limit)),
+                             .is_coarse = is_coarse,
+                             .is_slight = !fits_within(&pairs, fmax(pairs.limit, 1e-6)) &&
+                                          fits_within(&pairs, pairs.slight_limit),
                              .pairs = (size_t)pairs.differences.count,
                              .more_pairs = count_more_pairs(pairs)};
     if (standing.shift < SHIFT_UNPROVEN_LOSS &&

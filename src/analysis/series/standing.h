@@ -7,6 +7,7 @@ typedef struct PairStanding {
     Shift shift;     /* unproven while the interval still allows a change that would matter */
     bool is_proven;  /* that there is a change at all, however small */
     bool is_slight;  /* what the interval allows is too little to matter beside the whole */
+    bool is_coarse;  /* the kernel's steps in counting it are larger than the threshold */
     bool hides_loss; /* the means show a loss that the typical pair does not */
     size_t pairs;
     double more_pairs; /* 0 when it is settled; infinite when it lies on the threshold */

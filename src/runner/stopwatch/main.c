@@ -34,22 +34,11 @@ typedef struct Outset {
     int failure;
 } Outset;
 
-typedef struct Counter {
-    int fd;
-    struct {
-        uint64_t events;
-        uint64_t time_enabled;
-        uint64_t time_running;
-    } total;
-} Counter;
-
 typedef struct Stopwatch {
     const char *folder;
     char **command;
     int null;
     Outset *outset; /* shared with the child */
-    Counter instructions;
-    Counter cycles;
 } Stopwatch;
 
 static double seconds_on(clockid_t clock)
@@ -59,8 +48,8 @@ static double seconds_on(clockid_t clock)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* It never runs here. Each child inherits it, starts it by its exec, and adds to it at its end. */
-static Counter open_counter(uint64_t event)
+/* It never runs here. The child inherits it, starts it by its exec, and adds to it at its end. */
+static int open_counter(uint64_t event)
 {
     struct perf_event_attr wanted = {.type = PERF_TYPE_HARDWARE,
                                      .size = sizeof wanted,
@@ -72,21 +61,24 @@ static Counter open_counter(uint64_t event)
                                      .enable_on_exec = 1,
                                      .exclude_kernel = 1,
                                      .exclude_hv = 1};
-    return (Counter){
-        .fd = (int)syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)};
+    return (int)syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* The events since the last call. A counter that had to share its hardware missed some. */
-static double read_counter(Counter *counter)
+/* A counter that had to share its hardware missed some events, and gives no figure. */
+static double close_counter(int fd)
 {
-    Counter before = *counter;
-    if (counter->fd < 0 || read(counter->fd, &counter->total, sizeof counter->total) <= 0)
+    struct {
+        uint64_t events;
+        uint64_t time_enabled;
+        uint64_t time_running;
+    } total;
+    if (fd < 0)
         return NAN;
-    double enabled = (double)(counter->total.time_enabled - before.total.time_enabled);
-    double running = (double)(counter->total.time_running - before.total.time_running);
-    if (running <= 0.99 * enabled)
+    ssize_t length = read(fd, &total, sizeof total);
+    close(fd);
+    if (length != sizeof total || (double)total.time_running <= 0.99 * (double)total.time_enabled)
         return NAN;
-    return (double)(counter->total.events - before.total.events);
+    return (double)total.events;
 }
 
 static int pin_to(int core)
@@ -105,7 +97,7 @@ static const char *find_program(char *found, size_t size, const char *name)
     const char *folders = getenv("PATH");
     while (folders && !strchr(name, '/')) {
         size_t length = strcspn(folders, ":");
-        if (length == 0 || length + strlen(name) + 2 > size)
+        if (folders[0] != '/' || length + strlen(name) + 2 > size)
             break;
         stpcpy(stpcpy(mempcpy(found, folders, length), "/"), name);
         struct stat facts;
@@ -116,13 +108,11 @@ static const char *find_program(char *found, size_t size, const char *name)
     return name;
 }
 
-static void become_command(const Stopwatch *watch, int core)
+static void become_command(const Stopwatch *watch, const char *program, int core)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGINT);
     if (dup2(watch->null, STDIN_FILENO) == 0 && chdir(watch->folder) == 0 && pin_to(core) == 0) {
-        char found[PATH_MAX];
-        const char *program = find_program(found, sizeof found, watch->command[0]);
         watch->outset->cpu = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         watch->outset->wall = seconds_on(CLOCK_MONOTONIC);
         execvp(program, watch->command);
@@ -159,13 +149,17 @@ static void collect_strays(Lap *lap, const Outset *outset, bool waits)
     }
 }
 
-static bool serve(Stopwatch *watch, const LapRequest *request)
+static bool serve(const Stopwatch *watch, const LapRequest *request)
 {
     Lap lap = {0};
+    char found[PATH_MAX];
+    const char *program = find_program(found, sizeof found, watch->command[0]);
+    int instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS);
+    int cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES);
     *watch->outset = (Outset){.wall = seconds_on(CLOCK_MONOTONIC)};
     pid_t child = fork();
     if (child == 0)
-        become_command(watch, request->core);
+        become_command(watch, program, request->core);
     if (child < 0)
         return false;
     /* The group must exist before abscope hears of it. */
@@ -178,8 +172,8 @@ static bool serve(Stopwatch *watch, const LapRequest *request)
     collect_strays(&lap, watch->outset, request->waits_for_strays);
     lap.start_failure = watch->outset->failure;
     lap.costs[COST_CPU] -= watch->outset->cpu;
-    lap.costs[COST_INSTRUCTIONS] = read_counter(&watch->instructions);
-    lap.costs[COST_CYCLES] = read_counter(&watch->cycles);
+    lap.costs[COST_INSTRUCTIONS] = close_counter(instructions);
+    lap.costs[COST_CYCLES] = close_counter(cycles);
     return write(STOPWATCH_LAPS, &lap, sizeof lap) > 0;
 }
 
@@ -194,9 +188,7 @@ int main(int count, char **arguments)
                        .command = arguments + 2,
                        .null = open("/dev/null", O_RDONLY | O_CLOEXEC),
                        .outset = mmap(NULL, sizeof(Outset), PROT_READ | PROT_WRITE,
-                                      MAP_SHARED | MAP_ANONYMOUS, -1, 0),
-                       .instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS),
-                       .cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES)};
+                                      MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (watch.outset == MAP_FAILED || fcntl(STOPWATCH_LAPS, F_SETFD, FD_CLOEXEC) < 0)
         return 1;
     for (LapRequest request; read(STOPWATCH_REQUESTS, &request, sizeof request) == sizeof request;)

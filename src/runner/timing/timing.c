@@ -79,11 +79,15 @@ static int measure_round(Timing *timing, Error *error)
     progress->activity = "measuring";
     if (timing->began == 0)
         timing->began = timestamp_monotonic();
-    if (together_wants_control(lineup, progress->rounds) && round_run(lineup, ROUND_CONTROL, error))
+    if (together_wants_control(lineup, progress->rounds)) {
+        if (round_run(lineup, ROUND_CONTROL, error))
+            return -1;
+        if (!lineup_can_go_on(lineup))
+            return 0;
+    }
+    if (round_run(lineup, ROUND_MEASURED, error))
         return -1;
-    if (lineup_can_go_on(lineup) && round_run(lineup, ROUND_MEASURED, error))
-        return -1;
-    if (lineup->entrants.items[0].ledger.rounds == progress->rounds || !lineup_can_go_on(lineup))
+    if (!lineup_can_go_on(lineup))
         return 0;
     progress->rounds++;
     if (timestamp_monotonic() - timing->saved >= SAVE_SECONDS && !lineup->is_probing) {
