@@ -28,8 +28,9 @@ static Headline headline_of(Arena *arena, const Chapter *chapter)
     Headline headline = {.banner = chapter->banner, .subject = contrast->treatment->name};
     if (!contrast->is_alone)
         headline.baseline = contrast->baseline->name;
+    /* The banner of a run alone tells its failure already. */
     LIST_EACH (section, &chapter->sections)
-        if (section->view->lists_failures)
+        if (section->view->lists_failures && !contrast->is_alone)
             add_failure_findings(arena, &headline.findings, section->table);
     size_t count = 0;
     LIST_EACH (explanation, &contrast->explanations.all)

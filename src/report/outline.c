@@ -86,7 +86,6 @@ static int add_section(Outline *outline, Chapter *chapter, const Listing *listin
     if (status < 0 && error->kind == ERROR_USAGE) {
         *error = (Error){0};
         arrangement.is_lenient = true;
-        arrangement.sort = NULL;
         status = table_build(&table, listing, &arrangement, error);
     }
     if (status < 0)

@@ -245,3 +245,21 @@ def test_the_explanation_is_read_before_the_rows(abscope, tmp_path, format):
         "html": lambda: parse_html(text).all("header")[0].text,
     }[format]()
     assert opening.count("wherever engine=async") == 1
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_table_of_all_the_treatments_is_written_once(abscope, tmp_path, format):
+    a, b = write_series(tmp_path, [("only_metric", "1", 1.3)])
+    arguments = a, f"same={a}", f"slow={b}", "--columns", "treatment", "--view", "series"
+    text = abscope("report", *arguments, "--format", format, status=1).stdout
+    if format == "json":
+        rows = [row for each in json.loads(text)["comparisons"] for row in each["series"]]
+    elif format == "csv":
+        rows = parse_csv(text)
+        assert (rows[0]["treatment"], rows[0]["overall"]) == ("", "regression")
+    elif format == "txt":
+        rows = [line for line in text.splitlines() if line.startswith("  only_metric")]
+    else:
+        page = parse_markdown(text) if format == "md" else parse_html(text)
+        rows = [row for row in page.rows() if "slow" in row]
+    assert len(rows) == 1

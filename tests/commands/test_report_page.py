@@ -3,7 +3,7 @@
 import pytest
 
 from support.browser import Browser
-from support.documents import ODD_NAMES, samples, write_odd_names, write_stages
+from support.documents import ODD_NAMES, samples, write_grid, write_odd_names, write_stages
 from support.synthetic import MAP, REDUCE, write_metrics
 
 SERIES = "table.listing:has([data-key=mean_baseline])"
@@ -111,6 +111,14 @@ def test_rows_fold_by_a_dimension(show, arms):
     assert names(page) == ["m1", "m2"]
     page.enter(f"{TOOLS} input", "size=10")
     assert names(page) == ["m2"]
+
+
+def test_a_matrix_is_shaded_by_size_and_marked_in_its_text(show, tmp_path):
+    page = show(*write_grid(tmp_path), "--by", "engine", "--columns", "host")
+    cells = [page.texts(f"td.heat-{level}") for level in (1, 2, 3)]
+    assert "+10.0%" in cells[0][0] and "+30.0%" in cells[1][1] and "+60.0%" in cells[2][-1]
+    assert sum(map(len, cells)) == 6
+    assert all("!" in text for texts in cells for text in texts)
 
 
 def test_a_name_leads_to_its_charts(show, arms):

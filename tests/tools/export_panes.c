@@ -56,7 +56,7 @@ static void export_rows(const View *view)
     for (size_t i = 0; i < table->rows.count; i++) {
         const Row *row = &table->rows.items[i];
         const char *treatment = comparison->contrasts.items->treatment->name;
-        if (i == 0)
+        if (i == 0 && !view->is_headline)
             check(
                 marks_set(&marks, &(Mark){treatment, row->id, true, "=ask <b>twice</b>"}, &error));
         const Pane *pane;

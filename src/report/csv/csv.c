@@ -15,6 +15,7 @@ typedef struct Pass {
     Outline *outline;       /* NULL for a document, which has no columns about the arms */
     const Chapter *chapter; /* the same */
     bool names_kinds;
+    bool spans_treatments; /* the line in hand is of all of them */
     bool is_writing;
     bool is_first; /* of the chapter's lines */
     Arena scratch; /* of the line in hand */
@@ -32,11 +33,25 @@ static void begin_line(Pass *pass, const char *kind)
     if (pass->chapter) {
         const Contrast *contrast = pass->chapter->contrast;
         add(pass, "baseline", value_text(contrast->baseline->name));
-        add(pass, "treatment", value_text(contrast->treatment->name));
-        add(pass, "overall", value_text(outcome_name(contrast->finding.outcome)));
+        Outcome outcome =
+            pass->spans_treatments ? pass->outline->outcome : contrast->finding.outcome;
+        add(pass, "treatment",
+            value_text(pass->spans_treatments ? NULL : contrast->treatment->name));
+        add(pass, "overall", value_text(outcome_name(outcome)));
     }
     if (pass->names_kinds)
         add(pass, "kind", value_text(kind));
+}
+
+static const char *overall_summary(Pass *pass)
+{
+    if (!pass->spans_treatments)
+        return pass->chapter->summary;
+    Strings summaries = {0};
+    LIST_EACH (chapter, &pass->outline->chapters)
+        strings_add(&pass->scratch, &summaries, "%s: %s", chapter->contrast->treatment->name,
+                    chapter->summary);
+    return strings_join(&pass->scratch, &summaries, " | ");
 }
 
 static void add_closing_columns(Pass *pass, const char *id)
@@ -55,7 +70,7 @@ static void add_closing_columns(Pass *pass, const char *id)
     Strings notes = notes_all(arena, chapter->contrast);
     Strings marks = remarks_of_marks(arena, report->comparison, chapter->treatment, report->marks);
     strings_add_all(arena, &notes, &marks);
-    add(pass, "overall_summary", value_text(chapter->summary));
+    add(pass, "overall_summary", value_text(overall_summary(pass)));
     add(pass, "overall_notes", value_texts(arena, &notes));
     add(pass, "settings", value_text(settings_line(arena, &report->comparison->settings)));
     add(pass, "command", value_text(pass->outline->command));
@@ -75,7 +90,7 @@ static void end_line(Pass *pass, const char *id)
     if (pass->is_writing) {
         if (pass->chapter)
             add_closing_columns(pass, id);
-        if (pass->chapter && pass->is_first)
+        if (pass->chapter && pass->is_first && !pass->spans_treatments)
             add_explanations(pass);
         csv_write_row(&pass->csv, &pass->line);
         pass->is_first = false;
@@ -133,10 +148,13 @@ static void write_view(Pass *pass, const Table *table)
 
 static void walk_view(Pass *pass, const Table *table)
 {
+    pass->spans_treatments =
+        table->spans_treatments && pass->outline && pass->outline->chapters.count > 1;
     if (pass->is_writing)
         write_view(pass, table);
     else
         add_keys_of_view(pass, table);
+    pass->spans_treatments = false;
 }
 
 static void walk_cells(Pass *pass, const char *kind, const Table *table)

@@ -14,7 +14,7 @@
 #define MOST_UNIT_FAMILIES 32
 #define WIDEST_UNWRAPPED 32
 
-typedef struct Grid {
+typedef struct Sheet {
     Buffer *out;
     const Table *table;
     Arena arena;
@@ -22,7 +22,7 @@ typedef struct Grid {
     Forest forest;
     Strings families; /* a unit for each thing that the rows measure */
     size_t linked_rows;
-} Grid;
+} Sheet;
 
 ShortText html_anchor(const Table *table, size_t row)
 {
@@ -44,39 +44,39 @@ static bool is_subtitle(const Column *column)
 }
 
 /* Figures sort by what they measure, and then in one unit: 2 s comes after 900 ms. */
-static void put_sort_key(Grid *grid, const Row *row, const Column *column, const Cell *cell)
+static void put_sort_key(Sheet *sheet, const Row *row, const Column *column, const Cell *cell)
 {
     double number = isnan(cell->rank) ? cell->value : cell->rank;
     size_t family = 0;
     if (column->field->has_row_unit && row->ops->unit) {
         const char *unit = row->ops->unit(row);
-        Strings *families = &grid->families;
+        Strings *families = &sheet->families;
         while (family < families->count && isnan(unit_factor(unit, families->items[family])))
             family++;
         if (family < families->count)
             number *= unit_factor(unit, families->items[family]);
         else if (family < MOST_UNIT_FAMILIES)
-            LIST_PUSH(&grid->arena, families, unit);
+            LIST_PUSH(&sheet->arena, families, unit);
     }
     if (isfinite(number))
-        buffer_printf(grid->out, " data-sort=\"%.6g\"", number);
+        buffer_printf(sheet->out, " data-sort=\"%.6g\"", number);
     if (family)
-        buffer_printf(grid->out, " data-family=\"%zu\"", family);
+        buffer_printf(sheet->out, " data-family=\"%zu\"", family);
 }
 
 /* Keys and values take turns, parted by tabs, which sanitised text never holds. */
-static void put_dimensions(Grid *grid, const Row *row)
+static void put_dimensions(Sheet *sheet, const Row *row)
 {
     if (!row->ops->dimensions)
         return;
-    buffer_puts(grid->out, " data-dimensions=\"");
+    buffer_puts(sheet->out, " data-dimensions=\"");
     LIST_EACH (dimension, row->ops->dimensions(row)) {
-        html_put(grid->out, dimension->key);
-        buffer_puts(grid->out, "&#9;");
-        html_put(grid->out, dimension->value);
-        buffer_puts(grid->out, "&#9;");
+        html_put(sheet->out, dimension->key);
+        buffer_puts(sheet->out, "&#9;");
+        html_put(sheet->out, dimension->value);
+        buffer_puts(sheet->out, "&#9;");
     }
-    buffer_putc(grid->out, '"');
+    buffer_putc(sheet->out, '"');
 }
 
 /* A change that is only noise gets no shade, however large. */
@@ -90,24 +90,24 @@ static const char *heat_class(const Column *column, const Cell *cell)
     return ratio >= 1.15 ? " heat-2" : " heat-1";
 }
 
-static void put_cell(Grid *grid, size_t index, size_t place)
+static void put_cell(Sheet *sheet, size_t index, size_t place)
 {
-    Buffer *out = grid->out;
-    const Table *table = grid->table;
+    Buffer *out = sheet->out;
+    const Table *table = sheet->table;
     const Row *row = &table->rows.items[index];
     const Column *column = &table->columns.items[place];
-    bool is_link = place == 0 && index < grid->linked_rows;
+    bool is_link = place == 0 && index < sheet->linked_rows;
     Cell cell;
     table_cell(&cell, table, index, place);
     buffer_printf(out, "<td class=\"%s %s%s\"", column_class(column), html_class(cell.meaning),
                   heat_class(column, &cell));
     if (table->listing.view)
-        put_sort_key(grid, row, column, &cell);
+        put_sort_key(sheet, row, column, &cell);
     buffer_putc(out, '>');
     if (is_link)
         buffer_printf(out, "<a href=\"#%s\">", html_anchor(table, index).text);
     if (column->kind == COLUMN_BAR)
-        forest_row(out, &grid->forest, row, cell.meaning);
+        forest_row(out, &sheet->forest, row, cell.meaning);
     html_put(out, cell.text);
     if (is_link)
         buffer_puts(out, "</a>");
@@ -118,56 +118,56 @@ static void put_cell(Grid *grid, size_t index, size_t place)
     buffer_puts(out, "</td>");
 }
 
-static void put_row(Grid *grid, size_t index)
+static void put_row(Sheet *sheet, size_t index)
 {
-    const Row *row = &grid->table->rows.items[index];
-    buffer_puts(grid->out, "<tr");
+    const Row *row = &sheet->table->rows.items[index];
+    buffer_puts(sheet->out, "<tr");
     if (row->tier != TIER_ITEM)
-        buffer_puts(grid->out, " data-sum");
+        buffer_puts(sheet->out, " data-sum");
     if (row->is_quiet)
-        buffer_puts(grid->out, " data-quiet");
-    put_dimensions(grid, row);
-    buffer_putc(grid->out, '>');
-    LIST_EACH (place, &grid->columns)
-        put_cell(grid, index, *place);
-    buffer_puts(grid->out, "</tr>\n");
+        buffer_puts(sheet->out, " data-quiet");
+    put_dimensions(sheet, row);
+    buffer_putc(sheet->out, '>');
+    LIST_EACH (place, &sheet->columns)
+        put_cell(sheet, index, *place);
+    buffer_puts(sheet->out, "</tr>\n");
 }
 
-static void put_title(Grid *grid, const Column *column)
+static void put_title(Sheet *sheet, const Column *column)
 {
-    buffer_printf(grid->out, "<th class=\"%s\" data-key=\"", column_class(column));
-    html_put(grid->out, column->key);
-    buffer_puts(grid->out, "\">");
+    buffer_printf(sheet->out, "<th class=\"%s\" data-key=\"", column_class(column));
+    html_put(sheet->out, column->key);
+    buffer_puts(sheet->out, "\">");
     if (column->kind == COLUMN_BAR) {
-        const Comparison *comparison = grid->table->listing.comparison;
-        grid->forest = forest_of(grid->table, comparison ? &comparison->settings : NULL);
-        forest_axis(grid->out, &grid->forest);
+        const Comparison *comparison = sheet->table->listing.comparison;
+        sheet->forest = forest_of(sheet->table, comparison ? &comparison->settings : NULL);
+        forest_axis(sheet->out, &sheet->forest);
     }
-    html_put(grid->out, column->title);
-    buffer_puts(grid->out, "</th>");
+    html_put(sheet->out, column->title);
+    buffer_puts(sheet->out, "</th>");
 }
 
 void html_table(Buffer *out, const Table *table, size_t linked_rows)
 {
     if (!table->rows.count)
         return;
-    Grid grid = {.out = out, .table = table, .linked_rows = linked_rows};
-    Indexes columns = excerpt_of_columns(&grid.arena, table, true);
+    Sheet sheet = {.out = out, .table = table, .linked_rows = linked_rows};
+    Indexes columns = excerpt_of_columns(&sheet.arena, table, true);
     LIST_EACH (place, &columns)
         if (!is_subtitle(&table->columns.items[*place]))
-            LIST_PUSH(&grid.arena, &grid.columns, *place);
+            LIST_PUSH(&sheet.arena, &sheet.columns, *place);
     buffer_printf(out, "<div class=\"scroll\"><table%s><thead><tr>",
                   table->listing.view ? " class=\"listing\"" : "");
-    LIST_EACH (place, &grid.columns)
-        put_title(&grid, &table->columns.items[*place]);
+    LIST_EACH (place, &sheet.columns)
+        put_title(&sheet, &table->columns.items[*place]);
     buffer_puts(out, "</tr></thead><tbody>\n");
     for (size_t row = 0; row < table->rows.count && row < MOST_ROWS; row++)
-        put_row(&grid, row);
+        put_row(&sheet, row);
     buffer_puts(out, "</tbody></table></div>\n");
     if (table->rows.count > MOST_ROWS)
         buffer_printf(out,
                       "<p>%zu more rows are left out. The json and csv formats hold them.</p>\n",
                       table->rows.count - MOST_ROWS);
-    out->failed |= grid.arena.failed;
-    arena_free(&grid.arena);
+    out->failed |= sheet.arena.failed;
+    arena_free(&sheet.arena);
 }

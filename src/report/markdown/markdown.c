@@ -65,8 +65,11 @@ static const char *counted_title(Post *post, const Passage *passage)
     if (passage->pane)
         return passage->title;
     size_t count = passage->lines.count;
-    if (passage->table)
-        count = passage->table->items_shown;
+    if (passage->table) {
+        count = 0;
+        LIST_EACH (row, &passage->table->rows)
+            count += row->tier == TIER_ITEM;
+    }
     return arena_printf(&post->document->shared.arena, "%s (%s)", passage->title,
                         number_count((double)count).text);
 }
