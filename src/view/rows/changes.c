@@ -25,17 +25,18 @@ void show_peak(Cell *cell, const Place *at)
         cell->meaning = MEANING_WORSE;
 }
 
-void lineup_add(Lineup *lineup, Arena *arena, Row row, int urgency, double addition, double cpu)
+void row_ranking_add(RowRanking *ranking, Arena *arena, Row row, int urgency, double addition,
+                     double cpu)
 {
-    if (lineup->whole < 0)
+    if (ranking->whole < 0)
         addition = -addition;
-    LIST_PUSH(arena, &lineup->rows, (LineupRow){row, urgency, addition, cpu, lineup->rows.count});
+    LIST_PUSH(arena, &ranking->rows, (RowRank){row, urgency, addition, cpu, ranking->rows.count});
 }
 
 static int compare_ranks(const void *left, const void *right)
 {
-    const LineupRow *a = left;
-    const LineupRow *b = right;
+    const RowRank *a = left;
+    const RowRank *b = right;
     int order = b->urgency - a->urgency;
     if (!order)
         order = compare_figures(b->addition, a->addition);
@@ -44,9 +45,9 @@ static int compare_ranks(const void *left, const void *right)
     return order ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
 }
 
-void lineup_finish(Lineup *lineup, Table *table)
+void row_ranking_finish(RowRanking *ranking, Table *table)
 {
-    LIST_SORT(&lineup->rows, compare_ranks);
-    LIST_EACH (ranked, &lineup->rows)
+    LIST_SORT(&ranking->rows, compare_ranks);
+    LIST_EACH (ranked, &ranking->rows)
         LIST_PUSH(&table->shared.arena, &table->rows, ranked->row);
 }

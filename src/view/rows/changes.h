@@ -13,20 +13,21 @@ void show_cpu_change(Cell *cell, const Place *at);
 /* The same for a peak, which stands out over the memory limit. */
 void show_peak(Cell *cell, const Place *at);
 
-typedef struct LineupRow {
+typedef struct RowRank {
     Row row;
     int urgency;
     double addition;
     double cpu;
     size_t arrival;
-} LineupRow;
+} RowRank;
 
 /* Puts trouble first, then the rows that add most to the change of the whole, then the dearest. */
-typedef struct Lineup {
+typedef struct RowRanking {
     double whole; /* the change that the rows add up to; NAN when unknown */
-    LIST(LineupRow) rows;
-} Lineup;
+    LIST(RowRank) rows;
+} RowRanking;
 
-void lineup_add(Lineup *lineup, Arena *arena, Row row, int urgency, double addition, double cpu);
+void row_ranking_add(RowRanking *ranking, Arena *arena, Row row, int urgency, double addition,
+                     double cpu);
 /* Gives the table the rows. */
-void lineup_finish(Lineup *lineup, Table *table);
+void row_ranking_finish(RowRanking *ranking, Table *table);

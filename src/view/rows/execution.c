@@ -144,15 +144,15 @@ static void add_executions(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const StageResult *stage = stage_of(&table->listing);
-    Lineup lineup = {.whole = stage->cpu_delta};
+    RowRanking ranking = {.whole = stage->cpu_delta};
     LIST_EACH (pair, &stage->executions) {
         Row row = {.item = pair, .ops = &execution_ops, .name = pair->name};
         row.id = arena_printf(arena, "%s in %s", stage->stage, execution_pair_key(pair));
         row.is_problem = telling_side(pair)->progress >= PROGRESS_STOPPED;
-        lineup_add(&lineup, arena, row, row.is_problem, addition_of(pair, stage),
-                   pair->sides[SIDE_TREATMENT].cpu);
+        row_ranking_add(&ranking, arena, row, row.is_problem, addition_of(pair, stage),
+                        pair->sides[SIDE_TREATMENT].cpu);
     }
-    lineup_finish(&lineup, table);
+    row_ranking_finish(&ranking, table);
 }
 
 static void forward(Listing *listing)

@@ -100,15 +100,15 @@ static void add_parts(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const Listing *listing = &table->listing;
-    Lineup lineup = {.whole = whole_of(listing)->cpu_delta};
+    RowRanking ranking = {.whole = whole_of(listing)->cpu_delta};
     for (const StageResult *part = NULL; (part = next_part(listing, part));) {
         Row row = {.id = part->id, .item = part, .ops = &part_ops};
         row.name = lists_pipelines(listing) ? part->pipeline : part->stage;
         row.is_problem = verdict_is_problem(part->verdict) && !part->is_unproven_gain;
-        lineup_add(&lineup, arena, row, part->verdict <= VERDICT_STOPPED, addition_of(part),
-                   part->sides[SIDE_TREATMENT].cpu);
+        row_ranking_add(&ranking, arena, row, part->verdict <= VERDICT_STOPPED, addition_of(part),
+                        part->sides[SIDE_TREATMENT].cpu);
     }
-    lineup_finish(&lineup, table);
+    row_ranking_finish(&ranking, table);
 }
 
 static void fit_fields(Table *table)

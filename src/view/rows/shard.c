@@ -205,13 +205,13 @@ static size_t count_shards(const Listing *listing)
 static void add_shards(Table *table)
 {
     Arena *arena = &table->shared.arena;
-    Lineup lineup = {.whole = NAN};
+    RowRanking ranking = {.whole = NAN};
     EACH_SIDE (side)
         LIST_EACH (part, &pair_of(&table->listing)->sides[side].parts)
             LIST_EACH (shard, &part->shards)
-                lineup_add(&lineup, arena, shard_row(arena, shard, side), (int)shard_urgency(shard),
-                           NAN, cpu_of_shard(shard));
-    lineup_finish(&lineup, table);
+                row_ranking_add(&ranking, arena, shard_row(arena, shard, side),
+                                (int)shard_urgency(shard), NAN, cpu_of_shard(shard));
+    row_ranking_finish(&ranking, table);
 }
 
 const View shard_view = {
@@ -235,12 +235,12 @@ static void add_runs(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const ShardMatch *match = table->listing.parent;
-    Lineup lineup = {.whole = NAN};
+    RowRanking ranking = {.whole = NAN};
     EACH_SIDE (side)
         LIST_EACH (shard, &match->runs[side])
-            lineup_add(&lineup, arena, shard_row(arena, *shard, side), (int)shard_urgency(*shard),
-                       side == SIDE_TREATMENT, NAN);
-    lineup_finish(&lineup, table);
+            row_ranking_add(&ranking, arena, shard_row(arena, *shard, side),
+                            (int)shard_urgency(*shard), side == SIDE_TREATMENT, NAN);
+    row_ranking_finish(&ranking, table);
 }
 
 const View shard_run_view = {

@@ -162,7 +162,7 @@ static void add_matches(Table *table)
 {
     Arena *arena = &table->shared.arena;
     const ExecutionPair *pair = table->listing.parent;
-    Lineup lineup = {.whole = pair->cpu_delta};
+    RowRanking ranking = {.whole = pair->cpu_delta};
     LIST_EACH (match, &pair->shards) {
         Side side;
         const Shard *worst = telling_run(match, &side);
@@ -174,10 +174,10 @@ static void add_matches(Table *table)
         row.id =
             arena_printf(arena, "%s of %s in %s", row.name, pair->stage, execution_pair_key(pair));
         row.is_problem = urgency >= URGENCY_RETRIED;
-        lineup_add(&lineup, arena, row, is_in_trouble ? (int)urgency : 0, delta_of(match),
-                   match->cpu[SIDE_TREATMENT]);
+        row_ranking_add(&ranking, arena, row, is_in_trouble ? (int)urgency : 0, delta_of(match),
+                        match->cpu[SIDE_TREATMENT]);
     }
-    lineup_finish(&lineup, table);
+    row_ranking_finish(&ranking, table);
 }
 
 /* Where there is nothing to pair, the shards stand as they are. */
