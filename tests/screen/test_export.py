@@ -33,9 +33,9 @@ def test_tab_widens_the_scope_from_the_pane_to_everything(demo, tmp_path):
 def test_shards_and_runs_are_exported_too(demo, tmp_path):
     screen = demo("gain")
     export(screen.press("Enter", "Enter"), "shards.csv")
-    screen.press("4").shows("8 rows")
+    screen.press("Escape", "Escape", "Escape").shows("PICK", " rows")
     export(screen, "list.csv")
-    for name, count in (("shards.csv", 72), ("list.csv", 8)):
+    for name, count in (("shards.csv", 12), ("list.csv", 8)):
         assert len(list(csv.DictReader((tmp_path / name).read_text().splitlines()))) == count
 
 

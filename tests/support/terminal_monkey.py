@@ -11,9 +11,9 @@ from support.terminal_pty import DOWN, UP, Pty
 
 F12 = b"\x1b[24~"
 # Only F12 quits. With no '/', '.' or ':' to type, exports and sources stay inside the folder.
-BINDINGS = {"quit": "F12", "close": [], "search": "s"}
+BINDINGS = {"quit": "F12", "close": [], "search": "S"}
 KEYS = [
-    *(key.encode() for key in string.ascii_letters + "12345[]<>,?=!& é日"),
+    *(key.encode() for key in string.ascii_letters + "123456*|[]<>,?=!& é日"),
     *(b"\x1b" + code for code in (b"OC", b"OD", b"OH", b"OF", b"[5~", b"[6~", b"[3~", b"[Z")),
     *(b"\t", b"\x7f", b"\x15", b"\x17", b"\x0c", b"\xff", b"\x1b[99;9u", b"\x1b[<0;9;6M"),
     *[b"\r"] * 14,
@@ -21,6 +21,7 @@ KEYS = [
     *[UP, DOWN, DOWN, b"]", b"1", b"2"] * 3,
     # Chance alone would seldom get out of the prompts and down to the deepest pages.
     *(b"\x1b" + path for path in (b"]\r\r", b"1\r\r\r", b"2\r", b"4\rj\r", b"tjl", b"5")),
+    *(b"\x1b" + path for path in (b"2b\t\r\r", b"m\t\r", b"f\t\t", b"\x1bzl", b"\x1bd", b"H\r")),
 ]
 
 

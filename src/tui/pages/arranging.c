@@ -1,7 +1,7 @@
 #include "tui/pages/arranging.h"
 
-#define keys_complete(a, l, t, s) ((void)a, (void)t, (void)s, (Strings){0})
-#define keys_to_fold(a, l, c) ((void)c, (Strings){0})
+#include "view/tables/keys.h"
+
 #include <string.h>
 
 /* Past this many rows, finding completions would make typing lag. */

@@ -23,16 +23,23 @@ static int table_height(const Page *page)
     return (int)table_view_count(&page->table) + (table && table->legend ? 2 : 1);
 }
 
-/* Long lists of runs and of failures keep their preview, since their rows say little. */
+/* Runs and failures say little in a row, and on the way down Enter passes a row's pane by. */
+static bool needs_preview(const Page *page, const App *app, const Row *row)
+{
+    if (page->ops->is_level)
+        return row->ops->below != NULL;
+    return app_is_picking(app) || (page->view && page->view->lists_failures);
+}
+
 static int preview_height(const Page *page, const App *app, int height)
 {
     int spare = height - table_height(page);
-    if (app->hides_preview || !page->ops->subject || !table_view_row(&page->table))
+    const Row *row = table_view_row(&page->table);
+    if (app->hides_preview || !page->ops->subject || !row || !row->ops->describe)
         return 0;
     if (spare >= PREVIEW_MIN_HEIGHT)
         return spare;
-    bool needs_preview = app_is_picking(app) || (page->view && page->view->lists_failures);
-    if (needs_preview && height >= SPLIT_MIN_HEIGHT)
+    if (needs_preview(page, app, row) && height >= SPLIT_MIN_HEIGHT)
         return int_max(PREVIEW_MIN_HEIGHT, height / 3);
     return 0;
 }

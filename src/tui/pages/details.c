@@ -39,7 +39,7 @@ void details_open_row(App *app)
     const Row *row = page_row(list);
     if (!row)
         return;
-    if ((row->ops->opens_below || page_is_skipped(list)) && has_rows_below(list)) {
+    if ((row->ops->opens_below || list->ops->is_level) && has_rows_below(list)) {
         open_below(app);
         return;
     }

@@ -92,7 +92,9 @@ static bool act_on_view(Page *page, App *app, Action action)
     if (action == ACTION_BACK)
         return go_back(page, app);
     if (action == ACTION_LEFT)
-        return table_view_unfold(&page->table, false);
+        return table_view_scroll_heat(&page->table, -1) || table_view_unfold(&page->table, false);
+    if (action == ACTION_RIGHT && table_view_scroll_heat(&page->table, 1))
+        return true;
     if (action == ACTION_OPEN || action == ACTION_RIGHT) {
         if (!table_view_unfold(&page->table, true))
             open_row(page, app);
@@ -132,6 +134,8 @@ static void hint_view(const Page *page, const App *app, Hints *hints)
         hints_add(hints, ACTION_OPEN, "its rows");
     else if (row)
         hints_add(hints, ACTION_OPEN, is_folded(page, row) ? "unfold" : NULL);
+    if (page->table.heat.first + page->table.heat.shown < page->table.heat.total)
+        hints_add(hints, ACTION_RIGHT, "more columns");
     if (row && arrangement->grouped && !is_folded(page, row))
         hints_add(hints, ACTION_LEFT, "fold");
     if (!page->parent && table_view_is_filtered(&page->table))

@@ -44,10 +44,19 @@ static int used_width(const ColumnFit *fit, int gap)
     return used;
 }
 
-/* The sorted column counts as essential, so that it is never dropped. */
+static bool is_heat(const ColumnFit *fit, size_t index)
+{
+    return column_at(fit, index)->field && column_at(fit, index)->field->is_heat;
+}
+
+/* The sorted column is never dropped. Nor are a matrix's cells, and the words that name its rows.
+ */
 static int priority_of(const ColumnFit *fit, size_t index)
 {
-    if (!fit->width[index] || index == fit->table->sort_column)
+    if (!fit->width[index] || index == fit->table->sort_column || is_heat(fit, index))
+        return 0;
+    ColumnKind kind = column_at(fit, index)->kind;
+    if (fit->heat.total && (kind == COLUMN_TEXT || kind == COLUMN_WORD))
         return 0;
     return column_at(fit, index)->priority;
 }
@@ -135,7 +144,36 @@ static void place_columns(ColumnFit *fit, const int *natural, int width)
     }
 }
 
+/* Keeps those from `first` on that fit beside the essential columns, and at least one. */
+static void choose_heat(ColumnFit *fit, int width, size_t first)
+{
+    HeatWindow *heat = &fit->heat;
+    int room = width + 1;
+    for (size_t i = 0; i < fit->count; i++)
+        heat->total += is_heat(fit, i);
+    for (size_t i = 0; i < fit->count; i++)
+        if (!is_heat(fit, i) && priority_of(fit, i) == 0)
+            room -= fit->width[i] + 1;
+    heat->first = first;
+    for (size_t i = 0, place = 0; i < fit->count; i++) {
+        if (!is_heat(fit, i))
+            continue;
+        bool is_passed = place++ < first;
+        if (!is_passed)
+            room -= fit->width[i] + 1;
+        if (is_passed || (room < 0 && heat->shown))
+            fit->width[i] = 0;
+        else
+            heat->shown++;
+    }
+}
+
 ColumnFit fit_columns(Canvas *canvas, const Table *table, int width)
+{
+    return fit_columns_from(canvas, table, width, 0);
+}
+
+ColumnFit fit_columns_from(Canvas *canvas, const Table *table, int width, size_t first_heat)
 {
     ColumnFit fit = {.table = table};
     fit.count = (size_t)int_min((int)table->columns.count, FIT_MAX_COLUMNS);
@@ -144,6 +182,7 @@ ColumnFit fit_columns(Canvas *canvas, const Table *table, int width)
         fit.width[i] = natural[i] = natural_width(canvas, table, i, width);
     /* Each step gives up a little more, and does nothing once the columns fit. */
     limit_text(&fit, 0, int_max(TEXT_WIDTH, width / 3));
+    choose_heat(&fit, width, first_heat);
     drop_columns(&fit, width, GAP, WORTH_A_SQUEEZE);
     if (used_width(&fit, 1) > width)
         limit_text(&fit, 2, TEXT_WIDTH / 2);
@@ -238,7 +277,8 @@ void fit_draw_row(const ColumnFit *fit, Pen pen, size_t row, Style flags, uint64
         Cell cell;
         table_cell(&cell, fit->table, row, i);
         const Column *column = column_at(fit, i);
-        Style style = (lit >> i & 1 ? (Style)ROLE_CHANGED : cell.meaning) | flags;
+        Style style =
+            (i < LIT_COLUMNS && lit >> i & 1 ? (Style)ROLE_CHANGED : cell.meaning) | flags;
         Pen padding = cell_pen(fit, pen, i);
         padding.end = pen.x + fit->x[last];
         if (style != MEANING_PLAIN && !(flags & STYLE_SELECTED))

@@ -37,7 +37,7 @@ void lighting_find(Lighting *lighting, const Table *table, size_t cursor, const 
     for (size_t i = 0; i < 2 * reach && lighting->top + i < table->rows.count; i++) {
         size_t row = lighting->top + i;
         size_t old_row = find_near(old, table->rows.items[row].id, old_cursor);
-        for (size_t column = 0; column < table->columns.count && column < FIT_MAX_COLUMNS; column++)
+        for (size_t column = 0; column < table->columns.count && column < LIT_COLUMNS; column++)
             if (table->columns.items[column].kind != COLUMN_BAR &&
                 cell_changed(table, row, column, old, old_row))
                 lighting->columns[i] |= UINT64_C(1) << column;

@@ -35,6 +35,15 @@ static void draw_more(const TableView *view, Canvas *canvas, Rect area)
         pen_write_right(&last, MEANING_QUIET, canvas_symbol(canvas, "↓", "v"));
 }
 
+static void draw_more_columns(const HeatWindow *heat, Pen pen)
+{
+    if (heat->first + heat->shown < heat->total)
+        pen_write_right(&pen, MEANING_HEADING, canvas_symbol(pen.canvas, "→", ">"));
+    pen.x++;
+    if (heat->first > 0)
+        pen_write(&pen, MEANING_HEADING, canvas_symbol(pen.canvas, "←", "<"));
+}
+
 void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect area,
                      GutterOf *gutter_of, const void *payload)
 {
@@ -42,7 +51,7 @@ void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect are
     if (!table || area.height < 2)
         return;
     Rect titles = rect_take_top(&area, 1);
-    if (table->legend && area.height > 3) {
+    if (table->legend && area.height > 1) {
         int height = int_min(area.height - 1, (int)table->rows.count);
         Pen pen = canvas_pen(canvas, area, height);
         pen.x += GUTTER_WIDTH;
@@ -57,8 +66,10 @@ void table_view_draw(TableView *view, Runtime *runtime, Canvas *canvas, Rect are
         return;
     }
     Rect cells = {area.y, area.x + GUTTER_WIDTH, area.height, area.width - GUTTER_WIDTH - 1};
-    ColumnFit fit = fit_columns(canvas, table, cells.width);
+    ColumnFit fit = fit_columns_from(canvas, table, cells.width, view->heat.first);
+    view->heat = fit.heat;
     fit_draw_titles(&fit, canvas_pen(canvas, cells, titles.y - cells.y));
+    draw_more_columns(&fit.heat, canvas_pen(canvas, titles, 0));
     scroll_to_cursor(view, (size_t)area.height);
     bool is_lit = !runtime_reached(runtime, view->lighting.until);
     for (int line = 0; line < area.height && view->top + (size_t)line < table->rows.count; line++) {
@@ -78,6 +89,10 @@ const char *table_view_status(const TableView *view, Canvas *canvas)
     Arena *arena = &canvas->arena;
     if (!table)
         return "";
+    /* The rows are not arranged as was asked, and the notice says why. */
+    if (view->error.kind &&
+        (table_view_is_filtered(view) || view->arrangement.by || view->arrangement.columns))
+        return "not applied";
     Strings parts = {0};
     if (view->is_pending || view->search)
         strings_add(arena, &parts, "working");

@@ -47,6 +47,15 @@ static void reverse(TableView *view)
     sort_by(view, column == SIZE_MAX ? 0 : column, !descending);
 }
 
+bool table_view_scroll_heat(TableView *view, int direction)
+{
+    HeatWindow *heat = &view->heat;
+    if (direction < 0 ? heat->first == 0 : heat->first + heat->shown >= heat->total)
+        return direction > 0 && heat->first > 0;
+    heat->first += (size_t)direction;
+    return true;
+}
+
 bool table_view_act(TableView *view, Action action)
 {
     long page = int_max(1, view->rows_area.height - 1), count = (long)table_view_count(view);

@@ -130,6 +130,8 @@ static void show_requested(TableView *view, Runtime *runtime)
     view->shown = shared_retain(view->requested);
     view->table = view->shown->result;
     view->lighting.until = 0;
+    if (old.table && old.table->columns.count != view->table->columns.count)
+        view->heat = (HeatWindow){0};
     chore_drop(&view->search);
 
     const Row *row = table_view_row(&old);

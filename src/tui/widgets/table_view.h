@@ -10,6 +10,7 @@ typedef struct TableView {
     size_t cursor;
     Buffer wanted_row; /* the id of the row where the cursor starts, if not at the top */
     size_t top;
+    HeatWindow heat;
     Rect rows_area; /* where the rows were last drawn */
 
     Arena arena;
