@@ -56,7 +56,7 @@ static int read_timing(TimingRequest *timing, Invocation *invocation, const Stri
                          "commands",
                          prepares, texts->count);
     for (size_t i = 0; i < texts->count; i++) {
-        TimedCommand command = {.text = texts->items[i]};
+        Contender command = {.text = texts->items[i]};
         if (i < flags->names.count)
             command.name = flags->names.items[i];
         if (prepares > 0)

@@ -3,7 +3,7 @@
 #include "runner/folders.h"
 #include "runner/timing/timing.h"
 
-static int describe_side(TimedCommand *command, Iteration *iteration, Side side, Error *error)
+static int describe_side(Contender *command, Iteration *iteration, Side side, Error *error)
 {
     Arena *arena = iteration->arena;
     const char *folder;
@@ -22,7 +22,7 @@ static int describe_side(TimedCommand *command, Iteration *iteration, Side side,
 
 static int check_faults(const Timing *timing, Error *error)
 {
-    LIST_EACH (entrant, &timing->lineup.entrants)
+    LIST_EACH (entrant, &timing->roster.entrants)
         if (entrant->fault)
             return error_set(error, ERROR_INPUT, "%s %s", entrant->command->name, entrant->fault);
     return 0;
@@ -32,15 +32,15 @@ static int check_faults(const Timing *timing, Error *error)
 static int probe(Timing *timing, Iteration *iteration, Error *error)
 {
     for (size_t step = 0; step < SIDE_COUNT; step++)
-        timing->lineup.order.items[step] = iteration_side(iteration, step);
+        timing->roster.order.items[step] = iteration_side(iteration, step);
     iteration_say(iteration, "running %s and then %s",
-                  timing->lineup.entrants.items[iteration_side(iteration, 0)].command->name,
-                  timing->lineup.entrants.items[iteration_side(iteration, 1)].command->name);
+                  timing->roster.entrants.items[iteration_side(iteration, 0)].command->name,
+                  timing->roster.entrants.items[iteration_side(iteration, 1)].command->name);
     if (timing_first_round(timing, error))
         return -1;
     bool has_results[SIDE_COUNT] = {0};
     for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
-        if (timing->lineup.entrants.items[side].has_lap &&
+        if (timing->roster.entrants.items[side].has_lap &&
             iteration_has_results(&has_results[side], iteration, side, error))
             return -1;
         iteration->is_unfinished[side] = !has_results[side];
@@ -64,7 +64,7 @@ static int measure(Timing *timing, Iteration *iteration, Error *error)
     iteration_say(iteration, "no results were found in $ABSCOPE_OUT, so the commands are measured");
     int status = timing_finish(timing, error);
     for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
-        const Entrant *entrant = &timing->lineup.entrants.items[side];
+        const Entrant *entrant = &timing->roster.entrants.items[side];
         iteration->is_unfinished[side] = timing->progress.rounds == 0;
         if (entrant->lap.has_strays)
             iteration_say(iteration, "%s left child processes running, whose cost is not measured",
@@ -75,12 +75,12 @@ static int measure(Timing *timing, Iteration *iteration, Error *error)
 
 int commands_collect(Iteration *iteration, Error *error)
 {
-    TimedCommand commands[SIDE_COUNT];
+    Contender commands[SIDE_COUNT];
     for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++)
         if (describe_side(&commands[side], iteration, side, error))
             return -1;
     TimingRequest request = iteration->plan->timing;
-    request.commands = (TimedCommands){.items = commands, .count = SIDE_COUNT};
+    request.commands = (Contenders){.items = commands, .count = SIDE_COUNT};
     Timing timing;
     int status = timing_init(&timing, &request, error);
     if (status == 0)

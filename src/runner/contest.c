@@ -28,7 +28,7 @@ static void name_commands(Contest *contest, Arena *arena)
 {
     Strings taken = {0};
     for (size_t i = 0; i < contest->timing.commands.count; i++) {
-        TimedCommand *command = &contest->timing.commands.items[i];
+        Contender *command = &contest->timing.commands.items[i];
         const char *name = command->name;
         if (!name && contest->revisions.count > 0)
             name = contest->revisions.items[i];
@@ -43,7 +43,7 @@ static void name_commands(Contest *contest, Arena *arena)
     }
 }
 
-static int place_command(TimedCommand *command, size_t index, const Contest *contest,
+static int place_command(Contender *command, size_t index, const Contest *contest,
                          const Revisions *revisions, Arena *arena, Error *error)
 {
     ShortText letter = folders_letter(index);
@@ -68,7 +68,7 @@ static int measure(Contest *contest, Revisions *revisions, Arena *arena, Error *
         if (revisions_check_out(revisions, error))
             return -1;
     }
-    TimedCommands *commands = &contest->timing.commands;
+    Contenders *commands = &contest->timing.commands;
     const char *aside = NULL;
     if (folders_set_run_aside(&aside, arena, contest->results, commands->count, error))
         return -1;

@@ -23,7 +23,7 @@ static Series *find(Ledger *ledger, const Series *like)
 {
     Arena *arena = ledger->arena;
     size_t index = map_get(&ledger->by_identity, like->identity);
-    if (index != MAP_MISSING)
+    if (index < ledger->series.count)
         return &ledger->series.items[index];
     Series series = {
         .metric = arena_strdup(arena, like->metric),

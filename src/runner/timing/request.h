@@ -4,7 +4,7 @@
 #include "base/os/cancel.h"
 #include "runner/timing/progress.h"
 
-typedef struct TimedCommand {
+typedef struct Contender {
     const char *name;
     const char *text;
     const char *prepare; /* may be NULL */
@@ -12,15 +12,15 @@ typedef struct TimedCommand {
     const char *results; /* the folder that gets its metrics.json */
     const char *note;    /* kept with the results; may be NULL */
     Strings environment; /* NAME=VALUE, added to ours */
-} TimedCommand;
+} Contender;
 
-typedef LIST(TimedCommand) TimedCommands;
+typedef LIST(Contender) Contenders;
 
 typedef struct TimingRequest {
-    TimedCommands commands; /* the baseline first */
-    const char *shell;      /* "none"; or NULL, for sh where it is needed */
-    const char *build;      /* may be NULL */
-    const char *cleanup;    /* may be NULL */
+    Contenders commands; /* the baseline first */
+    const char *shell;   /* "none"; or NULL, for sh where it is needed */
+    const char *build;   /* may be NULL */
+    const char *cleanup; /* may be NULL */
     size_t warmup;
     size_t runs; /* 0 goes on until the verdict is settled */
     double max_time;

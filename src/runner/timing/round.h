@@ -1,7 +1,7 @@
 /* One launch of every command that has not failed. A failure goes into the command's ledger. */
 #pragma once
 
-#include "runner/timing/lineup.h"
+#include "runner/timing/roster.h"
 
 typedef enum RoundKind {
     ROUND_WARM_UP,
@@ -9,10 +9,10 @@ typedef enum RoundKind {
     ROUND_MEASURED,
 } RoundKind;
 
-int round_build(Lineup *lineup, Error *error);
+int round_build(Roster *roster, Error *error);
 /* A round that is cancelled enters nothing. */
-int round_run(Lineup *lineup, RoundKind kind, Error *error);
+int round_run(Roster *roster, RoundKind kind, Error *error);
 /* Enters the latest good launch of each command that has no figures, to set beside a failure. */
-void round_salvage(Lineup *lineup);
+void round_salvage(Roster *roster);
 /* Runs even after a cancel. A clean-up that fails is a note. */
-int round_clean_up(Lineup *lineup, Error *error);
+int round_clean_up(Roster *roster, Error *error);

@@ -16,7 +16,7 @@
 static bool tell_progress(void *payload)
 {
     Timing *timing = payload;
-    const TimingObserver *observer = &timing->lineup.request->observer;
+    const TimingObserver *observer = &timing->roster.request->observer;
     if (timing->began > 0)
         timing->progress.elapsed = timestamp_monotonic() - timing->began;
     return observer->on_progress(&timing->progress, observer->payload);
@@ -28,16 +28,16 @@ int timing_init(Timing *timing, const TimingRequest *request, Error *error)
                                     .runs = request->runs,
                                     .max_time = request->max_time,
                                     .seconds_left = NAN}};
-    int status = lineup_init(&timing->lineup, request, error);
-    timing->lineup.pad.on_wait = tell_progress;
-    timing->lineup.pad.payload = timing;
+    int status = roster_init(&timing->roster, request, error);
+    timing->roster.pad.on_wait = tell_progress;
+    timing->roster.pad.payload = timing;
     return status;
 }
 
 void timing_free(Timing *timing)
 {
     shared_release(timing->progress.comparison);
-    lineup_free(&timing->lineup);
+    roster_free(&timing->roster);
 }
 
 /* Compares the rounds so far, and works out how many more it needs. */
@@ -45,8 +45,8 @@ static int look(Timing *timing, Error *error)
 {
     TimingProgress *progress = &timing->progress;
     const Comparison *comparison;
-    together_check(&timing->lineup);
-    if (lineup_compare(&comparison, &timing->lineup, error))
+    together_check(&timing->roster);
+    if (roster_compare(&comparison, &timing->roster, error))
         return -1;
     shared_release(progress->comparison);
     progress->comparison = comparison;
@@ -54,7 +54,7 @@ static int look(Timing *timing, Error *error)
     timing->more_rounds = 0;
     for (size_t i = 0; i < comparison->contrasts.count; i++) {
         const SeriesAnalysis *series = &comparison->contrasts.items[i].series;
-        if (!timing->lineup.entrants.items[i + 1].ledger.has_failed)
+        if (!timing->roster.entrants.items[i + 1].ledger.has_failed)
             timing->more_rounds =
                 fmax(timing->more_rounds, series_rounds_needed(series, &comparison->settings));
     }
@@ -74,28 +74,28 @@ static void forecast(Timing *timing)
 
 static int measure_round(Timing *timing, Error *error)
 {
-    Lineup *lineup = &timing->lineup;
+    Roster *roster = &timing->roster;
     TimingProgress *progress = &timing->progress;
     progress->activity = "measuring";
     if (timing->began == 0)
         timing->began = timestamp_monotonic();
-    if (together_wants_control(lineup, progress->rounds)) {
-        if (round_run(lineup, ROUND_CONTROL, error))
+    if (together_wants_control(roster, progress->rounds)) {
+        if (round_run(roster, ROUND_CONTROL, error))
             return -1;
-        if (!lineup_can_go_on(lineup))
+        if (!roster_can_go_on(roster))
             return 0;
     }
-    if (round_run(lineup, ROUND_MEASURED, error))
+    if (round_run(roster, ROUND_MEASURED, error))
         return -1;
-    if (!lineup_can_go_on(lineup))
+    if (!roster_can_go_on(roster))
         return 0;
     progress->rounds++;
-    if (timestamp_monotonic() - timing->saved >= SAVE_SECONDS && !lineup->is_probing) {
-        if (lineup_save(lineup, error))
+    if (timestamp_monotonic() - timing->saved >= SAVE_SECONDS && !roster->is_probing) {
+        if (roster_save(roster, error))
             return -1;
         timing->saved = timestamp_monotonic();
     }
-    if (progress->rounds >= timing->next_look && !lineup->is_probing && look(timing, error))
+    if (progress->rounds >= timing->next_look && !roster->is_probing && look(timing, error))
         return -1;
     forecast(timing);
     return 0;
@@ -103,25 +103,25 @@ static int measure_round(Timing *timing, Error *error)
 
 static int next_round(Timing *timing, Error *error)
 {
-    if (timing->warmed == timing->lineup.request->warmup)
+    if (timing->warmed == timing->roster.request->warmup)
         return measure_round(timing, error);
     timing->warmed++;
     timing->progress.activity = "warming up";
-    return round_run(&timing->lineup, ROUND_WARM_UP, error);
+    return round_run(&timing->roster, ROUND_WARM_UP, error);
 }
 
 int timing_first_round(Timing *timing, Error *error)
 {
-    timing->lineup.is_probing = true;
+    timing->roster.is_probing = true;
     int status = next_round(timing, error);
-    timing->lineup.is_probing = false;
+    timing->roster.is_probing = false;
     return status;
 }
 
 static bool is_done(const Timing *timing)
 {
     const TimingProgress *progress = &timing->progress;
-    if (!lineup_can_go_on(&timing->lineup))
+    if (!roster_can_go_on(&timing->roster))
         return true;
     if (progress->runs > 0)
         return progress->rounds >= progress->runs;
@@ -131,12 +131,12 @@ static bool is_done(const Timing *timing)
 
 static void note_what_is_lacking(Timing *timing)
 {
-    Lineup *lineup = &timing->lineup;
+    Roster *roster = &timing->roster;
     const TimingProgress *progress = &timing->progress;
-    Strings *notes = &lineup->entrants.items[0].ledger.notes;
+    Strings *notes = &roster->entrants.items[0].ledger.notes;
     double seconds = timing->more_rounds * progress->elapsed / (double)progress->rounds;
     if (timing->was_stopped)
-        strings_add(&lineup->arena, notes, "the run was interrupted after %zu round%s",
+        strings_add(&roster->arena, notes, "the run was interrupted after %zu round%s",
                     progress->rounds, text_plural(progress->rounds));
     if (timing->more_rounds == 0 || isinf(seconds))
         return;
@@ -144,17 +144,17 @@ static void note_what_is_lacking(Timing *timing)
     if (progress->runs > 0 && progress->comparison->outcome != OUTCOME_INCONCLUSIVE)
         return;
     const char *advice =
-        arena_printf(&lineup->arena,
+        arena_printf(&roster->arena,
                      "unsettled after %s round%s in %s: it would need about %s more, or %s longer",
                      number_count((double)progress->rounds).text, text_plural(progress->rounds),
                      number_seconds(progress->elapsed).text, number_count(timing->more_rounds).text,
                      number_seconds(seconds).text);
-    LIST_PUSH(&lineup->arena, notes, advice);
+    LIST_PUSH(&roster->arena, notes, advice);
 }
 
-static bool has_any_failed(const Lineup *lineup)
+static bool has_any_failed(const Roster *roster)
 {
-    LIST_EACH (entrant, &lineup->entrants)
+    LIST_EACH (entrant, &roster->entrants)
         if (entrant->ledger.has_failed)
             return true;
     return false;
@@ -162,25 +162,25 @@ static bool has_any_failed(const Lineup *lineup)
 
 static int conclude(Timing *timing, Error *error)
 {
-    Lineup *lineup = &timing->lineup;
+    Roster *roster = &timing->roster;
     const TimingProgress *progress = &timing->progress;
-    bool has_failure = has_any_failed(lineup);
-    if (has_failure && !lineup->request->is_lenient)
-        round_salvage(lineup);
-    LIST_EACH (entrant, &lineup->entrants) {
+    bool has_failure = has_any_failed(roster);
+    if (has_failure && !roster->request->is_lenient)
+        round_salvage(roster);
+    LIST_EACH (entrant, &roster->entrants) {
         if (entrant->ledger.series.count == 0 && !has_failure)
             return error_set(error, ERROR_CANCELLED, "interrupted");
         /* Whoever stops a run early has seen its figures, so only a full count is a fixed one. */
         entrant->ledger.pairing.is_sequential =
             progress->runs == 0 || progress->rounds < progress->runs;
-        if (lineup->usual_status != 0 && !has_failure)
+        if (roster->usual_status != 0 && !has_failure)
             ledger_end(&entrant->ledger, ENDING_STEADY,
-                       arena_printf(&lineup->arena, "every run ended with status %d",
-                                    lineup->usual_status));
+                       arena_printf(&roster->arena, "every run ended with status %d",
+                                    roster->usual_status));
     }
-    together_check(lineup);
-    together_add_notes(lineup);
-    if (progress->rounds == 0 || !lineup_can_go_on(lineup))
+    together_check(roster);
+    together_add_notes(roster);
+    if (progress->rounds == 0 || !roster_can_go_on(roster))
         return 0;
     if (look(timing, error))
         return -1;
@@ -192,8 +192,8 @@ void timing_clean_up(Timing *timing)
 {
     Error error;
     timing->progress.activity = "cleaning up";
-    if (round_clean_up(&timing->lineup, &error) && error.kind != ERROR_CANCELLED)
-        lineup_say(&timing->lineup, "%s", error.message);
+    if (round_clean_up(&timing->roster, &error) && error.kind != ERROR_CANCELLED)
+        roster_say(&timing->roster, "%s", error.message);
 }
 
 /* `status` is that of the work so far. */
@@ -210,7 +210,7 @@ static int finish(Timing *timing, int status, Error *error)
     timing->progress.seconds_left = 0;
     tell_progress(timing);
     timing_clean_up(timing);
-    if (lineup_save(&timing->lineup, status ? &later : error))
+    if (roster_save(&timing->roster, status ? &later : error))
         status = -1;
     return status;
 }
@@ -227,7 +227,7 @@ int timing_run(const TimingRequest *request, Error *error)
     if (status == 0) {
         timing.progress.activity = "building";
         if (request->build)
-            status = round_build(&timing.lineup, error);
+            status = round_build(&timing.roster, error);
         /* Even after a failed build, so that the failure has the other's figures beside it. */
         if (status == 0)
             status = next_round(&timing, error);
@@ -239,8 +239,8 @@ int timing_run(const TimingRequest *request, Error *error)
 
 int timing_check(const TimingRequest *request, Error *error)
 {
-    Lineup lineup;
-    int status = lineup_init(&lineup, request, error);
-    lineup_free(&lineup);
+    Roster roster;
+    int status = roster_init(&roster, request, error);
+    roster_free(&roster);
     return status;
 }

@@ -1,10 +1,10 @@
 /* Times commands against each other, round after round, until the verdict is settled. */
 #pragma once
 
-#include "runner/timing/lineup.h"
+#include "runner/timing/roster.h"
 
 typedef struct Timing {
-    Lineup lineup;
+    Roster roster;
     TimingProgress progress;
     size_t warmed;      /* rounds of warm-up that are done */
     double began;       /* when the first measured round did */
@@ -18,7 +18,7 @@ typedef struct Timing {
 int timing_init(Timing *timing, const TimingRequest *request, Error *error);
 void timing_free(Timing *timing);
 
-/* Runs the first round, in the order that the lineup has. It is a warm-up, if any is wanted. */
+/* Runs the first round, in the order that the roster has. It is a warm-up, if any is wanted. */
 int timing_first_round(Timing *timing, Error *error);
 /*
  * Runs the other rounds, cleans up and saves. Neither a command that fails nor a cancel is an

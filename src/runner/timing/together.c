@@ -13,9 +13,9 @@ enum { FIRST_CONTROL = 2, SECOND_CONTROL = 5, CONTROL_EVERY = 10, FEWEST_GLANCES
 #define CROWDED 1.2
 #define OVERCROWDED 1.5
 
-bool together_wants_control(const Lineup *lineup, size_t rounds)
+bool together_wants_control(const Roster *roster, size_t rounds)
 {
-    return lineup->request->is_together &&
+    return roster->request->is_together &&
            (rounds == FIRST_CONTROL || rounds % CONTROL_EVERY == SECOND_CONTROL);
 }
 
@@ -59,11 +59,11 @@ static bool waits_more(const Entrant *treatment, const Entrant *baseline)
                LOST_BUSY_SHARE;
 }
 
-void together_check(Lineup *lineup)
+void together_check(Roster *roster)
 {
-    const Entrant *baseline = lineup->entrants.items;
-    for (size_t i = 1; lineup->request->is_together && i < lineup->entrants.count; i++) {
-        Entrant *treatment = &lineup->entrants.items[i];
+    const Entrant *baseline = roster->entrants.items;
+    for (size_t i = 1; roster->request->is_together && i < roster->entrants.count; i++) {
+        Entrant *treatment = &roster->entrants.items[i];
         const char *who = "the treatment";
         const char *why = find_misfit(treatment);
         if (!why && waits_more(treatment, baseline))
@@ -75,32 +75,32 @@ void together_check(Lineup *lineup)
         treatment->ledger.pairing.caveat = NULL;
         if (why)
             treatment->ledger.pairing.caveat =
-                arena_printf(&lineup->arena, "--together may mislead, since %s %s", who, why);
+                arena_printf(&roster->arena, "--together may mislead, since %s %s", who, why);
     }
 }
 
-void together_add_notes(Lineup *lineup)
+void together_add_notes(Roster *roster)
 {
-    if (!lineup->request->is_together)
+    if (!roster->request->is_together)
         return;
-    double baseline = least(ledger_values(&lineup->entrants.items[0].ledger, COST_CPU));
-    LIST_EACH (entrant, &lineup->entrants) {
+    double baseline = least(ledger_values(&roster->entrants.items[0].ledger, COST_CPU));
+    LIST_EACH (entrant, &roster->entrants) {
         Strings *notes = &entrant->ledger.notes;
         double shared = least(ledger_values(&entrant->ledger, COST_CPU));
         double crowding = crowding_of(entrant);
         if (crowding > CROWDED)
-            strings_add(&lineup->arena, notes,
+            strings_add(&roster->arena, notes,
                         "--together may misjudge the size of a change: this command took %s more "
                         "CPU time on the shared core than alone, as one that is bound by memory or "
                         "the cache does",
                         number_percent(crowding - 1).text);
         if (fabs(log(shared / baseline)) > log(UNEQUAL_LENGTH))
-            strings_add(&lineup->arena, notes,
+            strings_add(&roster->arena, notes,
                         "--together may misjudge the size of this change: the commands differ much "
                         "in length, so the longer has the core to itself for a part of each round");
     }
-    if (lineup->request->parses)
-        strings_add(&lineup->arena, &lineup->entrants.items[0].ledger.notes,
+    if (roster->request->parses)
+        strings_add(&roster->arena, &roster->entrants.items[0].ledger.notes,
                     "with --together, only those of a harness's figures hold that count CPU time "
                     "or events");
 }

@@ -1,11 +1,11 @@
 /* Finds the commands on which --together misleads, from a few rounds that are run apart. */
 #pragma once
 
-#include "runner/timing/lineup.h"
+#include "runner/timing/roster.h"
 
 /* Whether to run the commands apart once, before the round that follows this many. */
-bool together_wants_control(const Lineup *lineup, size_t rounds);
+bool together_wants_control(const Roster *roster, size_t rounds);
 /* Gives each treatment its caveat, or none. */
-void together_check(Lineup *lineup);
+void together_check(Roster *roster);
 /* Notes where the size of a change may be off, though not its direction. */
-void together_add_notes(Lineup *lineup);
+void together_add_notes(Roster *roster);

@@ -1,4 +1,4 @@
-#include "runner/timing/lineup.h"
+#include "runner/timing/roster.h"
 
 #include "base/text/shell.h"
 
@@ -33,7 +33,7 @@ static const char *choose_shell(const TimingRequest *request)
     return "none";
 }
 
-static int add_launcher(Launcher *launcher, Lineup *lineup, const TimedCommand *command,
+static int add_launcher(Launcher *launcher, Roster *roster, const Contender *command,
                         const char *text, const char *shell, Error *error)
 {
     *launcher = (Launcher){.name = text,
@@ -42,27 +42,27 @@ static int add_launcher(Launcher *launcher, Lineup *lineup, const TimedCommand *
                            .allows_strays = true};
     if (!text)
         return 0;
-    LIST_PUSH(&lineup->arena, &lineup->pad.all, launcher);
-    return choose_words(&launcher->arguments, &lineup->arena, text, shell, error);
+    LIST_PUSH(&roster->arena, &roster->pad.all, launcher);
+    return choose_words(&launcher->arguments, &roster->arena, text, shell, error);
 }
 
-static int add_entrant(Lineup *lineup, const TimedCommand *command, const Pairing *pairing,
+static int add_entrant(Roster *roster, const Contender *command, const Pairing *pairing,
                        Error *error)
 {
-    const TimingRequest *request = lineup->request;
-    LIST_PUSH(&lineup->arena, &lineup->order, lineup->entrants.count);
-    Entrant *entrant = &lineup->entrants.items[lineup->entrants.count++];
+    const TimingRequest *request = roster->request;
+    LIST_PUSH(&roster->arena, &roster->order, roster->entrants.count);
+    Entrant *entrant = &roster->entrants.items[roster->entrants.count++];
     *entrant = (Entrant){
         .command = command,
-        .ledger = {.arena = &lineup->arena, .is_of_harness = request->parses, .pairing = *pairing}};
+        .ledger = {.arena = &roster->arena, .is_of_harness = request->parses, .pairing = *pairing}};
     if (command->note)
-        LIST_PUSH(&lineup->arena, &entrant->ledger.notes, command->note);
+        LIST_PUSH(&roster->arena, &entrant->ledger.notes, command->note);
     const char *shell = request->shell ? request->shell : "/bin/sh";
-    if (add_launcher(&entrant->timed, lineup, command, command->text, choose_shell(request),
+    if (add_launcher(&entrant->timed, roster, command, command->text, choose_shell(request),
                      error) ||
-        add_launcher(&entrant->prepare, lineup, command, command->prepare, shell, error) ||
-        add_launcher(&entrant->build, lineup, command, request->build, shell, error) ||
-        add_launcher(&entrant->cleanup, lineup, command, request->cleanup, shell, error))
+        add_launcher(&entrant->prepare, roster, command, command->prepare, shell, error) ||
+        add_launcher(&entrant->build, roster, command, request->build, shell, error) ||
+        add_launcher(&entrant->cleanup, roster, command, request->cleanup, shell, error))
         return -1;
     entrant->timed.name = command->name;
     entrant->timed.allows_strays = request->is_lenient;
@@ -73,55 +73,55 @@ static int add_entrant(Lineup *lineup, const TimedCommand *command, const Pairin
     return 0;
 }
 
-int lineup_init(Lineup *lineup, const TimingRequest *request, Error *error)
+int roster_init(Roster *roster, const TimingRequest *request, Error *error)
 {
-    *lineup =
-        (Lineup){.request = request, .pad = {.arena = &lineup->arena, .cancel = request->cancel}};
+    *roster =
+        (Roster){.request = request, .pad = {.arena = &roster->arena, .cancel = request->cancel}};
     unsigned long long id;
     /* Not from --seed: the same order in every run would keep whatever bias it happens to have. */
-    if (getentropy(&id, sizeof id) || getentropy(lineup->random, sizeof lineup->random))
+    if (getentropy(&id, sizeof id) || getentropy(roster->random, sizeof roster->random))
         return error_system(error, "cannot draw the order of the commands");
-    Pairing pairing = {.id = arena_printf(&lineup->arena, "%016llx", id),
+    Pairing pairing = {.id = arena_printf(&roster->arena, "%016llx", id),
                        .treatments = request->commands.count - 1,
                        .is_sequential = true};
-    if (!LIST_RESERVE(&lineup->arena, &lineup->entrants, request->commands.count))
+    if (!LIST_RESERVE(&roster->arena, &roster->entrants, request->commands.count))
         return error_no_memory(error);
     LIST_EACH (command, &request->commands)
-        if (add_entrant(lineup, command, &pairing, error))
+        if (add_entrant(roster, command, &pairing, error))
             return -1;
-    return arena_check(&lineup->arena, error);
+    return arena_check(&roster->arena, error);
 }
 
-void lineup_free(Lineup *lineup)
+void roster_free(Roster *roster)
 {
-    LIST_EACH (launcher, &lineup->pad.all)
+    LIST_EACH (launcher, &roster->pad.all)
         launcher_close(*launcher);
-    LIST_EACH (entrant, &lineup->entrants)
+    LIST_EACH (entrant, &roster->entrants)
         shared_release(entrant->results);
-    arena_free(&lineup->arena);
+    arena_free(&roster->arena);
 }
 
-void lineup_say(Lineup *lineup, const char *format, ...)
+void roster_say(Roster *roster, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *line = arena_vprintf(&lineup->arena, format, arguments);
+    const char *line = arena_vprintf(&roster->arena, format, arguments);
     va_end(arguments);
-    lineup->request->observer.on_message(line, lineup->request->observer.payload);
+    roster->request->observer.on_message(line, roster->request->observer.payload);
 }
 
-bool lineup_can_go_on(const Lineup *lineup)
+bool roster_can_go_on(const Roster *roster)
 {
     size_t left = 0;
-    LIST_EACH (entrant, &lineup->entrants)
+    LIST_EACH (entrant, &roster->entrants)
         left += !entrant->ledger.has_failed;
-    return left >= 2 && !lineup->entrants.items[0].ledger.has_failed;
+    return left >= 2 && !roster->entrants.items[0].ledger.has_failed;
 }
 
-int lineup_save(const Lineup *lineup, Error *error)
+int roster_save(const Roster *roster, Error *error)
 {
-    LIST_EACH (entrant, &lineup->entrants) {
-        const TimedCommand *command = entrant->command;
+    LIST_EACH (entrant, &roster->entrants) {
+        const Contender *command = entrant->command;
         if (entrant->ledger.series.count > 0 &&
             ledger_save(&entrant->ledger, command->results, command->text, error))
             return -1;
@@ -129,10 +129,10 @@ int lineup_save(const Lineup *lineup, Error *error)
     return 0;
 }
 
-static int fill_evidence(Evidence *evidence, const Lineup *lineup, Error *error)
+static int fill_evidence(Evidence *evidence, const Roster *roster, Error *error)
 {
     Arena *arena = &evidence->shared.arena;
-    LIST_EACH (entrant, &lineup->entrants) {
+    LIST_EACH (entrant, &roster->entrants) {
         SeriesSet *set = shared_new_held(evidence, sizeof *set);
         if (!set)
             return error_no_memory(error);
@@ -144,13 +144,13 @@ static int fill_evidence(Evidence *evidence, const Lineup *lineup, Error *error)
     return arena_check(arena, error);
 }
 
-int lineup_compare(const Comparison **out, const Lineup *lineup, Error *error)
+int roster_compare(const Comparison **out, const Roster *roster, Error *error)
 {
     Evidence *evidence = SHARED_NEW(Evidence);
     if (!evidence)
         return error_no_memory(error);
-    bool failed = fill_evidence(evidence, lineup, error) ||
-                  comparison_new(out, evidence, lineup->request->settings,
+    bool failed = fill_evidence(evidence, roster, error) ||
+                  comparison_new(out, evidence, roster->request->settings,
                                  &(CompareOptions){.threads = 1}, error);
     shared_release(evidence);
     return failed ? -1 : 0;

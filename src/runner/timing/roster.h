@@ -7,7 +7,7 @@
 #include "sources/source.h"
 
 typedef struct Entrant {
-    const TimedCommand *command;
+    const Contender *command;
     /* Those but the first have no arguments unless they were asked for. */
     Launcher timed;
     Launcher prepare;
@@ -29,7 +29,7 @@ typedef struct Entrant {
 
 typedef LIST(Entrant) Entrants;
 
-typedef struct Lineup {
+typedef struct Roster {
     Arena arena;
     const TimingRequest *request;
     Entrants entrants;
@@ -40,15 +40,15 @@ typedef struct Lineup {
     bool is_probing;    /* the order is given, and nothing is saved */
     Launchers together; /* those that the present round starts at once */
     unsigned short random[3];
-} Lineup;
+} Roster;
 
-/* Call lineup_free even when it fails. The lineup must not move afterwards. */
-int lineup_init(Lineup *lineup, const TimingRequest *request, Error *error);
-void lineup_free(Lineup *lineup);
+/* Call roster_free even when it fails. The roster must not move afterwards. */
+int roster_init(Roster *roster, const TimingRequest *request, Error *error);
+void roster_free(Roster *roster);
 
-void lineup_say(Lineup *lineup, const char *format, ...) PRINTF_LIKE(2);
+void roster_say(Roster *roster, const char *format, ...) PRINTF_LIKE(2);
 /* Whether the baseline and some treatment have not failed. */
-bool lineup_can_go_on(const Lineup *lineup);
-int lineup_save(const Lineup *lineup, Error *error);
+bool roster_can_go_on(const Roster *roster);
+int roster_save(const Roster *roster, Error *error);
 /* Compares the ledgers, as a report of the saved files would. The caller releases the result. */
-int lineup_compare(const Comparison **out, const Lineup *lineup, Error *error);
+int roster_compare(const Comparison **out, const Roster *roster, Error *error);
