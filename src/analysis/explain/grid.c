@@ -107,7 +107,6 @@ static Ranking shuffled(const Grid *grid, Arena *arena)
     for (size_t i = 0; i < grid->points.count; i++) {
         const char *id = grid->points.items[i].row->id;
         uint64_t hash = hash_bytes(HASH_START, id, strlen(id));
-        hash = hash_bytes(hash, &hash, sizeof hash);
         LIST_PUSH(arena, &order, (Ranked){(double)hash, i});
     }
     LIST_SORT(&order, compare_ranks);
@@ -155,10 +154,11 @@ Grid grid_of(Arena *arena, const SeriesAnalysis *analysis, const Settings *setti
     Map axes_by_key = {0};
     LIST_PUSH(arena, &grid.axes, (GridAxis){.key = "metric"});
     LIST_EACH (row, &analysis->rows) {
-        if (row->is_suite || row->ignored_because || !series_is_comparable(row) ||
-            isnan(row->estimate.change))
+        /* The estimate leaves out the suite's level, which a pattern in half the rows shifts. */
+        double change = isnan(row->change) ? row->estimate.change : row->change;
+        if (row->is_suite || row->ignored_because || !series_is_comparable(row) || isnan(change))
             continue;
-        double change = log1p(fmax(-1, row->estimate.change));
+        change = log1p(fmax(-1, change));
         change = fmax(-LARGEST_LOG, fmin(LARGEST_LOG, change));
         double threshold = log1p(threshold_for(&settings->noise, row->metric));
         GridPoint point = {.row = row,

@@ -10,10 +10,11 @@
 #define MOST_PATTERNS 6
 #define MOST_REJECTED 2
 #define MOST_LONE_ROWS 10
+#define SCORE_OF_CORNER 12
 /* What rows must show together when too few are proven alone. Related benchmarks share their luck,
  * so this asks far more than independent rows would need. */
 #define FEWEST_UNPROVEN 6
-#define SCORE_OF_UNPROVEN 12
+#define SCORE_OF_UNPROVEN 4
 #define THRESHOLDS_OF_UNPROVEN 2.5
 
 typedef struct Finder {
@@ -97,7 +98,7 @@ static void add_corner(Finder *finder, const GridIndexes *points, const Conditio
         changes[*index] = finder->changes[*index];
     Region corner = search_region(&finder->scratch, grid, changes);
     Standing standing = standing_of(finder, &corner, changes);
-    if (corner.score < SCORE_OF_UNPROVEN || !is_pattern(&corner, &standing))
+    if (corner.score < SCORE_OF_CORNER || !is_pattern(&corner, &standing))
         return;
     GridIndexes inside = {0};
     Doubles rest = {0};

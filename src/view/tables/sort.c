@@ -10,16 +10,16 @@
 #define MOST_FAMILIES 64
 
 /* Units that convert into each other are a family, named by the first of them that was met. */
-typedef struct Scale {
+typedef struct UnitScale {
     size_t family;
     double factor; /* into that first unit */
-} Scale;
+} UnitScale;
 
-typedef struct Scales {
+typedef struct UnitScales {
     Strings families;
-    LIST(Scale) all;
+    LIST(UnitScale) all;
     Map by_unit;
-} Scales;
+} UnitScales;
 
 typedef struct SortKey {
     size_t family;    /* of its unit; times and sizes have no order, so each stay together */
@@ -53,16 +53,16 @@ static int compare_keys(const void *left, const void *right)
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-static Scale scale_of(Scales *scales, Arena *arena, const char *unit)
+static UnitScale scale_of(UnitScales *scales, Arena *arena, const char *unit)
 {
     size_t index = map_get(&scales->by_unit, unit);
     if (index < scales->all.count)
         return scales->all.items[index];
-    Scale scale = {.factor = NAN};
+    UnitScale scale = {.factor = NAN};
     for (size_t i = 0; i < scales->families.count && i < MOST_FAMILIES && isnan(scale.factor); i++)
-        scale = (Scale){i, unit_factor(unit, scales->families.items[i])};
+        scale = (UnitScale){i, unit_factor(unit, scales->families.items[i])};
     if (isnan(scale.factor)) {
-        scale = (Scale){scales->families.count, 1};
+        scale = (UnitScale){scales->families.count, 1};
         LIST_PUSH(arena, &scales->families, unit);
     }
     if (LIST_PUSH(arena, &scales->all, scale))
@@ -71,7 +71,7 @@ static Scale scale_of(Scales *scales, Arena *arena, const char *unit)
 }
 
 /* A column sorts by what it shows, and any other field by what it holds. */
-static void read_key(SortKey *key, const Place *at, Scales *scales)
+static void read_key(SortKey *key, const Place *at, UnitScales *scales)
 {
     const char *text;
     if (at->field->title || at->field->show) {
@@ -87,7 +87,7 @@ static void read_key(SortKey *key, const Place *at, Scales *scales)
     if (isnan(key->number) && at->field->kind != COLUMN_NUMBER && *text)
         key->text = text;
     if (at->field->has_row_unit) {
-        Scale scale = scale_of(scales, at->arena, at->row->ops->unit(at->row));
+        UnitScale scale = scale_of(scales, at->arena, at->row->ops->unit(at->row));
         key->family = scale.family;
         key->number *= scale.factor;
     }
@@ -101,7 +101,7 @@ void table_sort_rows(Table *table, Rows *rows)
     Arena scratch = {0};
     SortKey *keys = ARENA_NEW(&scratch, SortKey, rows->count);
     if (keys) {
-        Scales scales = {0};
+        UnitScales scales = {0};
         int direction = table->descending ? -1 : 1;
         for (size_t i = 0; i < rows->count; i++) {
             keys[i] = (SortKey){
