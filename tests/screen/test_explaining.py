@@ -25,7 +25,7 @@ def grid(start, tmp_path):
 
     def compare(*arguments, **options):
         screen = start("a", "b", "--rule", "row", *arguments, **options)
-        screen.shows("Series", " row")
+        screen.shows("REGRESSION", " row")
         return screen
 
     return compare
@@ -53,6 +53,13 @@ def test_the_cause_is_on_the_first_screen_and_its_rows_one_key_away(grid, tmp_pa
     screen = grid()
     screen.shows("› series", "6 of 36 rows")
     screen.press("Escape").shows("Enter its rows", without="›")
+
+
+def test_a_key_shows_the_explained_rows_from_any_view(grid, demo):
+    screen = grid("--view", "series")
+    screen.shows("E why")
+    screen.press("E").shows("Explanations › series", "6 of 36 rows")
+    demo("regression").press("E").shows("Explanations › stages", "1 of 2 rows")
 
 
 def test_a_mark_on_an_explanation_reaches_its_rows(grid):

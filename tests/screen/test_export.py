@@ -14,7 +14,7 @@ def export(screen, name, *keys):
 
 def test_the_view_is_written_as_filtered_and_sorted(demo, tmp_path):
     screen = demo("gain")
-    export(screen.send("2fcompress input=logs\r>>I"), "view.json")
+    export(screen.send("2fcompress input=logs\r>>>I"), "view.json")
     (comparison,) = json.loads((tmp_path / "view.json").read_text())["comparisons"]
     assert [row["dimensions"]["size"] for row in comparison["series"]] == ["4MB", "2MB", "1MB"]
 
@@ -26,8 +26,8 @@ def test_tab_widens_the_scope_from_the_pane_to_everything(demo, tmp_path):
     export(screen, "all.txt", "Tab", "Tab")
     pane, view, whole = ((tmp_path / f"{name}.txt").read_text() for name in ("pane", "view", "all"))
     assert "Work check" in pane and MAP in pane and REDUCE not in pane
-    assert MAP in view and "compress_time" not in view
-    assert MAP in whole and "compress_time" in whole
+    assert MAP in view and "mean A" not in view
+    assert MAP in whole and "mean A" in whole
 
 
 def test_shards_and_runs_are_exported_too(demo, tmp_path):
@@ -107,7 +107,18 @@ def test_a_reopened_snapshot_is_saved_back(start, abscope, tmp_path):
 
 @pytest.mark.parametrize(
     "keys",
-    ["T", "Tx", "Ttj\r0.3\rq", "T2zj\r", "T2fcompress\r\r", "Tj\r", "T5", "T\r\r>", "T\r\rj\r"]
+    [
+        "T",
+        "Tx",
+        "Ttj\r0.3\rq",
+        "T2zj\r",
+        "T2fcompress\r\r",
+        "Tj\r",
+        "T6",
+        "TE",
+        "T\r\r>",
+        "T\r\rj\r",
+    ]
     + ["TT3\r", "TT3\r\r"],
 )
 def test_the_printed_command_gives_the_same_report(start, abscope, tmp_path, keys):

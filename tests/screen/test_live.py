@@ -111,7 +111,8 @@ def test_the_selection_stays_on_its_item_and_changed_cells_light_up(watched):
 
     screen.until(is_lit, "a lit cell", styled=True)
     text = screen.until(lambda text: not BOLD_UNDERLINE.search(text), "no lit cell", styled=True)
-    assert text.index("second") < text.index("first")
+    table = text[text.index("p-value") :]
+    assert table.index("second") < table.index("first")
     screen.selects("first")
 
 
@@ -164,4 +165,6 @@ def test_a_shard_fetches_its_memory_and_its_log_from_its_own_server(start, finel
     screen = start("--source", old_finelog.url, "--source", finelog.url, OLD, NEW, size=(120, 50))
     screen.shows("running")
     screen.press("Enter", "Enter").selects("99.0 s")
-    screen.press("Enter").shows("› shard 3", "Memory over time", "● attempt 1", "reading part-0003")
+    screen.press("Enter", "Enter").shows(
+        "› shard 3", "Memory over time", "● attempt 1", "reading part-0003"
+    )

@@ -148,7 +148,7 @@ def test_remembered_thresholds_stay_with_their_arms(start, demo):
     leave(screen)
     screen = start("--source", "demo", "baseline", "regression")
     screen.shows("Remembered")
-    screen.press("4").shows("8 rows")
+    screen.press("Escape").shows("PICK", " rows")
     screen.press("Enter", "j", "Enter").shows("1 Stages", without="PICK")
     screen.press("t").shows("Thresholds", without=" 0.9 ")
 

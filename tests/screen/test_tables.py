@@ -155,14 +155,14 @@ def test_narrow_terminals_drop_columns_and_never_cut_a_number(demo):
     assert len(kept) < len(whole)
 
 
-def test_long_scenarios_lose_their_keys_before_their_values(start, tmp_path):
+def test_dimensions_that_vary_have_columns_of_their_own(start, tmp_path):
     for arm in "ab":
         for mode in ("read", "write"):
             dimensions = {"a_long_key_name": mode, "another_long_key": mode[0]}
             write_metrics(tmp_path / arm / mode, {"latency": range(1, 9)}, **dimensions)
     screen = start("a", "b")
-    screen.shows(" read r ", " write w ", "p-value")
-    screen.resize(200, 24).shows("a_long_key_name=read another_long_key=r ")
+    text = screen.shows("a_long_key_name another_long_key", "p-value")
+    assert re.search("latency +read +r ", text) and re.search("latency +write +w ", text)
 
 
 def test_thresholds_change_verdicts(demo):

@@ -7,6 +7,7 @@
 #include "tui/pages/recent.h"
 #include "tui/pages/runs.h"
 #include "tui/pages/thresholds.h"
+#include "tui/pages/views.h"
 #include "tui/terminal/paint.h"
 
 static void next_theme(App *app)
@@ -103,6 +104,8 @@ static void act_on_comparison(App *app, Action action)
 {
     if (action == ACTION_NEXT_PROBLEM || action == ACTION_PREVIOUS_PROBLEM)
         problems_step(app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
+    else if (action == ACTION_EXPLAINED)
+        views_open_explained(app);
     else if (action == ACTION_MARK)
         marking_toggle_row(app);
     else if (action == ACTION_MARK_ALL)

@@ -154,8 +154,8 @@ static const View *deciding_view(const App *app, bool is_arranged)
         if (contrast->is_alone && app_count_failures(app, tab, session->treatment))
             return tab->view;
     const View *view = view_default(session->comparison, session->treatment);
-    /* Flags are meant for rows, and not for what is said about them. */
-    if (view->is_headline && is_arranged)
+    /* Flags are meant for rows, and "everywhere" says less than the rows themselves. */
+    if (view->is_headline && (is_arranged || contrast->explanations.all.items[0].where.count == 0))
         return view_named(contrast->has_series ? "series" : "stages");
     if (!view->is_headline && contrast->has_series &&
         contrast->series.finding.outcome > contrast->stages.finding.outcome)

@@ -70,6 +70,21 @@ static void open_row(const Page *page, App *app)
     arena_free(&arena);
 }
 
+void views_open_explained(App *app)
+{
+    LIST_EACH (tab, &app->tabs) {
+        if (!tab->view || !tab->view->is_headline || !app_has_tab(app, tab))
+            continue;
+        app_show_tab(app, tab);
+        table_view_arrange(&tab->table, &(Arrangement){0});
+        update_view(tab, app);
+        tab->table.cursor = 0;
+        open_row(tab, app);
+        return;
+    }
+    runtime_say(&app->runtime, "There is no change to explain");
+}
+
 static bool is_regrouped(const Page *page)
 {
     return page->table.arrangement.by || page->table.arrangement.columns;
@@ -143,6 +158,9 @@ static void hint_view(const Page *page, const App *app, Hints *hints)
     else if (is_regrouped(page) || page->parent)
         hints_add(hints, ACTION_BACK, is_regrouped(page) ? "ungroup" : NULL);
     hint_treatments(app, hints);
+    if (!page->parent && page->view->can_group && !is_regrouped(page) &&
+        session_contrast(&app->session)->explanations.all.count)
+        hints_add(hints, ACTION_EXPLAINED, NULL);
     hints_add_all(hints, (Action[]){ACTION_NEXT_PROBLEM, ACTION_FILTER, ACTION_NONE});
     if (is_worth_grouping(page, app))
         hints_add_all(hints, (Action[]){ACTION_BY, ACTION_COLUMNS, ACTION_NONE});

@@ -17,6 +17,7 @@ ACTION(QUIT, "quit", "Q", "", "Quit from anywhere", LEAVES)
 
 ACTION(NEXT_PROBLEM, "next-problem", "]", "next problem", "Next problem, failures first", 0)
 ACTION(PREVIOUS_PROBLEM, "previous-problem", "[", "", "Previous problem", 0)
+ACTION(EXPLAINED, "explained", "E", "why", "The rows that the banner explains", 0)
 ACTION(NEXT_ROW, "next-row", "J", "next row", "Show the next row in the pane", 0)
 ACTION(PREVIOUS_ROW, "previous-row", "K", "", "Show the previous row in the pane", 0)
 ACTION(MARK, "mark", "Space", "seen", "Mark as seen; among runs, as a trial", 0)
