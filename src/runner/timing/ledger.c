@@ -3,6 +3,7 @@
 #include "base/json/writer.h"
 #include "base/os/file.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define FORMAT_VERSION 1
@@ -23,8 +24,10 @@ static Series *find(Ledger *ledger, const Series *like)
 {
     Arena *arena = ledger->arena;
     size_t index = map_get(&ledger->by_identity, like->identity);
-    if (index < ledger->series.count)
+    if (index != MAP_MISSING) {
+        assert(ledger->series.items);
         return &ledger->series.items[index];
+    }
     Series series = {
         .metric = arena_strdup(arena, like->metric),
         .identity = arena_strdup(arena, like->identity),
