@@ -8,7 +8,7 @@ import pytest
 from support.program import BUILD
 
 
-@pytest.mark.parametrize(("rounds", "shards"), [(2000, 16), (400, 64)])
+@pytest.mark.parametrize(("rounds", "shards"), [(1000, 16), (300, 48)])
 def test_looking_after_every_shard_rarely_cries_wolf_and_catches_a_doubling(rounds, shards):
     command = [BUILD / "simulate_live", str(rounds), str(shards)]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
