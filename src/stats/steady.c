@@ -11,6 +11,8 @@
 
 /* How often plain noise may be taken for a step or a stray. */
 #define CUT_LEVEL 0.02
+/* A least variance that exceeds the one seen is a safe guess, and worth this many values. */
+#define FLOOR_DEGREES 15
 /* Where more than one value in this many needs a cut, the jumps are the noise. */
 #define VALUES_PER_CUT 3
 
@@ -58,6 +60,8 @@ static bool stands_out(double removed, Scatter rest, double least_variance, size
     if (rest.degrees < 1 || !(removed > 0))
         return false;
     double deviation = sqrt(fmax(scatter_variance(rest), least_variance));
+    if (scatter_variance(rest) < least_variance)
+        rest.degrees += FLOOR_DEGREES;
     /* Any value could have been the stray, and any gap but the outer two the step. */
     double choices = 2 * (double)count - 3;
     return choices * student_p_value(sqrt(removed), deviation, rest.degrees) < CUT_LEVEL;

@@ -3,7 +3,7 @@
 #include "analysis/stages/noise_trials.h"
 #include "analysis/stages/outliers.h"
 #include "analysis/stages/reasons.h"
-#include "base/text/number.h"
+#include "base/text/ratio.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -128,7 +128,7 @@ static void judge_unfinished(OpenRow *row, const StageContext *context)
         conclude(row, arena, VERDICT_RUNNING,
                  "%s is still running. Provisionally, CPU moved %s over the shards that have "
                  "finished in both arms.",
-                 who, number_change(result->provisional_pct).text);
+                 who, ratio_or_percent(result->provisional_pct).text);
     }
 }
 

@@ -62,8 +62,10 @@ static void note_membership(const StageContext *context, const Group *group, con
     const char *subject = label[0] ? label : "the pipeline";
     double counts[SIDE_COUNT] = {0};
     const char *names[SIDE_COUNT] = {"", ""};
+    bool is_running[SIDE_COUNT] = {0};
     EACH_SIDE (side) {
         LIST_EACH (member, &group->members[side]) {
+            is_running[side] |= (*member)->is_running;
             counts[side] += !(*member)->is_abandoned;
             names[side] = (*member)->execution->pipeline;
         }
@@ -74,13 +76,15 @@ static void note_membership(const StageContext *context, const Group *group, con
             STAGE_NOTE(context, data, "%s ran only in the %s", subject, side_name(side));
     if (counts[SIDE_BASELINE] == 0 || counts[SIDE_TREATMENT] == 0)
         return;
-    if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT]) {
+    /* An arm that is running may yet start the executions that it lacks. */
+    Side fewer = counts[SIDE_TREATMENT] < counts[SIDE_BASELINE] ? SIDE_TREATMENT : SIDE_BASELINE;
+    if (counts[SIDE_BASELINE] != counts[SIDE_TREATMENT] && !is_running[fewer]) {
         STAGE_NOTE(context, data,
                    "executions of %s in a trial: %g in the baseline, %g in the treatment; rows "
                    "may be missing, or a job was submitted twice",
                    subject, counts[SIDE_BASELINE], counts[SIDE_TREATMENT]);
         STAGE_CAVEAT(context, "the treatment has %s executions",
-                     counts[SIDE_TREATMENT] < counts[SIDE_BASELINE] ? "fewer" : "more");
+                     fewer == SIDE_TREATMENT ? "fewer" : "more");
     }
     if (*names[SIDE_BASELINE] && *names[SIDE_TREATMENT] &&
         strcmp(names[SIDE_BASELINE], names[SIDE_TREATMENT]) != 0)

@@ -13,7 +13,9 @@
 #define INDEPENDENT_SLICES 4
 #define INDEPENDENT_SLICES_ALONE 8
 /* The level is tested when its variance is under this share of the sum's. */
-#define STEADIER 0.5
+#define STEADIER (1 / 2.0)
+/* Without trials to confirm what history shows, it takes more. */
+#define STEADIER_BY_HISTORY (1 / 3.0)
 /* With fewer degrees of freedom, it is too often steadier by chance. */
 #define LEAST_LEVEL_DEGREES 3
 /* The sum and the level are two looks at the same runs. */
@@ -200,13 +202,14 @@ void noise_from_trials(OpenRow *row, const StageContext *context)
     row->result.level_pct = expm1(level.change);
     row->level_hint = hint_of_level(row, &sum, &level, threshold);
 
+    bool has_trials = sum.test.a_count + sum.test.b_count > 2;
+    double steadier = has_trials ? STEADIER : STEADIER_BY_HISTORY;
     /* The level always pays for being a second look, and the sum where it has evidence to spare. */
-    if (level.is_tested && sum.test.a_count + sum.test.b_count > 2 &&
-        sum.history.scatter.degrees > 0)
+    if (level.is_tested && has_trials && sum.history.scatter.degrees > 0)
         sum.penalty = LOOKS;
     const FigureFit *best = &sum;
     if (level.is_tested && trial_test_degrees(&level.test) >= LEAST_LEVEL_DEGREES &&
-        level.test.variance < STEADIER * sum.test.variance) {
+        level.test.variance < steadier * sum.test.variance) {
         level.penalty = LOOKS;
         if (!(level.change / sum.change >= LEAST_CONFIRMED))
             sum.penalty = UNCONFIRMED_PENALTY;

@@ -69,10 +69,11 @@ void row_note_data(OpenRow *row, const StageContext *context, const StagePair *p
     const StageSide *b = &row->result.sides[SIDE_TREATMENT];
     if (strcmp(a->name, b->name) != 0)
         ROW_NOTE(row, context, "renumbered: the treatment calls it %s", b->name);
-    if (fabs(a->total_shards - b->total_shards) > 0)
+    bool is_running = a->state == RUN_RUNNING || b->state == RUN_RUNNING;
+    if (!is_running && fabs(a->total_shards - b->total_shards) > 0)
         ROW_NOTE(row, context, "the shard counts differ: %s in the baseline, %s in the treatment",
                  number_count(a->total_shards).text, number_count(b->total_shards).text);
-    else if (row->has_unequal_shards)
+    else if (!is_running && row->has_unequal_shards)
         ROW_NOTE(row, context, "the shard counts differ between trials");
     EACH_SIDE (side) {
         note_rows(row, context, &pair->runs[side], side);

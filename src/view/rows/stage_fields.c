@@ -1,5 +1,6 @@
 #include "view/rows/stage_fields.h"
 
+#include "base/text/ratio.h"
 #include "view/panes/stage.h"
 #include "view/phrases.h"
 #include "view/rows/changes.h"
@@ -40,6 +41,15 @@ static const StageSide *side_in_progress(const StageResult *stage)
     if (b->state != RUN_FINISHED)
         return b;
     return a->state != RUN_FINISHED || !b->is_present ? a : b;
+}
+
+/* A running arm may have executions yet to start, whose shards only the other arm's count shows. */
+static double expected_shards(const StageResult *stage, const StageSide *side)
+{
+    if (side->state != RUN_RUNNING || isnan(side->total_shards) || stage->executions.count == 1)
+        return side->total_shards;
+    return fmax(stage->sides[SIDE_BASELINE].total_shards,
+                stage->sides[SIDE_TREATMENT].total_shards);
 }
 
 static Value get_work(const Place *at)
@@ -128,7 +138,7 @@ static void show_cpu_pct(Cell *cell, const Place *at)
 {
     const StageResult *stage = stage_at(at);
     if (stage_is_provisional(stage)) {
-        cell_printf(cell, "%s*", number_change(stage->provisional_pct).text);
+        cell_printf(cell, "%s*", ratio_or_percent(stage->provisional_pct).text);
         cell->meaning = MEANING_WARNING;
         return;
     }
@@ -184,8 +194,9 @@ static void show_progress(Cell *cell, const Place *at)
     cell_verdict(cell, stage->verdict);
     if (stage->verdict != VERDICT_RUNNING || !side->is_present)
         return;
-    if (side->shards_done < side->total_shards)
-        cell_printf(cell, "running %.0f/%.0f", side->shards_done, side->total_shards);
+    double total = expected_shards(stage, side);
+    if (side->shards_done < total)
+        cell_printf(cell, "running %.0f/%.0f", side->shards_done, total);
     else if (isnan(side->total_shards) && side->shards_done > 0)
         cell_printf(cell, "running %.0f/?", side->shards_done);
 }
@@ -209,7 +220,7 @@ static void show_shards(Cell *cell, const Place *at)
     cell_number(cell, side->total_shards, number_count, MEANING_QUIET);
     if (side->state != RUN_FINISHED) {
         cell_printf(cell, "%s/%s", number_count(side->shards_done).text,
-                    number_count(side->total_shards).text);
+                    number_count(expected_shards(stage_at(at), side)).text);
         cell->meaning = run_state_meaning(side->state);
     }
 }
