@@ -70,7 +70,7 @@ def test_enter_goes_down_every_level_and_passes_those_with_one_member(start, tmp
     add_job(rows, "/ana/main", 5)
     add_job(rows, "/ana/change", 3, cpu=15)
     screen = start("--source", rows.export(tmp_path / "rows"), "job:/ana/main", "job:/ana/change")
-    screen.shows("REGRESSION")
+    screen.selects("tokenize")
     screen.send("ftokenize\r\r\r").shows("› executions", "2 rows")
     screen.press("Enter").shows("› shards")
     screen.press("Enter").shows("› runs", "2 rows")

@@ -50,7 +50,7 @@ def test_the_last_good_job_with_the_same_pipelines_is_suggested(picker):
 
 
 def test_two_submissions_of_one_name_are_compared(picker, tmp_path):
-    picker.press("G", "Enter", "k", "Enter").shows("A /ana/ni", "NO CHANGE")
+    picker.press("G", "Enter", "k", "Enter").shows("A nightly@", "NO CHANGE")
     picker.send("eout.json\r").shows("Wrote")
     total = json.loads((tmp_path / "out.json").read_text())["comparisons"][0]["total"]
     assert total["cpu_baseline"] == total["cpu_treatment"] == pytest.approx(280.9)

@@ -1,4 +1,4 @@
-/* The top of the screen: the arms and the data's age, the verdict, and the tabs or breadcrumb. */
+/* The top of the screen: the title, the verdict, the meters, and the tabs or breadcrumb. */
 #pragma once
 
 #include "tui/state/app.h"

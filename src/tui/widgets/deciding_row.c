@@ -11,10 +11,22 @@ static Verdict verdict_of(const Table *table, const Row *row, const Field *field
     return *(const Verdict *)field_member(&at);
 }
 
+/* The CPU seconds that a row adds, or 0 for a kind of row that has none. */
+static double cpu_added(const Table *table, const Row *row)
+{
+    const Field *field = field_find(row->ops->fields, row->ops->field_count, "cpu_delta");
+    if (!field)
+        return 0;
+    Place at = {.table = table, .listing = &table->listing, .row = row, .field = field};
+    return fmax(field_value(&at).number, 0);
+}
+
 /* The lower, the more the row decides. */
 static double rank_of(const Table *table, const Row *row, const Field *field)
 {
     Verdict verdict = verdict_of(table, row, field);
+    if (row->is_problem && verdict == VERDICT_REGRESSED && row->tier == TIER_ITEM)
+        return VERDICT_REGRESSED - 0.5 + 0.5 / (1 + cpu_added(table, row));
     if (row->is_problem)
         return fmin(verdict, VERDICT_INCONCLUSIVE);
     if (row->tier >= TIER_SUM || (verdict != VERDICT_RUNNING && verdict != VERDICT_IMPROVED))
