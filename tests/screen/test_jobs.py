@@ -58,7 +58,7 @@ def test_two_submissions_of_one_name_are_compared(picker, tmp_path):
 
 def test_jobs_make_trials_and_several_treatments(picker):
     picker.press("G", "Space", "k", "Enter").shows("A /ana/nightly + /ana/nightly")
-    picker.press("k", "k", "a", "k", "Enter").shows("/ana/slower (1 of 2)")
+    picker.press("k", "k", "a", "k", "Enter").shows("(2 trials)", "slower (1 of 2)")
 
 
 def test_a_jobs_executions_are_opened_picked_and_exported(picker, tmp_path):

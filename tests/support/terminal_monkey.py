@@ -1,9 +1,11 @@
 """Seeded random keys and resizes."""
 
+import contextlib
 import json
 import random
 import select
 import string
+import subprocess
 from pathlib import Path
 
 from support.terminal import PATIENCE
@@ -54,7 +56,14 @@ def press_at_random(
             painted.append(pty.output)
             pty.output = b""
         # The letter ends any sequence that an Esc began, and the next Esc closes any prompt.
-        pty.send(b"u\x1b" + F12)
+        # Keys that wait for arms which then cannot be compared are dropped, so it may take two.
+        for _ in range(PATIENCE):
+            if pty.process.poll() is not None:
+                break
+            pty.send(b"u\x1b" + F12)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                pty.drain(0.1)
+                pty.process.wait(1)
         status = pty.exit_status()
         ending = b"".join([*painted[-50:], pty.output])[-6000:].decode(errors="replace")
         assert (status, keys) == (0, 0), f"seed {seed}: status {status}\n{ending}"
