@@ -13,16 +13,16 @@
 #define SHORT_PAUSE_SECONDS 60
 
 /* The executions of a trial, or those of it that belong to one job. */
-typedef struct Activity {
+typedef struct TrialActivity {
     size_t executions;
     size_t running;
     size_t waiting;
     size_t settling; /* they have ended, but more of their rows may come */
     bool has_failed;
     double updated;
-} Activity;
+} TrialActivity;
 
-static void add_activity(Activity *activity, const Execution *execution, double now)
+static void add_activity(TrialActivity *activity, const Execution *execution, double now)
 {
     RunState state = execution_state(execution);
     bool is_live = !isnan(execution->as_of) && !execution->is_saved;
@@ -41,21 +41,21 @@ static void add_activity(Activity *activity, const Execution *execution, double 
         activity->settling += now - execution->updated < TRAIL_SECONDS;
 }
 
-static Activity activity_of(const Trial *trial, double now)
+static TrialActivity activity_of(const Trial *trial, double now)
 {
-    Activity activity = {.updated = NAN};
+    TrialActivity activity = {.updated = NAN};
     LIST_EACH (execution, &trial->executions)
         add_activity(&activity, *execution, now);
     return activity;
 }
 
 /* Without Iris's word, how long a job must be silent. The other runs say how far it has to go. */
-static double patience(const Evidence *evidence, const Activity *own, double now)
+static double patience(const Evidence *evidence, const TrialActivity *own, double now)
 {
     double seconds = SHORT_PAUSE_SECONDS;
     LIST_EACH (arm, &evidence->arms) {
         LIST_EACH (trial, &arm->trials) {
-            Activity other = activity_of(trial, now);
+            TrialActivity other = activity_of(trial, now);
             if (other.executions > own->executions)
                 return own->has_failed ? SHORT_PAUSE_SECONDS : SILENCE_SECONDS;
             if (other.executions == own->executions && now - other.updated > SILENCE_SECONDS)
@@ -66,7 +66,7 @@ static double patience(const Evidence *evidence, const Activity *own, double now
 }
 
 /* What to say of a job with no execution at work, or NULL when it is over. */
-static const char *describe_pause(Arena *arena, const Want *job, const Activity *activity,
+static const char *describe_pause(Arena *arena, const Want *job, const TrialActivity *activity,
                                   const Evidence *evidence, double now)
 {
     double submitted;
@@ -102,7 +102,7 @@ static bool has_job(Arena *arena, const Arm *arm, const Trial *trial, const Want
 static const char *describe_trial(Arena *arena, const Arm *arm, const Trial *trial,
                                   const Evidence *evidence, const Wants *wants, double now)
 {
-    Activity activity = activity_of(trial, now);
+    TrialActivity activity = activity_of(trial, now);
     size_t ended = activity.executions - activity.running - activity.waiting;
     if (activity.running > 0)
         return arena_printf(arena, "has %zu execution%s running and %zu ended", activity.running,

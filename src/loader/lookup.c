@@ -2,6 +2,7 @@
 
 #include "loader/reads.h"
 #include "loader/sources.h"
+#include "loader/unknown.h"
 
 #include "base/text/text.h"
 #include "model/job_list.h"
@@ -148,47 +149,6 @@ static const char *some_of(Arena *arena, const Strings *ids)
     return arena_printf(arena, "%s, ...", strings_join(arena, &first, ", "));
 }
 
-static const char *suggestion(Lookup *lookup, IdMatch match, const char *text)
-{
-    RunList *list = shared_new_held(lookup->found, sizeof *list);
-    Error ignored; /* the error to report is that of the unknown name */
-    if (!list || loader_gather_runs(list, lookup->loader, 1, &ignored) < 0)
-        return "";
-    Strings names = {0};
-    LIST_EACH (run, &list->runs)
-        LIST_PUSH(lookup->arena, &names, match == MATCH_JOB ? run->job : run->name);
-    const char *nearest = text_nearest(text, &names);
-    if (nearest)
-        return arena_printf(lookup->arena, "; did you mean %s%s?", match == MATCH_JOB ? "job:" : "",
-                            nearest);
-    return names.count ? "; `abscope runs` lists those there are" : "";
-}
-
-/* Returns whether the loader waits for what it has not found. */
-static bool note_absence(Lookup *lookup)
-{
-    Loader *loader = lookup->loader;
-    LIST_EACH (source, &loader->sources)
-        loader->may_yet_find |= loader->awaits_end && loader_is_server(*source);
-    return loader->may_yet_find;
-}
-
-static int not_found(Lookup *lookup, IdMatch match, const char *text)
-{
-    const Loader *loader = lookup->loader;
-    /* Whoever waits for it would pay for a suggestion at every look. */
-    bool is_awaited = (match == MATCH_JOB || execution_stamp(text)) && note_absence(lookup);
-    const char *hint = is_awaited ? "" : suggestion(lookup, match, text);
-    const char *place = loader->has_default_source ? "the current folder" : loader->sources_label;
-    if (!*hint && loader->has_default_source)
-        hint = "; --source says where to look";
-    if (match == MATCH_JOB)
-        return error_set(lookup->error, ERROR_NOT_FOUND, "no job \"%s\" in %s%s", text, place,
-                         hint);
-    return error_set(lookup->error, ERROR_NOT_FOUND, "%s: no such file, and no such run in %s%s",
-                     text, place, hint);
-}
-
 /* A prefix keeps its first meaning, so that a new run cannot make it ambiguous on screen. */
 static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
 {
@@ -197,7 +157,7 @@ static int resolve_id(Strings *ids, Lookup *lookup, const char *text)
     if (!known && find_ids(&matches, lookup, MATCH_ID, text) < 0)
         return -1;
     if (!known && matches.count == 0)
-        return not_found(lookup, MATCH_ID, text);
+        return unknown_refuse(lookup->loader, MATCH_ID, text, lookup->error);
     if (matches.count > 1)
         return error_set(lookup->error, ERROR_USAGE, "\"%s\" is ambiguous: it matches %s", text,
                          some_of(lookup->arena, &matches));
@@ -225,7 +185,7 @@ static int take_submission(Lookup *lookup, const Strings *ids, const char *job, 
     if (job_keep_submission(&all->executions, time, false, lookup->error) < 0)
         return -1;
     if (all->executions.count == 0)
-        return not_found(lookup, MATCH_JOB, job);
+        return unknown_refuse(lookup->loader, MATCH_JOB, job, lookup->error);
     LIST_EACH (execution, &all->executions)
         take(lookup, *execution);
     strings_add_all(lookup->arena, &lookup->found->notes, &all->notes);
@@ -251,7 +211,7 @@ static int resolve_job(Strings *ids, Lookup *lookup, const char *job)
     if (find_ids(&matches, lookup, MATCH_JOB, job) < 0)
         return -1;
     if (matches.count == 0)
-        return not_found(lookup, MATCH_JOB, job);
+        return unknown_refuse(lookup->loader, MATCH_JOB, job, lookup->error);
     if (!isnan(submitted))
         return take_submission(lookup, &matches, job, submitted);
     strings_add_all(lookup->arena, ids, &matches);
@@ -315,7 +275,7 @@ static int take_log(Lookup *lookup, const char *part)
         return -1;
     lost = with_unseen_stamps(lookup, &ids);
     if (lost.count == ids.count) {
-        note_absence(lookup);
+        unknown_may_come(lookup->loader);
         return error_set(lookup->error, ERROR_NOT_FOUND, "%s: %s has no rows for %s", part,
                          lookup->loader->sources_label, some_of(lookup->arena, &lost));
     }

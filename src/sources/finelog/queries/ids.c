@@ -17,17 +17,17 @@ typedef struct RankedId {
     double newest;
 } RankedId;
 
-typedef struct Ranking {
+typedef struct RankedIds {
     Arena *arena;
     const char *search;
     size_t ranks; /* how many to ask for */
     size_t rows;
     LIST(RankedId) ids;
-} Ranking;
+} RankedIds;
 
 static void take_ranked(const SqlValue *row, void *payload)
 {
-    Ranking *ranking = payload;
+    RankedIds *ranking = payload;
     LIST_PUSH(ranking->arena, &ranking->ids,
               (RankedId){arena_strdup(ranking->arena, sql_value_text(row)), row[1].number,
                          row[2].number});
@@ -63,7 +63,7 @@ static const char *executions_sql(Server *server, const char *const filters[TABL
 
 static const char *window_sql(Server *server, const Question *question, const char *filter)
 {
-    const Ranking *ranking = question->payload;
+    const RankedIds *ranking = question->payload;
     const char *executions = executions_sql(
         server, (const char *[TABLE_COUNT]){
                     [TABLE_STAGE] = filter, [TABLE_WORKER] = filter, [TABLE_EXECUTION] = filter});
@@ -76,7 +76,7 @@ static const char *window_sql(Server *server, const Question *question, const ch
 }
 
 /* These queries choose their own tables, and the log is one that every server has. */
-static int rank(QueryBatch *batch, Ranking *ranking, Question question, Error *error)
+static int rank(QueryBatch *batch, RankedIds *ranking, Question question, Error *error)
 {
     question.table = TABLE_LOG;
     question.columns = "tns";
@@ -98,7 +98,7 @@ int ids_newest(Strings *ids, RunList *list, Server *server, size_t wanted, Error
     double until = INFINITY;
     double span = SECONDS_A_DAY;
     for (int narrowings = 0; until > 0 && ids->count <= wanted;) {
-        Ranking found = {arena, .rows = wanted + 1};
+        RankedIds found = {arena, .rows = wanted + 1};
         double from = fmax(fmin(until, now) - span, 0);
         const char *window = arena_printf(arena, "ts >= %s", sql_time(arena, from));
         if (isfinite(until))
@@ -126,7 +126,7 @@ int ids_newest(Strings *ids, RunList *list, Server *server, size_t wanted, Error
 static const char *jobs_sql(Server *server, const Question *question, const char *filter)
 {
     Arena *arena = &server->scratch;
-    const Ranking *ranking = question->payload;
+    const RankedIds *ranking = question->payload;
     const char *filters[TABLE_COUNT] = {[TABLE_STAGE] = filter, [TABLE_EXECUTION] = filter};
     if (!schema_table(server, TABLE_EXECUTION))
         filters[TABLE_WORKER] = arena_printf(
@@ -152,7 +152,8 @@ int ids_of_newest_jobs(Strings *ids, RunList *list, Server *server, const char *
 {
     Arena *arena = &server->scratch;
     QueryBatch batch = {.server = server};
-    Ranking found = {arena, search, pages * JOBS_PER_PAGE + 1, .rows = pages * EXECUTIONS_PER_PAGE};
+    RankedIds found = {arena, search, pages * JOBS_PER_PAGE + 1,
+                       .rows = pages * EXECUTIONS_PER_PAGE};
     Question question = {.sql = jobs_sql, .bound = "true"};
     if (rank(&batch, &found, question, error) < 0) {
         question.bound = arena_printf(

@@ -45,15 +45,15 @@ void side_ask_inputs(QueryBatch *batch, SideTables *side, const Strings *ids, co
 }
 
 /* The root jobs of some executions, and the time in which those ran. */
-typedef struct Span {
+typedef struct JobSpan {
     Strings roots;
     double from;
     double until; /* infinite while one has not ended */
-} Span;
+} JobSpan;
 
-static Span span_of(Arena *arena, const Executions *executions)
+static JobSpan span_of(Arena *arena, const Executions *executions)
 {
-    Span span = {.from = NAN, .until = NAN};
+    JobSpan span = {.from = NAN, .until = NAN};
     Map seen = {0};
     LIST_EACH (item, executions) {
         const Execution *execution = *item;
@@ -92,7 +92,7 @@ void side_ask_counters(QueryBatch *batch, SideTables *side, const Executions *ex
                        double since)
 {
     Arena *arena = side->arena;
-    Span span = span_of(arena, executions);
+    JobSpan span = span_of(arena, executions);
     if (span.roots.count == 0)
         return;
     batch_add(
@@ -157,7 +157,7 @@ void side_ask_drivers(QueryBatch *batch, SideTables *side, const Strings *roots)
 void side_ask_events(QueryBatch *batch, SideTables *side, const Executions *executions)
 {
     Arena *arena = side->arena;
-    Span span = span_of(arena, executions);
+    JobSpan span = span_of(arena, executions);
     if (span.roots.count == 0)
         return;
     side_ask_drivers(batch, side, &span.roots);
@@ -186,7 +186,7 @@ static void take_pulse(const SqlValue *row, void *payload)
 void side_ask_pulse(QueryBatch *batch, SideTables *side, const Executions *executions, double now)
 {
     Arena *arena = side->arena;
-    Span span = span_of(arena, executions);
+    JobSpan span = span_of(arena, executions);
     Strings conditions = {0};
     if (span.roots.count > 0)
         LIST_PUSH(arena, &conditions, under_any(arena, "key", &span.roots));

@@ -10,7 +10,7 @@
 
 enum { MOST_MATCHES = 50, RECENT_DAYS = 7 };
 
-typedef struct Survey {
+typedef struct ServerSurvey {
     Load *load;
     JobSurvey jobs;
     Map asked;
@@ -22,7 +22,7 @@ typedef struct Survey {
     Strings spellings;
     Strings fragments;
     Strings old_fragments;
-} Survey;
+} ServerSurvey;
 
 static void know(Load *load, const char *id)
 {
@@ -42,20 +42,20 @@ static bool is_known(const Load *load, const char *id)
     return map_get(&load->is_known, id) != MAP_MISSING;
 }
 
-static const char *asked_key(const Survey *survey, const Strings *list, const char *text)
+static const char *asked_key(const ServerSurvey *survey, const Strings *list, const char *text)
 {
     return arena_printf(survey->load->arena, "%p %s", (const void *)list, text);
 }
 
 /* Puts the text on one of the round's lists, unless it has been there. */
-static void ask_once(Survey *survey, Strings *list, const char *text)
+static void ask_once(ServerSurvey *survey, Strings *list, const char *text)
 {
     Arena *arena = survey->load->arena;
     if (map_add(arena, &survey->asked, asked_key(survey, list, text)))
         LIST_PUSH(arena, list, text);
 }
 
-static void need_outline(Survey *survey, const char *id)
+static void need_outline(ServerSurvey *survey, const char *id)
 {
     const Load *load = survey->load;
     const char *stamp = execution_stamp(id);
@@ -68,7 +68,7 @@ static void need_outline(Survey *survey, const char *id)
         ask_once(survey, &survey->ids, id);
 }
 
-static void ask_by_stamp(Survey *survey, const char *id)
+static void ask_by_stamp(ServerSurvey *survey, const char *id)
 {
     ask_once(survey, &survey->stamps, execution_stamp(id));
     ask_once(survey, &survey->spellings, execution_stamp(id));
@@ -89,7 +89,7 @@ static Strings known_like(const Load *load, const char *text)
     return matches;
 }
 
-static void resolve_id(Survey *survey, const char *text)
+static void resolve_id(ServerSurvey *survey, const char *text)
 {
     const Load *load = survey->load;
     bool is_sure = is_known(load, text);
@@ -113,7 +113,7 @@ static void resolve_id(Survey *survey, const char *text)
  * In running text, what precedes a stamp may not be its pipeline's name: the tables know. Returns
  * NULL when they have no rows of it.
  */
-static const char *resolve_mention(Survey *survey, const char *mention)
+static const char *resolve_mention(ServerSurvey *survey, const char *mention)
 {
     const Load *load = survey->load;
     const char *stamp = execution_stamp(mention);
@@ -131,7 +131,7 @@ static const char *resolve_mention(Survey *survey, const char *mention)
 }
 
 /* An id that left no rows stays a mention, once, so that its absence is noticed. */
-static void resolve_job(Survey *survey, WatchedJob *job)
+static void resolve_job(ServerSurvey *survey, WatchedJob *job)
 {
     Load *load = survey->load;
     Strings found = {0};
@@ -168,7 +168,7 @@ static void ask_ids(Load *load, ServerTable table, const char *condition)
  * No index finds a suffix. The small tables are read whole for it, but old worker rows only as a
  * last resort: they alone know an execution that never ended a stage.
  */
-static void ask_fragments(Survey *survey)
+static void ask_fragments(ServerSurvey *survey)
 {
     Load *load = survey->load;
     Arena *arena = load->arena;
@@ -218,7 +218,7 @@ static void ask_for_news(Load *load, const Strings *ids)
     side_ask_pulse(&load->batch, &load->side, &open, load->as_of);
 }
 
-static void ask_round(Survey *survey)
+static void ask_round(ServerSurvey *survey)
 {
     Load *load = survey->load;
     LIST_EACH (pending, &load->rows.executions)
@@ -259,7 +259,7 @@ static void remember_matches(Watch *watch, const char *text, const Strings *ids)
 }
 
 /* The ids that a want stands for, now that nothing is left to ask. */
-static Strings settle(Survey *survey, const Want *want)
+static Strings settle(ServerSurvey *survey, const Want *want)
 {
     Load *load = survey->load;
     Strings ids = {0};
@@ -285,7 +285,7 @@ static Strings settle(Survey *survey, const Want *want)
 
 int survey_run(Load *load, Error *error)
 {
-    Survey survey = {load, .jobs.load = load};
+    ServerSurvey survey = {load, .jobs.load = load};
     LIST_EACH (before, &load->before->executions)
         if (watch_final(load->before, before->id) || load_open_before(load, before->id))
             know(load, before->id);
