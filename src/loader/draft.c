@@ -24,6 +24,7 @@ typedef struct Drafting {
     Map taken; /* by id: the last trial that has it */
     Repeats repeats;
     bool has_several_parts;
+    size_t trial; /* its place in the arm's text */
     Error *error;
 } Drafting;
 
@@ -103,7 +104,7 @@ static int add_results(Drafting *drafting, Trial *trial, const Results *results,
                                                      draft->arm.trials.count, drafting->error) < 0)
         return error_prefix(drafting->error, "arm \"%s\"", draft->arm.spec);
     if (results->series && shared_hold(drafting->evidence, results->series))
-        LIST_PUSH(drafting->arena, &draft->series, results->series);
+        LIST_PUSH(drafting->arena, &draft->series, (DraftSeries){results->series, drafting->trial});
     strings_add_all(drafting->arena, &draft->arm.notes, &results->notes);
     LIST_EACH (file, &results->files)
         LIST_PUSH(drafting->arena, &drafting->evidence->inputs,
@@ -266,8 +267,8 @@ int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *
     name_draft(draft, arena, &syntax);
     Drafting drafting = {draft, evidence, arena, loader, .repeats.arena = arena, .error = error};
     drafting.has_several_parts = syntax.trials.count > 1 || syntax.trials.items[0].count > 1;
-    LIST_EACH (parts, &syntax.trials)
-        if (add_trial(&drafting, parts) < 0)
+    for (; drafting.trial < syntax.trials.count; drafting.trial++)
+        if (add_trial(&drafting, &syntax.trials.items[drafting.trial]) < 0)
             return -1;
     return arena_check(arena, error);
 }

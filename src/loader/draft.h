@@ -4,11 +4,16 @@
 #include "loader/state.h"
 #include "model/arm_syntax.h"
 
+typedef struct DraftSeries {
+    const SeriesSet *set;
+    size_t trial;
+} DraftSeries;
+
 /* An arm before its series are pooled. */
 typedef struct Draft {
     Arm arm;
     const char *long_name; /* for when its name is another arm's too */
-    LIST(const SeriesSet *) series;
+    LIST(DraftSeries) series;
 } Draft;
 
 int draft_parse(ArmSyntax *syntax, Arena *arena, const char *text, Error *error);

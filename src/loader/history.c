@@ -127,7 +127,7 @@ static bool is_in_an_arm(const SeriesSet *set, const Draft *arms, size_t arm_cou
 {
     for (size_t i = 0; i < arm_count; i++)
         LIST_EACH (own, &arms[i].series)
-            if (have_same_samples(set, *own))
+            if (have_same_samples(set, own->set))
                 return true;
     return false;
 }
@@ -151,9 +151,9 @@ static void leave_out_arms(Draft *history, Arena *arena, const Draft *arms, size
     history->arm.trials.count = kept;
 
     kept = 0;
-    LIST_EACH (set, &history->series)
-        if (!is_in_an_arm(*set, arms, arm_count))
-            history->series.items[kept++] = *set;
+    LIST_EACH (part, &history->series)
+        if (!is_in_an_arm(part->set, arms, arm_count))
+            history->series.items[kept++] = *part;
     history->series.count = kept;
 }
 

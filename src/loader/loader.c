@@ -74,15 +74,20 @@ bool loader_may_yet_find(const Loader *loader)
 static int pool_series(Draft *draft, Evidence *evidence, Error *error)
 {
     if (draft->series.count <= 1) {
-        draft->arm.series = draft->series.count ? draft->series.items[0] : NULL;
+        draft->arm.series = draft->series.count ? draft->series.items[0].set : NULL;
         return 0;
     }
     SeriesSet *pooled = shared_new_held(evidence, sizeof *pooled);
     if (!pooled)
         return error_no_memory(error);
-    LIST_EACH (set, &draft->series)
-        if (series_set_add_all(pooled, *set, error) < 0)
+    size_t first_run = 0;
+    LIST_EACH (part, &draft->series) {
+        /* The parts of one trial are one run, and no evidence of how runs differ. */
+        if (part > draft->series.items && part->trial != part[-1].trial)
+            first_run = pooled->runs.count;
+        if (series_set_pool(pooled, part->set, first_run, error) < 0)
             return error_prefix(error, "%s", draft->arm.spec);
+    }
     draft->arm.series = pooled;
     return 0;
 }

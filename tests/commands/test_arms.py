@@ -206,3 +206,17 @@ def test_one_execution_is_never_two_trials(abscope, rows, tmp_path, arm):
     rows.add_stage_row("label", MAP, 5)
     rows.export(tmp_path / "rows")
     assert "two trials" in abscope.error("report", A, arm)
+
+
+def test_named_parts_of_one_trial_are_no_repeats(abscope):
+    for offset, name in enumerate("abcdef"):
+        write_metrics(
+            abscope.folder / "runs" / name, {"time": [v + offset / 7 for v in range(9, 19)]}
+        )
+
+    def basis(joint):
+        arms = (joint.join("abc"), joint.join("def"))
+        return abscope.compare("--source", "runs", *arms)["series"][0]["p_basis"]
+
+    assert "trials" in basis("+")
+    assert "trials" not in basis(",")
