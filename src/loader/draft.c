@@ -251,9 +251,11 @@ static void name_draft(Draft *draft, Arena *arena, const ArmSyntax *syntax)
 int draft_parse(ArmSyntax *syntax, Arena *arena, const char *text, Error *error)
 {
     /* Not echoed: a URL may hold a password. */
-    if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
-        return error_set(error, ERROR_USAGE,
-                         "a server or the demo is a source, not an arm; give it with --source");
+    if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0) {
+        error_set(error, ERROR_USAGE,
+                  "a server or the demo is a source, not an arm; give it with --source");
+        return -1;
+    }
     return arm_parse(syntax, arena, text, (WholeText){is_whole, NULL}, error);
 }
 

@@ -69,6 +69,7 @@ static int add_executions(Draft *history, Evidence *evidence, Source *source, co
 static int add_runs(Draft *history, Evidence *evidence, Loader *loader, const RunList *list,
                     Error *error)
 {
+    Source *source = loader->history_source;
     Arena *arena = &evidence->shared.arena;
     Strings ids = {0}, with_series = {0};
     for (size_t i = list->runs.count; i-- > 0;) {
@@ -84,8 +85,7 @@ static int add_runs(Draft *history, Evidence *evidence, Loader *loader, const Ru
     strings_add_all(arena, &history->arm.notes, &list->notes);
     LIST_EACH (input, &list->inputs)
         LIST_PUSH(arena, &evidence->inputs, arena_strdup(arena, *input));
-    return ids.count > 0 ? add_executions(history, evidence, loader->history_source, &ids, error)
-                         : 0;
+    return ids.count > 0 ? add_executions(history, evidence, source, &ids, error) : 0;
 }
 
 /* A folder, an archive or a file of rows is a source, each of whose runs is an earlier run. */

@@ -264,6 +264,9 @@ int job_survey_finish(JobSurvey *survey, Error *error)
             status = error_set(error, ERROR_UNAVAILABLE, "%s", survey->log_failure);
         if (status == 0 && survey->is_first && !isnan(job->submitted))
             status = keep_submission(job, load, owner, error);
+        /* Rows come in any order, and executions that began together stay in this one. */
+        LIST_SORT(&job->ids, text_compare_natural_items);
+        LIST_SORT(&job->mentions, text_compare_natural_items);
         double began = isnan(job->submitted) ? last_start(job) : job->submitted;
         job->life.ended =
             task_events_job_end(&load->rows.side.events, job_root(load->arena, job->name), began);
