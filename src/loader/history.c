@@ -92,13 +92,13 @@ static int add_runs(Draft *history, Evidence *evidence, Loader *loader, const Ru
 static int add_source(Draft *history, Evidence *evidence, Loader *loader, Error *error)
 {
     Strings paths = {.items = &loader->history, .count = 1};
-    if (!loader->history_source &&
-        files_open(&loader->history_source, &paths, &loader->options, error) < 0)
+    Source *source = loader->history_source;
+    if (!source && files_open(&source, &paths, &loader->options, error) < 0)
         return -1;
+    loader->history_source = source;
     RunList *list = SHARED_NEW(RunList);
     if (!list)
         return error_no_memory(error);
-    Source *source = loader->history_source;
     int result = source->ops->list_runs(list, source, 1, error);
     if (result == 0 && list->runs.count == 0)
         result = error_set(error, ERROR_NOT_FOUND, "%s: holds no runs", loader->history);
