@@ -9,18 +9,10 @@
 
 #define IDENTITY_MARKS "\\,="
 #define USUAL_IDENTITY_BYTES 512
-#define MOST_MACHINE_FACTS 32
 
 /* Parts of this many values each, with this factor between them, are no repeats of one thing. */
 #define MIXED_VALUES 3
 #define MIXED_FACTOR 3
-
-static int compare_dimensions(const void *left, const void *right)
-{
-    const Dimension *a = left, *b = right;
-    int order = strcmp(a->key, b->key);
-    return order ? order : strcmp(a->value, b->value);
-}
 
 static void append_escaped(Buffer *out, const char *text)
 {
@@ -51,7 +43,7 @@ static bool dimensions_equal(const Dimensions *a, const Dimensions *b)
     if (a->count != b->count)
         return false;
     for (size_t i = 0; i < a->count; i++)
-        if (compare_dimensions(&a->items[i], &b->items[i]) != 0)
+        if (dimension_compare(&a->items[i], &b->items[i]) != 0)
             return false;
     return true;
 }
@@ -97,7 +89,7 @@ static Series *find_or_create(SeriesSet *set, const Series *series)
     Dimensions sorted = {0};
     LIST_EACH (dimension, &series->dimensions)
         LIST_PUSH(&scratch, &sorted, *dimension);
-    LIST_SORT(&sorted, compare_dimensions);
+    LIST_SORT(&sorted, dimension_compare);
     Buffer identity = {0};
     buffer_reserve(&identity, USUAL_IDENTITY_BYTES);
     write_identity(&identity, series->metric, &sorted);
@@ -258,31 +250,6 @@ static int pool(Series *into, Arena *arena, const Series *part, size_t first_run
         into->better = part->better;
     strings_add_all(arena, &into->notes, &part->notes);
     return arena_check(arena, error);
-}
-
-static void add_machine_fact(Dimensions *machine, Arena *arena, const Dimension *fact)
-{
-    LIST_EACH (known, machine)
-        if (compare_dimensions(known, fact) == 0)
-            return;
-    if (machine->count < MOST_MACHINE_FACTS)
-        LIST_PUSH(arena, machine,
-                  (Dimension){arena_strdup(arena, fact->key), arena_strdup(arena, fact->value)});
-}
-
-void series_runs_describe(SeriesRuns *runs, Arena *arena, size_t index, const SeriesRun *run)
-{
-    while (runs->count <= index)
-        if (!LIST_PUSH(arena, runs, (SeriesRun){.time = NAN}))
-            return;
-    SeriesRun *kept = &runs->items[index];
-    if (!kept->name)
-        kept->name = arena_strdup(arena, run->name);
-    if (!kept->commit)
-        kept->commit = arena_strdup(arena, run->commit);
-    kept->time = fmin(kept->time, run->time);
-    LIST_EACH (fact, &run->machine)
-        add_machine_fact(&kept->machine, arena, fact);
 }
 
 static int add(SeriesSet *set, const Series *series, size_t first_run, Error *error)

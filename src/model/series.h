@@ -6,14 +6,8 @@
 
 #include "base/memory/map.h"
 #include "base/memory/shared.h"
+#include "model/series_run.h"
 #include "model/unit.h"
-
-typedef struct Dimension {
-    const char *key;
-    const char *value;
-} Dimension;
-
-typedef LIST(Dimension) Dimensions;
 
 /* All that some formats keep of their samples. */
 typedef struct Moments {
@@ -21,14 +15,6 @@ typedef struct Moments {
     double mean;
     double deviation; /* sample standard deviation, or NAN */
 } Moments;
-
-/* One launch of a whole suite. What its files do not say is NULL or NAN. */
-typedef struct SeriesRun {
-    const char *name;
-    double time;
-    const char *commit;
-    Dimensions machine; /* "cpu", "cores", "host" and the like; a key may have several values */
-} SeriesRun;
 
 /* Values that follow each other in a series and came from one process: a fork, or a file. */
 typedef struct SeriesProcess {
@@ -38,7 +24,6 @@ typedef struct SeriesProcess {
 } SeriesProcess;
 
 typedef LIST(SeriesProcess) SeriesProcesses;
-typedef LIST(SeriesRun) SeriesRuns;
 
 /* How `abscope run` took a series' values: one in each round, beside those of the other arms. */
 typedef struct Pairing {
@@ -109,8 +94,6 @@ int series_set_add(SeriesSet *set, const Series *series, Error *error);
 int series_set_pool(SeriesSet *set, const SeriesSet *more, size_t first_run, Error *error);
 /* Pools `more` as a new trial. */
 int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error);
-/* Adds what `run` says to the run of that index, which is made if need be. Texts are copied. */
-void series_runs_describe(SeriesRuns *runs, Arena *arena, size_t index, const SeriesRun *run);
 const Series *series_set_find(const SeriesSet *set, const char *identity);
 
 /* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */

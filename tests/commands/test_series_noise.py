@@ -73,6 +73,11 @@ def test_analyze_and_the_basis_of_samples_pool_as_the_script_does(abscope, compa
     )
 
 
+def test_two_runs_an_arm_prove_a_loss_only_if_they_are_quiet(compare):
+    compare(lone(100, 101), lone(109, 111.5), status=1)
+    compare(lone(100, 105), lone(120, 126), status=3)
+
+
 def test_summaries_keep_their_runs(abscope, tmp_path):
     for name, mean in {"a1": 100, "a2": 131, "a3": 112, "b1": 139, "b2": 106, "b3": 128}.items():
         row = {"fullname": "t", "stats": {"rounds": 500, "mean": mean, "stddev": 1}}

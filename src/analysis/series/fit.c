@@ -8,6 +8,9 @@
 
 /* Older runs say little of today's noise. */
 #define MOST_HISTORY 50
+/* What runs on a quiet machine usually differ by, and the degrees of freedom that this is worth. */
+#define USUAL_DEVIATION 0.02
+#define USUAL_DEGREES 2
 
 bool fit_has_trials(const Fit *fit)
 {
@@ -162,6 +165,12 @@ static Scatter scatter_inside_runs(const Fit *fit, NoiseSource *source)
     return (Scatter){variance * degrees, degrees};
 }
 
+/* The variance of the shift, in variances of one run. */
+static double weight_of_runs(const Fit *fit)
+{
+    return 1 / (double)fit->runs[RUNS_BASELINE].count + 1 / (double)fit->runs[RUNS_TREATMENT].count;
+}
+
 void fit_between_runs(Fit *fit, Arena *arena)
 {
     Scatter trials = {0};
@@ -175,8 +184,7 @@ void fit_between_runs(Fit *fit, Arena *arena)
     Scatter scatter = scatter_pool(trials, history);
     if (!isfinite(scatter_variance(scatter)))
         return;
-    fit->variance = scatter_variance(scatter) * (1 / (double)fit->runs[RUNS_BASELINE].count +
-                                                 1 / (double)fit->runs[RUNS_TREATMENT].count);
+    fit->variance = scatter_variance(scatter) * weight_of_runs(fit);
     fit->degrees = scatter.degrees;
     if (trials.degrees > 0)
         fit->sources |= FROM_TRIALS;
@@ -204,6 +212,18 @@ void fit_add_variance(Fit *fit, double variance, double degrees)
         inverse += pow(fit->variance / sum, 2) / fit->degrees;
     fit->variance = sum;
     fit->degrees = 1 / inverse;
+}
+
+void fit_lean_on_usual(Fit *fit)
+{
+    if (!fit_is_between_runs(fit) || fit->is_in_suite || fit->degrees > USUAL_DEGREES)
+        return;
+    double usual = USUAL_DEVIATION * USUAL_DEVIATION * weight_of_runs(fit);
+    Fit leaning = *fit;
+    leaning.degrees += USUAL_DEGREES;
+    leaning.variance = (fit->variance * fit->degrees + usual * USUAL_DEGREES) / leaning.degrees;
+    if (fit->variance < usual && fit_p_value(&leaning, fit->shift) < fit_p_value(fit, fit->shift))
+        *fit = leaning;
 }
 
 void fit_keep_above_samples(Fit *fit)

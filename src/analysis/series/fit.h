@@ -42,6 +42,11 @@ bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules);
 void fit_between_runs(Fit *fit, Arena *arena);
 void fit_inside_runs(Fit *fit);
 void fit_add_variance(Fit *fit, double variance, double degrees);
+/*
+ * Two runs an arm can prove little. If they agree as a quiet machine's do, a row that has no suite
+ * borrows from the usual noise of such runs instead.
+ */
+void fit_lean_on_usual(Fit *fit);
 /* A few runs can agree by luck more closely than their own samples allow. */
 void fit_keep_above_samples(Fit *fit);
 

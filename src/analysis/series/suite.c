@@ -176,7 +176,9 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
         borrow_variance(&metric, arena, false);
         add_spread(&metric, arena);
     }
-    LIST_EACH (fit, &metric.rows)
+    LIST_EACH (fit, &metric.rows) {
         fit_keep_above_samples(fit);
+        fit_lean_on_usual(fit);
+    }
     return metric;
 }

@@ -53,8 +53,10 @@ static FileContent content_of(const Walk *walk, const WalkFile *file)
     read_head(head, walk->access->mounts, file->path);
     if (mentions_rows(head))
         return CONTENT_ROWS;
+    /* Of abscope's own files, only what `abscope run` measured is a run. */
+    bool is_report = strstr(head, "\"abscope-") && !strstr(head, "\"abscope-run\"");
     if (detect_has_marker(head))
-        return strstr(head, "\"abscope-") ? CONTENT_OTHER : CONTENT_SERIES;
+        return is_report ? CONTENT_OTHER : CONTENT_SERIES;
     bool is_numbers =
         strchr(head, '\n') != strrchr(head, '\n') && !head[strspn(head, "0123456789.,eE+- \r\n")];
     return is_numbers || strcasestr(file->name, ".csv") || strcasestr(file->name, ".tsv")

@@ -9,13 +9,13 @@
 #define WALL_TIME "time_wall_clock"
 
 /* One command's results. */
-typedef struct TimedCommand {
+typedef struct HyperfineResult {
     Reading *reading;
     SeriesName name;
     Doubles exit_codes;
     size_t failed;   /* runs to leave out */
     bool has_rivals; /* other commands ran with the same parameters */
-} TimedCommand;
+} HyperfineResult;
 
 static bool claims(const cJSON *record)
 {
@@ -43,7 +43,7 @@ static const char *restore_placeholder(Arena *arena, const char *command, const 
     return buffer_move_to(arena, &text);
 }
 
-static int name_command(TimedCommand *command, const cJSON *result, Map *seen, Error *error)
+static int name_command(HyperfineResult *command, const cJSON *result, Map *seen, Error *error)
 {
     Reading *reading = command->reading;
     Arena *arena = reading->arena;
@@ -82,7 +82,7 @@ static int name_command(TimedCommand *command, const cJSON *result, Map *seen, E
  * A command that always gives one status may be meant to, so its runs are kept. The analysis looks
  * whether it does so in both arms. A run that a signal ended has no status.
  */
-static int take_exit_codes(TimedCommand *command, Error *error)
+static int take_exit_codes(HyperfineResult *command, Error *error)
 {
     const Doubles *codes = &command->exit_codes;
     double first_failure = 0;
@@ -108,7 +108,8 @@ static int take_exit_codes(TimedCommand *command, Error *error)
     return reading_add_failure(command->reading, &command->name, ENDING_FAILED, text, error);
 }
 
-static int add_run(TimedCommand *command, size_t run, double value, bool is_context, Error *error)
+static int add_run(HyperfineResult *command, size_t run, double value, bool is_context,
+                   Error *error)
 {
     if (command->failed && run < command->exit_codes.count && command->exit_codes.items[run] != 0)
         return 0;
@@ -120,7 +121,7 @@ static int add_run(TimedCommand *command, size_t run, double value, bool is_cont
     return reading_add_value(command->reading, series, value, error);
 }
 
-static int read_times(TimedCommand *command, const cJSON *result, Error *error)
+static int read_times(HyperfineResult *command, const cJSON *result, Error *error)
 {
     Arena *arena = command->reading->arena;
     Doubles times;
@@ -138,7 +139,7 @@ static int read_times(TimedCommand *command, const cJSON *result, Error *error)
     return 0;
 }
 
-static int read_measurement(TimedCommand *command, const cJSON *item, size_t run,
+static int read_measurement(HyperfineResult *command, const cJSON *item, size_t run,
                             const char *primary, Error *error)
 {
     const char *unit = json_get_string(item, "unit");
@@ -152,7 +153,7 @@ static int read_measurement(TimedCommand *command, const cJSON *item, size_t run
     return add_run(command, run, json_get_number(item, "value"), is_context, error);
 }
 
-static int read_measurements(TimedCommand *command, const cJSON *runs, const char *primary,
+static int read_measurements(HyperfineResult *command, const cJSON *runs, const char *primary,
                              Error *error)
 {
     const cJSON *run;
@@ -181,7 +182,7 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     Map seen = {0};
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(record, "results")) {
-        TimedCommand command = {.reading = reading, .has_rivals = has_rivals};
+        HyperfineResult command = {.reading = reading, .has_rivals = has_rivals};
         const cJSON *runs = json_get(result, "measurements");
         if (name_command(&command, result, &seen, error) ||
             (runs ? read_measurements(&command, runs, primary, error)
