@@ -273,11 +273,6 @@ int series_set_add(SeriesSet *set, const Series *series, Error *error)
     return add(set, series, 0, error);
 }
 
-int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error)
-{
-    return series_set_pool(set, more, set->runs.count, error);
-}
-
 int series_set_pool(SeriesSet *set, const SeriesSet *more, size_t first_run, Error *error)
 {
     for (size_t i = 0; i < more->runs.count; i++)

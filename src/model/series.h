@@ -92,8 +92,6 @@ int series_set_add(SeriesSet *set, const Series *series, Error *error);
  * trial that is the set's count of runs; the parts of one trial all take the same number.
  */
 int series_set_pool(SeriesSet *set, const SeriesSet *more, size_t first_run, Error *error);
-/* Pools `more` as a new trial. */
-int series_set_add_all(SeriesSet *set, const SeriesSet *more, Error *error);
 const Series *series_set_find(const SeriesSet *set, const char *identity);
 
 /* Keeps the gravest ending, with its text. Two steady statuses that differ make a failure. */
