@@ -136,7 +136,7 @@ static void read_processes(Decoder *decoder, Series *series, size_t run_count, c
             json_numbers(&figures, scratch, json_get(object, key)) && runs.count == figures.count,
         key);
     size_t left = series->values.count;
-    for (size_t i = 0; i < runs.count && !decoder->failed; i++) {
+    for (size_t i = 0; i < runs.count && i < figures.count && !decoder->failed; i++) {
         SeriesProcess process = {.run = decoder_to_count(decoder, runs.items[i],
                                                          (double)(run_count - 1), "process_runs")};
         if (has_values)
