@@ -1,26 +1,28 @@
 #include "model/marks.h"
 
-static Map *rows_of(const Marks *marks, const char *treatment)
+static size_t index_of(const Marks *marks, const char *treatment, const char *row)
 {
-    size_t index = map_get(&marks->treatments, treatment);
-    return index == MAP_MISSING ? NULL : &marks->rows.items[index];
+    size_t rows = map_get(&marks->treatments, treatment);
+    return rows < marks->rows.count ? map_get(&marks->rows.items[rows], row) : MAP_MISSING;
 }
 
 const Mark *marks_find(const Marks *marks, const char *treatment, const char *row)
 {
-    const Map *rows = marks ? rows_of(marks, treatment) : NULL;
-    size_t index = rows ? map_get(rows, row) : MAP_MISSING;
+    size_t index = marks ? index_of(marks, treatment, row) : MAP_MISSING;
     return index == MAP_MISSING ? NULL : &marks->all.items[index];
 }
 
 static void set_index(Marks *marks, const Mark *mark, size_t index)
 {
     Arena *arena = &marks->arena;
-    if (!rows_of(marks, mark->treatment) && LIST_PUSH(arena, &marks->rows, (Map){0}))
-        map_put(arena, &marks->treatments, mark->treatment, marks->rows.count - 1);
-    Map *rows = rows_of(marks, mark->treatment);
-    if (rows)
-        map_put(arena, rows, mark->row, index);
+    size_t rows = map_get(&marks->treatments, mark->treatment);
+    if (rows == MAP_MISSING) {
+        rows = marks->rows.count;
+        if (!LIST_PUSH(arena, &marks->rows, (Map){0}))
+            return;
+        map_put(arena, &marks->treatments, mark->treatment, rows);
+    }
+    map_put(arena, &marks->rows.items[rows], mark->row, index);
 }
 
 int marks_set(Marks *marks, const Mark *mark, Error *error)
@@ -30,9 +32,8 @@ int marks_set(Marks *marks, const Mark *mark, Error *error)
                  arena_strdup(arena, mark->note ? mark->note : "")};
     if (arena_check(arena, error))
         return -1;
-    const Mark *old = marks_find(marks, copy.treatment, copy.row);
-    if (old) {
-        size_t index = (size_t)(old - marks->all.items);
+    size_t index = index_of(marks, copy.treatment, copy.row);
+    if (index < marks->all.count) {
         marks->all.items[index] = marks->all.items[--marks->all.count];
         set_index(marks, &marks->all.items[index], index);
         set_index(marks, &copy, MAP_MISSING);
