@@ -44,8 +44,10 @@ static void cut_once(Breaks *cuts, const double *values, size_t count)
     double least = scatter_between(cuts, values, count).squares;
     for (size_t choice = 0; choice < 2 * count; choice++) {
         Breaks tried = *cuts;
-        bool *marks = choice < count ? tried.is_stray : tried.follows_step;
-        marks[choice % count] = true;
+        if (choice < count)
+            tried.is_stray[choice] = true;
+        else
+            tried.follows_step[choice - count] = true;
         double squares = scatter_between(&tried, values, count).squares;
         if (squares < least) {
             least = squares;
