@@ -23,13 +23,13 @@ typedef struct Search {
 } Search;
 
 /* A shard that has moved by a large factor in every trial, while the others have not. */
-typedef struct Candidate {
+typedef struct MovedShard {
     OutlyingShard shard;
     bool stands_out; /* from its neighbours */
     double p_value;  /* NAN when it was dear in a single run, which may have met a bad host */
     double low;      /* of the seconds that it adds */
     double high;
-} Candidate;
+} MovedShard;
 
 static void find_offsets(Search *search, double *values)
 {
@@ -83,12 +83,12 @@ static bool fit_own_scatter(TrialTest *test, const Search *search)
                           steady_fit(earlier, count, trials, LEAST_VARIANCE).scatter);
 }
 
-static Candidate test_candidate(Search *search, const GridShard *shard)
+static MovedShard test_candidate(Search *search, const GridShard *shard)
 {
     const ShardGrid *grid = search->grid;
     double change = read_shard(search, shard);
-    Candidate candidate = {.shard = {.execution = shard->execution->id, .index = shard->index},
-                           .p_value = NAN};
+    MovedShard candidate = {.shard = {.execution = shard->execution->id, .index = shard->index},
+                            .p_value = NAN};
     double *cpu = candidate.shard.cpu;
     EACH_SIDE (side)
         for (size_t trial = 0; trial < grid->trials[side]; trial++)
@@ -121,15 +121,16 @@ static int compare_outliers(const void *left, const void *right)
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-typedef LIST(Candidate) Candidates;
+typedef LIST(MovedShard) MovedShards;
 
 static int compare_by_evidence(const void *left, const void *right)
 {
-    return compare_figures(((const Candidate *)left)->p_value, ((const Candidate *)right)->p_value);
+    return compare_figures(((const MovedShard *)left)->p_value,
+                           ((const MovedShard *)right)->p_value);
 }
 
 /* The p-value is that of the weakest shard needed to take the sum past the noise threshold. */
-static Estimate estimate_outliers(Candidates *candidates, double stage_cpu, double threshold)
+static Estimate estimate_outliers(MovedShards *candidates, double stage_cpu, double threshold)
 {
     Estimate estimate = estimate_untested(0);
     LIST_EACH (candidate, candidates)
@@ -175,9 +176,9 @@ void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena,
     search.neighbours = scatter_of(changes, steady);
 
     const Settings *settings = context->settings;
-    Candidates candidates = {0};
+    MovedShards candidates = {0};
     LIST_EACH (shard, &moved) {
-        Candidate candidate = test_candidate(&search, *shard);
+        MovedShard candidate = test_candidate(&search, *shard);
         if (candidate.stands_out)
             LIST_PUSH(arena, &candidates, candidate);
     }
