@@ -82,6 +82,9 @@ def check_repeats(abscope, text, status=None):
         "a slow --view series --fold --filter size=1 --sort=-change --fail-on tradeoff --ascii",
         "--marker mine --no-default-ignores --noise-threshold t=30% -- a -odd",
         "--split size a",
+        "a slow --view explanations",
+        "a slow --by metric --columns size --filter change>5%|size<=1",
+        "a same slow --columns treatment --sort=-slow",
         f"{A} {B}",
     ],
 )
@@ -133,7 +136,7 @@ def test_rows_are_named_by_id_or_title(abscope):
     cases = [
         ([A, B, "--pane", "notes"], "significance=0.01"),
         ([A, B, "--pane", MAP], "CPU rose"),
-        ([A, B, "--under", MAP], "attempts"),
+        ([A, B, "--under", MAP], "cpu_delta"),
         ([A, C, "--pane", failure["id"], "--shard", 5], "ValueError: on shard 5"),
         (["a", "slow", "--pane", "t size=2"], "t size=2"),
     ]
@@ -165,9 +168,9 @@ def test_what_cannot_be_found_is_named(abscope, flags, message):
         ("a same slow", [("T", "regressed"), ("Enter", "next row")]),
         ("a slow", [("x", "improved"), ("f size=2 Enter", "1 of 2")]),
         ("a slow", [("z", "unfold")]),
-        ("a same slow", [("T", "regressed"), ("5", "work-tolerance")]),
-        (f"{A} {B}", [("Enter", "shards"), ("Enter", "attempts and logs")]),
-        (f"{A} {B}", [("Enter", "shards"), ("Enter", "attempts and logs"), ("Enter", "Memory")]),
+        ("a same slow", [("T", "regressed"), ("3", "work-tolerance")]),
+        (f"{A} {B}", [("Enter", "shards"), ("Enter", "each arm's run")]),
+        (f"{A} {B}", [("Enter Enter Enter", "attempts and logs"), ("Enter", "Memory")]),
         (f"{A} {C}", [("] Enter", "error lines"), ("Enter", "Memory")]),
     ],
 )

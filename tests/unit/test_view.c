@@ -6,6 +6,7 @@
 #include "view/rows/stage.h"
 #include "view/tables/build.h"
 #include "view/tables/filter.h"
+#include "view/tables/keys.h"
 
 static Error error;
 
@@ -218,10 +219,57 @@ TEST(txt_fits_a_terminal_without_cutting_a_number)
     shared_release(report.comparison);
 }
 
+TEST(a_prompt_is_offered_keys_and_values)
+{
+    static const struct {
+        const char *typed;
+        size_t start;
+        const char *offers;
+    } cases[] = {
+        {"boot !SI", 6, "size="},
+        {"verdict=", 8, "regressed;unchanged"},
+        {"x|metric!=boot,l", 15, "latency"},
+        {"size=\"a v", 5,
+         "\"a very long scenario whose name goes on and on past any narrow terminal\""},
+        {"change>", 7, ""},
+    };
+    const Comparison *comparison = compare(12);
+    Listing listing = listing_of(&series_view, comparison, 0);
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        size_t start;
+        Strings offers = keys_complete(&arena, &listing, cases[i].typed, &start);
+        assert_string_equal(strings_join(&arena, &offers, ";"), cases[i].offers);
+        assert_int_equal(start, cases[i].start);
+    }
+    Strings keys = keys_to_fold(&arena, &listing, false);
+    assert_string_equal(strings_join(&arena, &keys, ","), "size,metric,verdict");
+    arena_free(&arena);
+    shared_release(comparison);
+}
+
+TEST(a_group_leads_to_the_rows_that_it_sums_up)
+{
+    const Table *groups = series_table(&(Arrangement){.by = "size", .filter = "boot | !size=1"});
+    Arena arena = {0};
+    assert_int_equal(groups->rows.count, 3);
+    LIST_EACH (row, &groups->rows) {
+        Subset subset = row->ops->subset(&arena, &groups->listing, row);
+        const Table *rows = series_table(&(Arrangement){.filter = subset.filter});
+        assert_int_equal(rows->rows.count, 1);
+        assert_string_equal(row_dimension(rows->rows.items, "size"), row_dimension(row, "size"));
+        shared_release(rows);
+    }
+    arena_free(&arena);
+    shared_release(groups);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(series_fold_under_their_metrics),
+        cmocka_unit_test(a_prompt_is_offered_keys_and_values),
+        cmocka_unit_test(a_group_leads_to_the_rows_that_it_sums_up),
         cmocka_unit_test(a_column_is_as_wide_as_its_widest_cell),
         cmocka_unit_test(one_wide_figure_after_many_alike_is_measured),
         cmocka_unit_test(a_running_stage_counts_the_shards_of_the_arm_that_runs),

@@ -10,6 +10,7 @@
 #define MOST_PATTERNS 6
 #define MOST_REJECTED 2
 #define MOST_LONE_ROWS 10
+/* The evidence that a region needs when the rows around it moved too. */
 #define SCORE_OF_CORNER 12
 /* What rows must show together when too few are proven alone. Related benchmarks share their luck,
  * so this asks far more than independent rows would need. */
@@ -33,6 +34,7 @@ typedef struct Standing {
     size_t moved;
     size_t proven;
     double level;     /* the median inside */
+    double around;    /* the median outside */
     double floor;     /* the lower quartile outside, where another pattern may lie too; or zero */
     double threshold; /* the mean inside */
 } Standing;
@@ -57,6 +59,7 @@ static Standing standing_of(Finder *finder, const Region *region, const double *
         standing.threshold += (point->threshold - standing.threshold) / (double)standing.count;
     }
     standing.level = grid_quantile(&inside, 0.5);
+    standing.around = grid_quantile(&outside, 0.5);
     standing.floor = fmax(0, grid_quantile(&outside, 0.25));
     return standing;
 }
@@ -66,6 +69,8 @@ static bool is_pattern(const Region *region, const Standing *standing)
     double rise = standing->level - standing->floor;
     if (standing->moved < 2 || 3 * standing->moved < 2 * standing->count ||
         rise <= standing->threshold)
+        return false;
+    if (standing->around > standing->threshold && region->score < SCORE_OF_CORNER)
         return false;
     if (standing->proven >= 2 && 2 * standing->proven >= standing->count)
         return true;
@@ -98,18 +103,13 @@ static void add_corner(Finder *finder, const GridIndexes *points, const Conditio
         changes[*index] = finder->changes[*index];
     Region corner = search_region(&finder->scratch, grid, changes);
     Standing standing = standing_of(finder, &corner, changes);
-    if (corner.score < SCORE_OF_CORNER || !is_pattern(&corner, &standing))
+    if (!corner.count || !is_pattern(&corner, &standing) || standing.level <= 2 * standing.around)
         return;
     GridIndexes inside = {0};
-    Doubles rest = {0};
-    LIST_EACH (index, points) {
+    LIST_EACH (index, points)
         if (region_holds(&corner, grid, &grid->points.items[*index]))
             LIST_PUSH(&finder->scratch, &inside, *index);
-        else if (!isnan(changes[*index]))
-            LIST_PUSH(&finder->scratch, &rest, changes[*index]);
-    }
-    if (standing.level > 2 * grid_quantile(&rest, 0.5))
-        add_pattern(finder, &corner, &inside, where);
+    add_pattern(finder, &corner, &inside, where);
 }
 
 static void accept(Finder *finder, const Region *region, const GridIndexes *points)
