@@ -154,6 +154,17 @@ def test_stages_say_their_share_of_the_total(bench):
     ]
 
 
+def test_a_stage_in_doubt_counts_only_beside_a_proven_change(bench):
+    bench.add_run(A)
+    for run, factor in ((B, 0.5), (run_id(3), 1)):
+        bench.add_stage(run, MAP, scaled(factor))
+        bench.add_stage(run, REDUCE, [20, 19, 21, 20, 8, 7, 9, 8], items=1)
+    doubt, gain = bench.compare()["explanations"]
+    assert (doubt["where"], doubt["flagged"], gain["flagged"]) == ({"stage": REDUCE}, 0, 1)
+    assert "unproven" in doubt["text"]
+    assert bench.compare(treatment=run_id(3))["explanations"] == []
+
+
 def test_unchanged_stages_give_none(bench):
     bench.add_run(A)
     bench.add_run(B)
@@ -164,7 +175,7 @@ def test_the_execution_behind_a_stage_is_named(bench):
     for first, job in ((10, "/user/before"), (20, "/user/after")):
         for number in range(4):
             run = run_id(first + number)
-            bench.add_execution(run, job)
+            bench.add_execution(run, job, plan=[MAP])
             factor = 9 if run == run_id(22) else 1.1 if first == 20 else 1
             bench.add_stage(run, MAP, scaled(factor), items=100 * (number + 1))
     (only,) = bench.compare(baseline="job:/user/before", treatment="job:/user/after")[

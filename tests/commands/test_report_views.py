@@ -164,8 +164,9 @@ def blocks(export):
     return {block["title"]: block for block in export["pane"]["blocks"]}
 
 
-def test_panes_of_stages(tmp_path):
-    exports = export_panes(tmp_path / "out", *write_stages(tmp_path, fails=True)[1:])
+def test_panes_of_stages(abscope, tmp_path):
+    arms = write_stages(tmp_path, fails=True)
+    exports = export_panes(tmp_path / "out", *arms[1:])
     stage = blocks(exports["stages-0.json"])
     assert {"Why", "Figures", "Work check", "Test", "Skew"} <= set(stage)
     assert [len(trace["y"]) for trace in stage["CPU per shard"]["traces"]] == [8, 8]
@@ -173,8 +174,12 @@ def test_panes_of_stages(tmp_path):
     assert stage["Figures"]["rows"][0]["change"] == pytest.approx(0.5)
 
     shards = exports["shards-1.json"]["table"]
-    assert len(shards) == 8 + 6
-    assert (shards[0]["shard"], shards[0]["arm"], shards[0]["state"]) == (5, "B", "failed")
+    assert len(shards) == 8
+    assert shards[0]["shard"] == 5 and "failed" in shards[0]["state"]
+    (failure,) = abscope.compare(*arms)["failures"]
+    for format, parse in PARSERS.items():
+        flags = "--pane", failure["id"], "--shard=5", "--format", format
+        exports[f"shard-1.{format}"] = parse(abscope("report", *arms, *flags).stdout)
     assert exports["shard-1.json"]["pane"]["title"] == f"shard 5 of {AFTER}"
     shard = blocks(exports["shard-1.json"])
     assert [row["status"] for row in shard["Attempts"]["rows"]] == ["failed"] * 3

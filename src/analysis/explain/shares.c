@@ -15,8 +15,15 @@ typedef struct Sharing {
     const StageAnalysis *analysis;
     const Settings *settings;
     bool has_pipelines; /* more than one */
+    bool has_proof;     /* of some change; without any, stages in doubt explain nothing */
     LIST(Explanation) found;
 } Sharing;
+
+static bool is_proven(const StageResult *stage)
+{
+    return stage->verdict == VERDICT_REGRESSED || stage->verdict == VERDICT_IMPROVED ||
+           stage->verdict == VERDICT_TRADEOFF;
+}
 
 /* A verdict may rest on memory or on CPU per item, which explain nothing of the total. */
 static bool has_moved(const Sharing *sharing, const StageResult *stage)
@@ -24,8 +31,7 @@ static bool has_moved(const Sharing *sharing, const StageResult *stage)
     if (!change_exceeds(stage->cpu_pct, sharing->settings->noise.value) ||
         !(stage->cpu_pct * stage->estimate.change > 0))
         return false;
-    return stage->verdict == VERDICT_REGRESSED || stage->verdict == VERDICT_IMPROVED ||
-           stage->verdict == VERDICT_TRADEOFF;
+    return is_proven(stage) || (sharing->has_proof && stage->verdict == VERDICT_INCONCLUSIVE);
 }
 
 static double share_of_total(const Sharing *sharing, double cpu_delta)
@@ -59,10 +65,11 @@ static void add_share(Sharing *sharing, const StageList *stages)
     Arena *arena = sharing->arena;
     const StageResult *first = stages->items[0];
     Explanation out = {.subject = "CPU", .metric = "cpu", .is_of_stages = true};
-    out.rows = out.flagged = out.moved = stages->count;
+    out.rows = out.moved = stages->count;
     out.verdict = first->verdict;
     double baseline = 0;
     LIST_EACH (stage, stages) {
+        out.flagged += is_proven(*stage);
         out.cpu_delta += (*stage)->cpu_delta;
         baseline += (*stage)->sides[SIDE_BASELINE].cpu;
         if ((*stage)->verdict < out.verdict)
@@ -88,6 +95,8 @@ static void add_share(Sharing *sharing, const StageList *stages)
     const char *share = "";
     if (!isnan(out.share) && sharing->analysis->rows.count > 1)
         share = arena_printf(arena, ", %.0f%% of the total's change", 100 * out.share);
+    if (!out.flagged)
+        share = arena_printf(arena, "%s, unproven", share);
     out.id = arena_printf(arena, "explanation:cpu:%s", conditions_text(arena, &out.where, " "));
     out.sentence =
         arena_printf(arena, "CPU %s in %s (%s%s%s)%s", explanation_change_text(arena, &out), place,
@@ -124,6 +133,8 @@ static int compare_shares(const void *left, const void *right)
 {
     const Explanation *a = left;
     const Explanation *b = right;
+    if ((a->verdict == VERDICT_REGRESSED) != (b->verdict == VERDICT_REGRESSED))
+        return a->verdict == VERDICT_REGRESSED ? -1 : 1;
     if (a->is_gain != b->is_gain)
         return a->is_gain ? 1 : -1;
     if (a->cpu_delta != b->cpu_delta)
@@ -135,9 +146,11 @@ void shares_explain(Explanations *out, Arena *arena, const StageAnalysis *analys
                     const Settings *settings)
 {
     Sharing sharing = {.arena = arena, .analysis = analysis, .settings = settings};
+    sharing.has_proof = is_proven(&analysis->total);
     StageList stages = {0};
     LIST_EACH (stage, &analysis->rows) {
         LIST_PUSH(arena, &stages, stage);
+        sharing.has_proof |= is_proven(stage);
         sharing.has_pipelines |= strcmp(stage->pipeline, analysis->rows.items[0].pipeline) != 0;
     }
     LIST_SORT(&stages, compare_pipelines);

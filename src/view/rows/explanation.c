@@ -180,9 +180,10 @@ static void add_explanations(Table *table)
             .executions = strings_join(arena, &fact->executions, ", "),
             .filter = filter_of(arena, fact),
             .left_out = fact == LIST_LAST(&explanations->all) ? explanations->left_out : 0};
-        LIST_PUSH(
-            arena, &table->rows,
-            (Row){fact->id, item, &explanation_ops, fact->subject, .is_quiet = fact->is_lone});
+        LIST_PUSH(arena, &table->rows,
+                  (Row){fact->id, item, &explanation_ops, fact->subject,
+                        .is_problem = !fact->is_gain || fact->verdict == VERDICT_CHANGED,
+                        .is_quiet = fact->is_lone});
     }
 }
 

@@ -8,6 +8,9 @@
 /* More columns than this say less than one text of the keys that each row has. */
 #define MOST_SHOWN 8
 #define MOST_FIELDS 64
+/* What a row's name and its dimensions may take of 80 cells, and of 120. */
+#define NARROW_ROOM 58
+#define WIDE_ROOM 90
 /* What a row that sums up others has where those differ. */
 #define ANY_VALUE "*"
 
@@ -142,5 +145,56 @@ void table_add_axes(Table *table)
         else if (!are_shown)
             field.priority = PRIORITY_REPORTED + 1;
         LIST_PUSH(arena, &table->fields, field);
+    }
+}
+
+static bool tells_rows_apart(const Table *table, const Field *field)
+{
+    const char *first = NULL;
+    LIST_EACH (row, &table->rows) {
+        if (row->ops != table->ops)
+            continue;
+        const char *value = get_axis_value(&(Place){.row = row, .field = field}).text;
+        value = value ? value : "";
+        if (first && strcmp(first, value) != 0)
+            return true;
+        first = value;
+    }
+    return false;
+}
+
+static size_t room_for(const Column *column)
+{
+    size_t title = text_width(column->title);
+    return 1 + (column->width > title ? column->width : title);
+}
+
+static int compare_rooms(const void *left, const void *right)
+{
+    const Column *a = *(Column *const *)left;
+    const Column *b = *(Column *const *)right;
+    if (room_for(a) != room_for(b))
+        return room_for(a) < room_for(b) ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+void table_rank_axes(Table *table)
+{
+    LIST(Column *) telling = {0};
+    LIST_EACH (column, &table->columns) {
+        const Field *field = column->field;
+        if (field->show != show_axis_value || field->priority != 1 || field == table->sorted_by)
+            continue;
+        if (tells_rows_apart(table, field))
+            LIST_PUSH(&table->shared.arena, &telling, column);
+        else
+            column->priority = PRIORITY_REPORTED - 1;
+    }
+    LIST_SORT(&telling, compare_rooms);
+    size_t used = telling.count ? room_for(table->columns.items) : 0;
+    for (size_t i = 0; i < telling.count; i++) {
+        used += room_for(telling.items[i]);
+        if (i > 0 && used > NARROW_ROOM)
+            telling.items[i]->priority = used > WIDE_ROOM ? 3 : 2;
     }
 }

@@ -24,3 +24,6 @@ Field axis_field(Table *table, const TableAxis *axis);
 Value get_axis_value(const Place *at);
 /* Gives each dimension that varies a field. A few are shown in place of the `scenario` column. */
 void table_add_axes(Table *table);
+/* Once the columns are measured: a narrow screen keeps as many as fit of those that tell the rows
+ * apart, and drops the others first. */
+void table_rank_axes(Table *table);

@@ -8,6 +8,7 @@
 
 #include <assert.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* Gives the table the filtered rows of the view that it folds. */
 static int borrow_rows(Table *table, Error *error)
@@ -88,8 +89,8 @@ static int add_input(FoldInput *input, Table *table, size_t treatment, Error *er
     LIST_EACH (row, &kept->rows)
         map_add(arena, &input->kept, row->id);
     table->when_empty = kept->when_empty;
-    table->items_total += all->items_shown;
-    table->items_shown += kept->items_shown;
+    table->items_total = MAX(table->items_total, all->items_shown);
+    table->items_shown = MAX(table->items_shown, kept->items_shown);
     return arena_check(arena, error);
 }
 
@@ -108,7 +109,6 @@ static int gather(FoldInput *input, Table *table, Error *error)
         if (count == 1 && row_dimension(row, columns))
             return 0;
     *input = (FoldInput){.spans_treatments = true};
-    table->items_total = table->items_shown = 0;
     for (size_t i = 0; i < count; i++)
         if (add_input(input, table, i, error) < 0)
             return -1;
@@ -147,8 +147,10 @@ static int fill(Table *table, Error *error)
     bool folds = fold_is_asked(table->arrangement);
     if ((folds ? fill_folded(table, error) : fill_plain(table, error)) < 0)
         return -1;
-    if (!table->arrangement->rows_only)
+    if (!table->arrangement->rows_only) {
         table_add_columns(table);
+        table_rank_axes(table);
+    }
     return arena_check(&table->shared.arena, error);
 }
 

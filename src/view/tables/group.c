@@ -205,6 +205,8 @@ static void add_spread_column(Table *table, const char *name, size_t index, cons
         Field field = detail_field(source, index);
         field.key = arena_printf(arena, "%s:%s", source->key, name);
         field.title = DETAILS[i].title;
+        /* A word here is a figure to drop when space is short, and no part of the row's name. */
+        field.kind = COLUMN_NUMBER;
         field.position = position;
         field.priority = DETAILS[i].priority;
         field.outlet = OUTLET_CSV;
