@@ -15,14 +15,14 @@ static Style arm_style(size_t arm)
     return (arm ? MEANING_TREATMENT : MEANING_BASELINE) | STYLE_BOLD;
 }
 
-static Candidate candidate_of(const App *app, const Row *row)
+static Pickable pickable_of(const App *app, const Row *row)
 {
     const Job *job = row_job(row);
     if (job)
-        return (Candidate){job->name, job->arm, "", NULL, job->state};
+        return (Pickable){job->name, job->arm, "", NULL, job->state};
     const Run *run = row->item;
     job = row_job(page_row(app->runs_tab));
-    return (Candidate){run->name, run->arm, run->job, job ? job->arm : NULL, run->state};
+    return (Pickable){run->name, run->arm, run->job, job ? job->arm : NULL, run->state};
 }
 
 /* The last good job before the selected one, among the newest jobs or else those found. */
@@ -39,8 +39,8 @@ static const Job *suggested_baseline(const App *app)
 Gutter picking_gutter(const Row *row, const void *payload)
 {
     const App *app = payload;
-    Candidate candidate = candidate_of(app, row);
-    const Pick *pick = picks_find(&app->picks, &candidate);
+    Pickable pickable = pickable_of(app, row);
+    const Pick *pick = picks_find(&app->picks, &pickable);
     const Job *suggested = suggested_baseline(app);
     Gutter result = {0};
     if (pick) {
@@ -48,7 +48,7 @@ Gutter picking_gutter(const Row *row, const void *payload)
         result.text[0] = arm_letter(pick->arm);
         if (pick->arm == app->picks.arms)
             result.text[0] = pick->kind == PICK_PART ? ',' : '+';
-    } else if (suggested && strcmp(suggested->arm, candidate.arm) == 0) {
+    } else if (suggested && strcmp(suggested->arm, pickable.arm) == 0) {
         result = (Gutter){"a", MEANING_BASELINE};
     }
     return result;
@@ -94,7 +94,7 @@ static void refuse_taken(App *app, const Pick *pick)
                 pick->arm ? "a treatment" : "the baseline", keymap_key(&app->keymap, ACTION_BACK));
 }
 
-static void toggle_mark(App *app, const Candidate *run, PickKind kind)
+static void toggle_mark(App *app, const Pickable *run, PickKind kind)
 {
     const Pick *pick = picks_find(&app->picks, run);
     if (pick && pick->arm < app->picks.arms)
@@ -108,7 +108,7 @@ static void toggle_mark(App *app, const Candidate *run, PickKind kind)
 }
 
 /* An arm is the run under the cursor, with those marked. */
-static bool take_arm(App *app, const Candidate *run)
+static bool take_arm(App *app, const Pickable *run)
 {
     Picks *picks = &app->picks;
     const Pick *pick = picks_find(picks, run);
@@ -133,7 +133,7 @@ static void open_comparison(App *app)
 }
 
 /* `baseline` may be NULL. */
-static void open_at_once(App *app, const Job *baseline, const Candidate *run)
+static void open_at_once(App *app, const Job *baseline, const Pickable *run)
 {
     Arena arena = {0};
     Strings arms = {0};
@@ -144,7 +144,7 @@ static void open_at_once(App *app, const Job *baseline, const Candidate *run)
     arena_free(&arena);
 }
 
-static void take_suggestion(App *app, const Candidate *run)
+static void take_suggestion(App *app, const Pickable *run)
 {
     if (suggested_baseline(app))
         open_at_once(app, suggested_baseline(app), run);
@@ -157,7 +157,7 @@ static void take_suggestion(App *app, const Candidate *run)
         runtime_say(&app->runtime, "A baseline is suggested only among jobs");
 }
 
-static bool act_on_run(App *app, const Candidate *run, Action action)
+static bool act_on_run(App *app, const Pickable *run, Action action)
 {
     switch (action) {
     case ACTION_OPEN:
@@ -196,7 +196,7 @@ bool picking_act(App *app, Action action)
     const Row *row = page_row(app->front);
     if (!row)
         return false;
-    Candidate run = candidate_of(app, row);
+    Pickable run = pickable_of(app, row);
     return act_on_run(app, &run, action);
 }
 
@@ -205,7 +205,7 @@ void picking_hint(const App *app, Hints *hints)
     const Picks *picks = &app->picks;
     if (!page_row(app->front))
         return;
-    Candidate run = candidate_of(app, page_row(app->front));
+    Pickable run = pickable_of(app, page_row(app->front));
     bool has_marks = picks_marked(picks) > 0;
     if (has_marks)
         hints_add(hints, ACTION_OPEN, "take this and the marked");
@@ -227,7 +227,7 @@ void picking_hint_more(const App *app, Hints *hints)
 {
     if (!page_row(app->front))
         return;
-    Candidate run = candidate_of(app, page_row(app->front));
+    Pickable run = pickable_of(app, page_row(app->front));
     if (app->picks.all.count == 0)
         hints_add(hints, ACTION_MARK, "mark trials");
     if (app->picks.all.count == 0 && run.state != RUN_FAILED && run.state != RUN_STOPPED)

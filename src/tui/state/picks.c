@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-static bool covers(const Pick *pick, const Candidate *run)
+static bool covers(const Pick *pick, const Pickable *run)
 {
     if (strcmp(pick->text, run->arm) == 0)
         return true;
@@ -14,7 +14,7 @@ static bool covers(const Pick *pick, const Candidate *run)
     return pick->kind == PICK_JOB && strcmp(pick->name, run->job) == 0;
 }
 
-const Pick *picks_find(const Picks *picks, const Candidate *run)
+const Pick *picks_find(const Picks *picks, const Pickable *run)
 {
     LIST_EACH (pick, &picks->all)
         if (covers(pick, run))
@@ -22,7 +22,7 @@ const Pick *picks_find(const Picks *picks, const Candidate *run)
     return NULL;
 }
 
-void picks_mark(Picks *picks, const Candidate *run, PickKind kind)
+void picks_mark(Picks *picks, const Pickable *run, PickKind kind)
 {
     Buffer text = {0};
     if (kind == PICK_JOB) {

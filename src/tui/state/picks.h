@@ -10,13 +10,13 @@ typedef enum PickKind {
 } PickKind;
 
 /* A run or a job that can be picked. */
-typedef struct Candidate {
+typedef struct Pickable {
     const char *name;
     const char *arm;
     const char *job;     /* the name of a run's job; "" when there is none to pick */
     const char *job_arm; /* selects its submission; NULL when that is not known */
     RunState state;
-} Candidate;
+} Pickable;
 
 typedef struct Pick {
     PickKind kind;
@@ -33,8 +33,8 @@ typedef struct Picks {
 } Picks;
 
 /* The pick of the run or of its job, or NULL. */
-const Pick *picks_find(const Picks *picks, const Candidate *run);
-void picks_mark(Picks *picks, const Candidate *run, PickKind kind);
+const Pick *picks_find(const Picks *picks, const Pickable *run);
+void picks_mark(Picks *picks, const Pickable *run, PickKind kind);
 void picks_remove(Picks *picks, const Pick *pick);
 size_t picks_marked(const Picks *picks);
 /* Forgets the marks or, with none, the last arm. False when there was nothing to forget. */
