@@ -52,3 +52,12 @@ def test_the_same_code_is_never_called_better_or_worse(abscope):
     comparison = abscope.compare("demo", "baseline", "same-code")
     verdicts = {row["verdict"] for row in comparison["stages"] + comparison["series"]}
     assert "unchanged" in verdicts and not verdicts & {"improved", "regressed"}
+
+
+def test_the_nightly_job_has_many_executions_that_die_alike(abscope):
+    comparison = abscope.compare("demo", "nightly", "nightly-broken", status=1)
+    failures = comparison["failures"]
+    assert len(failures) == 5 and len({failure["group"] for failure in failures}) == 1
+    assert "has no valid encoding" in failures[0]["summary"]
+    stages = {(row["pipeline"], row["stage"]): row for row in comparison["stages"]}
+    assert stages["count", REDUCE]["cpu_pct"] > 0.5

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,9 +20,12 @@ from finelog_server import EmbeddedServer
 from recorder.commands import record_series
 from support.finelog_rpc import FinelogClient
 
-JOB_SCRIPT = Path(__file__).resolve().with_name("zephyr_job.py")
+JOBS = Path(__file__).resolve().parent
 LEVELS = {"I": "INFO", "W": "WARNING", "E": "ERROR"}
-ROUTINE_LINES = re.compile(r"^I\d* .*\b(zephyr\.shuffle|rigging\.timing|finelog\.client)")
+ROUTINE_LINES = re.compile(
+    r"^I\d* .*\b(zephyr\.shuffle|rigging\.timing|finelog\.client|fray\.current_client"
+    r"|tasks completed|refs produced)"
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,15 @@ class Run:
     name: str
     variant: str
     trials: int
-    gzip_level: int
+    gzip_level: int  # 0 for a run without series
     about: str
+    script: str = "zephyr_job.py"
 
 
 # Oldest first: the last two lead the picker.
 RUNS = [
+    Run("nightly-broken", "nightly-broken", 1, 0, "5 of its 17 executions die", "nightly_job.py"),
+    Run("nightly", "nightly", 1, 0, "a job of 17 executions", "nightly_job.py"),
     Run("shard-error", "shard-error", 1, 6, "one shard of stage 1 always raises"),
     Run("out-of-memory", "out-of-memory", 1, 6, "one shard of stage 1 grows until it is killed"),
     Run("retry", "retry", 1, 6, "one shard of stage 0 raises once"),
@@ -47,16 +54,16 @@ RUNS = [
 
 
 def without_local_paths(line: str, scratch: str) -> str:
-    line = line.replace(scratch, "scratch").replace(str(JOB_SCRIPT.parent), "app")
+    line = line.replace(scratch, "scratch").replace(str(JOBS), "app")
     return re.sub(r'/[^\s"]*/(site-packages|python3\.\d+)/', r"\1/", line)
 
 
-def run_job(client: FinelogClient, job: str, variant: str) -> None:
+def run_job(client: FinelogClient, job: str, run: Run) -> None:
     lines = []
     with tempfile.TemporaryDirectory() as scratch:
         child = subprocess.Popen(
-            [sys.executable, JOB_SCRIPT, client.url, job, variant, scratch],
-            env=os.environ | {"MARIN_PREFIX": scratch},
+            [sys.executable, JOBS / run.script, client.url, job, run.variant, scratch],
+            env=os.environ | {"MARIN_PREFIX": scratch, "PYTHONPATH": str(JOBS)},
             stderr=subprocess.PIPE,
             text=True,
         )
@@ -67,13 +74,13 @@ def run_job(client: FinelogClient, job: str, variant: str) -> None:
             level = LEVELS[line[0]] if re.match(r"[IWE]\d* ", line) else "ERROR"
             text = without_local_paths(line.rstrip("\n"), scratch)
             lines.append((time.time_ns() // 1_000_000, level, text))
-        if child.wait() != 0 and variant not in ("shard-error", "out-of-memory"):
+        if child.wait() != 0 and run.variant not in ("shard-error", "out-of-memory"):
             raise RuntimeError("\n".join(text for _, _, text in lines))
     client.push_logs(f"{job}/0:0", lines)
 
 
 def export_rows(client: FinelogClient, output: Path) -> None:
-    for name in ("stage", "worker", "execution", "log"):
+    for name in ("stage", "worker", "execution", "shuffle", "log"):
         namespace = name if name == "log" else f"zephyr.{name}"
         rows = client.query(f'SELECT * FROM "{namespace}" ORDER BY seq').drop_columns("cluster")
         with (output / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
@@ -83,13 +90,18 @@ def export_rows(client: FinelogClient, output: Path) -> None:
 
 
 def export_runs(client: FinelogClient, output: Path) -> None:
-    jobs = client.query('SELECT root_job_id, execution_id FROM "zephyr.execution"').to_pylist()
-    ids = {job["root_job_id"]: job["execution_id"] for job in jobs}
+    """A trial is the ids of a job's executions, with commas between them."""
+    ids = defaultdict(list)
+    sql = 'SELECT root_job_id, execution_id FROM "zephyr.execution" ORDER BY seq'
+    for row in client.query(sql).to_pylist():
+        ids[row["root_job_id"]].append(row["execution_id"])
     runs = [
         {
             "name": run.name,
             "about": run.about,
-            "trials": [ids[f"/demo/{run.name}-{trial + 1}"] for trial in range(run.trials)],
+            "trials": [
+                ",".join(ids[f"/demo/{run.name}-{trial + 1}"]) for trial in range(run.trials)
+            ],
         }
         for run in reversed(RUNS)
     ]
@@ -102,10 +114,10 @@ def main(output: Path) -> None:
         for trial in range(max(run.trials for run in RUNS)):
             for run in (run for run in RUNS if trial < run.trials):
                 print(f"recording {run.name}, trial {trial + 1}", flush=True)
-                run_job(client, f"/demo/{run.name}-{trial + 1}", run.variant)
+                run_job(client, f"/demo/{run.name}-{trial + 1}", run)
         export_rows(client, output)
         export_runs(client, output)
-        levels = {run.name: run.gzip_level for run in RUNS}
+        levels = {run.name: run.gzip_level for run in RUNS if run.gzip_level}
         record_series(levels, Path(scratch), output / "series")
 
 

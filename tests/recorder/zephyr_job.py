@@ -91,22 +91,25 @@ def keep_one(variant: Variant, bucket: int, documents: Iterator[dict]) -> dict:
     }
 
 
-def main(url: str, job: str, variant_name: str, scratch: str) -> None:
+def open_context(url: str, job: str, scratch: str, name: str) -> ZephyrContext:
     logging.basicConfig(level=logging.INFO, format="%(levelname).1s %(name)s %(message)s")
     # Outside Iris a job has no name.
     zephyr.coordinator.get_job_info = lambda: JobInfo(task_id=JobName.from_wire(f"{job}/0"))
-    variant = VARIANTS[variant_name]
-    context = ZephyrContext(
+    return ZephyrContext(
         client=LocalClient(),
         max_workers=1,
         resources=ResourceConfig(cpu=1, ram="2g"),
         chunk_storage_prefix=f"{scratch}/chunks",
-        name="dedup",
+        name=name,
         max_execution_retries=0,
         stage_runner_factory=SubprocessRunner,
         stats_config=StatsConfig(url),
     )
-    context.execute(
+
+
+def main(url: str, job: str, variant_name: str, scratch: str) -> None:
+    variant = VARIANTS[variant_name]
+    open_context(url, job, scratch, "dedup").execute(
         Dataset.from_list(list(range(SHARDS)))
         .flat_map(partial(fingerprint, variant, scratch))
         .group_by(lambda document: document["bucket"], reducer=partial(keep_one, variant))

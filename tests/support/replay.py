@@ -1,6 +1,7 @@
 """Replays the demo's recorded rows into a real finelog server on loopback.
 
-The baseline has just finished. The other runs then arrive one after another, at their real pace.
+Two nightly jobs of many executions, one of which died, are there at the start, and the baseline has
+just finished. The other runs then arrive one after another, at their real pace.
 """
 
 import argparse
@@ -36,13 +37,15 @@ class Event:
         return self.row | {"ts": EPOCH + timedelta(milliseconds=milliseconds)}
 
 
-def events_of(rows: Rows, execution: str) -> list[Event]:
-    (job,) = (row["root_job_id"] for row in rows.execution if row["execution_id"] == execution)
+def events_of(rows: Rows, trial: str) -> list[Event]:
+    """A trial is the ids of a job's executions, with commas between them."""
+    ids = trial.split(",")
+    (job,) = {row["root_job_id"] for row in rows.execution if row["execution_id"] in ids}
     events = [
         Event(row["ts"].replace(tzinfo=UTC).timestamp(), table, row)
         for table in TABLES
         for row in getattr(rows, table)
-        if row.get("execution_id") == execution
+        if row.get("execution_id") in ids
     ]
     lines = (row for row in rows.log if row["key"].startswith(f"{job}/"))
     events += [Event(row["epoch_ms"] / 1000, "log", row) for row in lines]
@@ -50,10 +53,10 @@ def events_of(rows: Rows, execution: str) -> list[Event]:
 
 
 def schedule(rows: Rows, past: list[str], future: list[str]) -> list[Event]:
-    """Lays the executions end to end. Time 0 is the first live one's first worker row."""
+    """Lays the jobs end to end. Time 0 is the first live one's first worker row."""
     events, clock = [], 0.0
-    for execution in past + future:
-        own = events_of(rows, execution)
+    for trial in past + future:
+        own = events_of(rows, trial)
         events += [Event(clock + e.time - own[0].time, e.table, e.row) for e in own]
         clock = events[-1].time + SECONDS_BETWEEN_RUNS
     now = next(e.time for e in events if e.table == "worker" and e.row["execution_id"] == future[0])
@@ -79,9 +82,10 @@ class Replay:
 def serve(server: FinelogServer, speed: float) -> None:
     trials = recorded_trials()
     past = trials.pop(BASELINE)
+    nightly = trials.pop("nightly") + trials.pop("nightly-broken")
     # A trial of each run first, so that every kind of result comes soon.
     future = [ids[n] for n in range(len(past)) for ids in trials.values() if n < len(ids)]
-    replay = Replay(server, schedule(recorded_rows(), past, future), speed)
+    replay = Replay(server, schedule(recorded_rows(), nightly + past, future), speed)
     replay.write_due_rows()
     arms = f"{BASELINE}={'+'.join(past)} {next(iter(trials))}={future[0]}"
     print(f"finelog is serving recorded runs at {server.url}; Ctrl-C stops it.")

@@ -34,25 +34,29 @@ static const Results *read_files(Catalog *catalog, const char *prefix, const cha
     return is_held ? results : NULL;
 }
 
+/* A trial is the ids of a job's executions, with commas between them. */
 static int add_run(Catalog *catalog, const cJSON *entry, Error *error)
 {
+    Arena *arena = &catalog->shared.arena;
     const char *name = json_get_string(entry, "name");
-    const char *folder = arena_printf(&catalog->shared.arena, "series/%s/", name);
-    const Results *measured = read_files(catalog, folder, "metrics.json", error);
-    if (!measured)
-        return -1;
     Results *run = catalog_add_run(catalog, name, json_get_string(entry, "about"));
     if (!run)
         return error_no_memory(error);
-    run->series = measured->series;
-    shared_hold(run, run->series);
-
     const cJSON *trials = json_get(entry, "trials"), *trial;
     cJSON_ArrayForEach (trial, trials) {
-        const char *id = cJSON_GetStringValue(trial);
-        held_fetch(run, &catalog->executions, &(Strings){.items = &id, .count = 1});
-        LIST_PUSH(&run->shared.arena, &run->trial_sizes, 1);
+        Strings ids = text_split(arena, cJSON_GetStringValue(trial), ',');
+        held_fetch(run, &catalog->executions, &ids);
+        LIST_PUSH(&run->shared.arena, &run->trial_sizes, ids.count);
     }
+
+    const char *folder = arena_printf(arena, "series/%s/", name);
+    if (find_files(arena, folder, "").count == 0)
+        return 0;
+    const Results *measured = read_files(catalog, folder, "metrics.json", error);
+    if (!measured)
+        return -1;
+    run->series = measured->series;
+    shared_hold(run, run->series);
     return 0;
 }
 
