@@ -54,8 +54,8 @@ ABSCOPE_API const char *abscope_treatment_name(const abscope_comparison *compari
 ABSCOPE_API const char *abscope_verdict(const abscope_comparison *comparison, size_t treatment);
 
 /*
- * `table` is "total" or the name of a view: "stages", "series", "metrics" or "failures". The rows
- * may outlive the comparison.
+ * `table` is "total" or the name of a view: "stages", "series", "metrics", "failures" or
+ * "explanations". The rows may outlive the comparison.
  */
 ABSCOPE_API int abscope_rows_new(abscope_rows **out, const abscope_comparison *comparison,
                                  size_t treatment, const char *table,

@@ -2,7 +2,9 @@
 
 #include "cli/completions.h"
 
-enum { COMMAND_HELP_COLUMN = 44, OPTION_HELP_COLUMN = 32 };
+#include <string.h>
+
+enum { COMMAND_HELP_COLUMN = 44, OPTION_HELP_COLUMN = 32, LINE_WIDTH = 80 };
 
 static const char OPERANDS[] =
     "\nSOURCE is a finelog URL, finelog:NAME, a file, a folder, a snapshot, demo or -.\n"
@@ -39,8 +41,11 @@ static void write_option(Buffer *out, const Option *option)
         buffer_printf(out, " (%s)", option->initial);
     Arena arena = {0};
     const char *values = completions_values(&arena, option, "|");
+    /* A long list of values starts further left, to end within the line. */
+    int indent = LINE_WIDTH - 1 - (int)strlen(values);
     if (*values)
-        buffer_printf(out, "\n%*s %s", OPTION_HELP_COLUMN, "", values);
+        buffer_printf(out, "\n%*s %s", indent < OPTION_HELP_COLUMN ? indent : OPTION_HELP_COLUMN,
+                      "", values);
     buffer_putc(out, '\n');
     arena_free(&arena);
 }

@@ -98,7 +98,7 @@ OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONF
 OPTION(names, TEXTS, "name", "NAME", "of the next command; repeatable",
        .section = "abscope run", .command = "run")
 OPTION(warmup, WHOLE, "warmup", "N", "runs that are not measured", "1", .command = "run")
-OPTION(prepares, TEXTS, "prepare", "CMD", "run before each launch; once, or for each command",
+OPTION(prepares, TEXTS, "prepare", "CMD", "run before each launch; repeatable",
        .command = "run")
 OPTION(cleanup, TEXT, "cleanup", "CMD", "run once for each command, at the end", .command = "run")
 OPTION(shell, TEXT, "shell", "SHELL", "runs the commands; none is no shell", .command = "run")
