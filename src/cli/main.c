@@ -1,6 +1,7 @@
 #include "cli/analyze.h"
 #include "cli/completions.h"
 #include "cli/help.h"
+#include "cli/history.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/run.h"
@@ -19,7 +20,8 @@ static const Subcommand COMMAND_TABLE[] = {
     {"", "[SOURCE]", "pick runs, and compare them", NULL},
     {"demo", "", "try it on built-in recorded runs", NULL},
     {"report", "BASELINE TREATMENT...", "write a comparison out", command_report},
-    {"triage", "ARM", "see why one run failed, with no baseline", command_triage},
+    {"triage", "ARM", "see why one run failed", command_triage},
+    {"history", "[SOURCE]", "find when results changed", command_history},
     {"runs", "[SOURCE]", "list runs", command_runs},
     {"analyze", "A B", "stand in for ab_test.py analyze", command_analyze},
     {"run", "COMMAND COMMAND...", "time commands, revisions or builds", command_run},

@@ -8,10 +8,12 @@
 
 #include <unistd.h>
 
-static int open_screen(const Invocation *invocation, const Marks *marks, Error *error)
+static int open_screen(const Invocation *invocation, const Marks *marks, const History *history,
+                       Error *error)
 {
     TuiRequest request = {.loader = invocation->loader,
                           .arms = invocation->operands,
+                          .history = history,
                           .settings = &invocation->settings,
                           .flag_settings = invocation->flag_settings,
                           .marks = marks,
@@ -24,11 +26,21 @@ static int open_screen(const Invocation *invocation, const Marks *marks, Error *
     return tui_run(&request, error);
 }
 
-int command_screen_resolved(Invocation *invocation, const Marks *marks, Error *error)
+bool screen_is_wanted(const Invocation *invocation)
 {
     bool wants_text = invocation->options.format || invocation->options.output;
-    if (!wants_text && isatty(STDOUT_FILENO) && tui_is_available())
-        return open_screen(invocation, marks, error);
+    return !wants_text && isatty(STDOUT_FILENO) && tui_is_available();
+}
+
+int screen_show_history(const Invocation *invocation, const History *history, Error *error)
+{
+    return open_screen(invocation, NULL, history, error);
+}
+
+int command_screen_resolved(Invocation *invocation, const Marks *marks, Error *error)
+{
+    if (screen_is_wanted(invocation))
+        return open_screen(invocation, marks, NULL, error);
     if (invocation->operands.count == 0)
         return command_runs(invocation, error);
     return command_report_resolved(invocation, marks, error);

@@ -30,7 +30,7 @@ typedef struct Drafting {
 
 bool draft_is_path(const char *text)
 {
-    return strcmp(text, "-") == 0 || files_is_in_archive(text) ||
+    return strcmp(text, "-") == 0 || files_is_in_archive(text) || files_names_part(text) ||
            (file_exists(text) && strcmp(text, DEMO_SOURCE) != 0);
 }
 
@@ -39,10 +39,21 @@ static bool is_lookup(const char *part)
     return text_starts_with(part, "job:") || text_starts_with(part, "log:");
 }
 
+/* Whatever follows an archive's name could lie inside it, but for another such path. */
+static bool joins_archived_paths(const char *text)
+{
+    for (const char *mark = text; !file_exists(text) && (mark = strpbrk(mark, "+,")); mark++)
+        if (draft_is_path(mark + 1))
+            return true;
+    return false;
+}
+
 /* Also keeps `log:a=b.txt` in one piece. */
 static bool is_whole(const char *text, void *payload)
 {
     (void)payload;
+    if (files_names_part(text) || joins_archived_paths(text))
+        return false;
     return draft_is_path(text) || (text_starts_with(text, "log:") && file_exists(text + 4));
 }
 

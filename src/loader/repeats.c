@@ -102,7 +102,9 @@ int repeats_check(Repeats *repeats, const Results *results, const char *name, si
     }
     if (!results->series)
         return 0;
-    const char *twice = repeated_file(repeats, &results->files, trial);
+    const char *twice = NULL;
+    if (!results->is_part_of_files)
+        twice = repeated_file(repeats, &results->files, trial);
     /* Folders with equal contents are let through: `abscope run` makes them of a fixed output. */
     bool is_one_file = map_get(&files, name) != MAP_MISSING;
     if (!twice &&

@@ -33,10 +33,16 @@ Run *run_list_add(RunList *list, const char *name, const char *arm)
 
 static RunStage summarize_stage(Arena *arena, const Execution *execution, const Stage *stage)
 {
-    RunStage summary = {arena_strdup(arena, stage->name), execution_stage_state(execution, stage),
-                        NAN, NAN};
+    RunStage summary = {arena_strdup(arena, stage->name),
+                        execution_stage_state(execution, stage),
+                        NAN,
+                        NAN,
+                        NAN,
+                        NAN};
     if (stage->has_row) {
         summary.cpu = stage->row.cpu;
+        summary.items = stage->row.items;
+        summary.bytes = stage->row.bytes;
         summary.mem_peak = stage->row.mem_peak;
     }
     /* A failed stage's row leaves out the attempts that died, which often peaked highest. */

@@ -8,6 +8,8 @@ typedef struct RunStage {
     RunState state;
     double cpu;
     double mem_peak;
+    double items; /* these two are NAN without the stage's row */
+    double bytes;
 } RunStage;
 
 typedef struct Run {

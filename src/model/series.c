@@ -243,6 +243,10 @@ static int pool(Series *into, Arena *arena, const Series *part, size_t first_run
 
     pool_pairing(into, arena, &part->pairing);
     series_end(into, arena, part->ending, part->failure);
+    LIST_EACH (run, &part->failed_runs)
+        LIST_PUSH(arena, &into->failed_runs, first_run + *run);
+    if (part->failure && part->failed_runs.count == 0)
+        LIST_PUSH(arena, &into->failed_runs, first_run);
     into->is_mixed |= part->is_mixed;
     into->non_finite += part->non_finite;
     into->parts += part->parts ? part->parts : 1;

@@ -24,6 +24,7 @@ typedef struct SeriesProcess {
 } SeriesProcess;
 
 typedef LIST(SeriesProcess) SeriesProcesses;
+typedef LIST(size_t) RunIndexes;
 
 /* How `abscope run` took a series' values: one in each round, beside those of the other arms. */
 typedef struct Pairing {
@@ -65,7 +66,8 @@ typedef struct Series {
     Pairing pairing;
 
     Ending ending;
-    const char *failure; /* the harness's text; NULL when the ending is normal */
+    const char *failure;    /* the harness's text; NULL when the ending is normal */
+    RunIndexes failed_runs; /* of a failure. One that is added with none is of run 0 */
     /* The program that measured it. A set never pools two origins. Its key is NULL when unknown. */
     Dimension origin;
     bool is_mixed; /* its parts lie so far apart that they may be different benchmarks */

@@ -20,7 +20,7 @@ Results *catalog_add_run(Catalog *catalog, const char *name, const char *about)
 {
     Arena *arena = &catalog->shared.arena;
     Results *results = shared_new_held(catalog, sizeof *results);
-    NamedRun run = {arena_strdup(arena, name), arena_strdup(arena, about), results};
+    NamedRun run = {arena_strdup(arena, name), arena_strdup(arena, about), results, false};
     return results && LIST_PUSH(arena, &catalog->runs, run) ? results : NULL;
 }
 
@@ -69,7 +69,8 @@ static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
 {
     (void)pages;
     LIST_EACH (named, &catalog_of(source)->runs)
-        list_run(list, named);
+        if (!named->is_unlisted)
+            list_run(list, named);
     return arena_check(&list->shared.arena, error);
 }
 

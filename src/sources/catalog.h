@@ -7,6 +7,7 @@ typedef struct NamedRun {
     const char *name;
     const char *about;
     const Results *results;
+    bool is_unlisted; /* it is found by its name alone */
 } NamedRun;
 
 typedef struct Catalog {

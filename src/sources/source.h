@@ -23,6 +23,7 @@ typedef struct Results {
     Executions executions;
     LIST(size_t) trial_sizes; /* for a run of repeats: how many executions each one has */
     const SeriesSet *series;  /* NULL when there are none */
+    bool is_part_of_files;    /* they hold other runs too */
     Strings files;            /* those that were read */
     Strings notes;
 } Results;

@@ -3,7 +3,16 @@
 import argparse
 import importlib
 
-BENCHMARKS = ("analyze", "scale", "scale_growth", "screen")
+BENCHMARKS = (
+    "analyze",
+    "scale",
+    "scale_growth",
+    "scale_requests",
+    "screen",
+    "explain",
+    "timing",
+    "history",
+)
 
 
 def main() -> None:

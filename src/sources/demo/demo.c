@@ -3,6 +3,7 @@
 #include "base/json/json.h"
 #include "base/text/text.h"
 #include "sources/catalog.h"
+#include "sources/demo/nights.h"
 #include "sources/files/files.h"
 #include "sources/held.h"
 
@@ -76,7 +77,7 @@ static int fill(Catalog *catalog, Error *error)
         if (result == 0)
             result = add_run(catalog, entry, error);
     cJSON_Delete(runs);
-    return result;
+    return result < 0 ? -1 : demo_add_nights(catalog, error);
 }
 
 int demo_open(Source **out, Error *error)

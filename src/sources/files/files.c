@@ -1,6 +1,8 @@
 #include "sources/files/files.h"
 
+#include "base/text/text.h"
 #include "sources/files/gather.h"
+#include "sources/files/one_run.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -10,8 +12,18 @@ int files_read(const Results **out, const Strings *paths, const SourceOptions *o
 {
     static const SourceOptions defaults = {0};
     Mounts mounts = {0};
-    int status =
-        gather_paths(out, &(FileAccess){options ? options : &defaults, &mounts}, paths, error);
+    FileAccess access = {options ? options : &defaults, &mounts};
+    int status = gather_paths(out, &access, paths, error);
+    /* After an @ comes one of criterion's baselines, or else one of the runs that a path holds. */
+    if (status < 0 && error->kind != ERROR_CANCELLED && paths->count == 1 &&
+        files_names_part(paths->items[0])) {
+        Error of_baseline = *error;
+        status = one_run_read(out, &access, paths->items[0], error);
+        bool has_baselines = strstr(of_baseline.message, "criterion baseline") &&
+                             !text_ends_with(of_baseline.message, " none");
+        if (status < 0 && has_baselines)
+            *error = of_baseline;
+    }
     mounts_free(&mounts);
     return status;
 }
@@ -30,6 +42,14 @@ int files_read_memory(const Results **out, const MemoryFile *files, size_t count
         status = gather_paths(out, &(FileAccess){&(SourceOptions){0}, &mounts}, &paths, error);
     mounts_free(&mounts);
     return status;
+}
+
+bool files_names_part(const char *path)
+{
+    Arena scratch = {0};
+    bool has_holder = one_run_holder(&scratch, path);
+    arena_free(&scratch);
+    return has_holder;
 }
 
 bool files_is_in_archive(const char *path)

@@ -17,5 +17,7 @@ int files_read_memory(const Results **out, const MemoryFile *files, size_t count
 /* Changes whenever a file that could hold results does, at or under the path. It opens no file. */
 uint64_t files_fingerprint(const char *path);
 
+/* Whether it is PATH@NAME, for one run or baseline of those that a file or a folder holds. */
+bool files_names_part(const char *path);
 /* Whether the path leads into an archive, as run.zip/A and run.zip@base do. */
 bool files_is_in_archive(const char *path);

@@ -175,6 +175,8 @@ static int take_series(Gathering *gathering, Reading *reading, Error *error)
     LIST_EACH (series, &reading->series) {
         LIST_EACH (process, &series->processes)
             process->run = indexes.items[process->run];
+        LIST_EACH (run, &series->failed_runs)
+            *run = indexes.items[*run];
         if (series_set_add(gathering->series, series, error))
             return -1;
     }

@@ -2,6 +2,7 @@
  * github-action-benchmark's two formats: data.js, which holds a run for each commit, and its custom
  * JSON, a list of named values that any tool can write.
  */
+#include "base/json/stream.h"
 #include "base/text/decimal.h"
 #include "base/text/text.h"
 #include "sources/readers/reader.h"
@@ -20,6 +21,7 @@ typedef struct BenchEntry {
     bool is_go;
     Map *first_units; /* by suite and name: an index into `units` */
     Strings *units;
+    Arena *scratch; /* for what is needed only while the entry is read */
 } BenchEntry;
 
 static const char *metric_of_unit(Arena *arena, const char *unit)
@@ -36,7 +38,7 @@ static const char *metric_of_unit(Arena *arena, const char *unit)
 static const char *choose_metric(Reading *reading, const BenchEntry *entry, const char *benchmark,
                                  const char *unit)
 {
-    Arena *arena = reading->arena;
+    Arena *arena = entry->scratch, *kept = reading->arena;
     const char *metric = metric_of_unit(arena, unit);
     if (entry->is_go)
         return strcmp(unit, "ns/op") == 0 ? metric : unit;
@@ -45,8 +47,8 @@ static const char *choose_metric(Reading *reading, const BenchEntry *entry, cons
     const char *key = arena_printf(arena, "%s\n%s", entry->suite, benchmark);
     size_t index = map_get(entry->first_units, key);
     if (index == MAP_MISSING) {
-        if (LIST_PUSH(arena, entry->units, arena_strdup(arena, unit)))
-            map_put(arena, entry->first_units, key, entry->units->count - 1);
+        if (LIST_PUSH(kept, entry->units, arena_strdup(kept, unit)))
+            map_put(kept, entry->first_units, arena_strdup(kept, key), entry->units->count - 1);
         return metric;
     }
     const char *first = entry->units->items[index];
@@ -55,19 +57,19 @@ static const char *choose_metric(Reading *reading, const BenchEntry *entry, cons
     return arena_printf(arena, "%s (%s)", metric, unit);
 }
 
-static SeriesName name_of(Reading *reading, const BenchEntry *entry, const char *benchmark)
+static SeriesName name_of(const BenchEntry *entry, const char *benchmark)
 {
     SeriesName name = {0};
-    name_set(&name, reading->arena, "benchmark", benchmark);
+    name_set(&name, entry->scratch, "benchmark", benchmark);
     if (entry->suite)
-        name_set(&name, reading->arena, "suite", entry->suite);
+        name_set(&name, entry->scratch, "suite", entry->suite);
     return name;
 }
 
 static int add_result(Reading *reading, const BenchEntry *entry, const char *benchmark,
                       const char *unit, double value, Error *error)
 {
-    SeriesName name = name_of(reading, entry, benchmark);
+    SeriesName name = name_of(entry, benchmark);
     name.metric = choose_metric(reading, entry, benchmark, unit);
     name.unit = unit;
     Series *series = reading_series(reading, &name, error);
@@ -81,7 +83,7 @@ static int add_result(Reading *reading, const BenchEntry *entry, const char *ben
 static int add_results(Reading *reading, const BenchEntry *entry, const char *benchmark,
                        const char *units, double value, Error *error)
 {
-    Strings parts = text_split(reading->arena, units, entry->is_go ? '\t' : '\n');
+    Strings parts = text_split(entry->scratch, units, entry->is_go ? '\t' : '\n');
     if (parts.count == 0)
         return add_result(reading, entry, benchmark, "", value, error);
     LIST_EACH (part, &parts) {
@@ -105,11 +107,11 @@ static int read_bench(Reading *reading, const BenchEntry *entry, const cJSON *be
     if (!benchmark)
         return error_set(error, ERROR_INPUT, "a benchmark has no \"name\"");
     /* Some releases of the action add the unit to a Go benchmark's name. */
-    const char *suffix = arena_printf(reading->arena, " - %s", unit ? unit : "");
+    const char *suffix = arena_printf(entry->scratch, " - %s", unit ? unit : "");
     if (entry->is_go && text_ends_with(benchmark, suffix))
-        benchmark = arena_strndup(reading->arena, benchmark, strlen(benchmark) - strlen(suffix));
+        benchmark = arena_strndup(entry->scratch, benchmark, strlen(benchmark) - strlen(suffix));
     if (cJSON_IsNull(value)) {
-        SeriesName name = name_of(reading, entry, benchmark);
+        SeriesName name = name_of(entry, benchmark);
         const char *extra = json_get_string(bench, "extra");
         return reading_add_failure(reading, &name, ENDING_FAILED,
                                    extra ? extra : "its value is null", error);
@@ -170,21 +172,47 @@ static bool claims_history(const cJSON *record)
     return json_get(record, "lastUpdate") && cJSON_IsObject(json_get(record, "entries"));
 }
 
+/* What is remembered from one entry to the next. */
+typedef struct Suites {
+    Reading *reading;
+    Map first_units;
+    Strings units;
+    const char *name; /* these three are of the suite in hand */
+    Map times_seen;
+    size_t entries;
+} Suites;
+
+static void begin_suite(Suites *suites, const char *name)
+{
+    suites->name = arena_strdup(suites->reading->arena, name);
+    suites->times_seen = (Map){0};
+    suites->entries = 0;
+}
+
+static int read_entry(Suites *suites, const cJSON *object, Error *error)
+{
+    Arena scratch = {0};
+    BenchEntry entry = {.suite = suites->name,
+                        .first_units = &suites->first_units,
+                        .units = &suites->units,
+                        .scratch = &scratch};
+    suites->entries++;
+    begin_run(suites->reading, &suites->times_seen, object);
+    int status =
+        read_benches(suites->reading, &entry, object, error) || arena_check(&scratch, error);
+    arena_free(&scratch);
+    return status ? error_prefix(error, "%s, entry %zu", suites->name, suites->entries) : 0;
+}
+
 static int read_history(Reading *reading, const cJSON *record, Error *error)
 {
-    Map first_units = {0};
-    Strings units = {0};
+    Suites suites = {.reading = reading};
     const cJSON *suite, *object;
     cJSON_ArrayForEach (suite, json_get(record, "entries")) {
-        BenchEntry entry = {.suite = suite->string, .first_units = &first_units, .units = &units};
-        Map times_seen = {0};
-        size_t number = 1;
-        cJSON_ArrayForEach (object, suite) {
-            begin_run(reading, &times_seen, object);
-            if (read_benches(reading, &entry, object, error))
-                return error_prefix(error, "%s, entry %zu", suite->string, number);
-            number++;
-        }
+        begin_suite(&suites, suite->string);
+        cJSON_ArrayForEach (object, suite)
+            if (read_entry(&suites, object, error))
+                return -1;
     }
     return 0;
 }
@@ -205,19 +233,52 @@ static bool claims_script(const char *text)
     return assigned_json(text);
 }
 
+static int stream_suite(Suites *suites, JsonStream *stream, Error *error)
+{
+    int more = json_stream_open(stream, '[', error) ? -1 : 1;
+    while (more > 0 && (more = json_stream_next(stream, ']', NULL, error)) > 0) {
+        cJSON *object;
+        if (json_stream_value(&object, stream, error) || read_entry(suites, object, error))
+            more = -1;
+        cJSON_Delete(object);
+    }
+    return more;
+}
+
+static int stream_entries(Reading *reading, JsonStream *stream, Error *error)
+{
+    Suites suites = {.reading = reading};
+    const char *name;
+    int more = json_stream_open(stream, '{', error) ? -1 : 1;
+    while (more > 0 && (more = json_stream_next(stream, '}', &name, error)) > 0) {
+        begin_suite(&suites, name);
+        if (stream_suite(&suites, stream, error))
+            more = -1;
+    }
+    return more;
+}
+
+/* The file grows with every commit, so only one entry at a time is parsed. */
 static int read_script(Reading *reading, const char *text, Error *error)
 {
-    cJSON *record;
-    size_t offset = (size_t)(assigned_json(text) - text);
-    if (json_parse_packed(&record, NULL, text, strlen(text), &offset, false, error))
-        return -1;
-    int status = -1;
-    if (cJSON_IsObject(json_get(record, "entries")))
-        status = read_history(reading, record, error);
-    else
-        error_set(error, ERROR_INPUT, "\"entries\" must hold a list for each suite");
-    cJSON_Delete(record);
-    return status;
+    JsonStream stream = {text, strlen(text), (size_t)(assigned_json(text) - text), reading->arena,
+                         false};
+    bool has_entries = false;
+    const char *key;
+    int more = json_stream_open(&stream, '{', error) ? -1 : 1;
+    while (more > 0 && (more = json_stream_next(&stream, '}', &key, error)) > 0) {
+        cJSON *other = NULL;
+        bool is_entries = strcmp(key, "entries") == 0;
+        if (is_entries && stream_entries(reading, &stream, error))
+            return -1;
+        if (!is_entries && json_stream_value(&other, &stream, error))
+            return -1;
+        has_entries |= is_entries;
+        cJSON_Delete(other);
+    }
+    if (more == 0 && !has_entries)
+        return error_set(error, ERROR_INPUT, "\"entries\" must hold a list for each suite");
+    return more;
 }
 
 const Reader action_history_reader = {.markers = {"\"lastUpdate\"", "\"entries\""},
@@ -241,7 +302,7 @@ static bool claims_custom(const cJSON *record)
 
 static int read_custom(Reading *reading, const cJSON *record, Error *error)
 {
-    return read_bench(reading, &(BenchEntry){0}, record, error);
+    return read_bench(reading, &(BenchEntry){.scratch = reading->arena}, record, error);
 }
 
 const Reader action_custom_reader = {.markers = {"\"unit\"", "\"value\""},

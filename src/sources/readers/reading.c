@@ -243,6 +243,7 @@ int reading_add_failure(Reading *reading, const SeriesName *name, Ending ending,
     if (!series)
         return -1;
     series_end(series, reading->arena, ending, text);
+    LIST_PUSH(reading->arena, &series->failed_runs, reading->run);
     return 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/os/file.h"
 #include "base/text/text.h"
-#include "sources/readers/sample_columns.h"
+#include "sources/readers/sample_runs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ typedef struct SampleTable {
     Reading *reading;
     TextTable *table;
     SampleColumns columns;
+    SampleRuns runs;
     SeriesName name;
     bool has_one_value;
     Strings labels;      /* the metrics, and each dimension as key=value */
@@ -152,6 +153,8 @@ static int add_row(SampleTable *samples, Error *error)
         reading_note(samples->reading, "left out the row named %s", cells[0]);
         return 0;
     }
+    if (sample_runs_take_row(&samples->runs, samples->reading, samples->table, error))
+        return -1;
     samples->name.dimensions.count = 0;
     for (size_t i = 0; i < samples->columns.count; i++) {
         const SampleColumn *column = &samples->columns.items[i];
@@ -208,6 +211,7 @@ int samples_read(Reading *reading, TextTable *table, Error *error)
     SampleTable samples = {.reading = reading, .table = table};
     if (sample_columns_find(&samples.columns, reading, table, error))
         return -1;
+    samples.runs = sample_runs_find(reading, &samples.columns);
     size_t values = sample_columns_count(&samples.columns, COLUMN_VALUE);
     if (values == 0)
         return reading_pass_over(reading,
@@ -231,5 +235,5 @@ int samples_read(Reading *reading, TextTable *table, Error *error)
     if (result == 0 && table->first.offset != first)
         return text_table_error(
             table, error, "another table starts above this line; give each a file of its own");
-    return result;
+    return result < 0 ? -1 : sample_runs_finish(&samples.runs, reading, error);
 }

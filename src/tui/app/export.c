@@ -2,6 +2,7 @@
 
 #include "base/os/file.h"
 #include "report/command.h"
+#include "report/history.h"
 #include "report/report.h"
 #include "report/runs.h"
 
@@ -15,10 +16,11 @@ typedef struct Export {
     Report report;
     Marks marks;
     PaneSource pane;
-    Inventory runs;   /* when its listing has a view, this is written in place of the report */
-    const char *path; /* NULL for the clipboard */
-    const char *text; /* for the clipboard */
-    bool saves_marks; /* which the journal could not */
+    Inventory runs; /* when its listing has a view, this is written in place of the report */
+    const History *history; /* likewise, when set */
+    const char *path;       /* NULL for the clipboard */
+    const char *text;       /* for the clipboard */
+    bool saves_marks;       /* which the journal could not */
 } Export;
 
 /* The page whose content is meant: help and thresholds only cover it. */
@@ -33,6 +35,8 @@ static const Page *content_page(const App *app)
 static bool has_scope(const App *app, Scope scope)
 {
     const Page *page = content_page(app);
+    if (app_history(app))
+        return scope == SCOPE_ALL;
     if (app_is_picking(app))
         return scope == SCOPE_VIEW && page->table.table && page->ops != &recent_page;
     if (!app->session.comparison)
@@ -73,6 +77,9 @@ static Export describe(Arena *arena, const App *app, Scope scope)
                                 .marker = arena_strdup(arena, app->request->report->marker),
                                 .fail_on = arena_strdup(arena, app->request->report->fail_on)}};
     Report *report = &export.report;
+    export.history = app_history(app);
+    if (export.history)
+        report->arrangement = arrangement_copy(arena, &app->runs_tab->table.arrangement);
     if (scope == SCOPE_ALL)
         return export;
     Listing listing;
@@ -106,7 +113,9 @@ static int write_export(Chore *chore)
         return -1;
     Buffer text = {0};
     int status;
-    if (export->runs.listing.view)
+    if (export->history)
+        status = report_history_save(export->path, export->history, report, &chore->error);
+    else if (export->runs.listing.view)
         status = report_runs_save(export->path, &export->runs, report->format, &report->arrangement,
                                   CHARSET_UTF8, &chore->error);
     else if (export->path)
@@ -137,13 +146,13 @@ static void start(App *app, Scope scope, Format format, const char *path)
     export->path = arena_strdup(arena, path);
     report->format = format;
     report->marks = &export->marks;
-    const void *held[] = {report->comparison, report->table, export->runs.listing.owner,
-                          export->pane.owner, export->pane.detail};
+    const void *held[] = {report->comparison, report->table,       export->runs.listing.owner,
+                          export->pane.owner, export->pane.detail, export->history};
     for (size_t i = 0; i < COUNT_OF(held); i++)
         if (held[i])
             shared_hold(chore, held[i]);
     /* A pane, a view or a table of figures leaves some of the marks out. */
-    if (path && scope == SCOPE_ALL && format != FORMAT_CSV) {
+    if (path && !export->history && scope == SCOPE_ALL && format != FORMAT_CSV) {
         export->saves_marks = app->notebook.has_unsaved_marks;
         app->notebook.has_unsaved_marks = false;
     }
@@ -276,7 +285,9 @@ void export_ask(App *app)
     if (!choose_scope(app))
         return;
     const Table *table = content_page(app)->table.table;
-    if (app_is_picking(app))
+    if (app_history(app))
+        ask_for_path(app, "history.html");
+    else if (app_is_picking(app))
         ask_for_path(app, short_printf("%s.csv", table->listing.view->name).text);
     else
         ask_for_path(app, "report.md");

@@ -3,7 +3,7 @@
 #include "tui/app/title.h"
 #include "tui/pages/picking.h"
 #include "tui/pages/recent.h"
-#include "view/banner.h"
+#include "view/history/words.h"
 
 #include "tui/widgets/meter.h"
 #include <string.h>
@@ -28,10 +28,9 @@ static Strings parts_for(const Pen *pen, const Banner *banner)
 }
 
 /* Takes a second line when it needs one and may. Parts that do not fit are on the Notes tab. */
-static void draw_verdict(const App *app, Canvas *canvas, Rect *area)
+static void draw_verdict(Banner banner, Canvas *canvas, Rect *area)
 {
     int lines = area->height >= ROOMY_HEIGHT ? 2 : 1;
-    Banner banner = banner_of(&canvas->arena, session_contrast(&app->session));
     Pen pen = canvas_pen(canvas, rect_inset(rect_take_top(area, 1), 1), 0);
     pen_printf(&pen, banner.meaning | STYLE_BOLD | STYLE_INVERTED, " %s ", banner.label);
     int indent = ++pen.x;
@@ -143,16 +142,30 @@ static void draw_meters(const App *app, Canvas *canvas, Rect *area)
         meter_draw(take_line(canvas, area), &meters.items[i]);
 }
 
+static void draw_history_verdict(const History *history, Canvas *canvas, Rect *area)
+{
+    Banner banner = history_banner(&canvas->arena, history);
+    Strings findings = history_findings(&canvas->arena, history);
+    if (*banner.caveats)
+        LIST_PUSH(&canvas->arena, &banner.parts, banner.caveats);
+    if (findings.count > 0)
+        LIST_PUSH(&canvas->arena, &banner.parts, findings.items[0]);
+    banner.caveats = "";
+    draw_verdict(banner, canvas, area);
+}
+
 Rect header_draw(App *app, Canvas *canvas, Rect *area)
 {
     title_draw(app, take_line(canvas, area));
-    if (app_is_picking(app)) {
+    if (app_history(app)) {
+        draw_history_verdict(app_history(app), canvas, area);
+    } else if (app_is_picking(app)) {
         if (page_with_table(app->front)->ops != &recent_page)
             picking_draw_banner(app, take_line(canvas, area));
         if (!app->front->parent && !app->session.comparison && recent_has_any(app))
             recent_draw_last(app, take_line(canvas, area));
     } else if (app->session.comparison) {
-        draw_verdict(app, canvas, area);
+        draw_verdict(banner_of(&canvas->arena, session_contrast(&app->session)), canvas, area);
         draw_recalled_thresholds(app, canvas, area);
         draw_meters(app, canvas, area);
     }

@@ -3,6 +3,7 @@
 #include "base/os/process.h"
 #include "tui/app/bookmark.h"
 #include "tui/app/export.h"
+#include "tui/pages/history.h"
 #include "tui/pages/runs.h"
 #include "tui/pages/views.h"
 #include "view/views.h"
@@ -61,7 +62,10 @@ static int init_tabs(App *app, Error *error)
         if (!view->folds)
             add_tab(app, &view_page, view->name, view->title, view);
     size_t runs = app->tabs.count;
-    add_tab(app, &runs_page, "runs", "Runs", NULL);
+    if (app->request->history)
+        add_tab(app, &history_page, "runs", "History", NULL);
+    else
+        add_tab(app, &runs_page, "runs", "Runs", NULL);
     add_tab(app, &notes_page, "notes", "Notes", NULL);
     if (arena_check(&app->arena, error))
         return -1;
@@ -93,6 +97,10 @@ int lifecycle_init(App *app, const TuiRequest *request, Error *error)
     connection->reads_stdin = reads_stdin(request);
     feed_open(&app->runs, connection, NULL, request->options->refresh);
     connection_close(connection);
+    /* A history lists no runs, and uses the connection only to compare some. */
+    app->runs.is_asked = !request->history;
+    if (request->history)
+        table_view_arrange(&app->runs_tab->table, &request->report->arrangement);
     if (request->arms.count)
         app_compare(app, &request->arms);
     return 0;
@@ -168,8 +176,9 @@ static void open_first_tab(App *app)
 {
     const TuiRequest *request = app->request;
     Arrangement flags = request->report->arrangement;
-    bool has_flags = !app->has_compared && (request->report->view || flags.filter || flags.sort ||
-                                            flags.grouped || flags.by || flags.columns);
+    bool has_flags = !app->has_compared && !request->history &&
+                     (request->report->view || flags.filter || flags.sort || flags.grouped ||
+                      flags.by || flags.columns);
     app->has_compared = true;
     bookmark_restore(app, !has_flags && app->front == &app->loading);
     const View *view = request->report->view;

@@ -117,6 +117,11 @@ static void draw_arms(const App *app, Pen *pen)
 void title_draw(App *app, Pen pen)
 {
     pen_write(&pen, MEANING_HEADING, "abscope  ");
+    if (app_history(app)) {
+        pen_write(&pen, MEANING_QUIET, "history of ");
+        pen_write_name(&pen, MEANING_PLAIN, app_history(app)->label);
+        return;
+    }
     draw_freshness(app, &pen);
     if (!app_is_picking(app) && app->session.comparison)
         draw_arms(app, &pen);

@@ -47,6 +47,11 @@ bool app_is_picking(const App *app)
     return app_root(app) == app->runs_tab;
 }
 
+const History *app_history(const App *app)
+{
+    return app_is_picking(app) ? app->request->history : NULL;
+}
+
 const Feed *app_feed(const App *app)
 {
     return app_is_picking(app) ? &app->runs : &app->session.feed;
@@ -55,7 +60,7 @@ const Feed *app_feed(const App *app)
 bool app_has_data(const App *app)
 {
     if (app_is_picking(app))
-        return app->runs.data != NULL;
+        return app->runs.data || app->request->history;
     return app->session.comparison != NULL;
 }
 

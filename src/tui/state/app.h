@@ -57,6 +57,8 @@ void app_pop(App *app);
 /* The tab behind the page in front. */
 Page *app_root(const App *app);
 bool app_is_picking(const App *app);
+/* The history, while it stands in front in the picker's place; otherwise NULL. */
+const History *app_history(const App *app);
 /* These three are about the runs while picking, and otherwise about the comparison. */
 const Feed *app_feed(const App *app);
 bool app_has_data(const App *app);

@@ -79,6 +79,27 @@ static void draw_dots(const LinePlot *plot, const Bucket *buckets, const Trace *
     }
 }
 
+static const char *trace_symbol(const Canvas *canvas, const Chart *chart, size_t trace)
+{
+    if (chart->traces.items[trace].is_level)
+        return canvas_symbol(canvas, "─", "=");
+    return point_symbol(canvas, trace);
+}
+
+/* A level runs on through the columns between its points, and lies under the other traces. */
+static void draw_level(const LinePlot *plot, const Bucket *buckets, size_t trace)
+{
+    const Chart *chart = plot->chart;
+    for (int column = 0, previous = -1; column < plot->area.width; column++) {
+        if (buckets[column].count == 0)
+            continue;
+        for (int between = previous; previous >= 0 && between <= column; between++)
+            put(plot, between, buckets[between < column ? previous : column].high,
+                chart->traces.items[trace].meaning, trace_symbol(plot->canvas, chart, trace));
+        previous = column;
+    }
+}
+
 static void draw_traces(const LinePlot *plot)
 {
     const Chart *chart = plot->chart;
@@ -87,12 +108,15 @@ static void draw_traces(const LinePlot *plot)
         const Bucket *buckets = fill_buckets(plot, trace);
         if (!buckets || !LIST_PUSH(&plot->canvas->arena, &all, buckets))
             return;
-        draw_dots(plot, buckets, trace);
+        if (trace->is_level)
+            draw_level(plot, buckets, all.count - 1);
+        else
+            draw_dots(plot, buckets, trace);
     }
     for (size_t i = 0; i < all.count; i++) {
         for (int column = 0; column < plot->area.width; column++) {
             const Bucket *bucket = &all.items[i][column];
-            if (bucket->count > 0)
+            if (bucket->count > 0 && !chart->traces.items[i].is_level)
                 put(plot, column, bucket->sum / bucket->count, chart->traces.items[i].meaning,
                     point_symbol(plot->canvas, i));
         }
@@ -136,7 +160,7 @@ static int draw_legend(const LinePlot *plot, int line)
     Pen pen = canvas_pen(canvas, plot->area, line);
     for (size_t i = 0; i < chart->traces.count; i++)
         draw_legend_entry(&pen, plot->area.x, chart->traces.items[i].meaning,
-                          point_symbol(canvas, i), chart->traces.items[i].label);
+                          trace_symbol(canvas, chart, i), chart->traces.items[i].label);
     if (!isnan(chart->marker))
         draw_legend_entry(&pen, plot->area.x, MEANING_WARNING, canvas_symbol(canvas, "┄", "-"),
                           axis_marker_text(canvas, chart));

@@ -15,6 +15,7 @@ typedef struct Trace {
     Doubles x;       /* only in a line chart */
     Doubles y;       /* at most a few thousand; long series are thinned, keeping their extremes */
     Summary summary; /* of all the values */
+    bool is_level;   /* in a line chart, it is what another trace's points scatter about */
 } Trace;
 
 typedef enum ChartKind {

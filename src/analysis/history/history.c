@@ -1,0 +1,86 @@
+#include "analysis/history/history.h"
+
+#include "base/memory/buffer.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { RUNS_A_SIDE = 3 };
+
+bool history_has_loss(const History *history)
+{
+    LIST_EACH (event, &history->events)
+        if (event->stands)
+            return true;
+    return false;
+}
+
+const char *history_run_name(const History *history, size_t index)
+{
+    return history->runs.items[index].facts.name;
+}
+
+const char *history_series_title(Arena *arena, const HistorySeries *series)
+{
+    if (!*series->scenario)
+        return series->metric;
+    return arena_printf(arena, "%s %s", series->metric, series->scenario);
+}
+
+const char *history_series_name(Arena *arena, const HistorySeries *series)
+{
+    Buffer name = {0};
+    buffer_puts(&name, series->metric);
+    LIST_EACH (dimension, &series->dimensions) {
+        /* A value that is a name can stand alone, but a bare number says nothing. */
+        const char *pair = arena_printf(arena, "%s=%s", dimension->key, dimension->value);
+        if (strstr(series->scenario, pair))
+            buffer_printf(&name, " %s", *dimension->value >= 'A' ? dimension->value : pair);
+    }
+    return buffer_move_to(arena, &name);
+}
+
+/* The first few runs from `first` on that have the series, as trials; NULL if one has no arm. */
+static const char *arm_from(Arena *arena, const History *history, const HistorySeries *series,
+                            size_t first, size_t end)
+{
+    Strings trials = {0};
+    for (size_t i = first; i < end && trials.count < RUNS_A_SIDE; i++) {
+        if (isnan(series->values.items[i]))
+            continue;
+        if (!history->runs.items[i].arm)
+            return NULL;
+        LIST_PUSH(arena, &trials, history->runs.items[i].arm);
+    }
+    return strings_join(arena, &trials, "+");
+}
+
+Strings history_arms_around(Arena *arena, const History *history, const HistoryChange *change)
+{
+    const HistorySeries *series = change->series;
+    size_t index = change->step.index;
+    size_t level_start = change == series->changes.items ? 0 : change[-1].step.index;
+    size_t level_end = series->values.count;
+    if (change != LIST_LAST(&series->changes))
+        level_end = change[1].step.index;
+    size_t first = index;
+    for (size_t found = 0; first > level_start && found < RUNS_A_SIDE;)
+        found += isnan(series->values.items[--first]) ? 0 : 1;
+
+    const char *before = arm_from(arena, history, series, first, index);
+    const char *after = arm_from(arena, history, series, index, level_end);
+    Strings arms = {0};
+    if (before && after) {
+        strings_add(arena, &arms, "before=%s", before);
+        strings_add(arena, &arms, "after=%s", after);
+    }
+    return arms;
+}
+
+const HistoryChange *history_event_lead(const HistoryEvent *event)
+{
+    LIST_EACH (change, &event->changes)
+        if ((*change)->step.index == event->index)
+            return *change;
+    return event->changes.items[0];
+}

@@ -1,0 +1,175 @@
+#include "loader/timeline.h"
+
+#include "analysis/history/arrange.h"
+#include "analysis/history/judge.h"
+#include "base/text/text.h"
+#include "loader/reads.h"
+#include "loader/snapshot/snapshot.h"
+#include "loader/state.h"
+#include "sources/demo/demo.h"
+#include "sources/demo/nights.h"
+#include "sources/files/each_run.h"
+#include "sources/files/mounts.h"
+#include "sources/finelog/finelog.h"
+#include "sources/held.h"
+
+#include <string.h>
+
+enum { MOST_NOTES_ON_FILES = 20 };
+
+static size_t add_run(Intake *intake, Arena *scratch, const RunPart *part, SeriesRun facts)
+{
+    Buffer arm = {0};
+    if (part->holder) {
+        arm_quote(&arm, part->holder);
+        buffer_putc(&arm, '@');
+        arm_quote(&arm, facts.name);
+    } else {
+        arm_quote(&arm, part->path);
+        facts.name = part->name;
+    }
+    return intake_add_run(intake, &facts, buffer_move_to(scratch, &arm));
+}
+
+static int take_part(const RunPart *part, void *payload, Error *error)
+{
+    Intake *intake = payload;
+    History *history = intake->history;
+    const Results *results = part->results;
+    RunList *list = SHARED_NEW(RunList);
+    if (!list)
+        return error_no_memory(error);
+    Arena *scratch = &list->shared.arena, *arena = &history->shared.arena;
+    held_list_runs(list, &results->executions);
+    LIST_EACH (execution, &list->runs)
+        intake_add_execution(intake, execution);
+    history->needs_source |= list->runs.count > 0;
+    if (results->series) {
+        LIST(size_t) numbers = {0};
+        LIST_EACH (run, &results->series->runs)
+            LIST_PUSH(scratch, &numbers, add_run(intake, scratch, part, *run));
+        if (!scratch->failed)
+            intake_add_set(intake, results->series, numbers.items);
+    }
+    LIST_EACH (file, &results->files)
+        LIST_PUSH(arena, &history->inputs, mounts_holder(arena, arena_strdup(arena, *file)));
+    LIST_EACH (note, &results->notes) {
+        if (history->notes.count < MOST_NOTES_ON_FILES)
+            strings_add(arena, &history->notes, "%s", *note);
+        else if (history->notes.count == MOST_NOTES_ON_FILES)
+            strings_add(arena, &history->notes, "further notes on files are left out");
+    }
+    int status = arena_check(scratch, error);
+    shared_release(list);
+    return status;
+}
+
+static int read_files(Intake *intake, const char *path, const SourceOptions *options, Error *error)
+{
+    History *history = intake->history;
+    Arena *arena = &history->shared.arena;
+    history->label = history->argument = arena_strdup(arena, path);
+    if (strcmp(path, ".") == 0)
+        history->label = "the current folder";
+    if (snapshot_is_file(path))
+        return error_set(error, ERROR_USAGE, "%s is a snapshot of one comparison, not a history",
+                         path);
+    RunVisitor visitor = {take_part, intake, arena, &history->notes, 0};
+    int status = files_each_run(&visitor, path, options, error);
+    history->unread = visitor.unread;
+    if (loader_is_stream(path))
+        LIST_EACH (run, &history->runs)
+            run->arm = NULL;
+    return status;
+}
+
+static int read_demo(Intake *intake, Error *error)
+{
+    intake->history->label = DEMO_NIGHTS_LABEL;
+    intake->history->argument = DEMO_SOURCE;
+    intake->history->needs_source = true;
+    Catalog *catalog = SHARED_NEW(Catalog);
+    if (!catalog)
+        return error_no_memory(error);
+    int status = demo_add_nights(catalog, error);
+    LIST_EACH (run, &catalog->runs)
+        if (status == 0)
+            status = take_part(&(RunPart){run->name, run->name, run->results, NULL}, intake, error);
+    shared_release(catalog);
+    return status;
+}
+
+/* The list of runs has each stage's figures, so no more is asked of a server than for that. */
+static int read_server(Intake *intake, const TimelineRequest *request, Error *error)
+{
+    History *history = intake->history;
+    Arena *arena = &history->shared.arena;
+    LoaderOptions options = request->loader;
+    options.sources.count = 1;
+    Loader *loader;
+    const RunList *list = NULL;
+    if (loader_new(&loader, &options, error) < 0)
+        return -1;
+    int status = loader_list_runs(&list, loader, request->pages, error);
+    if (status == 0) {
+        history->label = arena_strdup(arena, loader_label(loader));
+        history->argument = arena_strdup(arena, loader->sources.items[0]->argument);
+        history->needs_source = true;
+        for (size_t i = list->runs.count; i-- > 0;)
+            intake_add_execution(intake, &list->runs.items[i]);
+        strings_add_all(arena, &history->notes, &list->notes);
+        if (list->has_older)
+            strings_add(arena, &history->notes, "the server has older runs; --pages %zu takes more",
+                        request->pages + 1);
+        shared_release(list);
+    }
+    loader_free(loader);
+    return status;
+}
+
+static int check_size(const History *history, Error *error)
+{
+    const char *why = history->unread ? *LIST_LAST(&history->notes) : NULL;
+    if (history->runs.count < 2 && why)
+        return error_set(error, ERROR_INPUT, "%s: too few runs could be read; %s", history->label,
+                         why);
+    if (history->runs.count < 2)
+        return error_set(error, ERROR_USAGE,
+                         "%s holds %s run. A history needs several: a folder with a file or folder "
+                         "for each, or a table with a run, date or commit column",
+                         history->label, history->runs.count ? "one" : "no");
+    return 0;
+}
+
+static int fill(History *history, const TimelineRequest *request, Error *error)
+{
+    const Strings *sources = &request->loader.sources;
+    const char *source = sources->count ? sources->items[0] : ".";
+    if (settings_copy(&history->settings, request->settings, error) < 0)
+        return -1;
+    arena_adopt(&history->shared.arena, &history->settings.arena);
+    history->since = request->since;
+    history->pages = request->pages;
+    Intake intake = {.history = history};
+    int status;
+    if (strcmp(source, DEMO_SOURCE) == 0)
+        status = read_demo(&intake, error);
+    else if (finelog_is_address(source))
+        status = read_server(&intake, request, error);
+    else
+        status = read_files(&intake, source, &request->loader.source, error);
+    status = status || check_size(history, error) || history_arrange(&intake, error);
+    arena_free(&intake.arena);
+    return status ? -1 : history_judge(history, request->loader.source.cancel, error);
+}
+
+int timeline_load(const History **out, const TimelineRequest *request, Error *error)
+{
+    History *history = SHARED_NEW(History);
+    if (!history)
+        return error_no_memory(error);
+    int status = fill(history, request, error);
+    *out = status == 0 ? shared_retain(history) : NULL;
+    shared_release(history);
+    return status;
+}

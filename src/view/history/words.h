@@ -1,0 +1,12 @@
+/* What a history comes to, in words: its verdict, and what says most. */
+#pragma once
+
+#include "analysis/history/history.h"
+#include "view/banner.h"
+
+Banner history_banner(Arena *arena, const History *history);
+/* The few sentences that say most, best first. */
+Strings history_findings(Arena *arena, const History *history);
+/* The command that compares the runs around a change; NULL when they cannot be read again. */
+const char *history_compare_command(Arena *arena, const History *history,
+                                    const HistoryChange *change);

@@ -1,0 +1,200 @@
+"""`abscope history`: its sources, its order of runs, what it finds, and its exit status."""
+
+import csv
+import io
+import json
+import os
+import random
+import shlex
+import shutil
+
+import pytest
+
+from support.histories import data_js, levels, write_nights
+
+
+def history(abscope, *arguments, status=None):
+    result = abscope("history", "--format=json", *arguments)
+    assert result.returncode in (0, 1), result.stderr
+    assert status is None or result.returncode == status
+    return json.loads(result.stdout)
+
+
+def series(document, name):
+    (found,) = [s for s in document["series"] if name in s["dimensions"].values()]
+    return found
+
+
+def steps(row):
+    return [(change["index"], change["verdict"]) for change in row["changes"]]
+
+
+def test_a_folder_gives_the_contract(abscope, tmp_path):
+    values = levels((20, 10), (20, 13))
+    values[7] = None
+    write_nights(tmp_path / "n", {"parse": values, "flat": levels((40, 5))})
+    document = history(abscope, "n", status=1)
+    assert (document["format"], document["version"]) == ("abscope-history", 1)
+    assert [run["name"] for run in document["runs"]] == [f"run{i}.json" for i in range(40)]
+    row = series(document, "parse")
+    assert (row["metric"], row["unit"], row["values"], row["gaps"]) == ("time", "ms", values, 1)
+    (change,) = row["changes"]
+    assert (change["index"], change["run"], change["verdict"]) == (20, "run20.json", "regressed")
+    assert change["change_low"] < change["change"] < change["change_high"]
+    assert change["change"] == pytest.approx(0.3, abs=0.02) and change["p_value"] < 0.01
+    assert series(document, "flat")["changes"] == []
+
+
+@pytest.mark.parametrize(
+    ("shape", "flags", "status", "label"),
+    [
+        ([(20, 10), (20, 13)], [], 1, "REGRESSION"),
+        ([(20, 10), (20, 13)], ["--since=20"], 1, "REGRESSION"),
+        ([(20, 10), (20, 13)], ["--since=19"], 0, "NO NEW LOSS"),
+        ([(20, 10), (20, 13)], ["--noise-threshold=0.4"], 0, "NO CHANGE"),
+        ([(20, 10), (20, 13)], ["--better=time=higher"], 0, "IMPROVED"),
+        ([(20, 10), (20, 13)], ["--ignore=benchmark=a"], 0, "NO CHANGE"),
+        ([(20, 10), (20, 13)], ["--filter=nothing"], 1, "REGRESSION"),
+        ([(20, 10), (20, 13), (20, 10)], [], 0, "IMPROVED"),
+        ([(20, 10), (1, 30), (20, 10)], [], 0, "NO CHANGE"),
+        ([(40, 10), (2, 15)], [], 0, "UNCONFIRMED"),
+        ([(40, 10), (1, 15)], [], 0, "UNCONFIRMED"),
+        ([(1, 10 * 1.003**i) for i in range(100)], [], 0, "CREEPING"),
+    ],
+)
+def test_only_a_loss_that_stands_fails(abscope, tmp_path, shape, flags, status, label):
+    (tmp_path / "data.js").write_text(data_js({"a": levels(*shape)}))
+    assert history(abscope, "data.js", *flags, status=status)["label"] == label
+
+
+def write_benchmark_json(path, date, value, cpu="old"):
+    stats = {"data": [value], "mean": value, "rounds": 1}
+    benchmarks = [{"name": n, "fullname": n, "stats": stats} for n in "abc"]
+    machine = {"cpu": {"brand_raw": cpu}}
+    path.write_text(
+        json.dumps({"machine_info": machine, "benchmarks": benchmarks, "datetime": date})
+    )
+
+
+def test_runs_go_by_the_time_that_they_hold_and_a_new_machine_is_one_event(abscope, tmp_path):
+    (tmp_path / "n").mkdir()
+    names = [f"{number}.json" for number in random.Random(1).sample(range(1000), 30)]
+    for day, (name, value) in enumerate(zip(names, levels((15, 1), (15, 2)), strict=True)):
+        cpu = "old" if day < 15 else "new"
+        write_benchmark_json(tmp_path / "n" / name, f"2026-01-{day + 1:02}T00:00:00", value, cpu)
+        os.utime(tmp_path / "n" / name, (1000 - day, 1000 - day))
+    document = history(abscope, "n", status=1)
+    assert [run["name"] for run in document["runs"]] == names
+    (event,) = document["events"]
+    assert (event["index"], event["regressed"], event["machine"]) == (15, 3, "cpu old → new")
+
+
+def test_an_archive_of_folders(abscope, tmp_path):
+    write_nights(tmp_path / "n", {"a": levels((12, 10), (12, 15))}, "night{}/out.json")
+    shutil.make_archive(tmp_path / "n", "zip", tmp_path / "n")
+    for source in ("n", "n.zip"):
+        document = history(abscope, source, status=1)
+        assert series(document, "a")["changes"][0]["run"] == "night12"
+        assert abscope(*shlex.split(document["events"][0]["command"])[1:]).returncode == 1
+
+
+def test_what_cannot_be_read_is_named(abscope, tmp_path):
+    write_nights(tmp_path / "n", {"a": levels((12, 10))})
+    (tmp_path / "n/run12.json").write_text('[{"name": "a", "unit": "ms", "value": ')
+    (tmp_path / "n/run13.json").write_text("")
+    document = history(abscope, "n")
+    assert document["caveats"] == "1 unreadable"
+    assert all(name in " ".join(document["notes"]) for name in ("run12.json", "run13.json"))
+
+
+def test_failures_renames_and_units_are_accounted_for(abscope, tmp_path):
+    text = data_js(
+        {
+            "parse_json": levels((20, 10)) + [None] * 20,
+            "parse_json_v2": [None] * 20 + levels((20, 14)),
+            "dies": levels((38, 3)) + ["failed"] * 2,
+            "scaled": levels((20, 2000)) + [(value, "s") for value in levels((20, 2))],
+            "turned": levels((20, 70)) + [(value, "ops/s") for value in levels((20, 9))],
+        }
+    )
+    (tmp_path / "data.js").write_text(text)
+    document = history(abscope, "data.js")
+    assert document["label"] == "FAILING"
+    assert document["caveats"] == "1 failing, 1 unconfirmed, 2 renamed"
+    assert document["failures"][0]["runs"] == [38, 39]
+    assert series(document, "dies")["verdict"] == "failed"
+    assert series(document, "parse_json")["continues_as"] == series(document, "parse_json_v2")["id"]
+    assert series(document, "scaled")["values"][-1] == pytest.approx(2000, rel=0.05)
+    assert series(document, "scaled")["changes"] == []
+
+
+def test_the_printed_arms_compare_runs_inside_one_file(abscope, tmp_path):
+    values = levels((20, 10), (20, 13))
+    (tmp_path / "data.js").write_text(data_js({"a": values, "b": ["failed"] + levels((39, 1))}))
+    command = shlex.split(history(abscope, "data.js")["events"][0]["command"])
+    result = abscope(*command[1:], "--format=json")
+    assert result.returncode == 1, result.stderr
+    row = series(json.loads(result.stdout)["comparisons"][0], "a")
+    assert row["mean_baseline"] == pytest.approx(sum(values[17:20]) / 3)
+    assert row["mean_treatment"] == pytest.approx(sum(values[20:23]) / 3)
+    assert "failed" not in abscope(*command[1:]).stdout
+    assert 'has no run "nope"' in abscope("report", "data.js@nope", "data.js@nope2").stderr
+
+
+@pytest.mark.parametrize(
+    ("column", "name"),
+    [
+        ("run", str),
+        ("commit", lambda i: f"{hash((i, 7)) % 16**10:010x}"),
+        ("date", lambda i: f"2026-01-{i + 1:02}"),
+        ("Date", lambda i: f"{i + 1:02}/01/2026"),
+    ],
+)
+def test_a_table_is_parted_into_runs(abscope, tmp_path, column, name):
+    rows = [f"{name(i)},a,{value}" for i, value in enumerate(levels((14, 10), (14, 13)))]
+    if column != "commit":
+        rows.reverse()
+    (tmp_path / "t.csv").write_text("\n".join([f"{column},benchmark,time_ms", *rows, ""]))
+    document = history(abscope, "t.csv", status=1)
+    assert steps(series(document, "a")) == [(14, "regressed")]
+    assert abscope(*shlex.split(document["events"][0]["command"])[1:]).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("time_ms\n1\n2\n", "a run, date or commit column"),
+        ("date,time_ms\n01/02/2026,1\n01/03/2026,2\n", "the day or the month may come first"),
+        ("commit,time_ms\nabc,1\n,2\ndef,3\n", "the row has no run"),
+    ],
+)
+def test_a_table_without_clear_runs_is_refused(abscope, tmp_path, text, cause):
+    (tmp_path / "t.csv").write_text(text)
+    result = abscope("history", "t.csv")
+    assert result.returncode == 2 and cause in result.stderr
+
+
+def test_a_dropped_dimension_joins_series(abscope, tmp_path):
+    values = levels((14, 10), (14, 13))
+    rows = [f"{i},{'old' if i < 14 else 'new'},{value}" for i, value in enumerate(values)]
+    (tmp_path / "t.csv").write_text("\n".join(["run,host,time_ms", *rows, ""]))
+    assert len(history(abscope, "t.csv", status=0)["series"]) == 2
+    assert len(history(abscope, "t.csv", "--drop-dimension=host", status=1)["series"]) == 1
+
+
+def test_the_demo_in_every_format(abscope):
+    reports = {f: abscope("history", "demo", "--format", f) for f in ("txt", "md", "html", "csv")}
+    assert {result.returncode for result in reports.values()} == {1}
+    for name in ("txt", "md", "html"):
+        assert "REGRESSION" in reports[name].stdout and "synthetic" in reports[name].stdout
+    assert reports["html"].stdout.count('<svg class="chart"') == 8
+    rows = list(csv.DictReader(io.StringIO(reports["csv"].stdout)))
+    assert sum(row["verdict"] == "regressed" for row in rows) == 2
+    again = abscope(*shlex.split(reports["txt"].stdout.rsplit("Command: ")[-1])[1:])
+    assert again.stdout == reports["txt"].stdout
+    assert abscope("history", "demo", "--ascii").stdout.isascii()
+
+
+def test_an_input_is_never_overwritten(abscope, tmp_path):
+    write_nights(tmp_path / "n", {"a": levels((3, 10))})
+    assert "never overwritten" in abscope("history", "n", "-o", "n/run1.json").stderr
