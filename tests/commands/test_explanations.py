@@ -125,6 +125,20 @@ def test_several_causes(abscope, tmp_path, causes, expected):
     assert found[:2] == [("latency", causes[index][1]) for index in expected]
 
 
+def test_a_metric_that_moved_for_its_own_cause_joins_no_other(abscope, tmp_path):
+    effects = (
+        planted(1.25, metric="latency", engine="async"),
+        planted(0.8, metric="throughput", engine="async"),
+        planted(3, metric="startup", size=AXES["size"][1:]),
+    )
+    arms = write_pair(tmp_path, *effects, metrics=["latency", "startup", "throughput"], noise=0.02)
+    found = [(each["metrics"], each["where"]) for each in abscope.compare(*arms)["explanations"]]
+    assert found == [
+        (["startup"], {"size": ">=1024"}),
+        (["latency", "throughput"], {"engine": "async"}),
+    ]
+
+
 def test_rows_that_the_scenario_rule_mutes_are_explained(abscope, tmp_path):
     arms = write_pair(tmp_path, planted(1.25, host="m6", size="512"), noise=0.03)
     (only,) = abscope.compare(*arms, "--rule=scenario")["explanations"]

@@ -62,7 +62,7 @@ def command_in(text):
         return json.loads(text)["command"]
     if text.startswith("baseline,"):
         return next(csv.DictReader(text.splitlines(True)))["command"]
-    (command,) = re.findall(r"abscope report --[^<\n]*", text)
+    (command,) = re.findall(r"abscope report --(?:[^<\n]|<=)*", text)
     return html.unescape(command)
 
 
@@ -168,7 +168,7 @@ def test_what_cannot_be_found_is_named(abscope, flags, message):
         ("a same slow", [("T", "regressed"), ("Enter", "next row")]),
         ("a slow", [("x", "improved"), ("f size=2 Enter", "1 of 2")]),
         ("a slow", [("z", "unfold")]),
-        ("a same slow", [("T", "regressed"), ("3", "work-tolerance")]),
+        ("a same slow", [("T", "regressed"), ("4", "work-tolerance")]),
         (f"{A} {B}", [("Enter", "shards"), ("Enter", "each arm's run")]),
         (f"{A} {B}", [("Enter Enter Enter", "attempts and logs"), ("Enter", "Memory")]),
         (f"{A} {C}", [("] Enter", "error lines"), ("Enter", "Memory")]),

@@ -122,6 +122,40 @@ static void accept(Finder *finder, const Region *region, const GridIndexes *poin
     }
 }
 
+static bool moved_outside(const Finder *finder, const Region *region, size_t metric, double bar)
+{
+    const Grid *grid = &finder->grid;
+    size_t outside = 0;
+    size_t moved = 0;
+    LIST_EACH (index, &grid->labels.items[metric].points) {
+        if (isnan(finder->changes[*index]) ||
+            region_holds(region, grid, &grid->points.items[*index]))
+            continue;
+        outside++;
+        moved += finder->changes[*index] > bar;
+    }
+    return 2 * moved > outside;
+}
+
+/* A metric that moved outside the region too has a cause of its own, which a later search finds. */
+static void drop_chance_metrics(Finder *finder, Region *region)
+{
+    Clause *clause = region->clauses;
+    while (clause < region->clauses + region->count && !clause->metrics)
+        clause++;
+    if (clause == region->clauses + region->count)
+        return;
+    Standing standing = standing_of(finder, region, finder->changes);
+    double bar = (standing.level + fmax(0, standing.around)) / 2;
+    bool *kept = ARENA_NEW(&finder->scratch, bool, finder->grid.labels.count);
+    bool keeps_any = false;
+    LIST_EACH (metric, &finder->grid.axes.items[METRIC_AXIS].labels)
+        if (kept && clause->metrics[*metric] && !moved_outside(finder, region, *metric, bar))
+            kept[*metric] = keeps_any = true;
+    if (keeps_any)
+        clause->metrics = kept;
+}
+
 /* Nothing stands out when everything moved. Only verdicts can tell that from a slower machine. */
 static bool accept_whole(Finder *finder, GridIndexes *points)
 {
@@ -147,6 +181,7 @@ static void find_patterns(Finder *finder, double way)
     size_t rejected = 0;
     while (accepted < MOST_PATTERNS && rejected <= MOST_REJECTED) {
         Region region = search_region(&finder->scratch, grid, finder->changes);
+        drop_chance_metrics(finder, &region);
         Standing standing = standing_of(finder, &region, finder->changes);
         bool is_worth_saying = region.count && is_pattern(&region, &standing);
         /* When the rest moved too, the region is only a corner of the whole. */

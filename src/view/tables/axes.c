@@ -64,7 +64,7 @@ Axes axes_of(Arena *arena, const Rows *rows)
         count++;
         LIST_EACH (dimension, row->ops->dimensions(row)) {
             size_t index = map_get(&by_key, dimension->key);
-            if (index == MAP_MISSING) {
+            if (index >= axes.count) {
                 index = axes.count;
                 if (!LIST_PUSH(arena, &axes, (TableAxis){.key = dimension->key}))
                     return axes;

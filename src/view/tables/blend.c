@@ -109,15 +109,13 @@ void cell_blend(Cell *cell, const Blend *blend)
 
 static const char *marks_of(const Blend *blend)
 {
-    const char *marks = "";
+    const char *marks = blend->counts[VERDICT_MUTED] ? "???" : "";
     if (blend->verdict <= VERDICT_CHANGED)
         marks = "!!!";
     else if (blend->verdict <= VERDICT_INCONCLUSIVE)
         marks = "???";
     else if (blend->counts[VERDICT_IMPROVED])
         marks = "***";
-    else if (blend->counts[VERDICT_MUTED])
-        marks = "???";
     if (!*marks)
         return marks;
     double size = fabs(blend->change.change);

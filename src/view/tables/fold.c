@@ -6,10 +6,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-
-#define MOST_SPREAD 64
-#define NO_VALUE "(none)"
 
 typedef struct Folder {
     Table *table;
@@ -21,159 +17,6 @@ typedef struct Folder {
     Map varying; /* the keys of the dimensions that tell rows apart */
     Map by_id;
 } Folder;
-
-static bool is_given(const char *text)
-{
-    return text && *text;
-}
-
-bool fold_is_asked(const Arrangement *arrangement)
-{
-    return is_given(arrangement->by) || is_given(arrangement->columns);
-}
-
-Strings fold_keys(Arena *arena, const Table *table)
-{
-    static const char *const FIELDS[] = {"metric", "pipeline", "stage", "verdict"};
-    Strings keys = {0};
-    if (!blend_takes(table->ops) || table->listing.view->folds)
-        return keys;
-    Axes axes = axes_of(arena, &table->rows);
-    LIST_EACH (axis, &axes)
-        LIST_PUSH(arena, &keys, arena_strdup(arena, axis->key));
-    for (size_t i = 0; i < COUNT_OF(FIELDS); i++)
-        if (table_field(table, FIELDS[i]))
-            strings_add(arena, &keys, "%s", FIELDS[i]);
-    return keys;
-}
-
-/* The key as the rows spell it; NULL unless it names a dimension, or a field that holds a word. */
-static const char *find_key(const FoldInput *input, const char *key, Arena *arena)
-{
-    LIST_EACH (table, &input->tables) {
-        LIST_EACH (row, &(*table)->rows) {
-            if (!row_dimension(row, key))
-                continue;
-            LIST_EACH (dimension, row->ops->dimensions(row))
-                if (strcasecmp(dimension->key, key) == 0)
-                    return dimension->key;
-        }
-    }
-    const Table *table = input->tables.items[0];
-    const Field *field = table_field(table, key);
-    if (!field || !field->get || field->kind == COLUMN_NUMBER)
-        return NULL;
-    LIST_EACH (row, &table->rows)
-        if (ingredient_value((Ingredient){table, row}, field->key, arena).members.count)
-            return NULL;
-    return field->key;
-}
-
-static Strings split_keys(Arena *arena, const char *text)
-{
-    Strings keys = {0};
-    Strings parts = text_split(arena, text ? text : "", ',');
-    LIST_EACH (part, &parts) {
-        const char *key = *part + strspn(*part, " ");
-        size_t length = strlen(key);
-        while (length && key[length - 1] == ' ')
-            length--;
-        if (length)
-            strings_add(arena, &keys, "%.*s", (int)length, key);
-    }
-    return keys;
-}
-
-static const char *value_of(Ingredient ingredient, const char *key, Arena *arena)
-{
-    const char *dimension = row_dimension(ingredient.row, key);
-    if (dimension)
-        return dimension;
-    Value value = ingredient_value(ingredient, key, arena);
-    return value_line(arena, &value);
-}
-
-/* Sums, and the row of a whole suite, would count their rows twice in a mean. */
-static bool is_sum(Ingredient ingredient, Arena *arena)
-{
-    return ingredient.row->tier != TIER_ITEM ||
-           ingredient_value(ingredient, "suite", arena).number == 1;
-}
-
-static const char *column_of(const FoldInput *input, Ingredient ingredient, const char *key,
-                             Arena *arena)
-{
-    if (input->spans_treatments)
-        return listing_contrast(&ingredient.table->listing)->treatment->name;
-    const char *value = value_of(ingredient, key, arena);
-    return *value ? value : NO_VALUE;
-}
-
-static TableAxis survey_spread(const FoldInput *input, const char *key, Arena *arena)
-{
-    TableAxis spread = {.key = key};
-    LIST_EACH (table, &input->tables) {
-        if (input->spans_treatments) {
-            axis_add_value(&spread, arena,
-                           column_of(input, (Ingredient){*table, NULL}, key, arena));
-            map_put(arena, &spread.by_value, *LIST_LAST(&spread.values), spread.values.count - 1);
-            continue;
-        }
-        LIST_EACH (row, &(*table)->rows) {
-            Ingredient ingredient = {*table, row};
-            if (map_get(&input->kept, row->id) != MAP_MISSING && !is_sum(ingredient, arena))
-                axis_add_value(&spread, arena, column_of(input, ingredient, key, arena));
-        }
-        axis_order(&spread, arena);
-    }
-    return spread;
-}
-
-static int refuse_key(const Table *table, const char *flag, const char *key, Arena *arena,
-                      Error *error)
-{
-    Strings keys = fold_keys(arena, table);
-    if (!keys.count)
-        return error_set(error, ERROR_USAGE, "--%s: %s cannot be folded", flag,
-                         table->listing.view->name);
-    if (strcmp(flag, "columns") == 0)
-        strings_add(arena, &keys, KEY_OF_TREATMENTS);
-    return error_set(error, ERROR_USAGE, "--%s: %s have no key '%.100s'; choose from %.600s", flag,
-                     table->listing.view->name, key, strings_join(arena, &keys, ", "));
-}
-
-static int check_keys(const FoldInput *input, const Arrangement *arrangement, Arena *arena,
-                      Error *error)
-{
-    const Table *table = input->tables.items[0];
-    bool can_fold = blend_takes(table->ops) && !table->listing.view->folds;
-    Strings by = split_keys(arena, arrangement->by);
-    if (is_given(arrangement->by) && !by.count)
-        return refuse_key(table, "by", arrangement->by, arena, error);
-    LIST_EACH (key, &by)
-        if (!can_fold || !find_key(input, *key, arena))
-            return refuse_key(table, "by", *key, arena, error);
-    const char *columns = arrangement->columns;
-    if (!is_given(columns) || (can_fold && input->spans_treatments))
-        return 0;
-    if (!can_fold || !find_key(input, columns, arena))
-        return refuse_key(table, "columns", columns, arena, error);
-    size_t count = survey_spread(input, columns, arena).values.count;
-    if (count > MOST_SPREAD)
-        return error_set(error, ERROR_USAGE,
-                         "--columns: '%.100s' has %zu values, and at most %d can be spread; "
-                         "filter the rows, or use --by",
-                         columns, count, MOST_SPREAD);
-    return 0;
-}
-
-int fold_check(const FoldInput *input, const Arrangement *arrangement, Error *error)
-{
-    Arena scratch = {0};
-    int status = check_keys(input, arrangement, &scratch, error);
-    arena_free(&scratch);
-    return status;
-}
 
 static const char *name_key(const Table *table)
 {
@@ -190,7 +33,7 @@ static void place_by_name(RowGroup *group, const Folder *folder, Ingredient ingr
     size_t count = row->tier == TIER_SUM ? 1 : COUNT_OF(keys);
     for (size_t i = 0; i < count && row->tier != TIER_TOTAL; i++) {
         const char *value = ingredient_value(ingredient, keys[i], arena).text;
-        if (is_given(value) && strcmp(keys[i], spread) != 0)
+        if (value && *value && strcmp(keys[i], spread) != 0)
             LIST_PUSH(arena, &group->where, (Dimension){keys[i], value});
     }
     if (!row->ops->dimensions)
@@ -233,7 +76,7 @@ static RowGroup *group_for(Folder *folder, Ingredient ingredient)
     Rows *rows = &folder->table->rows;
     RowGroup found = {0};
     LIST_EACH (key, &folder->by)
-        LIST_PUSH(arena, &found.where, (Dimension){*key, value_of(ingredient, *key, arena)});
+        LIST_PUSH(arena, &found.where, (Dimension){*key, fold_value(ingredient, *key, arena)});
     if (folder->by.count)
         found.varying = found.where;
     else
@@ -262,7 +105,7 @@ static void add_row(Folder *folder, Ingredient ingredient)
     Arena *arena = folder->arena;
     bool keeps_sums = !folder->by.count && folder->input->spans_treatments;
     if (map_get(&folder->input->kept, ingredient.row->id) == MAP_MISSING ||
-        (!keeps_sums && is_sum(ingredient, arena)))
+        (!keeps_sums && fold_is_sum(ingredient, arena)))
         return;
     RowGroup *group = group_for(folder, ingredient);
     if (!group)
@@ -271,7 +114,7 @@ static void add_row(Folder *folder, Ingredient ingredient)
     if (!folder->columns)
         return;
     size_t column = map_get(&folder->spread->by_value,
-                            column_of(folder->input, ingredient, folder->columns, arena));
+                            fold_column(folder->input, ingredient, folder->columns, arena));
     if (arena->failed)
         return;
     if (!group->across[column])
@@ -352,15 +195,16 @@ void table_fold(Table *table, const FoldInput *input)
     Arena *arena = &table->shared.arena;
     const Arrangement *arrangement = table->arrangement;
     Folder folder = {table, arena, input, .spread = ARENA_NEW(arena, TableAxis, 1)};
-    Strings by = split_keys(arena, arrangement->by);
+    Strings by = fold_split_keys(arena, arrangement->by);
     if (arena->failed)
         return;
     LIST_EACH (key, &by)
-        strings_add(arena, &folder.by, "%s", find_key(input, *key, arena));
-    if (is_given(arrangement->columns)) {
-        folder.columns = input->spans_treatments ? KEY_OF_TREATMENTS
-                                                 : find_key(input, arrangement->columns, arena);
-        *folder.spread = survey_spread(input, folder.columns, arena);
+        strings_add(arena, &folder.by, "%s", fold_find_key(input, *key, arena));
+    if (arrangement->columns && *arrangement->columns) {
+        folder.columns = input->spans_treatments
+                             ? KEY_OF_TREATMENTS
+                             : fold_find_key(input, arrangement->columns, arena);
+        *folder.spread = fold_survey(input, folder.columns, arena);
     }
     LIST_EACH (source, &input->tables) {
         Axes axes = axes_of(arena, &(*source)->rows);

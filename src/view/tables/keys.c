@@ -3,7 +3,7 @@
 #include "view/tables/axes.h"
 #include "view/tables/build.h"
 #include "view/tables/filter.h"
-#include "view/tables/fold.h"
+#include "view/tables/fold_input.h"
 #include "view/tables/query.h"
 
 #include <string.h>
