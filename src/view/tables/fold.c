@@ -28,7 +28,7 @@ static void place_by_name(RowGroup *group, const Folder *folder, Ingredient ingr
 {
     Arena *arena = folder->arena;
     const Row *row = ingredient.row;
-    const char *spread = folder->input->spans_treatments ? "" : folder->columns;
+    const char *spread = folder->columns && !folder->input->spans_treatments ? folder->columns : "";
     const char *keys[] = {"pipeline", name_key(ingredient.table)};
     size_t count = row->tier == TIER_SUM ? 1 : COUNT_OF(keys);
     for (size_t i = 0; i < count && row->tier != TIER_TOTAL; i++) {
