@@ -49,7 +49,7 @@ static int take_part(const RunPart *part, void *payload, Error *error)
         LIST_EACH (run, &results->series->runs)
             LIST_PUSH(scratch, &numbers, add_run(intake, scratch, part, *run));
         if (!scratch->failed)
-            intake_add_set(intake, results->series, numbers.items);
+            intake_add_set(intake, results->series, numbers.items, part->side);
     }
     LIST_EACH (file, &results->files)
         LIST_PUSH(arena, &history->inputs, mounts_holder(arena, arena_strdup(arena, *file)));
@@ -94,7 +94,8 @@ static int read_demo(Intake *intake, Error *error)
     int status = demo_add_nights(catalog, error);
     LIST_EACH (run, &catalog->runs)
         if (status == 0)
-            status = take_part(&(RunPart){run->name, run->name, run->results, NULL}, intake, error);
+            status = take_part(&(RunPart){run->name, run->name, run->results, NULL, NULL}, intake,
+                               error);
     shared_release(catalog);
     return status;
 }

@@ -265,7 +265,12 @@ static void add_trend(Course *course, Arena *arena, const Search *search, size_t
     FittedLine line = fit_line(search, first, end);
     double change = change_of(search, line.before, line.after);
     double error = search->noise * search->wander * sqrt(12 / (double)(end - first));
-    if (matters(search, change) && fabs(line.after - line.before) > TREND_SCORE * error)
+    /* A line through a small step overshoots it, so the values at the ends must differ too. */
+    size_t edge = (size_t)fmin(WINDOW, fmax(SHORTEST_LEVEL, (double)(end - first) / 10));
+    double between_ends = change_of(search, median_of(search->values + first, edge),
+                                    median_of(search->values + end - edge, edge));
+    if (matters(search, change) && matters(search, between_ends) &&
+        fabs(line.after - line.before) > TREND_SCORE * error)
         LIST_PUSH(arena, &course->trends,
                   (CourseTrend){first, end, figure_of(search, line.before),
                                 figure_of(search, line.after), change});

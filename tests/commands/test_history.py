@@ -98,6 +98,15 @@ def test_an_archive_of_folders(abscope, tmp_path):
         assert abscope(*shlex.split(document["events"][0]["command"])[1:]).returncode == 1
 
 
+def test_the_arms_that_abscope_run_kept_stay_apart(abscope):
+    for _ in range(3):
+        abscope("run", "true", "sleep 0.1", "--runs=2", "--warmup=0", "--format=txt")
+    document = history(abscope, "test_results")
+    assert [run["name"] for run in document["runs"]] == ["earlier-1", "earlier-2", "latest"]
+    times = {s["dimensions"]["arm"]: s for s in document["series"] if s["metric"] == "wall_time"}
+    assert set(times) == {"A", "B"} and min(times["B"]["values"]) >= 0.1
+
+
 def test_what_cannot_be_read_is_named(abscope, tmp_path):
     write_nights(tmp_path / "n", {"a": levels((12, 10))})
     (tmp_path / "n/run12.json").write_text('[{"name": "a", "unit": "ms", "value": ')

@@ -30,13 +30,21 @@ const char *history_series_title(Arena *arena, const HistorySeries *series)
 const char *history_series_name(Arena *arena, const HistorySeries *series)
 {
     Buffer name = {0};
+    const char *benchmark = NULL;
     buffer_puts(&name, series->metric);
     LIST_EACH (dimension, &series->dimensions) {
-        /* A value that is a name can stand alone, but a bare number says nothing. */
         const char *pair = arena_printf(arena, "%s=%s", dimension->key, dimension->value);
-        if (strstr(series->scenario, pair))
+        if (!strstr(series->scenario, pair))
+            continue;
+        /* A value that is a name can stand alone, but a bare number says nothing. */
+        if (strcmp(dimension->key, "benchmark") == 0)
+            benchmark = dimension->value;
+        else
             buffer_printf(&name, " %s", *dimension->value >= 'A' ? dimension->value : pair);
     }
+    /* A long name is shortened in its middle, so what says most goes last. */
+    if (benchmark)
+        buffer_printf(&name, " %s", benchmark);
     return buffer_move_to(arena, &name);
 }
 
@@ -48,9 +56,12 @@ static const char *arm_from(Arena *arena, const History *history, const HistoryS
     for (size_t i = first; i < end && trials.count < RUNS_A_SIDE; i++) {
         if (isnan(series->values.items[i]))
             continue;
-        if (!history->runs.items[i].arm)
+        const char *arm = history->runs.items[i].arm;
+        if (!arm)
             return NULL;
-        LIST_PUSH(arena, &trials, history->runs.items[i].arm);
+        if (series->side)
+            arm = arena_printf(arena, "%s/%s", arm, series->side);
+        LIST_PUSH(arena, &trials, arm);
     }
     return strings_join(arena, &trials, "+");
 }

@@ -33,6 +33,7 @@ struct HistorySeries {
     const char *metric;
     Dimensions dimensions;
     const char *scenario; /* the dimensions that tell it from the others */
+    const char *side;     /* its folder in each run of `abscope run`, which is its `arm`; or NULL */
     const char *unit;
     Direction better;
     size_t track;

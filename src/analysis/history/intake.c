@@ -167,13 +167,22 @@ static void add_levels(Intake *intake, Arena *scratch, IntakeLine *line, const S
     }
 }
 
-void intake_add_set(Intake *intake, const SeriesSet *set, const size_t *runs)
+void intake_add_set(Intake *intake, const SeriesSet *set, const size_t *runs, const char *side)
 {
     LIST_EACH (series, &set->series) {
         if (series->ending == ENDING_STEADY)
             continue;
         Arena scratch = {0};
-        IntakeLine *line = line_of(intake, &scratch, series);
+        Series name = *series;
+        if (side) {
+            name.dimensions = (Dimensions){0};
+            LIST_PUSH(&scratch, &name.dimensions, (Dimension){"arm", side});
+            LIST_EACH (each, &series->dimensions)
+                LIST_PUSH(&scratch, &name.dimensions, *each);
+        }
+        IntakeLine *line = line_of(intake, &scratch, &name);
+        if (line && !line->series.side)
+            line->series.side = arena_strdup(&intake->history->shared.arena, side);
         if (line && !series->failure)
             add_levels(intake, &scratch, line, series, runs);
         else if (line)

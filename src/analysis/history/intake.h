@@ -35,7 +35,7 @@ typedef struct Intake {
 
 /* Returns the run's number. What is said of one arm twice goes to one run. */
 size_t intake_add_run(Intake *intake, const SeriesRun *facts, const char *arm);
-/* `runs` has the number of each of the set's runs. */
-void intake_add_set(Intake *intake, const SeriesSet *set, const size_t *runs);
+/* `runs` has the number of each of the set's runs. `side` may be NULL; see HistorySeries. */
+void intake_add_set(Intake *intake, const SeriesSet *set, const size_t *runs, const char *side);
 /* Adds the CPU and the peak of each stage. An execution that did not finish is a gap. */
 void intake_add_execution(Intake *intake, const Run *execution);

@@ -49,12 +49,11 @@ static int read_whole(RunReader *reader, const char *path, Error *error)
     return read_path(&part.results, reader, path, error) ? -1 : visit(reader, part, error);
 }
 
-static int read_candidate(RunReader *reader, const char *folder, const RunCandidate *candidate,
-                          Error *error)
+/* One part that cannot be read does not spoil the rest. */
+static int read_part(RunReader *reader, RunPart part, const char *path, Error *error)
 {
     RunVisitor *visitor = reader->visitor;
-    RunPart part = {.name = candidate->name, .path = candidate->path, .holder = folder};
-    if (read_path(&part.results, reader, part.path, error) == 0)
+    if (read_path(&part.results, reader, path, error) == 0)
         return visit(reader, part, error);
     if (error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY)
         return -1;
@@ -62,6 +61,43 @@ static int read_candidate(RunReader *reader, const char *folder, const RunCandid
     LIST_PUSH(visitor->arena, visitor->notes,
               arena_printf(visitor->arena, "passed over %s", error->message));
     return 0;
+}
+
+static bool has_sides(const RunReader *reader, Arena *arena, const char *folder)
+{
+    return is_folder(reader, walk_join(arena, folder, "A")) &&
+           is_folder(reader, walk_join(arena, folder, "B"));
+}
+
+/* The arms of one `abscope run` are different commands, so they must not be pooled. */
+static int read_run(RunReader *reader, Arena *arena, RunPart part, Error *error)
+{
+    if (!has_sides(reader, arena, part.path))
+        return read_part(reader, part, part.path, error);
+    for (char side[] = "A"; is_folder(reader, walk_join(arena, part.path, side)); side[0]++) {
+        part.side = side;
+        if (read_part(reader, part, walk_join(arena, part.path, side), error))
+            return -1;
+    }
+    return 0;
+}
+
+/* `abscope run` moves what it finds in its folder to earlier-1, earlier-2 and so on. */
+static int read_kept_runs(RunReader *reader, const char *folder, Error *error)
+{
+    Arena arena = {0};
+    int status = 0;
+    for (size_t number = 1; status == 0; number++) {
+        RunPart part = {.name = arena_printf(&arena, "earlier-%zu", number)};
+        part.path = walk_join(&arena, folder, part.name);
+        if (!is_folder(reader, part.path))
+            break;
+        status = read_run(reader, &arena, part, error);
+    }
+    if (status == 0)
+        status = read_run(reader, &arena, (RunPart){.name = "latest", .path = folder}, error);
+    arena_free(&arena);
+    return status;
 }
 
 /* Zephyr's rows are read together, since one execution may lie in several files. */
@@ -103,6 +139,11 @@ static int read_folder(RunReader *reader, const char *folder, int depth, Error *
         return read_whole(reader, folder, error);
     Survey survey = {.access = &reader->access};
     InputFiles rows = {.access = &reader->access};
+    if (has_sides(reader, &survey.arena, folder) &&
+        is_folder(reader, walk_join(&survey.arena, folder, "earlier-1"))) {
+        arena_free(&survey.arena);
+        return read_kept_runs(reader, folder, error);
+    }
     int status = survey_runs(&survey, folder, error) || survey_rows(&rows, folder, error);
     size_t count = survey.candidates.count;
     strings_add_all(reader->visitor->arena, reader->visitor->notes, &survey.notes);
@@ -113,7 +154,11 @@ static int read_folder(RunReader *reader, const char *folder, int depth, Error *
     } else if (status == 0) {
         status = read_rows(reader, &rows, folder, error);
         LIST_EACH (candidate, &survey.candidates)
-            status = status || read_candidate(reader, folder, candidate, error);
+            status = status || read_run(reader, &survey.arena,
+                                        (RunPart){.name = candidate->name,
+                                                  .path = candidate->path,
+                                                  .holder = folder},
+                                        error);
         if (status == 0 && rows.all.count == 0)
             status = note_the_rest(reader, folder, &survey, error);
     }

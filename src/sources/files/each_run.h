@@ -10,6 +10,8 @@ typedef struct RunPart {
     const Results *results;
     /* With an @ and a name, it selects any of the results' runs. NULL when the part is one run. */
     const char *holder;
+    /* "A" or "B", when the results are of that folder in `path`, as `abscope run` leaves them. */
+    const char *side;
 } RunPart;
 
 /* Set the first four members, and leave the rest zeroed. */

@@ -226,7 +226,7 @@ static void describe_event(Pane *pane, const Listing *listing, const Row *row)
                   ((const HistoryEvent *)row->item)->summary);
     if (((const HistoryEvent *)row->item)->changes.count > 1)
         pane_add_text(pane, NULL, MEANING_QUIET,
-                      "For example, %s:", history_series_title(arena, lead->series));
+                      "For example, %s:", history_series_name(arena, lead->series));
     history_describe_change(pane, listing->owner, lead);
 }
 

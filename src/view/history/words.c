@@ -22,7 +22,8 @@ static SeriesCounts tally_of(const History *history)
 {
     SeriesCounts tally = {0};
     LIST_EACH (series, &history->series) {
-        bool creeps = series->trends.count && !series->ignored_because;
+        bool creeps = series->trends.count && !series->ignored_because &&
+                      LIST_LAST(&series->trends)->verdict != VERDICT_IMPROVED;
         bool only_creeps = creeps && series->verdict == VERDICT_INCONCLUSIVE &&
                            isnan(series->last_jump) &&
                            LIST_LAST(&series->trends)->line.end > series->last;
