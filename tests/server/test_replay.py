@@ -46,9 +46,10 @@ def test_replays_every_row_at_the_pace_asked_for():
         workers = client.query('SELECT * FROM "zephyr.worker"').to_pylist()
         (newest,) = client.query("SELECT max(epoch_ms) FROM log").column(0).to_pylist()
         assert len(client.query("SELECT key FROM log")) == len(rows.log)
+        assert len(client.query('SELECT ts FROM "zephyr.shuffle"')) == len(rows.shuffle) > 0
     assert started < newest / 1000 <= time.time()
     assert len(workers) == len(rows.worker)
-    for run in itertools.chain(*recorded_trials().values()):
+    for run in ",".join(itertools.chain(*recorded_trials().values())).split(","):
         replayed, recorded = (
             [row["ts"].timestamp() for row in table if row["execution_id"] == run]
             for table in (workers, rows.worker)

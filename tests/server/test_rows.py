@@ -90,7 +90,11 @@ def test_recorded_runs_compare_as_their_export_does(finelog, abscope, tmp_path, 
     )
     assert served == exported
     causes = {c["treatment"]["name"]: f["cause"] for c in served for f in c["failures"]}
-    assert causes == {"out-of-memory": "memory", "shard-error": "shard-error"}
+    assert causes == {
+        "out-of-memory": "memory",
+        "shard-error": "shard-error",
+        "nightly-broken": "shard-error",
+    }
 
 
 def test_group_by_name_equals_the_servers_own_join(finelog, abscope):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from support.synthetic import MAP, REDUCE, Rows
+from support.synthetic import MAP, REDUCE, Rows, write_csv
 
 
 def utc_now() -> datetime:
@@ -17,6 +18,11 @@ class Cluster(Rows):
     shuffle: list[dict] = field(default_factory=list)
     task_event: list[dict] = field(default_factory=list)
     task_state: list[dict] = field(default_factory=list)
+
+    def export(self, folder: Path) -> Path:
+        if self.shuffle:
+            write_csv(folder / "shuffle.csv", self.shuffle)
+        return super().export(folder)
 
     def announce(self, job: str, name: str = "step") -> str:
         self.now += timedelta(seconds=1)

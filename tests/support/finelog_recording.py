@@ -6,22 +6,25 @@ from datetime import datetime
 
 import pyarrow as pa
 
+from support.finelog_jobs import Cluster
 from support.finelog_rpc import column_type
 from support.program import ROOT
-from support.synthetic import Rows
 
 RECORDED = ROOT / "src" / "sources" / "demo" / "recorded"
-TABLES = ("execution", "worker", "log", "stage")
+TABLES = ("execution", "shuffle", "worker", "log", "stage")
 LOG_TEXT_COLUMNS = ("key", "source", "data")
 PARSERS = {pa.int64(): int, pa.float64(): float, pa.timestamp("ms"): datetime.fromisoformat}
 
 
 def parse_cell(column: str, text: str) -> object:
-    return text if column in LOG_TEXT_COLUMNS else PARSERS.get(column_type(column), str)(text)
+    parse = None if column in LOG_TEXT_COLUMNS else PARSERS.get(column_type(column))
+    if parse is None:
+        return text
+    return parse(text) if text else None
 
 
-def recorded_rows() -> Rows:
-    rows = Rows()
+def recorded_rows() -> Cluster:
+    rows = Cluster()
     for table in TABLES:
         with (RECORDED / f"{table}.csv").open(newline="", encoding="utf-8") as file:
             getattr(rows, table).extend(
@@ -36,5 +39,5 @@ def recorded_rows() -> Rows:
 
 
 def recorded_trials() -> dict[str, list[str]]:
-    """The execution ids of each run, in the order of the demo's picker."""
+    """Each run's trials, as ids joined by commas, in the order of the demo's picker."""
     return {run["name"]: run["trials"] for run in json.loads((RECORDED / "runs.json").read_text())}
