@@ -5,9 +5,9 @@
 #include "analysis/triage/logs.h"
 
 #include "analysis/triage/messages.h"
+#include "analysis/triage/owners.h"
 #include "base/text/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* Logs and rows come from different clocks, and a failure is logged after its row. */
@@ -21,6 +21,7 @@
 /* How well a line names the error. The last of the best is chosen. */
 typedef enum Rank {
     RANK_UNSEEN,
+    RANK_FOREIGN,
     RANK_SKIPPED,
     RANK_CONTEXT,
     RANK_TROUBLE,
@@ -38,7 +39,7 @@ typedef struct LogRecord {
 typedef struct LogReader {
     Arena scratch;
     const LogLines *log;
-    const char *execution;
+    LogOwners owners;
     double from;
     double until;
     size_t next;
@@ -61,33 +62,13 @@ static bool continues_record(const char *text, bool follows_frame)
     return !text[0] || is_indented(text) || is_exception(text, follows_frame);
 }
 
-static bool is_trouble(const LogLine *line)
-{
-    /* The coordinator repeats this warning every few seconds. */
-    if (strstr(line->text, "Shards retried"))
-        return false;
-    return line->level >= LOG_WARNING || text_starts_with(line->text, "Traceback (") ||
-           is_exception(line->text, false) || names_memory(line->text) ||
-           names_giving_up(line->text) || names_lost_workers(line->text);
-}
-
-static bool is_of_other_execution(LogReader *reader, const char *text)
-{
-    if (strstr(text, reader->execution))
-        return false;
-    for (const char *at = text; *at; at++)
-        if (isdigit((unsigned char)*at) && execution_stamp_length(at) > 0)
-            return true;
-    return false;
-}
-
 static void take_line(LogReader *reader, size_t index)
 {
     const LogLine *line = &reader->log->items[index];
     LogRecord *record = &reader->record;
     reader->ranks[index] = RANK_SKIPPED;
     LIST_PUSH(&reader->scratch, &record->lines, index);
-    record->is_trouble |= is_trouble(line);
+    record->is_trouble |= line_is_trouble(line);
     if (record->shard == NO_SHARD && !is_indented(line->text))
         record->shard = shard_named_in(line->text);
 }
@@ -128,21 +109,32 @@ static bool next_record(LogReader *reader)
         if (reader->ranks[reader->next] != RANK_UNSEEN || !is_in_window(reader, line))
             continue;
         read_record(reader, reader->next);
-        if (!is_of_other_execution(reader, line->text))
+        const LogRecord *record = &reader->record;
+        if (!log_record_is_of_other(&reader->owners, reader->next, record->shard,
+                                    record->is_trouble))
             return true;
+        LIST_EACH (index, &record->lines)
+            reader->ranks[*index] = RANK_FOREIGN;
     }
     return false;
 }
 
+/* `row` is the stage's, or NULL. */
 static LogReader reader_open(const LogLines *log, const Execution *execution,
-                             const Attempt *attempts, size_t count)
+                             const Attempt *attempts, size_t count, const StageRow *row)
 {
-    LogReader reader = {.log = log, .execution = execution->id, .from = NAN, .until = NAN};
+    LogReader reader = {.log = log, .from = NAN, .until = NAN};
     for (size_t i = 0; i < count; i++) {
         reader.from = fmin(reader.from, attempts[i].started);
         reader.until = fmax(reader.until, attempts[i].updated);
     }
-    reader.ranks = ARENA_NEW(&reader.scratch, Rank, log->count + 1);
+    if (row) {
+        reader.from = fmin(reader.from, row->time - row->elapsed);
+        reader.until = fmax(reader.until, row->time);
+    }
+    reader.owners = log_owners_read(&reader.scratch, log, execution->id, reader.from, reader.until);
+    if (reader.owners.mentions)
+        reader.ranks = ARENA_NEW(&reader.scratch, Rank, log->count + 1);
     return reader;
 }
 
@@ -152,7 +144,7 @@ static void keep_record(LogReader *reader, bool is_own)
     LIST_EACH (index, &reader->record.lines) {
         const LogLine *line = &reader->log->items[*index];
         Rank rank = RANK_CONTEXT;
-        if (is_trouble(line) && !is_indented(line->text) && line->text[0])
+        if (line_is_trouble(line) && !is_indented(line->text) && line->text[0])
             rank = RANK_TROUBLE;
         /* Zephyr's own exception only wraps the shard's. */
         if (is_exception(line->text, follows_frame))
@@ -185,7 +177,8 @@ static size_t reader_close(LogLines *out, Arena *arena, LogReader *reader)
 size_t triage_shard_logs(LogLines *out, Arena *arena, const LogLines *logs, const Shard *shard)
 {
     *out = (LogLines){0};
-    LogReader reader = reader_open(logs, shard->execution, shard->attempts, shard->attempt_count);
+    LogReader reader =
+        reader_open(logs, shard->execution, shard->attempts, shard->attempt_count, NULL);
     if (shard->state == SHARD_DONE)
         reader.until -= SECONDS_AFTER - SECONDS_BEFORE;
     while (next_record(&reader))
@@ -250,8 +243,7 @@ static void keep_last_lines(LogReader *reader)
     for (size_t i = reader->log->count; reader->ranks && i-- > 0;) {
         if (kept >= LAST_LINES && !is_inside_traceback(reader->log, i + 1))
             break;
-        if (reader->ranks[i] == RANK_UNSEEN ||
-            is_of_other_execution(reader, reader->log->items[i].text))
+        if (reader->ranks[i] < RANK_SKIPPED || log_line_names_other(&reader->owners, i))
             continue;
         if (reader->ranks[i] < RANK_CONTEXT)
             reader->ranks[i] = kept == 0 ? RANK_TROUBLE : RANK_CONTEXT;
@@ -281,21 +273,20 @@ static size_t trim(Failure *failure)
 static const char *find_waiting(LogReader *reader)
 {
     const char *found = NULL;
-    LIST_EACH (line, reader->log)
+    for (size_t i = 0; reader->ranks && i < reader->log->count; i++) {
+        const LogLine *line = &reader->log->items[i];
         if (line->time > reader->until && names_waiting(line->text) &&
-            !is_of_other_execution(reader, line->text))
+            !log_line_names_other(&reader->owners, i))
             found = line->text;
+    }
     return found;
 }
 
 LogClues triage_read_log(Failure *failure, Arena *arena, const Stage *stage)
 {
-    LogReader reader = reader_open(&failure->execution->logs, failure->execution,
-                                   stage->attempts.items, stage->attempts.count);
-    if (stage->has_row) {
-        reader.from = fmin(reader.from, stage->row.time - stage->row.elapsed);
-        reader.until = fmax(reader.until, stage->row.time);
-    }
+    LogReader reader =
+        reader_open(&failure->execution->logs, failure->execution, stage->attempts.items,
+                    stage->attempts.count, stage->has_row ? &stage->row : NULL);
     int culprit = failure_culprit(failure) ? failure_culprit(failure)->index : NO_SHARD;
     LogClues clues = {.waiting = find_waiting(&reader)};
     Rank exception_rank = RANK_UNSEEN;

@@ -106,3 +106,13 @@ const char *exception_pattern(Arena *arena, const char *text)
     }
     return buffer_move_to(arena, &pattern);
 }
+
+bool line_is_trouble(const LogLine *line)
+{
+    /* The coordinator repeats this warning every few seconds. */
+    if (strstr(line->text, "Shards retried"))
+        return false;
+    return line->level >= LOG_WARNING || text_starts_with(line->text, "Traceback (") ||
+           is_exception(line->text, false) || names_memory(line->text) ||
+           names_giving_up(line->text) || names_lost_workers(line->text);
+}

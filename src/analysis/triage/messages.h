@@ -1,7 +1,7 @@
 /* What one line from Zephyr, Iris or Python says. Their capitals vary, so few count. */
 #pragma once
 
-#include "base/memory/arena.h"
+#include "model/execution.h"
 
 #define NO_SHARD (-1)
 
@@ -17,3 +17,5 @@ int shard_named_in(const char *text);
 bool names_waiting(const char *text);
 /* An exception with a blank for each number, id and path in its message. */
 const char *exception_pattern(Arena *arena, const char *text);
+/* Whether it is a warning, an error or a part of one, and not routine. */
+bool line_is_trouble(const LogLine *line);

@@ -97,8 +97,8 @@ static const char *lines_sql(Server *server, const Question *question, const cha
     return arena_printf(
         &server->scratch,
         "SELECT request, epoch_ms, level, key, data, seq FROM (SELECT *, row_number() OVER "
-        "(PARTITION BY request, routine ORDER BY epoch_ms DESC, seq DESC) AS place "
-        "FROM (VALUES %s) AS sought(request, name, job, first, last) "
+        "(PARTITION BY request, routine ORDER BY abs(epoch_ms - focus), seq DESC) AS place "
+        "FROM (VALUES %s) AS sought(request, name, job, first, last, focus) "
         "JOIN (SELECT epoch_ms, level, key, data, seq, level IN (%d, %d) AS routine FROM log "
         "WHERE %s) AS lines ON split_part(key, '/', %zu) = name AND starts_with(key, job) "
         "AND epoch_ms >= first AND epoch_ms <= last) "
@@ -147,6 +147,15 @@ static const char *bound_of(Arena *arena, const LogSearch *search)
     return arena_printf(arena, "%s AND %s", sql_any(arena, &roots), between(arena, from, until));
 }
 
+/* The lines nearest to this time are taken. After a failure, the log may be the next execution's.
+ */
+static double focus_of(const LogRequest *request)
+{
+    if (execution_state(request->execution) != RUN_FAILED)
+        return request->until;
+    return fmin(request->execution->updated, request->until);
+}
+
 void logs_ask_lines(QueryBatch *batch, LogSearch *search)
 {
     Arena *arena = &batch->server->scratch;
@@ -167,10 +176,11 @@ void logs_ask_lines(QueryBatch *batch, LogSearch *search)
             if (arena->failed)
                 return;
             LIST_PUSH(arena, &windows,
-                      arena_printf(arena, "(%zu, %s, %s, %.0f, %.0f)", i,
+                      arena_printf(arena, "(%zu, %s, %s, %.0f, %.0f, %.0f)", i,
                                    sql_text(arena, names.items[search->depth - 1]),
                                    sql_text(arena, arena_printf(arena, "%s/", *job)),
-                                   floor(request->from * 1000), ceil(request->until * 1000)));
+                                   floor(request->from * 1000), ceil(request->until * 1000),
+                                   ceil(focus_of(request) * 1000)));
         }
     }
     batch_add(batch,

@@ -8,8 +8,7 @@ typedef struct NumberedLine {
     double seq;
 } NumberedLine;
 
-/* Asks for the last warnings, errors and tracebacks of a time, and the last lines of other kinds.
- */
+/* Asks for the warnings, errors and tracebacks around an end, and fewer lines of other kinds. */
 typedef struct LogRequest {
     const Execution *execution;
     double from;
