@@ -3,6 +3,7 @@
 #include "base/memory/map.h"
 #include "base/text/text.h"
 #include "model/arm_syntax.h"
+#include "model/submission.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,40 +11,6 @@
 
 #define TIME_FORMAT "%Y%m%d-%H%M%S"
 enum { TIME_LENGTH = 15 };
-
-/* A job's pipelines follow one another well within this many seconds. */
-#define LONG_PAUSE 3600.0
-
-static bool repeats(const Run *run, const Run *earlier)
-{
-    if (strcmp(run->pipeline, earlier->pipeline) != 0 ||
-        fabs(run->input_shards - earlier->input_shards) > 0)
-        return false;
-    for (size_t i = 0; !*run->pipeline && i < run->stages.count && i < earlier->stages.count; i++)
-        if (strcmp(run->stages.items[i].name, earlier->stages.items[i].name) != 0)
-            return false;
-    return true;
-}
-
-/*
- * Iris's record of the driver's end tells for certain. Without it, a new submission follows a long
- * pause, and begins at the start or, with the steps before it cached, where the last one failed.
- */
-static bool is_new_submission(const Run *run, const Job *job)
-{
-    if (job->ended < run->time)
-        return true;
-    if (!(run->time - job->updated > LONG_PAUSE))
-        return false;
-    const Run *failed = NULL;
-    LIST_EACH (earlier, &job->runs) {
-        if (earlier->stages.count == 0 && run->time - earlier->time < FIRST_WORKER_SECONDS)
-            return false;
-        if (earlier->state == RUN_FAILED)
-            failed = earlier;
-    }
-    return repeats(run, &job->runs.items[0]) || (failed && repeats(run, failed));
-}
 
 static const char *arm_of(Arena *arena, const Run *first)
 {
@@ -115,6 +82,7 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
 {
     Arena *arena = &list->shared.arena;
     Map latest = {0};
+    LIST(Submission) submissions = {0}; /* one a job */
     if (!shared_hold(list, executions))
         return;
     for (size_t i = executions->runs.count; i-- > 0;) {
@@ -123,12 +91,15 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
         if (run->series > 0)
             continue;
         size_t index = *run->job ? map_get(&latest, run->job) : MAP_MISSING;
-        if (index >= list->jobs.count || is_new_submission(run, &list->jobs.items[index])) {
+        if (index >= submissions.count ||
+            sequel_is_new(submission_sequel(&submissions.items[index], run))) {
             index = list->jobs.count;
-            if (!LIST_PUSH(arena, &list->jobs, begin_job(arena, run)))
+            if (!LIST_PUSH(arena, &list->jobs, begin_job(arena, run)) ||
+                !LIST_PUSH(arena, &submissions, submission_begin(run)))
                 return;
             map_put(arena, &latest, run->job, index);
         }
+        submission_add(&submissions.items[index], run);
         add_run(&list->jobs.items[index], arena, run);
         if (arena->failed)
             return;

@@ -80,6 +80,8 @@ def test_each_submission_is_an_entry_whose_arm_selects_it(finelog, open_source, 
     result = abscope.compare("--source", address, arms[0], arms[1])
     assert result["total"]["cpu_pct"] == 1
     assert result["treatment"]["name"].startswith("/u/a+b@")
+    latest = abscope.compare("--source", address, arms[0], "job:/u/a\\+b")
+    assert latest["total"]["cpu_pct"] == 2
     assert "no job" in source("load", "job:/u/a\\+b@20200101-000000")["error"]
 
 

@@ -5,27 +5,21 @@
 #include <assert.h>
 #include <string.h>
 
-/* A job's pipelines follow one another well within this many seconds. */
-#define LONG_PAUSE 3600.0
-/* How long an execution that left no rows may have run, or waited for its first worker. */
-#define LONGEST_UNSEEN (12 * 3600.0)
-
 /* The latest submission so far of one job, in one trial. */
-typedef struct Submission {
-    const ExecutionRun *first;
-    const ExecutionRun *failed; /* the last execution that did, or NULL */
-    double ended;
-} Submission;
+typedef struct Latest {
+    const ExecutionRun *first; /* NULL until one is added */
+    Submission submission;
+} Latest;
 
 typedef struct Jobs {
     const StageContext *context;
     Map by_key;
-    LIST(Submission) submissions;
+    LIST(Latest) submissions;
     bool is_by_job[SIDE_COUNT]; /* the arm was given as one job or log, so its runs are of one */
 } Jobs;
 
 /* NULL for an execution that is of no known job. */
-static Submission *submission_of(Jobs *jobs, const ExecutionRun *run)
+static Latest *submission_of(Jobs *jobs, const ExecutionRun *run)
 {
     Arena *arena = jobs->context->scratch;
     const char *job = run->execution->root_job;
@@ -35,60 +29,50 @@ static Submission *submission_of(Jobs *jobs, const ExecutionRun *run)
     size_t index = map_get(&jobs->by_key, key);
     if (index < jobs->submissions.count)
         return &jobs->submissions.items[index];
-    if (!LIST_PUSH(arena, &jobs->submissions, (Submission){.first = run, .ended = NAN}))
+    if (!LIST_PUSH(arena, &jobs->submissions, (Latest){0}))
         return NULL;
     map_put(arena, &jobs->by_key, key, jobs->submissions.count - 1);
     return LIST_LAST(&jobs->submissions);
 }
 
-static bool repeats(const ExecutionRun *run, const ExecutionRun *earlier)
+/* As much of it as the rule reads. */
+static Run outline_of(Arena *arena, const ExecutionRun *run)
 {
-    const char *pipeline = run->execution->pipeline;
-    if (!earlier || strcmp(pipeline, earlier->execution->pipeline) != 0)
-        return false;
-    if (*pipeline)
-        return true;
-    for (size_t i = 0; i < run->stages.count && i < earlier->stages.count; i++)
-        if (strcmp(run->stages.items[i].name, earlier->stages.items[i].name) != 0)
-            return false;
-    return true;
-}
-
-/* A new submission begins at the start, or, with the steps before it cached, where it failed. */
-static bool starts_over(const ExecutionRun *run, const Submission *submission)
-{
-    const ExecutionRun *starts[] = {submission->first, submission->failed};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (repeats(run, starts[i]) && !(fabs(run->input_shards - starts[i]->input_shards) > 0))
-            return true;
-    return false;
+    const Execution *execution = run->execution;
+    Run outline = {.pipeline = execution->pipeline,
+                   .input_shards = run->input_shards,
+                   .time = execution->started,
+                   .updated = execution->stages.count > 0 ? execution->updated : NAN,
+                   .job_ended = execution->job_ended};
+    if (execution_run_progress(run) == PROGRESS_FAILED)
+        outline.state = RUN_FAILED;
+    LIST_EACH (stage, &run->stages)
+        LIST_PUSH(arena, &outline.stages, (RunStage){.name = stage->name});
+    return outline;
 }
 
 static void follow(Jobs *jobs, ExecutionRun *run)
 {
     const StageContext *context = jobs->context;
-    const Execution *execution = run->execution;
-    Submission *submission = submission_of(jobs, run);
-    if (!submission)
+    const char *id = run->execution->id;
+    Latest *latest = submission_of(jobs, run);
+    if (!latest)
         return;
-    double pause = execution->started - submission->ended;
+    Run outline = outline_of(context->scratch, run);
+    Sequel sequel = SEQUEL_GOES_ON;
     /* Whoever lists an execution by its id wants it added. */
-    if (pause > LONG_PAUSE && !strstr(context->arms[run->side]->spec, execution->id)) {
-        run->follows_pause = !starts_over(run, submission);
-        if (run->follows_pause)
-            STAGE_NOTE(context, data,
-                       "%s: the job was idle for %s before %s; if it was submitted again then, "
-                       "list the ids of one submission",
-                       side_name(run->side), number_seconds(pause).text, execution->id);
-        else
-            *submission = (Submission){.first = run, .ended = NAN};
-    }
-    if (execution_run_progress(run) == PROGRESS_FAILED)
-        submission->failed = run;
-    double ended = execution->updated;
-    if (execution->stages.count == 0 || isnan(ended))
-        ended = execution->started + LONGEST_UNSEEN;
-    submission->ended = fmax(submission->ended, ended);
+    if (latest->first && !strstr(context->arms[run->side]->spec, id))
+        sequel = submission_sequel(&latest->submission, &outline);
+    run->follows_pause = sequel == SEQUEL_AFTER_PAUSE;
+    if (run->follows_pause)
+        STAGE_NOTE(context, data,
+                   "%s: the job was idle for %s before %s; if it was submitted again then, "
+                   "list the ids of one submission",
+                   side_name(run->side),
+                   number_seconds(outline.time - latest->submission.busy_until).text, id);
+    if (!latest->first || sequel_is_new(sequel))
+        *latest = (Latest){run, submission_begin(&outline)};
+    submission_add(&latest->submission, &outline);
 }
 
 void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
@@ -105,7 +89,7 @@ void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
     Strings earlier[SIDE_COUNT] = {0};
     size_t kept = 0;
     LIST_EACH (run, runs) {
-        const Submission *last = submission_of(&jobs, run);
+        const Latest *last = submission_of(&jobs, run);
         if (last && run < last->first)
             LIST_PUSH(context->scratch, &earlier[run->side], run->execution->id);
         else
@@ -115,15 +99,11 @@ void submissions_keep_last(const StageContext *context, ExecutionRuns *runs)
     EACH_SIDE (side) {
         if (earlier[side].count == 0)
             continue;
-        STAGE_NOTE(context, data,
-                   "%s: the job started over after a long pause, so only its last submission "
-                   "counts; list ids to take the earlier executions too: %s",
-                   side_name(side), strings_join(context->scratch, &earlier[side], ", "));
+        STAGE_NOTE(
+            context, data,
+            "%s: the job started over after its end or a long pause, so only its last submission "
+            "counts; list ids to take the earlier executions too: %s",
+            side_name(side), strings_join(context->scratch, &earlier[side], ", "));
         STAGE_CAVEAT(context, "an earlier submission of the %s is left out", side_name(side));
     }
-}
-
-bool submission_may_part(const Execution *earlier, const Execution *later)
-{
-    return earlier->job_ended < later->started || later->started - earlier->updated > LONG_PAUSE;
 }
