@@ -7,16 +7,11 @@ import pytest
 
 from support.finelog_jobs import Cluster, utc_now
 from support.finelog_proxy import json_reply
-from support.synthetic import MAP, REDUCE, write_csv
+from support.synthetic import MAP, REDUCE
 
 
 def jobs_of(source, search="", pages=1):
     return source("jobs", pages, search)["jobs"]
-
-
-def export(rows, folder):
-    write_csv(folder / "shuffle.csv", rows.shuffle)
-    return rows.export(folder)
 
 
 def test_jobs_are_summed_up_as_their_export_is(finelog, open_source, tmp_path):
@@ -28,7 +23,7 @@ def test_jobs_are_summed_up_as_their_export_is(finelog, open_source, tmp_path):
     rows.add_stage("alone", MAP, [1])
     finelog.write(rows)
     jobs = jobs_of(open_source(finelog.url))
-    assert jobs == jobs_of(open_source(export(rows, tmp_path / "rows")))
+    assert jobs == jobs_of(open_source(rows.export(tmp_path / "rows")))
     fields = ("name", "owner", "state", "executions", "failures", "cpu", "baseline")
     assert [tuple(job[field] for field in fields) for job in jobs] == [
         ("alone", "", "finished", 1, 0, 1, None),
@@ -73,7 +68,7 @@ def test_each_submission_is_an_entry_whose_arm_selects_it(finelog, open_source, 
         else:
             rows.now += timedelta(hours=2)
     finelog.write(rows)
-    address = export(rows, abscope.folder / "rows") if "files" in told_by else finelog.url
+    address = rows.export(abscope.folder / "rows") if "files" in told_by else finelog.url
     source = open_source(address)
     arms = [job["arm"] for job in reversed(jobs_of(source))]
     assert [list(source("load", arm)["arms"][0][0]) for arm in arms] == submissions
@@ -94,7 +89,7 @@ def test_reducers_inputs_come_from_every_source(finelog, open_source, abscope):
     finelog.write(rows)
     abscope.report("--source", finelog.url, first, run)
     abscope("report", "--source", finelog.url, first, run, "-o", "saved.abscope")
-    folder = export(rows, abscope.folder / "rows")
+    folder = rows.export(abscope.folder / "rows")
     for address, arm in (
         (finelog.url, run),
         (folder, run),
