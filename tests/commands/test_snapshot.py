@@ -85,6 +85,27 @@ def test_version_1_still_opens_whole(abscope):
     assert all(setting in again["settings"] for setting in kept["settings"])
 
 
+def test_version_2_still_opens_whole(abscope):
+    kept = json.loads((KEPT / "version-2.abscope").read_text())
+    comparison = abscope.compare(KEPT / "version-2.abscope", status=1)
+    (stage,) = comparison["stages"]
+    assert (stage["verdict"], stage["history_runs"]) == ("regressed", 2)
+    failed, slower = comparison["series"]
+    assert (failed["verdict"], slower["verdict"]) == ("failed", "regressed")
+    assert "history" in slower["p_basis"]
+    assert "out of order" in comparison["failures"][0]["harness_text"]
+
+    again = json.loads(save(abscope, KEPT / "version-2.abscope").read_text())
+    assert keeps(again["arms"], kept["arms"]) and keeps(again["history"], kept["history"])
+
+
+def test_timed_results_of_version_1_still_open_as_pairs(abscope):
+    folder = KEPT.parent / "recorded" / "timed-version-1"
+    slowest = abscope.compare(folder / "A.json", folder / "B.json", status=1)["series"][0]
+    assert (slowest["metric"], slowest["p_basis"]) == ("wall_time", "pairs")
+    assert slowest["n_treatment"] == 8 and slowest["verdict"] == "regressed"
+
+
 def test_flags_override_saved_settings_and_config_does_not(abscope, tmp_path):
     saved = save(abscope, "--source=demo", "--mem-limit=1M", "baseline", "gain")
     (tmp_path / "lax.json").write_text('{"mem-limit": "1T"}')
@@ -132,7 +153,7 @@ def first_stage(snapshot):
     [
         (lambda s: s.update(version=3), "version 3"),
         (lambda s: s.update(format="other"), "not an abscope snapshot"),
-        (lambda s: s["arms"].clear(), '"arms"'),
+        (lambda s: s["arms"].pop(), '"arms"'),
         (lambda s: first_stage(s)["attempts"][0].pop(), '"attempts"'),
         (lambda s: first_stage(s)["attempts"].reverse(), '"attempts"'),
         (lambda s: first_stage(s)["row"].pop("cpu"), '"cpu"'),

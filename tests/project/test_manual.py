@@ -102,7 +102,8 @@ def test_no_page_mentions_an_option_that_does_not_exist(options):
 def test_completions_offer_every_command_and_option(complete, options, help_text, tmp_path):
     commands = set(re.findall(r"^.{6} abscope ([a-z]+)", help_text, re.M))
     assert {"demo", "report"} < commands
-    assert complete("abscope run --", tmp_path) == {f"--{name}" for name in options}
+    offered = [complete(f"abscope {command} --", tmp_path) for command in commands]
+    assert set().union(*offered) == {f"--{name}" for name in options}
     assert {word for word in complete("abscope ", tmp_path) if word[0] != "."} == commands
 
 

@@ -81,6 +81,8 @@ int snapshot_write(Buffer *out, const Evidence *evidence, const Settings *settin
     json_write_number(&json, "as_of", evidence->as_of);
     write_settings(&json, settings);
     write_marks(&json, marks);
+    if (evidence->arms.count == 1)
+        json_write_bool(&json, "alone", true);
     json_begin_array(&json, "arms");
     LIST_EACH (arm, &evidence->arms)
         write_arm(&json, NULL, arm);
@@ -129,7 +131,9 @@ static void read_arms(Decoder *decoder, const cJSON *root)
         arm.history = history;
         LIST_PUSH(arena, &evidence->arms, arm);
     }
-    decoder_expect(decoder, evidence->arms.count >= 1, "arms");
+    /* A comparison that has lost its treatment must not open as a healthy run by itself. */
+    size_t least = cJSON_IsTrue(json_get(root, "alone")) ? 1 : 2;
+    decoder_expect(decoder, evidence->arms.count >= least, "arms");
 }
 
 static void read_document(Decoder *decoder, Snapshot *snapshot, const cJSON *root)
