@@ -1,5 +1,6 @@
 #include "report/html/svg_chart.h"
 
+#include "base/text/text.h"
 #include "report/html/element.h"
 #include "report/markup.h"
 
@@ -9,6 +10,7 @@
 #define RIGHT (WIDTH - 8)
 #define TOP 22.0
 #define LINE_LEFT 76.0
+#define LABEL_CELL_WIDTH 7.0
 #define PLOT_HEIGHT 110.0
 #define SPAN_HEIGHT 26.0
 #define FOOT 20.0
@@ -159,10 +161,18 @@ static void put_on_value_axis(const Frame *frame)
                       x_of(frame, chart->marker), TOP - 4, frame->bottom);
 }
 
+/* Room for the labels of a line chart's axis. */
+static double line_left(const Chart *chart)
+{
+    double cells = fmax((double)text_width(chart_label(chart, chart->high).text),
+                        (double)text_width(chart_label(chart, chart->low).text));
+    return fmin(WIDTH / 2, fmax(LINE_LEFT, LABEL_CELL_WIDTH * cells + 8));
+}
+
 void svg_chart(Buffer *out, const Chart *chart)
 {
     bool has_spans = chart->kind == CHART_BOX || chart->kind == CHART_INTERVAL;
-    Frame frame = {out, chart, chart->kind == CHART_LINE ? LINE_LEFT : WIDTH - RIGHT,
+    Frame frame = {out, chart, chart->kind == CHART_LINE ? line_left(chart) : WIDTH - RIGHT,
                    TOP + (has_spans ? SPAN_HEIGHT * (double)chart->traces.count : PLOT_HEIGHT)};
     buffer_printf(out, "<svg class=\"chart\" role=\"img\" viewBox=\"0 0 %.0f %.0f\">", WIDTH,
                   frame.bottom + FOOT);

@@ -117,6 +117,9 @@ static int note_the_rest(RunReader *reader, const char *folder, const Survey *su
     Map taken = {0};
     Strings rest = {0};
     int status = walk_run(&walk, folder, error);
+    /* asv keeps these beside its runs. */
+    map_add(arena, &taken, "machine.json");
+    map_add(arena, &taken, "benchmarks.json");
     LIST_EACH (candidate, &survey->candidates)
         map_add(arena, &taken, file_base_name(arena, candidate->path));
     LIST_EACH (file, &walk.files)

@@ -13,7 +13,7 @@
 enum { SPARK_CELLS = 15, SPARK_HEIGHTS = 8 };
 /* A sparkline is at least this many thresholds high, so that noise looks small. */
 #define LEAST_SPARK_RANGE 3
-#define NO_BREAK_SPACE "\u00a0"
+#define FIGURE_SPACE "\u2007"
 
 /* The median of each stretch of the runs of the series' track; NAN for one without values. */
 static size_t spark_cells(double cells[SPARK_CELLS], const History *history,
@@ -54,7 +54,7 @@ ShortText history_sparkline(const History *history, const HistorySeries *series)
     for (size_t i = 0; i < count; i++) {
         double share = range > 0 ? fmin(1, fmax(0, 0.5 + (cells[i] - middle) / range)) : 0.5;
         const char *block =
-            isnan(cells[i]) ? NO_BREAK_SPACE : blocks[lround(share * (SPARK_HEIGHTS - 1))];
+            isnan(cells[i]) ? FIGURE_SPACE : blocks[lround(share * (SPARK_HEIGHTS - 1))];
         memcpy(line.text + length, block, strlen(block));
         length += strlen(block);
     }
