@@ -1,5 +1,6 @@
 #include "report/excerpt.h"
 
+#include "analysis/triage/frames.h"
 #include "analysis/triage/logs.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@
 /* An excerpt may grow by this many times its length, to hold the whole of a traceback. */
 #define TRACEBACK_ALLOWANCE 3
 
-size_t excerpt_of_log(size_t *first, const Block *log, size_t most)
+static size_t choose_lines(size_t *first, const Block *log, size_t most)
 {
     size_t count = log->logs.count < most ? log->logs.count : most;
     size_t end = log->error_line + 1;
@@ -22,6 +23,21 @@ size_t excerpt_of_log(size_t *first, const Block *log, size_t most)
         return count;
     *first -= earlier;
     return count + earlier;
+}
+
+Block excerpt_of_log(Arena *arena, const Block *log, size_t most)
+{
+    Block excerpt = *log;
+    if (log->logs.count <= most)
+        return excerpt;
+    excerpt.logs = log_fold_frames(arena, &excerpt.error_line, &log->logs);
+    if (arena->failed)
+        return *log;
+    size_t first;
+    excerpt.logs.count = choose_lines(&first, &excerpt, most);
+    excerpt.logs.items += first;
+    excerpt.error_line -= first;
+    return excerpt;
 }
 
 Indexes excerpt_of_columns(Arena *arena, const Table *table, bool verdict_leads)

@@ -191,16 +191,18 @@ static void put_as_code(Post *post, const Block *block, size_t most_log_lines)
 {
     Buffer lines = {0};
     Plain plain = {.out = &lines};
-    size_t first;
-    size_t count = excerpt_of_log(
-        &first, block, most_log_lines < post->most_rows ? most_log_lines : post->most_rows);
+    Arena scratch = {0};
+    Block excerpt = excerpt_of_log(
+        &scratch, block, most_log_lines < post->most_rows ? most_log_lines : post->most_rows);
+    size_t count = excerpt.logs.count;
     if (block->kind == BLOCK_CHART)
         plain_chart(&plain, &block->chart);
-    for (size_t i = first; i < first + count; i++) {
-        LogLine line = block->logs.items[i];
+    for (size_t i = 0; i < count; i++) {
+        LogLine line = excerpt.logs.items[i];
         line.text = post_shortened(post, line.text);
         plain_log_line(&plain, &line, MEANING_PLAIN);
     }
+    arena_free(&scratch);
     if (lines.length)
         markdown_put_code(post->out, buffer_text(&lines));
     if (count < block->logs.count)

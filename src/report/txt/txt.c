@@ -15,11 +15,14 @@ static void put_list(Plain *plain, const Strings *lines)
 
 static void put_log(Plain *plain, const Block *block, size_t most_lines)
 {
-    size_t first;
-    size_t count = excerpt_of_log(&first, block, most_lines);
-    for (size_t i = first; i < first + count; i++)
-        plain_log_line(plain, &block->logs.items[i],
-                       i && i == block->error_line ? MEANING_FAILURE : MEANING_PLAIN);
+    Arena scratch = {0};
+    Block excerpt = excerpt_of_log(&scratch, block, most_lines);
+    size_t count = excerpt.logs.count;
+    for (size_t i = 0; i < count; i++)
+        plain_log_line(plain, &excerpt.logs.items[i],
+                       block->error_line && i == excerpt.error_line ? MEANING_FAILURE
+                                                                    : MEANING_PLAIN);
+    arena_free(&scratch);
     if (count < block->logs.count)
         buffer_printf(plain->out, "  (%zu of %zu lines; --view failures shows them all)\n", count,
                       block->logs.count);
