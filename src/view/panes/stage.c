@@ -180,7 +180,9 @@ void describe_stage(Pane *pane, const Listing *listing, const Row *row)
                           is_alone ? "It" : side_letter(side), number_count(half->shards_done).text,
                           number_count(half->total_shards).text, number_seconds(half->cpu).text);
     }
-    if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct))
+    /* The reason of a running stage has said so already. */
+    if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct) &&
+        stage->verdict != VERDICT_RUNNING)
         pane_add_text(pane, NULL, MEANING_WARNING,
                       "Provisional: CPU is %s over the %zu shard%s that both arms have finished.",
                       number_change(stage->provisional_pct).text, stage->provisional_shards,
