@@ -141,3 +141,24 @@ def test_an_unfinished_first_stage_has_as_many_shards_as_the_input(bench):
     bench.add_attempt(B, MAP, 0, 1)
     row = stage(bench.compare(), MAP)
     assert (row["shards_done_treatment"], row["shards_treatment"]) == (1, 8)
+
+
+@pytest.mark.parametrize("format", ["txt", "md"])
+def test_a_short_excerpt_shows_the_users_frames(bench, abscope, format):
+    own = '  File "site-packages/zephyr/plan.py", line 9, in step\n    yield from items\n' * 40
+    log = TRACEBACK.format(shard=7, error="ValueError: bad")
+    bench.add_run(A)
+    fail(bench, log=log.replace("  File", own + "  File").replace("Value", own + "Value"))
+    text = abscope("report", *bench.source(), "--format", format, A, B, status=1).stdout
+    assert 'File "job.py", line 3, in parse' in text
+    assert "(40 frames of Zephyr's own)" in text
+    assert text.count("zephyr/plan.py") <= text.count("raise error") + 1
+
+
+def test_the_members_of_a_group_show_their_own_exceptions(abscope):
+    arms = "demo", "nightly", "nightly-broken"
+    (group,) = {failure["group"] for failure in abscope.compare(*arms)["failures"]}
+    text = abscope("report", *arms, "--view=failures", "--under", group, status=1).stdout
+    rows = [line for line in text.splitlines() if line.startswith("  clean-")][:5]
+    documents = [row.split("document ")[1].split()[0] for row in rows]
+    assert documents == ["2202", "5205", "9209", "11211", "14214"]

@@ -61,6 +61,8 @@ static void fit_to_members(Table *table)
             *field = (Field){field->key, field->get, COLUMN(0, "execution", 0)};
         else if (strcmp(field->key, "stage") == 0)
             field->priority = 6;
+        else if (strcmp(field->key, "summary") == 0)
+            field->priority = 2;
         else if (field->kind == COLUMN_WORD || strcmp(field->key, "count") == 0)
             field->title = NULL;
     }
