@@ -74,6 +74,12 @@ def f1(found: list[list[int]], truths: list[list[int]]) -> float:
     return 2 * hits / (sum(map(len, found)) + sum(map(len, truths)))
 
 
+def judge_speed(results: dict[str, tuple[list[list[int]], float]]) -> None:
+    peer, ours = min(results["Otava"][1], results["asv"][1]), results["abscope"][1]
+    print(f"  abscope takes {ours:.2f} s, and the faster peer {peer / ours:.0f} times as long")
+    judge("at least 20 times the faster peer's speed", peer / ours >= 20)
+
+
 def against_peers(folder: Path) -> None:
     generator = random.Random(1)
     planted = [plant(generator, 200, 1 + i % 3) for i in range(200)]
@@ -87,14 +93,18 @@ def against_peers(folder: Path) -> None:
         print(
             f"  {name:10}F1 {scores[name]:.3f}, alarms {alarms[name]:.1%}, {seconds:.2f} s of CPU"
         )
-    speed = min(results["Otava"][1], results["asv"][1]) / results["abscope"][1]
-    print(f"  abscope is {speed:.0f} times as fast as the faster peer")
     judge(
         "an F1 of at least 0.95, and above both peers'",
         scores["abscope"] >= max(0.95, *scores.values()),
     )
     judge("an alarm on at most 0.5% of unchanged series", alarms["abscope"] <= 0.005)
-    judge("at least 20 times the faster peer's speed", speed >= 20)
+    judge_speed(results)
+
+
+def long_series(folder: Path) -> None:
+    generator = random.Random(4)
+    all_series = [plant(generator, 1000, 1 + i % 3)[0] for i in range(100)]
+    judge_speed({"abscope": abscope(folder, all_series), **peers(folder, all_series)})
 
 
 def memory(folder: Path) -> None:
@@ -124,6 +134,7 @@ def run(_: Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for title, part in (
             ("600 series of 200 runs", against_peers),
+            ("100 series of 1,000 runs", long_series),
             ("1,000 series of 1,000 runs", memory),
             ("Ten times the runs", growth),
         ):

@@ -17,6 +17,8 @@ typedef struct SampleTable {
     SampleColumns columns;
     SampleRuns runs;
     SeriesName name;
+    const char *row_metric; /* these two are cells of the present row, or NULL */
+    const char *row_unit;
     bool has_one_value;
     Strings labels;      /* the metrics, and each dimension as key=value */
     Map by_folded_label; /* an index among those */
@@ -76,8 +78,8 @@ static int add_sample(SampleTable *samples, size_t index, Error *error)
     Reading *reading = samples->reading;
     TextTable *table = samples->table;
     const SampleColumn *column = &samples->columns.items[index];
-    const char *metric = cell_with_role(samples, COLUMN_METRIC);
-    const char *row_unit = cell_with_role(samples, COLUMN_UNIT);
+    const char *metric = samples->row_metric;
+    const char *row_unit = samples->row_unit;
     const char *unit;
     double value;
     if (text_cell_number(&value, &unit, table, index, false, error))
@@ -155,6 +157,8 @@ static int add_row(SampleTable *samples, Error *error)
     }
     if (sample_runs_take_row(&samples->runs, samples->reading, samples->table, error))
         return -1;
+    samples->row_metric = cell_with_role(samples, COLUMN_METRIC);
+    samples->row_unit = cell_with_role(samples, COLUMN_UNIT);
     samples->name.dimensions.count = 0;
     for (size_t i = 0; i < samples->columns.count; i++) {
         const SampleColumn *column = &samples->columns.items[i];
