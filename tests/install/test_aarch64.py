@@ -7,6 +7,7 @@ from support.program import ROOT
 def test_every_source_compiles_for_aarch64(tmp_path):
     # The libraries' headers are the same on both processors; glibc's come with the cross compiler.
     headers = ["/usr/include", f"/usr/include/{sysconfig.get_config_var('MULTIARCH')}"]
+    headers += ["/usr/include/uchardet"]
     flags = ["-std=c11", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-D_GNU_SOURCE"]
     flags += ["-DNCURSES_WIDECHAR=1", '-DABSCOPE_RELEASE="0"', f"-I{ROOT}/src", f"-I{ROOT}/include"]
     flags += [f"-idirafter{folder}" for folder in headers]
