@@ -282,3 +282,75 @@ def test_the_pane_has_a_band_of_history_and_an_axis_that_no_outlier_stretches(ab
     # B's bins lie at the far end of the axis, where the outlier would leave them at the near one.
     bins = next(line for line in text.splitlines() if line.startswith("  B "))
     assert bins.startswith("  B" + " " * 15)
+
+
+def level_suite(own, seed, others=1):
+    """One run of twelve rows that scatter by about 1%. The first is at its own level, exactly."""
+    levels = others * np.exp(np.random.default_rng(seed).normal(0, 0.01, 12))
+    return [[[level * TIGHT] for level in [own, *levels[1:]]]]
+
+
+def earlier_suites(*levels):
+    return [level_suite(level, 10 + n)[0] for n, level in enumerate(levels)]
+
+
+def test_history_takes_out_the_luck_of_a_baseline_that_agrees_with_it(compare):
+    history = earlier_suites(0.985, 1.015, 0.99, 1.01, 1)
+    row = by_name(compare(level_suite(1.02, 1), level_suite(1.085, 2), history=history, status=1))
+    assert "agrees with the last 5 earlier runs" in row["b0"]["noise"]
+    assert row["b0"]["change"] == pytest.approx(1.085 / 1.02 - 1)
+
+
+def test_a_treatment_that_undoes_the_baselines_gain_is_a_loss(compare):
+    history = earlier_suites(1.12, 1.125, 1.115, 1.12)
+    row = by_name(compare(level_suite(1, 1), level_suite(1.12, 2), history=history, status=1))
+    assert row["b0"]["verdict"] == "regressed" and "agrees" not in row["b0"]["noise"]
+
+
+@pytest.mark.parametrize("levels", [[1, 1.01, 3, 1, 0.99], [3, 1], [1, 1.01, 0.99, 1.15]])
+def test_a_stray_earlier_run_does_not_turn_a_loss_into_a_pass(compare, levels):
+    history = earlier_suites(*levels)
+    comparison = compare(level_suite(1, 1), level_suite(1.15, 2), history=history, status=None)
+    assert by_name(comparison)["b0"]["verdict"] in ("inconclusive", "regressed")
+    compare(lone(1.002), lone(1.15), history=lone(*levels), status=3)
+
+
+def test_a_suites_proven_gain_does_not_hide_one_rows_loss(compare):
+    comparison = compare(level_suite(1, 1), level_suite(1.1, 2, others=0.5), status=3)
+    assert "against its suite's" in by_name(comparison)["b0"]["why"]
+
+
+@pytest.mark.parametrize("unit", ["ns/op", "ns/iter"])
+def test_times_with_one_sample_a_side_learn_their_noise_from_the_suite(abscope, tmp_path, unit):
+    def write(name, levels, unit=unit):
+        text = go_text({f"X{n}": [round(1000 * level)] for n, level in enumerate(levels)})
+        save(tmp_path / name, text.replace("ns/op", unit))
+
+    scatter = np.exp(np.linspace(-0.07, 0.07, 20))
+    write("a", np.ones(20))
+    write("same", scatter)
+    write("one", [1.5, *scatter[1:]])
+    write("all", 1.3 * scatter)
+    assert abscope.compare("a", "same", status=None)["verdict"] != "regression"
+    row = by_name(abscope.compare("a", "one", status=1))["X0"]
+    assert (row["verdict"], row["p_basis"]) == ("regressed", "suite")
+    abscope.compare("a", "all", status=3)
+    write("one", [1.1, *np.ones(19)])
+    assert "1 of 20 series regressed" in abscope.compare("a", "one", status=1)["summary"]
+    write("a", np.ones(20), "widgets/op")
+    write("same", scatter, "widgets/op")
+    assert abscope.compare("a", "same", status=1)["series"][0]["p_basis"] is None
+
+
+def test_a_row_without_a_test_shows_no_p_value(abscope, tmp_path):
+    save(tmp_path / "a", go_text({"X": [300]}))
+    save(tmp_path / "b", go_text({"X": [450]}))
+    assert "1.00" not in abscope("report", "a", "b").stdout
+    assert abscope.compare("a", "b", status=1)["series"][0]["p_value"] == 1
+
+
+def test_a_note_says_that_a_run_lacks_a_row(compare):
+    runs = suite(6)
+    rows = by_name(compare(runs[:3], [*runs[3:5], runs[5][:-1]], status=0))
+    assert rows["b11"]["notes"] == ["only 2 of the treatment's 3 runs measured it"]
+    assert rows["b10"]["notes"] == []

@@ -1,5 +1,6 @@
 #include "analysis/series/doubts.h"
 
+#include "analysis/series/earlier.h"
 #include "stats/student.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -105,6 +106,38 @@ static void doubt_shared_loss(const Fit *fit, Arena *arena, const Criteria *crit
             number_change(expm1(fit->shift)).text, number_change(row->suite->change).text);
 }
 
+/* A suite's proven gain leaves its doubt about the machine in every row, even one that lost. */
+static void doubt_contrary(const Fit *fit, const MetricFit *metric, Arena *arena,
+                           const Criteria *criteria)
+{
+    const Fit *suite = &metric->suite;
+    if (!metric->is_real || !fit->is_in_suite || fit->shift * suite->shift >= 0 ||
+        !is_loss(expm1(fit->shift), fit->row->better, criteria))
+        return;
+    double error = sqrt(fmax(0, fit->variance - suite->variance));
+    if (student_p_value(fit->shift, error, fit->degrees) < SURE_HINT)
+        fit->row->doubt = arena_printf(arena, "It changed by %s, against its suite's %s.",
+                                       number_change(expm1(fit->shift)).text,
+                                       number_change(expm1(suite->shift)).text);
+}
+
+static void doubt_history(const Fit *fit, const MetricFit *metric, Arena *arena,
+                          const Criteria *criteria)
+{
+    SeriesResult *row = fit->row;
+    if (!earlier_stands_alone(fit) || !is_loss(row->estimate.change, row->better, criteria))
+        return;
+    Arena scratch = {0};
+    double spread = fit->is_in_suite ? metric->spread : 0;
+    if (earlier_may_hide_shift(fit, spread, criteria->significance, &scratch))
+        row->doubt = arena_printf(arena,
+                                  "It changed by %s. Only some of the earlier runs make that look "
+                                  "like noise, and they may have run other code.",
+                                  number_change(row->estimate.change).text);
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+}
+
 /* Rows that scatter this widely ran on unlike machines, whose gap can swallow a common loss. */
 static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *arena,
                         const Criteria *criteria)
@@ -139,6 +172,8 @@ void series_doubt_fits(const MetricFit *metric, SeriesResult *suite, Arena *aren
     LIST_EACH (fit, &metric->rows) {
         if (fit->sources) {
             doubt_shared_loss(fit, arena, criteria);
+            doubt_contrary(fit, metric, arena, criteria);
+            doubt_history(fit, metric, arena, criteria);
             doubt_strays(fit->row, fit, fit->is_in_suite ? metric->suite.shift : 0, arena,
                          criteria);
         }

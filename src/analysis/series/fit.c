@@ -57,6 +57,17 @@ double fit_agreed_shift(const Fit *fit)
     return fabs(fit->shift) < fabs(fit->own_shift) ? fit->shift : fit->own_shift;
 }
 
+double fit_tested_shift(const Fit *fit)
+{
+    double shift = fit->own_shift + fit->luck;
+    return shift * fit->own_shift > 0 ? shift : 0;
+}
+
+double fit_variance_share(const Fit *fit)
+{
+    return (1 + 1 / (double)(fit->steadied_by + 1)) / 2;
+}
+
 double fit_p_value(const Fit *fit, double shift)
 {
     return student_p_value(shift, sqrt(fit->variance), fit->degrees);
@@ -77,9 +88,19 @@ static bool has_repeats(const SeriesResult *row)
            row->history.processes.count > 1;
 }
 
+/* "ms", "ns/iter" or "ops/s" */
+static bool is_timed(const SeriesResult *row)
+{
+    size_t length = strcspn(row->unit, "/");
+    ShortText top = short_printf("%.*s", (int)length, row->unit);
+    return !isnan(unit_factor(top.text, "s")) ||
+           (row->unit[length] && !isnan(unit_factor(row->unit + length + 1, "s")));
+}
+
 static bool needs_fit(const SeriesResult *row)
 {
-    bool has_noise = has_repeats(row) || row->baseline.summary.deviation >= 0 ||
+    /* A timing has noise even if one sample cannot show it. Other lone figures may be exact. */
+    bool has_noise = is_timed(row) || has_repeats(row) || row->baseline.summary.deviation >= 0 ||
                      row->treatment.summary.deviation >= 0;
     return series_is_comparable(row) && !row->is_exact && !series_is_paired(row) && has_noise &&
            row->baseline.summary.mean != 0 && !series_is_mixed(row);
@@ -140,8 +161,7 @@ static double variance_by_samples(const Fit *fit, RunGroup group, double *degree
     return scatter.degrees > 0 ? scatter_variance(scatter) / (double)summary->count : 0;
 }
 
-/* What the insides of the arms' runs say of the shift's variance. */
-static Scatter scatter_inside_runs(const Fit *fit, NoiseSource *source)
+Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source)
 {
     double degrees = 0;
     double variance = variance_by_samples(fit, RUNS_BASELINE, &degrees) +
@@ -195,7 +215,7 @@ void fit_between_runs(Fit *fit, Arena *arena)
 void fit_inside_runs(Fit *fit)
 {
     NoiseSource source;
-    Scatter scatter = scatter_inside_runs(fit, &source);
+    Scatter scatter = fit_scatter_inside_runs(fit, &source);
     if ((!fit->is_in_suite && source == FROM_SAMPLES) || !isfinite(scatter_variance(scatter)))
         return;
     fit->variance = scatter_variance(scatter);
@@ -228,7 +248,8 @@ void fit_lean_on_usual(Fit *fit)
 
 void fit_keep_above_samples(Fit *fit)
 {
-    if (!fit_is_between_runs(fit) || (fit->is_in_suite && !fit_has_lone_run(fit)))
+    if (!fit_is_between_runs(fit) ||
+        (fit->is_in_suite && !(fit_has_lone_run(fit) && fit_has_trials(fit))))
         return;
     double degrees = 0;
     fit->variance = fmax(fit->variance, variance_by_samples(fit, RUNS_BASELINE, &degrees) +

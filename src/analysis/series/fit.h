@@ -24,9 +24,11 @@ typedef struct Fit {
     bool is_in_suite;
     RunLevels runs[RUN_GROUPS];
 
-    double shift;     /* the treatment's level less the baseline's, on the scale */
-    double own_shift; /* the same, less the suite's */
-    double variance;  /* of the own shift */
+    double shift;       /* the treatment's level less the baseline's, on the scale */
+    double own_shift;   /* the same, less the suite's */
+    double luck;        /* how far the baseline lay above its usual level, as history tells */
+    size_t steadied_by; /* how many earlier runs told that */
+    double variance;    /* of the tested shift */
     double degrees;
     unsigned sources; /* of NoiseSource; none when only the samples can tell */
 } Fit;
@@ -41,6 +43,8 @@ bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules);
 /* These two find the variance, and leave `sources` empty when they cannot. */
 void fit_between_runs(Fit *fit, Arena *arena);
 void fit_inside_runs(Fit *fit);
+/* What the insides of the arms' runs say of the shift's variance. */
+Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source);
 void fit_add_variance(Fit *fit, double variance, double degrees);
 /*
  * Two runs an arm can prove little. If they agree as a quiet machine's do, a row that has no suite
@@ -59,5 +63,9 @@ bool fit_has_lone_run(const Fit *fit);
 bool fit_is_between_runs(const Fit *fit);
 /* What it moved both with and without its suite's level, in one direction. */
 double fit_agreed_shift(const Fit *fit);
+/* The own shift without the baseline's luck, or 0 if the two differ in direction. */
+double fit_tested_shift(const Fit *fit);
+/* The share of the shift's variance that is left without that luck. */
+double fit_variance_share(const Fit *fit);
 /* The two-sided p-value of a shift of this size. */
 double fit_p_value(const Fit *fit, double shift);

@@ -28,6 +28,11 @@ bool series_is_by_samples(const SeriesResult *row)
     return !row->estimate.basis || strcmp(row->estimate.basis, "samples") == 0;
 }
 
+double series_if_tested(const SeriesResult *row, double probability)
+{
+    return row->is_untested && !row->estimate.basis ? NAN : probability;
+}
+
 bool series_is_gain(const SeriesResult *row)
 {
     return (row->better == BETTER_LOWER && row->estimate.change < 0) ||

@@ -105,6 +105,8 @@ bool series_has_samples(const SeriesResult *row);
 bool series_is_mixed(const SeriesResult *row);
 /* Whether it has no basis but its samples, if it has any. */
 bool series_is_by_samples(const SeriesResult *row);
+/* A p- or q-value to show: NAN with one sample a side, where the stored 1 would mislead. */
+double series_if_tested(const SeriesResult *row, double probability);
 /* Whether the row moved the way that its direction calls better. */
 bool series_is_gain(const SeriesResult *row);
 /* The logarithm of treatment / baseline; NAN for a row that no geometric mean can take. */

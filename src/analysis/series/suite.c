@@ -1,5 +1,7 @@
 #include "analysis/series/suite.h"
 
+#include "analysis/series/earlier.h"
+
 #include <math.h>
 
 #define FEWEST_SUITE_ROWS 8
@@ -113,6 +115,40 @@ static void borrow_variance(MetricFit *metric, Arena *arena, bool between_runs)
     }
 }
 
+/* Only what exceeds the rows' usual variance by more than the spread's own error is news. */
+static double excess_of(double spread, double degrees, Doubles *variances)
+{
+    double surely = spread / (1 + sqrt(2 / degrees));
+    return fmax(0, surely * surely - doubles_median(variances));
+}
+
+/* For the members that have one run an arm, and history. */
+static void use_history(MetricFit *metric, Arena *arena)
+{
+    Doubles shifts = {0};
+    LIST_EACH (fit, &metric->rows) {
+        if (fit->is_in_suite && earlier_stands_alone(fit))
+            earlier_steady_baseline(fit);
+        if (fit->is_in_suite)
+            LIST_PUSH(arena, &shifts, fit->own_shift + fit->luck);
+    }
+    if (arena->failed)
+        return;
+    double spread = fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
+    double degrees = SPREAD_EFFICIENCY * (double)(metric->members - 1);
+    Doubles variances = {0};
+    LIST_EACH (fit, &metric->rows) {
+        if (fit->is_in_suite && earlier_stands_alone(fit)) {
+            earlier_hear_today(fit, spread);
+            LIST_PUSH(arena, &variances, fit->variance);
+        }
+    }
+    double excess = variances.count > 0 ? excess_of(spread, degrees, &variances) : 0;
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite && earlier_stands_alone(fit) && excess > 0)
+            fit_add_variance(fit, excess, degrees);
+}
+
 /* A lone run may have had luck that no other run shows, but the rest of its rows do. */
 static void add_spread(MetricFit *metric, Arena *arena)
 {
@@ -128,16 +164,14 @@ static void add_spread(MetricFit *metric, Arena *arena)
         return;
     double spread = fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
     double degrees = SPREAD_EFFICIENCY * (double)(metric->members - 1);
-    /* Only what exceeds the spread's own error is news. */
-    double surely = spread / (1 + sqrt(2 / degrees));
-    double excess = fmax(0, surely * surely - doubles_median(&variances));
+    double excess = excess_of(spread, degrees, &variances);
     metric->spread = spread;
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite)
             continue;
         if (!fit_is_between_runs(fit))
             fit_add_variance(fit, spread * spread, degrees);
-        else if (fit_has_lone_run(fit) && excess > 0)
+        else if (fit_has_lone_run(fit) && !earlier_stands_alone(fit) && excess > 0)
             fit_add_variance(fit, excess, degrees);
         fit->sources |= FROM_SUITE;
     }
@@ -175,6 +209,7 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
         borrow_variance(&metric, arena, true);
         borrow_variance(&metric, arena, false);
         add_spread(&metric, arena);
+        use_history(&metric, arena);
     }
     LIST_EACH (fit, &metric.rows) {
         fit_keep_above_samples(fit);

@@ -19,13 +19,14 @@ typedef struct Testing {
 
 static Estimate estimate_of(const Fit *fit, const Testing *testing)
 {
+    double middle = fit->own_shift + fit->luck;
     double error = sqrt(fit->variance);
     double reach = student_critical(0.05, fit->degrees) * error;
     double found = student_detectable(testing->criteria.significance, fit->degrees) * error;
     return (Estimate){.change = scale_change(fit->scale, fit_agreed_shift(fit)),
-                      .low = scale_change(fit->scale, fmin(fit->own_shift - reach, fit->shift)),
-                      .high = scale_change(fit->scale, fmax(fit->own_shift + reach, fit->shift)),
-                      .p_value = fit_p_value(fit, fit->own_shift),
+                      .low = scale_change(fit->scale, fmin(middle - reach, fit->shift)),
+                      .high = scale_change(fit->scale, fmax(middle + reach, fit->shift)),
+                      .p_value = fit_p_value(fit, fit_tested_shift(fit)),
                       .basis = wording_basis(testing->arena, fit->sources),
                       .detectable = scale_change(fit->scale, found)};
 }
@@ -117,7 +118,7 @@ static void hear_means(SeriesResult *row, const Fit *fit, const MetricFit *means
     if (!fit->sources || estimate_classify(&row->estimate, &criteria) == SHIFT_LOSS)
         return;
     Estimate estimate = estimate_untested(scale_change(fit->scale, fit_agreed_shift(fit)));
-    estimate.p_value = fit_p_value(fit, fit->own_shift);
+    estimate.p_value = fit_p_value(fit, fit_tested_shift(fit));
     estimate.basis = row->estimate.basis;
     if (estimate_classify(&estimate, &criteria) < SHIFT_UNPROVEN_LOSS)
         return;
@@ -132,6 +133,17 @@ static void hear_means(SeriesResult *row, const Fit *fit, const MetricFit *means
                                   "samples lie far out. That may be noise, or a longer tail.",
                                   number_change(estimate.change).text);
     }
+}
+
+/* A benchmark that died without a word leaves nothing but a gap in its run. */
+static void note_missing_runs(const Fit *fit, Arena *arena)
+{
+    const SeriesSide *sides[] = {&fit->row->baseline, &fit->row->treatment};
+    for (RunGroup group = RUNS_BASELINE; group <= RUNS_TREATMENT; group++)
+        if (fit->runs[group].count < sides[group]->runs.count)
+            strings_add(arena, &fit->row->notes, "only %zu of the %s's %zu runs measured it",
+                        fit->runs[group].count, group == RUNS_BASELINE ? "baseline" : "treatment",
+                        sides[group]->runs.count);
 }
 
 static void test_metric(SeriesAnalysis *analysis, Testing *testing, SeriesResult *rows,
@@ -154,9 +166,11 @@ static void test_metric(SeriesAnalysis *analysis, Testing *testing, SeriesResult
 
     if (medians.members > 0 && (testing->suite = make_suite_row(&medians, testing)))
         LIST_PUSH(testing->arena, &analysis->suites, testing->suite);
-    LIST_EACH (fit, &medians.rows)
+    LIST_EACH (fit, &medians.rows) {
         if (fit->sources)
             take_fit(fit->row, fit, &medians, testing);
+        note_missing_runs(fit, testing->arena);
+    }
     series_doubt_fits(&medians, testing->suite, testing->arena, &testing->criteria);
     LIST_EACH (fit, &means.rows)
         if (fit->row->estimate.basis)

@@ -51,6 +51,11 @@ const char *wording_noise(Arena *arena, const Fit *fit, size_t members)
     for (size_t i = 0; i < count; i++)
         text = arena_printf(arena, "%s%s from %s%s", text, i > 0 ? ", and" : "", parts[i].text,
                             i + 1 == count ? "." : "");
+    if (fit->steadied_by > 0)
+        text = arena_printf(arena,
+                            "%s A agrees with the last %zu earlier runs, so B was tested against "
+                            "the level that they share.",
+                            text, fit->steadied_by);
     return text;
 }
 
@@ -73,7 +78,8 @@ const char *wording_remedy(Arena *arena, const Fit *fit, double significance)
         return REMEDY_MORE_RUNS;
     size_t a = is_by_run ? fit->runs[RUNS_BASELINE].count : count_processes(fit, RUNS_BASELINE);
     size_t b = is_by_run ? fit->runs[RUNS_TREATMENT].count : count_processes(fit, RUNS_TREATMENT);
-    double deviation = sqrt(fit->variance / (1 / (double)a + 1 / (double)b));
+    double deviation =
+        sqrt(fit->variance / (1 / (double)a + 1 / (double)b) / fit_variance_share(fit));
     size_t have = a < b ? a : b;
     size_t needed = units_needed(fit->own_shift, deviation, have, significance);
     if (needed == 0)

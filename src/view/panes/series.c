@@ -93,7 +93,7 @@ static const char *test_phrase(const char *test)
 
 static void add_test(Pane *pane, const SeriesResult *series)
 {
-    if (!series->test)
+    if (!series->test || isnan(series_if_tested(series, series->estimate.p_value)))
         return;
     pane_add_text(pane, "Test", MEANING_PLAIN, "The p-value is %s, from %s.",
                   number_p_value(series->estimate.p_value).text, test_phrase(series->test));
@@ -144,7 +144,7 @@ static void add_scenario_row(Table *table, const SeriesResult *series)
     table_add_text(table, *series->scenario ? series->scenario : series->metric, MEANING_PLAIN);
     table_add_figure(table, series->change, number_change(series->change).text, meaning);
     table_add_text(table, verdict_name(series->verdict), meaning);
-    table_add_number(table, series->estimate.p_value, number_p_value);
+    table_add_number(table, series_if_tested(series, series->estimate.p_value), number_p_value);
     add_value(table, series->baseline.summary.mean, series->unit);
     add_value(table, series->treatment.summary.mean, series->unit);
 }

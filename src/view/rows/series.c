@@ -65,8 +65,13 @@ static void show_interval(Cell *cell, const Place *at)
 static void show_p_value(Cell *cell, const Place *at)
 {
     double level = threshold_for(&at->settings->significance, series_at(at)->metric);
-    cell_number(cell, at->figure, number_p_value,
+    cell_number(cell, series_if_tested(series_at(at), at->figure), number_p_value,
                 at->figure < level ? MEANING_PLAIN : MEANING_QUIET);
+}
+
+static void show_q_value(Cell *cell, const Place *at)
+{
+    cell_number(cell, series_if_tested(series_at(at), at->figure), number_p_value, MEANING_QUIET);
 }
 
 /* Only a test that is not the permutation test needs a label. */
@@ -100,7 +105,7 @@ static const Field fields[] = {
      .show = show_interval},
     {"change_high", OF(estimate.high), AS_CHANGE},
     {"p_value", OF(estimate.p_value), AS_P_VALUE, COLUMN(90, "p-value", 2), .show = show_p_value},
-    {"q_value", OF(q_value), AS_P_VALUE, COLUMN(110, "q-value", 7), QUIETLY},
+    {"q_value", OF(q_value), AS_P_VALUE, COLUMN(110, "q-value", 7), .show = show_q_value},
     {"test", OF(test), AS_WORD, COLUMN(100, "test", 2), .show = show_test},
     {"better", .get = get_better, AS_WORD, COLUMN(150, "better", 10), QUIETLY},
     {"flagged", OF(is_flagged)},
