@@ -249,9 +249,11 @@ void fit_lean_on_usual(Fit *fit)
 void fit_keep_above_samples(Fit *fit)
 {
     if (!fit_is_between_runs(fit) ||
-        (fit->is_in_suite && !(fit_has_lone_run(fit) && fit_has_trials(fit))))
+        (fit->is_in_suite && !fit_has_lone_run(fit)))
         return;
     double degrees = 0;
-    fit->variance = fmax(fit->variance, variance_by_samples(fit, RUNS_BASELINE, &degrees) +
-                                            variance_by_samples(fit, RUNS_TREATMENT, &degrees));
+    double of_baseline =
+        variance_by_samples(fit, RUNS_BASELINE, &degrees) / (double)(fit->steadied_by + 1);
+    fit->variance =
+        fmax(fit->variance, of_baseline + variance_by_samples(fit, RUNS_TREATMENT, &degrees));
 }
