@@ -354,3 +354,10 @@ def test_a_note_says_that_a_run_lacks_a_row(compare):
     rows = by_name(compare(runs[:3], [*runs[3:5], runs[5][:-1]], status=0))
     assert rows["b11"]["notes"] == ["only 2 of the treatment's 3 runs measured it"]
     assert rows["b10"]["notes"] == []
+
+
+def test_a_row_far_beyond_a_crowd_is_a_loss_whatever_the_machine_did(compare):
+    a, b = simulate(np.random.default_rng(7), SHAPES["quiet"], 2, 20)
+    unlike = slowed(slowed([b], 1.1), 1.12, 8)
+    assert by_name(compare([a], unlike, status=3))["b0"]["verdict"] != "regressed"
+    assert by_name(compare([a], slowed(unlike, 1.3, 1), status=1))["b0"]["verdict"] == "regressed"

@@ -248,8 +248,7 @@ void fit_lean_on_usual(Fit *fit)
 
 void fit_keep_above_samples(Fit *fit)
 {
-    if (!fit_is_between_runs(fit) ||
-        (fit->is_in_suite && !fit_has_lone_run(fit)))
+    if (!fit_is_between_runs(fit) || (fit->is_in_suite && !fit_has_lone_run(fit)))
         return;
     double degrees = 0;
     double of_baseline =

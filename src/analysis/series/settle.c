@@ -6,6 +6,8 @@
 
 /* Rows are a crowd when they are one in this many of their suite. */
 #define CROWD_ONE_IN 3
+/* A row is surely ahead of its crowd with a p-value under this. Its own test comes after. */
+#define OUTRUNNING_P 0.05
 
 static void give_back_level(Fit *fit, const Fit *suite)
 {
@@ -23,6 +25,13 @@ static bool has_moved(double shift, int sign, double noise)
     return shift * sign > 0 && change_exceeds(expm1(shift), noise);
 }
 
+/* Such a row changed even if it is the crowd that shows the machine. */
+static bool outruns_crowd(const Fit *fit, double crowd, int sign, double noise)
+{
+    double lead = fit->shift + fit->luck - crowd;
+    return has_moved(lead, sign, noise) && fit_p_value(fit, lead) < OUTRUNNING_P;
+}
+
 /*
  * When a crowd of rows moved one way, it may be they that show the machine, and the rest that
  * changed. Unless the rest plainly stayed put, the crowd must outdo the machine's noise as well.
@@ -32,14 +41,19 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     Direction better = metric->rows.items[0].row->better;
     bool is_loss = better != (sign > 0 ? BETTER_HIGHER : BETTER_LOWER);
     Doubles rest = {0};
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite && !has_moved(fit->shift - metric->suite.shift, sign, noise))
-            LIST_PUSH(arena, &rest, fit->shift);
-    if (rest.count == 0 || CROWD_ONE_IN * (metric->members - rest.count) < metric->members)
+    Doubles crowd = {0};
+    LIST_EACH (fit, &metric->rows) {
+        bool is_in_crowd = has_moved(fit->shift - metric->suite.shift, sign, noise);
+        Doubles *shifts = is_in_crowd ? &crowd : &rest;
+        if (fit->is_in_suite)
+            LIST_PUSH(arena, shifts, fit->shift);
+    }
+    if (rest.count == 0 || CROWD_ONE_IN * crowd.count < metric->members)
         return;
     double level = doubles_median(&rest);
     if (fabs(level) <= noise / 2 && metric->spread <= noise)
         return;
+    double crowd_level = doubles_median(&crowd);
     /* Beside a crowd that lost, a gain is no news unless the machine is known to be steady. */
     Fit machine = metric->suite;
     if (level * sign < 0 && !is_loss && !is_steady(&machine)) {
@@ -49,7 +63,8 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite || !has_moved(fit_agreed_shift(fit), sign, noise))
             continue;
-        give_back_level(fit, &machine);
+        if (!is_loss || !outruns_crowd(fit, crowd_level, sign, noise))
+            give_back_level(fit, &machine);
         /* The rest would then have moved the other way, unless they too went the crowd's. */
         metric->may_hide_rise |= sign < 0 && level > -noise;
         metric->may_hide_fall |= sign > 0 && level < noise;
