@@ -19,9 +19,9 @@ static Verdict verdict_of(const HistorySeries *series, double before, double aft
 static void find_course(History *history, HistorySeries *series, Arena *scratch)
 {
     Arena *arena = &history->shared.arena;
-    Doubles known = {0};
+    Doubles known = {ARENA_NEW(scratch, double, series->values.count), 0, series->values.count};
     size_t *runs = ARENA_NEW(scratch, size_t, series->values.count);
-    if (!runs || !LIST_RESERVE(scratch, &known, series->values.count))
+    if (!runs || !known.items)
         return;
     for (size_t i = series->first; i <= series->last; i++) {
         runs[known.count] = i;

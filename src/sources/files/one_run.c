@@ -106,7 +106,7 @@ int one_run_read(const Results **out, const FileAccess *access, const char *text
     int status = holder ? gather_paths(&all, &(FileAccess){&options, access->mounts},
                                        &(Strings){&holder, 1, 1}, error)
                         : error_no_memory(error);
-    if (status == 0 && take_run(one, all, text + strlen(holder) + 1, error) < 0)
+    if (status == 0 && holder && take_run(one, all, text + strlen(holder) + 1, error) < 0)
         status = error_prefix(error, "%s", holder);
     *out = status == 0 ? shared_retain(one) : NULL;
     shared_release(all);
