@@ -58,8 +58,11 @@ static void add_chapter(Document *document, const Outline *outline, const Chapte
     document_add_article(document, headline_of(arena, chapter));
     if (report->pane)
         document_add_pane(document, report->pane);
-    if (report->table)
-        document_add_table(document, "Rows", report->table, true);
+    if (report->table) {
+        const View *view = report->table->listing.view;
+        document_add_table(document, view && view->title ? view->title : "Rows", report->table,
+                           true);
+    }
     add_sections(document, outline, chapter, false);
     document_add_lines(
         document, "Triage notes",

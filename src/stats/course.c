@@ -145,7 +145,7 @@ static Split test_cut(const Search *search, size_t previous, size_t cut, size_t 
     split.degrees = (double)search->count - 2;
     double score = fabs(split.after - split.before) / split.error;
     double p = fmax(2 * gsl_cdf_tdist_Q(score, split.degrees), overlap_p_value(search, &split));
-    split.p_value = fmin(p * (double)search->count / SHORTEST_LEVEL, 1);
+    split.p_value = fmin(p * (double)search->count / (double)SHORTEST_LEVEL, 1);
     return split;
 }
 

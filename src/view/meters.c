@@ -116,7 +116,9 @@ static const char *retries_in_brief(Arena *arena, const Retries *retries)
     else if (retries->cause == CAUSE_LOST_WORKERS)
         what = "lost a worker";
     const char *last = "";
-    if (retries->last_chances > 0)
+    if (retries->last_chances > 0 && retries->shards == 1)
+        last = ", and is on its last attempt";
+    else if (retries->last_chances > 0)
         last = arena_printf(arena, ", %zu on the last attempt", retries->last_chances);
     return arena_printf(arena, "%s%s %s%s", who,
                         retries->side == SIDE_BASELINE ? " of the baseline" : "", what, last);

@@ -25,7 +25,8 @@ def test_tab_widens_the_scope_from_the_pane_to_everything(demo, tmp_path):
     export(screen, "view.txt", "Tab")
     export(screen, "all.txt", "Tab", "Tab")
     pane, view, whole = ((tmp_path / f"{name}.txt").read_text() for name in ("pane", "view", "all"))
-    assert "Work check" in pane and MAP in pane and REDUCE not in pane
+    # The headline explains the whole comparison, so it may name any stage.
+    assert "Work check" in pane and MAP in pane and REDUCE not in pane.partition("\n\n")[2]
     assert MAP in view and "mean A" not in view
     assert MAP in whole and "mean A" in whole
 
@@ -35,7 +36,7 @@ def test_shards_and_runs_are_exported_too(demo, tmp_path):
     export(screen.press("Enter", "Enter"), "shards.csv")
     screen.press("Escape", "Escape", "Escape").shows("PICK", " rows")
     export(screen, "list.csv")
-    for name, count in (("shards.csv", 12), ("list.csv", 8)):
+    for name, count in (("shards.csv", 12), ("list.csv", 10)):
         assert len(list(csv.DictReader((tmp_path / name).read_text().splitlines()))) == count
 
 

@@ -83,6 +83,16 @@ TEST(numbers_read_well_and_unknown_is_not_zero)
     assert_string_equal(timestamp_iso(1784091640.9996).text, "2026-07-15T05:00:41.000Z");
 }
 
+TEST(short_decimals_are_written_as_printf_writes_them)
+{
+    for (long long digits = -99999; digits < 999999999999999; digits += llabs(digits) / 50 + 7) {
+        for (int places = 1; places <= 7; places++) {
+            double value = (double)digits / pow(10, places);
+            assert_string_equal(number_exact(value).text, short_printf("%.15g", value).text);
+        }
+    }
+}
+
 TEST(json_keeps_every_digit_and_stays_valid)
 {
     Buffer out = {0};
@@ -178,6 +188,7 @@ int main(void)
         cmocka_unit_test(only_a_similar_name_is_suggested),
         cmocka_unit_test(only_plain_decimals_parse),
         cmocka_unit_test(numbers_read_well_and_unknown_is_not_zero),
+        cmocka_unit_test(short_decimals_are_written_as_printf_writes_them),
         cmocka_unit_test(json_keeps_every_digit_and_stays_valid),
         cmocka_unit_test(lists_and_maps_grow),
         cmocka_unit_test(an_arena_remembers_running_out_of_memory),

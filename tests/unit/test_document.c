@@ -24,7 +24,8 @@ static Buffer written(Format format)
 {
     Document *document = document_new();
     const Pane *pane = pane_with_levels();
-    Headline headline = {.banner = {"SLOWER", MEANING_WORSE}, .subject = "nightly"};
+    Headline headline = {.banner = {.label = "SLOWER", .meaning = MEANING_WORSE},
+                         .subject = "nightly"};
     LIST_PUSH(&document->shared.arena, &headline.findings, "parsing slowed at nightly-4");
     document_add_article(document, headline);
     document_add_pane(document, pane);

@@ -21,7 +21,7 @@ static void find_course(History *history, HistorySeries *series, Arena *scratch)
     Arena *arena = &history->shared.arena;
     Doubles known = {ARENA_NEW(scratch, double, series->values.count), 0, series->values.count};
     size_t *runs = ARENA_NEW(scratch, size_t, series->values.count);
-    if (!runs || !known.items)
+    if (!runs || !known.items || !series->values.items)
         return;
     for (size_t i = series->first; i <= series->last; i++) {
         runs[known.count] = i;

@@ -13,7 +13,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { WAIT_MS = 50, GLANCE_MS = 3, QUOTED_LINES = 15, QUOTED_BYTES = 2000, SUMMARY_CELLS = 160 };
+enum { WAIT_MS = 50, QUOTED_LINES = 15, QUOTED_BYTES = 2000, SUMMARY_CELLS = 160 };
+
+#define GLANCE_MS 3
 /* A long command needs fewer glances each second. */
 #define GLANCE_SHARE 0.02
 

@@ -7,7 +7,9 @@
 #include <sys/param.h>
 
 /* A large job gets fewer runs, so that its history costs about as much as a few requests. */
-enum { MOST_RUNS = 8, MOST_EXECUTIONS = 1500, MOST_SHARDS = 120000, DAYS = 30 };
+enum { MOST_RUNS = 8, MOST_EXECUTIONS = 1500, MOST_SHARDS = 120000 };
+
+#define DAYS 30
 
 /* The same text as work_of makes. */
 #define WORK                                                                                       \

@@ -8,7 +8,9 @@
 #include "base/text/text.h"
 #include "sources/finelog/queries/sql.h"
 
-enum { MOST_MATCHES = 50, RECENT_DAYS = 7 };
+enum { MOST_MATCHES = 50 };
+
+#define RECENT_DAYS 7
 
 typedef struct ServerSurvey {
     Load *load;
