@@ -61,7 +61,7 @@ static bool scale_side(SeriesSide *side, Arena *arena, double factor)
     LIST_EACH (value, &side->values) {
         if (!isfinite(*value * factor))
             return false;
-        scaled.items[scaled.count++] = *value * factor;
+        LIST_PUSH(arena, &scaled, *value * factor);
     }
     side->values = scaled;
     SeriesProcesses processes = {0};

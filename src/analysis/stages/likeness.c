@@ -15,7 +15,7 @@ typedef struct Trait {
 typedef struct TraitIndex {
     Arena *arena;
     Map by_name;
-    LIST(Trait) traits;
+    LIST(Trait *) traits;
 } TraitIndex;
 
 static Strings traits_of(Arena *arena, const ExecutionRun *model)
@@ -32,11 +32,12 @@ static Trait *find_trait(TraitIndex *index, const char *name)
 {
     size_t place = map_get(&index->by_name, name);
     if (place < index->traits.count)
-        return &index->traits.items[place];
-    if (!LIST_PUSH(index->arena, &index->traits, (Trait){0}))
+        return index->traits.items[place];
+    Trait *trait = ARENA_NEW(index->arena, Trait, 1);
+    if (!trait || !LIST_PUSH(index->arena, &index->traits, trait))
         return NULL;
     map_put(index->arena, &index->by_name, name, index->traits.count - 1);
-    return LIST_LAST(&index->traits);
+    return trait;
 }
 
 static Likenesses find_candidates(TraitIndex *index, const Members models[SIDE_COUNT])

@@ -14,7 +14,7 @@ typedef struct Latest {
 typedef struct Jobs {
     const StageContext *context;
     Map by_key;
-    LIST(Latest) submissions;
+    LIST(Latest *) submissions;
     bool is_by_job[SIDE_COUNT]; /* the arm was given as one job or log, so its runs are of one */
 } Jobs;
 
@@ -28,11 +28,12 @@ static Latest *submission_of(Jobs *jobs, const ExecutionRun *run)
     const char *key = arena_printf(arena, "%d %zu %s", (int)run->side, run->trial, job);
     size_t index = map_get(&jobs->by_key, key);
     if (index < jobs->submissions.count)
-        return &jobs->submissions.items[index];
-    if (!LIST_PUSH(arena, &jobs->submissions, (Latest){0}))
+        return jobs->submissions.items[index];
+    Latest *latest = ARENA_NEW(arena, Latest, 1);
+    if (!latest || !LIST_PUSH(arena, &jobs->submissions, latest))
         return NULL;
     map_put(arena, &jobs->by_key, key, jobs->submissions.count - 1);
-    return LIST_LAST(&jobs->submissions);
+    return latest;
 }
 
 /* As much of it as the rule reads. */

@@ -5,7 +5,6 @@
 #include "report/html/svg_forest.h"
 #include "report/markup.h"
 
-#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,8 +25,8 @@ typedef struct Sheet {
 
 ShortText html_anchor(const Table *table, size_t row)
 {
-    assert(table->listing.view);
-    return short_printf("%s-%zu-%zu", table->listing.view->name, table->listing.treatment, row);
+    const View *view = table->listing.view;
+    return short_printf("%s-%zu-%zu", view ? view->name : "row", table->listing.treatment, row);
 }
 
 static const char *column_class(const Column *column)

@@ -3,7 +3,6 @@
 #include "base/json/writer.h"
 #include "base/os/file.h"
 
-#include <assert.h>
 #include <math.h>
 
 #define FORMAT_VERSION 1
@@ -24,10 +23,8 @@ static Series *find(Ledger *ledger, const Series *like)
 {
     Arena *arena = ledger->arena;
     size_t index = map_get(&ledger->by_identity, like->identity);
-    if (index != MAP_MISSING) {
-        assert(ledger->series.items);
+    if (index != MAP_MISSING && ledger->series.items)
         return &ledger->series.items[index];
-    }
     Series series = {
         .metric = arena_strdup(arena, like->metric),
         .identity = arena_strdup(arena, like->identity),
@@ -40,8 +37,9 @@ static Series *find(Ledger *ledger, const Series *like)
         LIST_PUSH(arena, &series.dimensions,
                   (Dimension){arena_strdup(arena, dimension->key),
                               arena_strdup(arena, dimension->value)});
-    if (!LIST_PUSH(arena, &ledger->series, series))
+    if (!LIST_RESERVE(arena, &ledger->series, 1) || !ledger->series.items)
         return NULL;
+    ledger->series.items[ledger->series.count++] = series;
     map_put(arena, &ledger->by_identity, series.identity, ledger->series.count - 1);
     return LIST_LAST(&ledger->series);
 }

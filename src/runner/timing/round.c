@@ -128,7 +128,7 @@ static const char *parse_output(const Results **results, const Entrant *entrant,
 static void enter(const Roster *roster, Entrant *entrant)
 {
     const TimingRequest *request = roster->request;
-    if (request->parses)
+    if (entrant->results)
         ledger_add_results(&entrant->ledger, entrant->results->series);
     else
         ledger_add_lap(&entrant->ledger, &entrant->lap,
@@ -145,7 +145,8 @@ static int judge_launch(Roster *roster, Entrant *entrant, Error *error)
         if (keep_output(roster, entrant, error))
             return -1;
         const char *problem = parse_output(&results, entrant, &roster->arena);
-        harness_failed = !problem && !entrant->timed.has_timed_out && marks_failure(results);
+        harness_failed =
+            !problem && results && !entrant->timed.has_timed_out && marks_failure(results);
         if (!fault)
             fault = problem;
     }

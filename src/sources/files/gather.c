@@ -170,8 +170,8 @@ static int take_series(Gathering *gathering, Reading *reading, Error *error)
     LIST(size_t) indexes = {0};
     LIST_EACH (run, &reading->runs)
         LIST_PUSH(reading->arena, &indexes, take_run(gathering, *run));
-    if (arena_check(reading->arena, error))
-        return -1;
+    if (reading->arena->failed || !indexes.items)
+        return error_no_memory(error);
     LIST_EACH (series, &reading->series) {
         LIST_EACH (process, &series->processes)
             process->run = indexes.items[process->run];

@@ -31,7 +31,7 @@ static void take_event(GoEvents *events, const char *name, const cJSON *event)
         map_put(&events->arena, &events->indexes, name, events->packages.count);
         LIST_PUSH(&events->arena, &events->packages, (GoPackage){.name = name});
     }
-    if (events->arena.failed)
+    if (events->arena.failed || !events->packages.items)
         return;
     GoPackage *package = &events->packages.items[map_get(&events->indexes, name)];
     const char *piece = json_get_string(event, "Output");

@@ -23,6 +23,9 @@ static void collect(Problems *problems, const App *app, Page *tab)
         return;
     for (size_t i = 0; i < table->rows.count; i++) {
         const Row *row = &table->rows.items[i];
+        /* An explanation only sums up rows that are stops in their own tab. */
+        if (row->ops->subset && !table->is_folded)
+            continue;
         if (row->is_problem && notebook_mark(&app->notebook, row->id).seen)
             problems->seen++;
         else if (row->is_problem)
