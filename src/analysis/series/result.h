@@ -36,16 +36,12 @@ typedef struct SeriesResult {
     Dimensions dimensions;
     const char *scenario; /* the dimensions that vary in this comparison: "size=4MB input=logs" */
     const char *unit;     /* the baseline's */
-    Direction better;
     SeriesSide baseline;
     SeriesSide treatment;
-    SeriesSide history; /* only its values, processes and runs */
-    /* Stands for the level that all rows of its metric share. Its values are the runs' levels. */
-    bool is_suite;
-    const struct SeriesResult *suite; /* that row, where its level was taken out of this one */
+    SeriesSide history;               /* only its values, processes and runs */
+    const struct SeriesResult *suite; /* the suite's row, if its level was taken out of this one */
     const char *ignored_because;      /* NULL for a row that counts */
     const char *obstacle;             /* why the sides cannot be compared; NULL when they can */
-    bool is_exact;                    /* does not vary between runs, so it needs no test */
 
     double delta;
     double change;      /* delta / |baseline mean|; NAN when that is zero */
@@ -56,6 +52,10 @@ typedef struct SeriesResult {
     double q_value;
     const char *test; /* "exact", "sampled", "welch", "t" or NULL */
 
+    Direction better;
+    /* Stands for the level that all rows of its metric share. Its values are the runs' levels. */
+    bool is_suite;
+    bool is_exact;    /* does not vary between runs, so it needs no test */
     bool is_untested; /* it has one sample on a side, or a summary without a deviation */
     bool is_significant;
     bool is_flagged;    /* by ab_test.py's rules, which need a test */

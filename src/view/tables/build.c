@@ -68,6 +68,7 @@ static int build_part(const Table **out, Table *table, size_t treatment, const c
     listing.treatment = treatment;
     bool is_lenient = table->arrangement->is_lenient || treatment != table->listing.treatment;
     Arrangement arrangement = {.filter = filter, .is_lenient = is_lenient, .rows_only = true};
+    *out = NULL;
     if (table_build(out, &listing, &arrangement, error) < 0)
         return -1;
     bool is_held = shared_hold(table, *out);

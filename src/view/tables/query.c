@@ -135,9 +135,10 @@ static QueryWord parse_word(Arena *arena, const char *raw)
         raw += length;
         if (!*term.text || strcmp(term.text, "verdict=") == 0)
             continue;
-        QueryTerm *before = word.terms.count ? LIST_LAST(&word.terms) : NULL;
-        if (!term.key && before && before->operation == OPERATOR_ONE_OF)
-            add_values(before, arena, term.text);
+        bool follows_list =
+            word.terms.count > 0 && LIST_LAST(&word.terms)->operation == OPERATOR_ONE_OF;
+        if (!term.key && follows_list)
+            add_values(LIST_LAST(&word.terms), arena, term.text);
         else
             LIST_PUSH(arena, &word.terms, term);
     }
