@@ -26,7 +26,7 @@ static double rank_of(const Table *table, const Row *row, const Field *field)
 {
     Verdict verdict = verdict_of(table, row, field);
     if (row->is_problem && verdict == VERDICT_REGRESSED && row->tier == TIER_ITEM)
-        return VERDICT_REGRESSED - 0.5 + 0.5 / (1 + cpu_added(table, row));
+        return (double)VERDICT_REGRESSED - 0.5 + 0.5 / (1 + cpu_added(table, row));
     if (row->is_problem)
         return fmin(verdict, VERDICT_INCONCLUSIVE);
     if (row->tier >= TIER_SUM || (verdict != VERDICT_RUNNING && verdict != VERDICT_IMPROVED))
@@ -34,7 +34,7 @@ static double rank_of(const Table *table, const Row *row, const Field *field)
     if (verdict == VERDICT_RUNNING || !row->ops->change)
         return verdict;
     double change = row->ops->change(row, &table->listing.comparison->settings).change;
-    return VERDICT_IMPROVED + 1 / (1 + fmax(fabs(change), 0));
+    return (double)VERDICT_IMPROVED + 1 / (1 + fmax(fabs(change), 0));
 }
 
 size_t deciding_row(const Table *table)

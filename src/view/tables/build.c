@@ -68,7 +68,6 @@ static int build_part(const Table **out, Table *table, size_t treatment, const c
     listing.treatment = treatment;
     bool is_lenient = table->arrangement->is_lenient || treatment != table->listing.treatment;
     Arrangement arrangement = {.filter = filter, .is_lenient = is_lenient, .rows_only = true};
-    *out = NULL;
     if (table_build(out, &listing, &arrangement, error) < 0)
         return -1;
     bool is_held = shared_hold(table, *out);
@@ -160,8 +159,10 @@ int table_build(const Table **out, const Listing *listing, const Arrangement *ar
 {
     assert(listing->view && listing->owner);
     Table *table = table_new(listing->view->ops);
-    if (!table)
-        return error_no_memory(error);
+    if (!table) {
+        error_no_memory(error);
+        return -1;
+    }
     table->listing = *listing;
     table->when_empty = listing->view->when_empty;
     shared_hold(table, listing->owner);
