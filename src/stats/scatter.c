@@ -41,6 +41,8 @@ static double gap_at(const Doubles *values, size_t first, size_t at)
 
 Scatter scatter_between_steps(const double *values, size_t count, double next, Arena *scratch)
 {
+    if (count == 0)
+        return (Scatter){0};
     Doubles all = {0};
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(scratch, &all, values[i]);
