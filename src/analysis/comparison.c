@@ -180,6 +180,16 @@ static int refuse_overrides(const Settings *settings, Error *error)
     return 0;
 }
 
+static void count_rows(Contrast *contrast)
+{
+    LIST_EACH (stage, &contrast->stages.rows)
+        contrast->verdict_counts[stage->verdict]++;
+    LIST_EACH (series, &contrast->series.rows) {
+        contrast->verdict_counts[series->verdict]++;
+        contrast->untested_series += series->is_untested && series->verdict != VERDICT_IGNORED;
+    }
+}
+
 static int fill(Comparison *comparison, const CompareOptions *options, Error *error)
 {
     Arena *arena = &comparison->shared.arena;
@@ -226,6 +236,8 @@ int comparison_new(const Comparison **out, const Evidence *evidence, const Setti
         shared_release(comparison);
         return -1;
     }
+    LIST_EACH (contrast, &comparison->contrasts)
+        count_rows(contrast);
     *out = comparison;
     return 0;
 }

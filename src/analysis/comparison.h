@@ -23,6 +23,9 @@ typedef struct Contrast {
     Finding finding; /* of stages and series together */
     size_t removed;  /* series and stages that only the baseline has */
     Strings notes;   /* from loading; the analyses have their own */
+    /* Of its stages and series. They are counted once, since every frame's banner shows them. */
+    size_t verdict_counts[VERDICT_COUNT];
+    size_t untested_series;
 } Contrast;
 
 typedef struct Comparison {

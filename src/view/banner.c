@@ -65,12 +65,9 @@ static Strings caveats_of(Arena *arena, const Contrast *contrasts, size_t count)
     size_t untested = 0;
     bool has_untested_stage = false;
     for (const Contrast *contrast = contrasts; contrast < contrasts + count; contrast++) {
-        LIST_EACH (stage, &contrast->stages.rows)
-            rows[stage->verdict]++;
-        LIST_EACH (series, &contrast->series.rows) {
-            rows[series->verdict]++;
-            untested += series->is_untested && series->verdict != VERDICT_IGNORED;
-        }
+        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            rows[verdict] += contrast->verdict_counts[verdict];
+        untested += contrast->untested_series;
         has_untested_stage |= contrast->stages.is_untested;
     }
     static const Verdict named[] = {VERDICT_FAILED, VERDICT_STOPPED, VERDICT_REMOVED, VERDICT_ADDED,

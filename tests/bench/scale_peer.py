@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from scipy import stats
 
 BLOCKS = 4
+SLICES = 16
 RESAMPLES = 9999
 
 
@@ -39,10 +40,16 @@ def fetch(url: str, run: str) -> tuple[dict[str, float], pa.Table]:
     return {row["stage_name"]: row["cpu_time_total"] for row in stages.to_pylist()}, shards
 
 
-def block_p_value(baseline: np.ndarray, treatment: np.ndarray) -> float:
-    logs = np.log([[b.sum() for b in np.array_split(arm, BLOCKS)] for arm in (baseline, treatment)])
+def drift(baseline: np.ndarray, treatment: np.ndarray, parts: int) -> float:
+    """The variance of consecutive parts' logarithms that neither arm nor place explains."""
+    places = np.arange(len(baseline)) * parts // len(baseline)
+    logs = np.log([np.bincount(places, arm) for arm in (baseline, treatment)])
     residuals = logs - logs.mean(axis=0) - logs.mean(axis=1, keepdims=True) + logs.mean()
-    variance = (residuals**2).sum() / (BLOCKS - 1) / BLOCKS
+    return (residuals**2).sum() / (parts - 1)
+
+
+def block_p_value(baseline: np.ndarray, treatment: np.ndarray) -> float:
+    variance = max(drift(baseline, treatment, BLOCKS) / 4, drift(baseline, treatment, SLICES) / 8)
     t = np.log(treatment.sum() / baseline.sum()) / np.sqrt(2 * variance)
     return 2 * stats.t.sf(abs(t), BLOCKS - 1)
 
