@@ -59,7 +59,7 @@ bool number_parse_size(double *bytes, const char *text)
     return true;
 }
 
-/* Writes what printf would, and saves a fifth of the time of the benchmark `history`. */
+/* Writes what printf would. With printf, numbers took 30% of the benchmark `history`. */
 static ShortText format_millionths(long long millionths)
 {
     char digits[24];
