@@ -1,7 +1,5 @@
 #include "analysis/verdict.h"
 
-#include "base/text/text.h"
-
 static const char *const VERDICT_NAMES[VERDICT_COUNT] = {
     [VERDICT_FAILED] = "failed",       [VERDICT_STOPPED] = "stopped",
     [VERDICT_REGRESSED] = "regressed", [VERDICT_CHANGED] = "changed",
@@ -27,14 +25,6 @@ const char *verdict_name(Verdict verdict)
 const char *outcome_name(Outcome outcome)
 {
     return OUTCOME_NAMES[outcome];
-}
-
-bool outcome_parse(Outcome *outcome, const char *text)
-{
-    int index = text_index(text, OUTCOME_NAMES, OUTCOME_COUNT);
-    if (index >= 0)
-        *outcome = (Outcome)index;
-    return index >= 0;
 }
 
 const char *outcome_label(Outcome outcome, Gain gain)

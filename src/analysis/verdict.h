@@ -36,7 +36,6 @@ typedef enum Gain { GAIN_NONE, GAIN_UNPROVEN, GAIN_PROVEN } Gain;
 
 const char *verdict_name(Verdict verdict);
 const char *outcome_name(Outcome outcome);
-bool outcome_parse(Outcome *outcome, const char *text);
 /* The outcome's name, but a pass is "improved", "unproven gain" or "no change". */
 const char *outcome_label(Outcome outcome, Gain gain);
 
