@@ -99,7 +99,7 @@ static void run_loop(App *app)
 
 static Error why_nothing_loaded(const App *app)
 {
-    if (app->has_compared || app->request->history)
+    if (app->has_compared || app->chronicle.history)
         return (Error){0};
     if (session_error(&app->session) && (app->request->arms.count || !app->runs.data))
         return *session_error(&app->session);

@@ -90,6 +90,25 @@ def test_a_row_the_markdown_and_the_command_are_copied(demo, abscope, tmp_path):
     assert again["comparisons"] == written["comparisons"]
 
 
+@pytest.mark.parametrize("others", [0, 1500])
+def test_keys_that_use_the_result_wait_for_the_keys_before_them(start, tmp_path, others):
+    names = ["queue"] + [f"other{i}" for i in range(others)]
+    write_metrics(tmp_path / "a", dict.fromkeys(names, range(100, 106)))
+    write_metrics(
+        tmp_path / "b", dict.fromkeys(names, range(100, 106)) | {"queue": range(110, 116)}
+    )
+    screen = start("a", "b", "--view", "series")
+    screen.shows("queue", "regressed")
+    screen.send("tj\r0.2\rqfqueue\r*eview.json\r").shows("Wrote view.json")
+    report = json.loads((tmp_path / "view.json").read_text())
+    (row,) = report["comparisons"][0]["series"]
+    assert (report["settings"]["noise_threshold"], row["verdict"]) == (0.2, "unchanged")
+    screen.press("Escape").shows("other0" if others else "queue", without="filter queue")
+    export(screen, "all.csv")
+    rows = csv.DictReader((tmp_path / "all.csv").read_text().splitlines())
+    assert [row["metric"] for row in rows if row["seen"] == "true"] == ["queue"]
+
+
 def test_the_list_of_runs_never_replaces_its_source(start, tmp_path):
     path = write_metrics(tmp_path / "all/one", {"latency": range(1, 9)})
     write_metrics(tmp_path / "all/two", {"latency": range(1, 9)})

@@ -31,3 +31,24 @@ def test_events_notes_and_an_export_that_follows_the_filter(start, tmp_path):
     (row,) = json.loads((tmp_path / "out.json").read_text())["series"]
     assert row["dimensions"] == {"benchmark": "parse"}
     screen.press("Enter", "Enter").shows("before → B after", "REGRESSION")
+
+
+def test_a_history_takes_new_runs_and_new_thresholds(start, tmp_path):
+    values = levels((20, 10), (20, 13))
+    (tmp_path / "data.js").write_text(data_js({"parse": values[:20]}))
+    screen = start("history", "data.js")
+    screen.shows("NO CHANGE", "20 runs")
+    (tmp_path / "data.js").write_text(data_js({"parse": values}))
+    screen.press("r").shows("REGRESSION", "40 runs")
+    screen.send("tj\r0.4\rqeout.json\r").shows("NO CHANGE", "Wrote out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["label"] == "NO CHANGE"
+    screen.press("R").shows("REGRESSION")
+    (tmp_path / "data.js").unlink()
+    screen.press("r").shows("REGRESSION", "Showing the last good data", "data.js")
+
+
+def test_a_piped_history_says_that_it_cannot_be_judged_again(start, tmp_path):
+    (tmp_path / "data.js").write_text(data_js({"parse": levels((20, 10), (20, 13))}))
+    screen = start("history", "-", shell="cat data.js | {}")
+    screen.shows("REGRESSION")
+    screen.press("t", "j", "Right", "q").shows("REGRESSION", "came through a pipe")

@@ -145,7 +145,7 @@ static void act(App *app, Action action)
 {
     if (action == ACTION_NONE || app->front->ops->act(app->front, app, action))
         return;
-    if (app->request->history && (action == ACTION_SOURCE || action == ACTION_RECENT)) {
+    if (app->chronicle.history && (action == ACTION_SOURCE || action == ACTION_RECENT)) {
         runtime_say(&app->runtime, "That is for the picker, which a history does not have");
         return;
     }

@@ -62,7 +62,7 @@ static int init_tabs(App *app, Error *error)
         if (!view->folds)
             add_tab(app, &view_page, view->name, view->title, view);
     size_t runs = app->tabs.count;
-    if (app->request->history)
+    if (app->chronicle.history)
         add_tab(app, &history_page, "runs", "History", NULL);
     else
         add_tab(app, &runs_page, "runs", "Runs", NULL);
@@ -76,6 +76,7 @@ static int init_tabs(App *app, Error *error)
 int lifecycle_init(App *app, const TuiRequest *request, Error *error)
 {
     *app = (App){.request = request, .session.threads = request->loader.source.threads};
+    app->chronicle.history = shared_retain(request->history);
     for (LaneName lane = 0; lane < LANE_COUNT; lane++)
         lane_init(&app->runtime.lanes[lane], shutdown_of(app));
     if (init_tabs(app, error))
@@ -125,6 +126,7 @@ void lifecycle_free(App *app, Error *export_error)
         page_release(tab);
     notebook_free(&app->notebook);
     session_close(&app->session);
+    chronicle_close(&app->chronicle);
     feed_close(&app->runs);
     feed_close(&app->new_source);
     finish_exports(app, export_error);

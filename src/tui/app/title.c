@@ -118,6 +118,8 @@ void title_draw(App *app, Pen pen)
 {
     pen_write(&pen, MEANING_HEADING, "abscope  ");
     if (app_history(app)) {
+        if (app->chronicle.chore)
+            pen_write_right(&pen, MEANING_RUNNING, "  loading");
         pen_write(&pen, MEANING_QUIET, "history of ");
         pen_write_name(&pen, MEANING_PLAIN, app_history(app)->label);
         return;

@@ -24,12 +24,18 @@ static bool lacks_rows(const App *app)
     return app->front->table.is_pending && !app->front->table.table;
 }
 
-/* Whether a worker has yet to finish what the last key asked for. */
-static bool is_working(const App *app)
+/* Whether the rows on screen are about to give way to those that a key asked for. */
+static bool has_stale_rows(const App *app)
 {
     const Page *list = page_with_table(app->front);
-    return app->session.is_rejudging || app->session.is_asked ||
-           (list && (list->table.is_pending || list->table.search));
+    if (app->session.is_rejudging || (app_history(app) && app->chronicle.chore))
+        return true;
+    return list && (list->table.is_pending || list->table.search);
+}
+
+static unsigned traits_of(const App *app, int key)
+{
+    return action_table[app->keymap.actions[key]].traits;
 }
 
 /*
@@ -38,21 +44,29 @@ static bool is_working(const App *app)
  */
 static bool acts_without_data(App *app, int key)
 {
-    unsigned traits = action_table[app->keymap.actions[key]].traits;
+    unsigned traits = traits_of(app, key);
     if (app->typed.count == 0 && traits & CHANGES_TAB && app->session.comparison)
         return true;
     if (app->typed.count == 0)
         return app->prompt.ops || app->front->ops->is_overlay || traits & (LEAVES | NEEDS_NO_DATA);
     LIST_EACH (earlier, &app->typed)
-        if (action_table[app->keymap.actions[*earlier]].traits & ASKS)
+        if (traits_of(app, *earlier) & ASKS)
             return false;
     return traits & LEAVES && !runtime_is_typing(&app->runtime);
 }
 
+static bool must_wait(App *app, int key)
+{
+    if (key == KEYCODE_LOST)
+        return false;
+    if (app->typed.count > 0 || (lacks_rows(app) && !has_failed_to_load(app)))
+        return !acts_without_data(app, key);
+    return !app->prompt.ops && traits_of(app, key) & USES_ROWS && has_stale_rows(app);
+}
+
 void typeahead_press(App *app, KeyPress press)
 {
-    bool must_wait = app->typed.count > 0 || (lacks_rows(app) && !has_failed_to_load(app));
-    if (!must_wait || press.key == KEYCODE_LOST || acts_without_data(app, press.key)) {
+    if (!must_wait(app, press.key)) {
         app->typed.count = app->replayed = 0;
         commands_press(app, press);
     } else if (press.key != KEYCODE_CLICK) {
@@ -70,7 +84,8 @@ bool typeahead_replay(App *app)
         runtime_say(&app->runtime, "Nothing loaded, so the keys typed meanwhile were dropped");
         return false;
     }
-    if (lacks_rows(app) || (is_working(app) && !app->prompt.ops))
+    bool is_working = app->session.is_asked || has_stale_rows(app);
+    if (lacks_rows(app) || (is_working && !app->prompt.ops))
         return false;
     int key = app->typed.items[app->replayed++];
     if (app->replayed == app->typed.count)

@@ -1,4 +1,4 @@
-/* Keys that are typed before the first data wait for it, and then act as if it had been there. */
+/* Keys that are typed before their rows are ready wait, and then act as if they had been there. */
 #pragma once
 
 #include "tui/state/app.h"

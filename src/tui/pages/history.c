@@ -15,19 +15,30 @@ static void follow(Page *page, App *app, Listing listing)
     table_view_follow(&page->table, &app->runtime, &listing, NULL);
 }
 
+static void reload(App *app)
+{
+    const Notebook *notebook = &app->notebook;
+    app->chronicle.revision = notebook->revision;
+    chronicle_reload(&app->chronicle, &app->runtime, &app->loader_options, notebook->given,
+                     &notebook->changed);
+}
+
 static void update_series(Page *page, App *app)
 {
-    follow(page, app, history_series_listing(app->request->history));
+    if (app_history(app) && app->chronicle.revision != app->notebook.revision)
+        reload(app);
+    chronicle_update(&app->chronicle);
+    follow(page, app, history_series_listing(app->chronicle.history));
 }
 
 static void update_events(Page *page, App *app)
 {
-    follow(page, app, history_event_listing(app->request->history));
+    follow(page, app, history_event_listing(app->chronicle.history));
 }
 
 static void update_notes(Page *page, App *app)
 {
-    follow(page, app, history_note_listing(app->request->history));
+    follow(page, app, history_note_listing(app->chronicle.history));
 }
 
 static void update_changes(Page *page, App *app)
@@ -43,7 +54,7 @@ static void update_changes(Page *page, App *app)
 static void compare_around(App *app, const HistoryChange *change)
 {
     Arena arena = {0};
-    Strings arms = history_arms_around(&arena, app->request->history, change);
+    Strings arms = history_arms_around(&arena, app->chronicle.history, change);
     if (arms.count > 0)
         app_compare(app, &arms);
     else
@@ -101,8 +112,8 @@ static bool act(Page *page, App *app, Action action)
         step_view(page, app, action == ACTION_NEXT_VIEW);
     else if (action == ACTION_NEXT_PROBLEM || action == ACTION_PREVIOUS_PROBLEM)
         step_problem(page, app, action == ACTION_NEXT_PROBLEM ? 1 : -1);
-    else if (action == ACTION_RELOAD || action == ACTION_THRESHOLDS)
-        runtime_say(&app->runtime, "A history is read and judged once; start it again for that");
+    else if (action == ACTION_RELOAD)
+        reload(app);
     else
         return page_act_on_table(page, app, action);
     return true;
@@ -122,6 +133,7 @@ static void hint(const Page *page, const App *app, Hints *hints)
     hints_add_all(hints, (Action[]){ACTION_FILTER, ACTION_SORT_NEXT, ACTION_EXPORT, ACTION_NONE});
     if (!page->parent)
         hints_add(hints, ACTION_CLOSE, NULL);
+    hints_add_all(hints, (Action[]){ACTION_THRESHOLDS, ACTION_RELOAD, ACTION_NONE});
 }
 
 /* The chart is the point of these pages, so the table gives way to it. */

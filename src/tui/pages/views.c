@@ -213,7 +213,7 @@ static bool act_on_loading(Page *page, App *app, Action action)
 static void hint_loading(const Page *page, const App *app, Hints *hints)
 {
     (void)page;
-    hints_add(hints, ACTION_BACK, app->request->history ? NULL : "pick runs");
+    hints_add(hints, ACTION_BACK, app->chronicle.history ? NULL : "pick runs");
     if (session_error(&app->session))
         hints_add(hints, ACTION_RELOAD, "try again");
     hints_add(hints, ACTION_CLOSE, NULL);

@@ -49,7 +49,7 @@ bool app_is_picking(const App *app)
 
 const History *app_history(const App *app)
 {
-    return app_is_picking(app) ? app->request->history : NULL;
+    return app_is_picking(app) ? app->chronicle.history : NULL;
 }
 
 const Feed *app_feed(const App *app)
@@ -60,7 +60,7 @@ const Feed *app_feed(const App *app)
 bool app_has_data(const App *app)
 {
     if (app_is_picking(app))
-        return app->runs.data || app->request->history;
+        return app->runs.data || app->chronicle.history;
     return app->session.comparison != NULL;
 }
 
@@ -68,7 +68,8 @@ const Error *app_error(const App *app)
 {
     if (!app_is_picking(app))
         return session_error(&app->session);
-    return app->runs.error.kind ? &app->runs.error : NULL;
+    const Error *error = app_history(app) ? &app->chronicle.error : &app->runs.error;
+    return error->kind ? error : NULL;
 }
 
 Inventory app_inventory(const App *app)

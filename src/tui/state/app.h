@@ -8,6 +8,7 @@
 #include "tui/state/request.h"
 #include "tui/terminal/terminal.h"
 #include "tui/widgets/prompt.h"
+#include "tui/work/chronicle.h"
 #include "tui/work/session.h"
 #include "view/rows/job.h"
 
@@ -29,6 +30,7 @@ struct App {
     Picks picks;
     const JobList *newest_jobs; /* the last list that no search narrowed, or NULL */
     Chore *recents;             /* its result is a Recents */
+    Chronicle chronicle;        /* when it has a history, that stands in for the picker */
     Session session;
     Notebook notebook;
 

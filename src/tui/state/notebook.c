@@ -260,6 +260,7 @@ void notebook_set_threshold(Notebook *notebook, const char *name, const char *va
     Arena *arena = &notebook->arena;
     Assignment threshold = {arena_strdup(arena, name), arena_strdup(arena, value)};
     LIST_PUSH(arena, &notebook->changed, threshold);
+    notebook->revision++;
     write_threshold(notebook, &threshold);
     session_rejudge(notebook->session, notebook->runtime);
 }
@@ -268,6 +269,7 @@ void notebook_reset_thresholds(Notebook *notebook)
 {
     restore_given(notebook);
     notebook->changed.count = 0;
+    notebook->revision++;
     buffer_puts(&notebook->journal.unwritten, "{\"reset\":true}\n");
     session_rejudge(notebook->session, notebook->runtime);
     runtime_say(notebook->runtime, "The thresholds are back to those given");

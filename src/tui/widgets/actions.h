@@ -15,6 +15,7 @@ enum {
     LEAVES = 2,
     ASKS = 4,        /* the keys after it answer a question */
     CHANGES_TAB = 8, /* it waits for a comparison, but not for a list of runs */
+    USES_ROWS = 16,  /* it also waits later, while a new threshold or filter is being applied */
 };
 
 typedef struct ActionInfo {

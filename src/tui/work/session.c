@@ -90,7 +90,7 @@ void session_rejudge(Session *session, Runtime *runtime)
         evidence = session->comparison->evidence;
     if (evidence) {
         start(session, runtime, evidence);
-        session->is_rejudging = true;
+        session->is_rejudging = session->chore != NULL;
     }
 }
 
