@@ -3,10 +3,9 @@
 #include "cli/operands.h"
 #include "cli/output.h"
 #include "cli/screen.h"
+#include "cli/status.h"
 #include "loader/timeline.h"
 #include "report/history.h"
-
-#include <string.h>
 
 /* The first flag that only a comparison can obey, or NULL. */
 static const char *flag_for_comparisons(const Options *options)
@@ -34,9 +33,7 @@ static int write_report(const Invocation *invocation, const History *history, Er
     Report report = output_request(invocation, NULL);
     if (report_history_save(output_path(invocation), history, &report, error) < 0)
         return -1;
-    const char *fail_on = report.fail_on;
-    bool may_fail = !fail_on || strstr(fail_on, "regression") || strcmp(fail_on, "removed") == 0;
-    return may_fail && history_has_loss(history) ? EXIT_FLAGGED : EXIT_PASS;
+    return (int)status_of_history(history, report.fail_on);
 }
 
 int command_history(Invocation *invocation, Error *error)

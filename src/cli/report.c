@@ -4,11 +4,10 @@
 #include "cli/focus.h"
 #include "cli/operands.h"
 #include "cli/output.h"
+#include "cli/status.h"
 #include "cli/wait.h"
 #include "report/report.h"
 #include "report/runs.h"
-
-#include <string.h>
 
 static int refuse_run_count(const RunList *list, const Loader *loader, Charset charset,
                             Error *error)
@@ -43,57 +42,6 @@ static int choose_two_runs(Invocation *invocation, Loader *loader, Error *error)
     return result;
 }
 
-/* `removed` alone adds to the usual verdicts, so that asking for it cannot let a regression pass.
- */
-static Strings failing_words(Arena *arena, const char *fail_on)
-{
-    Strings words = {0};
-    if (fail_on)
-        words = text_split(arena, fail_on, ',');
-    bool names_verdicts = false;
-    LIST_EACH (word, &words)
-        names_verdicts |= strcmp(*word, "removed") != 0;
-    for (Outcome outcome = OUTCOME_PASS + 1; !names_verdicts && outcome < OUTCOME_COUNT; outcome++)
-        LIST_PUSH(arena, &words, outcome_name(outcome));
-    return words;
-}
-
-static ExitStatus exit_status(const Report *report, const Strings *failing)
-{
-    Outcome gravest = OUTCOME_PASS;
-    bool fails = false;
-    for (size_t i = 0; i < report->comparison->contrasts.count; i++) {
-        if (report->treatment != ALL_TREATMENTS && report->treatment != i)
-            continue;
-        const Contrast *contrast = &report->comparison->contrasts.items[i];
-        Outcome outcome = contrast->finding.outcome;
-        if (outcome >= gravest && strings_contain(failing, outcome_name(outcome))) {
-            gravest = outcome;
-            fails = true;
-        }
-        if (contrast->removed > 0 && strings_contain(failing, "removed")) {
-            output_message("--fail-on removed: %s lacks %zu row%s that the baseline has",
-                           contrast->treatment->name, contrast->removed,
-                           text_plural(contrast->removed));
-            gravest = OUTCOME_REGRESSION;
-            fails = true;
-        }
-    }
-    if (!fails)
-        return EXIT_PASS;
-    return gravest == OUTCOME_INCONCLUSIVE ? EXIT_INCONCLUSIVE : EXIT_FLAGGED;
-}
-
-/* Returns an ExitStatus, or -1. */
-static int conclude(Invocation *invocation, Report *report, Error *error)
-{
-    Strings failing = failing_words(&invocation->arena, report->fail_on);
-    if (arena_check(&invocation->arena, error) < 0 ||
-        report_save(output_path(invocation), report, error) < 0)
-        return -1;
-    return (int)exit_status(report, &failing);
-}
-
 int command_report_resolved(Invocation *invocation, const Marks *marks, Error *error)
 {
     Loader *loader;
@@ -116,7 +64,9 @@ int command_report_resolved(Invocation *invocation, const Marks *marks, Error *e
         result = focus_follow(&report, loader, error);
     loader_free(loader);
     if (result == 0)
-        result = conclude(invocation, &report, error);
+        result = report_save(output_path(invocation), &report, error);
+    if (result == 0)
+        result = (int)status_of_report(&report);
     shared_release(report.pane);
     shared_release(report.table);
     shared_release(comparison);

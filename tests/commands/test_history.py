@@ -15,7 +15,7 @@ from support.histories import data_js, levels, write_nights
 
 def history(abscope, *arguments, status=None):
     result = abscope("history", "--format=json", *arguments)
-    assert result.returncode in (0, 1), result.stderr
+    assert result.returncode in (0, 1, status), result.stderr
     assert status is None or result.returncode == status
     return json.loads(result.stdout)
 
@@ -65,6 +65,31 @@ def test_a_folder_gives_the_contract(abscope, tmp_path):
 def test_only_a_loss_that_stands_fails(abscope, tmp_path, shape, flags, status, label):
     (tmp_path / "data.js").write_text(data_js({"a": levels(*shape)}))
     assert history(abscope, "data.js", *flags, status=status)["label"] == label
+
+
+@pytest.mark.parametrize(
+    ("ending", "flags", "status"),
+    [
+        (["failed"] * 2, [], 1),
+        (["failed"] * 2, ["--since=2"], 1),
+        (["failed"] * 2, ["--since=1"], 0),
+        (["failed"] * 2, ["--since=1", "--fail-on=inconclusive"], 3),
+        (["failed"] * 2, ["--fail-on=none"], 0),
+        (["failed"] * 2, ["--ignore=benchmark=a"], 0),
+        (["failed", 10], [], 0),
+        ([None] * 2, [], 0),
+        ([None] * 2, ["--fail-on=removed"], 1),
+        ([15, 15], ["--fail-on=removed"], 0),
+        ([15, 15], ["--fail-on=regression,inconclusive"], 3),
+        ([10, 10], ["--fail-on=regression,inconclusive,removed"], 0),
+    ],
+)
+def test_a_benchmark_that_broke_fails_and_doubts_fail_on_request(
+    abscope, tmp_path, ending, flags, status
+):
+    values = {"a": levels((38, 10)) + ending, "b": levels((40, 5))}
+    (tmp_path / "data.js").write_text(data_js(values))
+    history(abscope, "data.js", *flags, status=status)
 
 
 def write_benchmark_json(path, date, value, cpu="old"):

@@ -51,6 +51,7 @@ struct HistorySeries {
     const char *continues_as; /* the id of a like series that begins where this one ends */
     bool has_ended;           /* the newest run of its track lacks it */
     bool is_failing;          /* and says that it failed */
+    bool has_broken;          /* and it last worked recently enough to fail the history */
     Verdict verdict;
     Strings notes;
 };

@@ -133,6 +133,7 @@ static void decide(History *history, HistorySeries *series)
         verdict = VERDICT_INCONCLUSIVE;
     }
     series->verdict = verdict;
+    series->has_broken = verdict == VERDICT_FAILED && is_recent(history, series->last + 1);
 }
 
 int history_judge(History *history, const Cancel *cancel, Error *error)

@@ -45,16 +45,17 @@ static void update_changes(Page *page, App *app)
 {
     PaneSource above = page_selected_row(page->parent, app);
     Listing listing;
-    if (above.row && row_below(&listing, &above.listing, above.row)) {
-        page->title = above.row->name;
+    page->title = above.row ? above.row->name : changes_page.title;
+    if (above.row && row_below(&listing, &above.listing, above.row))
         table_view_follow(&page->table, &app->runtime, &listing, above.row->id);
-    }
+    else
+        table_view_clear(&page->table);
 }
 
-static void compare_around(App *app, const HistoryChange *change)
+static void compare_around(App *app, const History *history, const HistoryChange *change)
 {
     Arena arena = {0};
-    Strings arms = history_arms_around(&arena, app->chronicle.history, change);
+    Strings arms = history_arms_around(&arena, history, change);
     if (arms.count > 0)
         app_compare(app, &arms);
     else
@@ -69,7 +70,7 @@ static void open_row(Page *page, App *app)
     if (!source.row)
         return;
     if (history_row_change(source.row))
-        compare_around(app, history_row_change(source.row));
+        compare_around(app, source.listing.owner, history_row_change(source.row));
     else if (row_below(&below, &source.listing, source.row))
         app_push(app, &changes_page);
     else
