@@ -15,15 +15,26 @@ typedef struct Proposal {
     double gain; /* the sum of squares that the cut explains */
 } Proposal;
 
+/* The values are finite, so these need not be fmin and fmax, which the compiler cannot inline. */
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static double median_of_3(double a, double b, double c)
 {
-    return fmax(fmin(a, b), fmin(fmax(a, b), c));
+    return greater(lesser(a, b), lesser(greater(a, b), c));
 }
 
 static double median_of_5(const double *v)
 {
-    return median_of_3(v[4], fmax(fmin(v[0], v[1]), fmin(v[2], v[3])),
-                       fmin(fmax(v[0], v[1]), fmax(v[2], v[3])));
+    return median_of_3(v[4], greater(lesser(v[0], v[1]), lesser(v[2], v[3])),
+                       lesser(greater(v[0], v[1]), greater(v[2], v[3])));
 }
 
 void cuts_smooth(double *smooth, const double *values, size_t count)
@@ -37,18 +48,21 @@ void cuts_smooth(double *smooth, const double *values, size_t count)
     smooth[count - 1] = smooth[count - 2];
 }
 
-static Proposal best_cut(const double *sums, size_t count, size_t first, size_t end)
+/* Its `cut` is 0 when none gains more than `least_gain`. */
+static Proposal best_cut(const double *sums, size_t count, size_t first, size_t end,
+                         double least_gain)
 {
-    Proposal best = {.first = first, .end = end};
+    Proposal best = {.first = first, .end = end, .gain = least_gain};
     size_t last_cut = end - (end == count ? SHORTEST_LEVEL - 1 : SHORTEST_LEVEL);
     double length = (double)(end - first);
     double mean = (sums[end] - sums[first]) / length;
+    double before = SHORTEST_LEVEL - 1;
     for (size_t cut = first + SHORTEST_LEVEL; cut <= last_cut; cut++) {
-        double before = (double)(cut - first);
+        before++;
         double excess = sums[cut] - sums[first] - before * mean;
-        double gain = excess * excess * length / (before * (length - before));
-        if (gain > best.gain) {
-            best.gain = gain;
+        double squares = excess * excess * length, pairs = before * (length - before);
+        if (squares > best.gain * pairs) {
+            best.gain = squares / pairs;
             best.cut = cut;
         }
     }
@@ -81,8 +95,8 @@ Cuts cuts_propose(Arena *arena, const double *smooth, size_t count, double noise
     for (size_t length = count; length >= 5; length = length * 2 / 3) {
         for (size_t first = 0, end = 0; end < count; first += length / 3) {
             end = first + length < count ? first + length : count;
-            Proposal best = best_cut(sums, count, first, end);
-            if (best.gain > pow(LEAST_SCORE * noise, 2))
+            Proposal best = best_cut(sums, count, first, end, pow(LEAST_SCORE * noise, 2));
+            if (best.cut > 0)
                 LIST_PUSH(arena, &proposals, best);
         }
     }
