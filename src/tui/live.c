@@ -1,11 +1,9 @@
 #include "tui/live.h"
 
 #include "base/os/timestamp.h"
+#include "tui/terminal/display.h"
 #include "tui/terminal/input.h"
 #include "tui/terminal/paint.h"
-#include "tui/terminal/terminal.h"
-
-#include <stdlib.h>
 
 /* Drawing competes with the commands for the machine, so frames are few. */
 #define FRAME_SECONDS 0.2
@@ -14,16 +12,11 @@
 int live_open(LiveScreen *live, const Options *options, const char *config_folder, Error *error)
 {
     *live = (LiveScreen){0};
-    const char *no_color = getenv("NO_COLOR");
-    const char *name = no_color && *no_color ? "monochrome" : "default";
-    Theme theme, monochrome;
     TerminalInfo terminal;
-    if (theme_load(&theme, options->theme ? options->theme : name, config_folder, error) ||
-        theme_load(&monochrome, "monochrome", config_folder, error) ||
-        terminal_open(&terminal, false, error))
+    const char *theme;
+    if (display_open(&terminal, &theme, options, config_folder, error))
         return -1;
-    paint_use_theme(terminal.has_colors ? &theme : &monochrome);
-    live->charset = options->ascii ? CHARSET_ASCII : terminal.charset;
+    live->charset = terminal.charset;
     return 0;
 }
 

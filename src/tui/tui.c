@@ -5,6 +5,7 @@
 #include "tui/app/frame.h"
 #include "tui/app/lifecycle.h"
 #include "tui/app/typeahead.h"
+#include "tui/terminal/display.h"
 #include "tui/terminal/input.h"
 #include "tui/terminal/paint.h"
 
@@ -19,37 +20,15 @@ enum { KEYS_PER_FRAME = 32 };
 /* Not on the stack: a worker that is slow to cancel may outlive tui_run. */
 static App the_app;
 
-static bool asks_for_no_color(void)
-{
-    const char *value = getenv("NO_COLOR");
-    return value && *value;
-}
-
-static int load_theme(Theme *theme, App *app, const char *name, Error *error)
-{
-    strings_add(&app->arena, &app->themes, "%s", name);
-    app->theme = (size_t)text_index(name, app->themes.items, app->themes.count);
-    if (arena_check(&app->arena, error))
-        return -1;
-    return theme_load(theme, name, app->request->config_folder, error);
-}
-
-/* A theme that was asked for by name wins over NO_COLOR, as that convention has it. */
 static int open_screen(App *app, Error *error)
 {
     const TuiRequest *request = app->request;
-    const char *unasked = asks_for_no_color() ? "monochrome" : "default";
-    Theme theme;
-    app->themes = theme_names(&app->arena, request->config_folder);
-    if (load_theme(&theme, app, request->options->theme ? request->options->theme : unasked,
-                   error) ||
-        terminal_open(&app->terminal, request->options->mouse, error))
+    const char *theme;
+    if (display_open(&app->terminal, &theme, request->options, request->config_folder, error))
         return -1;
-    if (!app->terminal.has_colors && load_theme(&theme, app, "monochrome", error))
-        runtime_complain(&app->runtime, "%s", error->message);
-    paint_use_theme(&theme);
-    if (request->options->ascii)
-        app->terminal.charset = CHARSET_ASCII;
+    app->themes = theme_names(&app->arena, request->config_folder);
+    strings_add(&app->arena, &app->themes, "%s", theme);
+    app->theme = (size_t)text_index(theme, app->themes.items, app->themes.count);
     if (app->terminal.substitute)
         runtime_say(&app->runtime, "Unknown TERM '%s'; using %s",
                     getenv("TERM") ? getenv("TERM") : "", app->terminal.substitute);

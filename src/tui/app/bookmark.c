@@ -2,10 +2,10 @@
 
 #include "base/json/writer.h"
 #include "tui/pages/details.h"
-
 #include "tui/pages/views.h"
 #include "view/banner.h"
 #include "view/views.h"
+
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>

@@ -12,6 +12,8 @@
 
 static void next_theme(App *app)
 {
+    if (app->themes.count == 0)
+        return;
     app->theme = (app->theme + 1) % app->themes.count;
     const char *name = app->themes.items[app->theme];
     Theme theme;

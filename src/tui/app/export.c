@@ -5,8 +5,8 @@
 #include "report/history.h"
 #include "report/report.h"
 #include "report/runs.h"
-
 #include "tui/pages/recent.h"
+
 #include <string.h>
 
 /* Terminals drop longer requests, most of them silently. */

@@ -3,9 +3,9 @@
 #include "tui/app/title.h"
 #include "tui/pages/picking.h"
 #include "tui/pages/recent.h"
+#include "tui/widgets/meter.h"
 #include "view/history/words.h"
 
-#include "tui/widgets/meter.h"
 #include <string.h>
 
 enum { ROOMY_HEIGHT = 18, HEIGHT_UNDER_METERS = 10, CRUMB_WIDTH = 14 };

@@ -1,6 +1,7 @@
 #include "tui/app/typeahead.h"
 
 #include "tui/app/commands.h"
+
 #include <string.h>
 
 static bool has_failed_to_load(const App *app)

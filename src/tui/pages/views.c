@@ -1,10 +1,10 @@
 #include "tui/pages/views.h"
 
+#include "tui/pages/arranging.h"
 #include "tui/pages/common.h"
 #include "tui/pages/details.h"
 #include "tui/widgets/table_keys.h"
 
-#include "tui/pages/arranging.h"
 #include <stdio.h>
 
 enum { MANY_ROWS = 6 };

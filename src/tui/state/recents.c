@@ -3,8 +3,8 @@
 #include "base/os/file.h"
 #include "base/text/text.h"
 #include "tui/state/journal.h"
-
 #include "tui/state/request.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <string.h>

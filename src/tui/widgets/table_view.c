@@ -1,9 +1,9 @@
 #include "tui/widgets/table_view.h"
 
+#include "tui/widgets/deciding_row.h"
 #include "view/tables/build.h"
 #include "view/tables/filter.h"
 
-#include "tui/widgets/deciding_row.h"
 #include <string.h>
 
 #define LIT_SECONDS 1.5

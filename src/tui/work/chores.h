@@ -1,5 +1,4 @@
-/* Slow work, done off the screen's thread. The screen looks at a chore again only once it is done.
- */
+/* Slow work, off the screen's thread. The screen looks at a chore again only once it is done. */
 #pragma once
 
 #include "base/memory/shared.h"
@@ -7,8 +6,7 @@
 
 #include <pthread.h>
 
-/* Each lane is a thread that does its chores in order, so that no kind of work waits for another.
- */
+/* Each lane is a thread that does its chores in order, so no kind of work waits for another. */
 typedef enum LaneName {
     LANE_FETCH, /* the only one that may call a loader */
     LANE_COMPARE,

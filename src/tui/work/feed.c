@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <math.h>
+
 #define FIRST_RETRY_SECONDS 1.0
 #define LONGEST_RETRY_SECONDS 15.0
 
