@@ -27,7 +27,12 @@ bool list_grow(Arena *arena, void *items_pointer, size_t *capacity, size_t neede
 
 void list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    /* Many lists are in order already, which one pass shows. */
+    const char *bytes = items;
+    size_t sorted = 1;
+    while (sorted < count && compare(bytes + (sorted - 1) * size, bytes + sorted * size) <= 0)
+        sorted++;
+    if (sorted < count)
         qsort(items, count, size, compare);
 }
 

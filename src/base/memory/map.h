@@ -15,6 +15,10 @@ typedef struct Map {
 } Map;
 
 size_t map_get(const Map *map, const char *key);
+static inline bool map_has(const Map *map, const char *key)
+{
+    return map_get(map, key) != MAP_MISSING;
+}
 /* `key` is borrowed, and must live as long as the map. False when memory runs out. */
 bool map_put(Arena *arena, Map *map, const char *key, size_t value);
 /* For a map that serves as a set: puts the key in, and says whether it was new. */

@@ -8,7 +8,9 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -19,6 +21,7 @@ enum { OUTPUT, ERRORS, EXIT_NOTICE, WATCHED, READ_STEP = 64 * 1024, POLL_MS = 20
 typedef struct Child {
     const Process *process;
     Shutdown *shutdown; /* may be NULL */
+    int input;          /* open until the child has started */
     pid_t pid;
     double started;
     struct pollfd watched[WATCHED];
@@ -40,14 +43,13 @@ char **process_environment(Arena *arena, const Strings *added)
 }
 
 /* Runs between fork and exec, so it is async-signal-safe. Returns only on failure. */
-static void become(const int writing_ends[2], char **arguments, char **environment)
+static void become(int input, const int writing_ends[2], char **arguments, char **environment)
 {
     /* A session, since a mere background group would be stopped when it touched the terminal. */
     setsid();
     /* Even if we are killed, the child hears of it. */
     prctl(PR_SET_PDEATHSIG, SIGINT);
-    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (null < 0 || dup2(null, STDIN_FILENO) < 0)
+    if (dup2(input, STDIN_FILENO) < 0)
         return;
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (writing_ends[i] >= 0 && dup2(writing_ends[i], STDOUT_FILENO + i) < 0)
@@ -72,7 +74,7 @@ static int fork_and_exec(Child *child, const int writing_ends[2], char **argumen
     child->started = timestamp_monotonic();
     child->pid = fork();
     if (child->pid == 0) {
-        become(writing_ends, arguments, environment);
+        become(child->input, writing_ends, arguments, environment);
         _exit(write(report[1], &errno, sizeof errno) < 0 ? 126 : 127);
     }
     if (child->pid < 0)
@@ -102,10 +104,23 @@ static int spawn(Child *child, const int writing_ends[2])
     return failure;
 }
 
+/* A file in memory, unlike a pipe, takes text of any length before the child reads it. */
+static int open_input(const char *text)
+{
+    if (!text)
+        return open("/dev/null", O_RDWR | O_CLOEXEC);
+    int file = memfd_create("input", MFD_CLOEXEC);
+    if (file < 0 || (dprintf(file, "%s", text) >= 0 && lseek(file, 0, SEEK_SET) == 0))
+        return file;
+    close(file);
+    return -1;
+}
+
 static int start(Child *child, Error *error)
 {
     const Buffer *captured[] = {child->process->output, child->process->errors};
-    int writing_ends[] = {-1, -1}, failure = 0;
+    child->input = open_input(child->process->input);
+    int writing_ends[] = {-1, -1}, failure = child->input < 0 ? errno : 0;
     for (int i = OUTPUT; i <= ERRORS && !failure; i++) {
         int ends[2] = {-1, -1};
         if (captured[i] && pipe2(ends, O_CLOEXEC) < 0)
@@ -118,6 +133,8 @@ static int start(Child *child, Error *error)
     for (int i = OUTPUT; i <= ERRORS; i++)
         if (writing_ends[i] >= 0)
             close(writing_ends[i]);
+    if (child->input >= 0)
+        close(child->input);
     errno = failure;
     if (failure)
         return error_system(error, "cannot run %s", child->process->arguments.items[0]);

@@ -9,6 +9,7 @@ typedef struct Process {
     Strings arguments;   /* the first is looked up on the PATH */
     const char *name;    /* for whoever waits while it stops; NULL is the first argument */
     Strings environment; /* NAME=VALUE, added to ours */
+    const char *input;   /* its standard input; NULL is none */
     Buffer *output;      /* NULL shares our standard output */
     Buffer *errors;      /* NULL shares our standard error */
     double timeout;      /* seconds; 0 is none */
@@ -20,8 +21,8 @@ typedef struct ProcessResult {
 } ProcessResult;
 
 /*
- * Runs a child to its end, with no standard input, in its own process group. A status other than 0
- * is a result, not an error. A cancel or a timeout stops the whole group, which takes up to 13 s.
+ * Runs a child to its end, in its own process group. A status other than 0 is a result, not an
+ * error. A cancel or a timeout stops the whole group, which takes up to 13 s.
  */
 int process_run(ProcessResult *result, const Process *process, Error *error);
 
