@@ -161,6 +161,20 @@ Direction metric_direction(const char *metric, const char *unit)
     return direction;
 }
 
+Direction direction_from_name(const char *metric)
+{
+    static const char *const higher[] = {"throughput", "bandwidth", "speed"};
+    static const char *const lower[] = {"time",   "latency", "duration", "elapsed",
+                                        "memory", "rss",     "allocs"};
+    for (size_t i = 0; i < COUNT_OF(higher); i++)
+        if (strcasestr(metric, higher[i]))
+            return BETTER_HIGHER;
+    for (size_t i = 0; i < COUNT_OF(lower); i++)
+        if (strcasestr(metric, lower[i]) && !strcasestr(metric, "uptime"))
+            return BETTER_LOWER;
+    return BETTER_UNKNOWN;
+}
+
 bool unit_is_known(const char *unit)
 {
     Unit parsed = parse_unit(unit);

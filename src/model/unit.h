@@ -10,6 +10,8 @@ Direction unit_direction(const char *unit);
 /* The same, but fewer is better when the unit, or the metric of a rate, counts errors or the like.
  */
 Direction metric_direction(const char *metric, const char *unit);
+/* Which way is better for a metric without a unit, if its name tells. */
+Direction direction_from_name(const char *metric);
 /* What a value in `from` is multiplied by to be in `to`; NAN when they measure different things. */
 double unit_factor(const char *from, const char *to);
 /* In the largest unit that keeps it at 1 or more: 7640 Bits/Second is "7.64KBit/s". */

@@ -131,7 +131,7 @@ def test_dates(spelling):
 
 def test_a_later_date_settles_the_order_of_day_and_month():
     text = "execution_id,stage_name,items,ts\nrun,a,1,04/03/2026\n"
-    assert "line 2: ts '04/03/2026' could start with the day or the month" in refusal(data=text)
+    assert "line 2: ts '04/03/2026' is unclear, since the day or the month" in refusal(data=text)
     stages = read(data=text + "run,b,1,13/03/2026\n")["executions"]["run"]["stages"]
     assert stages["b"]["time"] - stages["a"]["time"] == 9 * 86400
 

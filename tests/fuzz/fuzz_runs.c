@@ -1,7 +1,7 @@
 /* A file of any format, read as a history reads it: with a table's rows parted into runs. */
 #include "reading.h"
 #include "sources/readers/detect.h"
-#include "sources/readers/sample_runs.h"
+#include "sources/readers/reading.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

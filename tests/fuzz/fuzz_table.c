@@ -2,7 +2,6 @@
 #include "reading.h"
 #include "sources/readers/table/cells.h"
 #include "sources/readers/table/header.h"
-#include "sources/readers/zephyr_columns.h"
 
 #include <math.h>
 
@@ -11,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = text_of(data, size);
     TextTable table;
     Error error;
-    if (header_find(&table, text, size, zephyr_knows_column)) {
+    if (header_find(&table, text, size)) {
         while (text_table_next(&table, &error) > 0) {
             require(table.row.cells.count == table.names.count);
             for (size_t i = 0; i < table.names.count; i++) {

@@ -33,6 +33,15 @@ TEST(decimals_round_as_strtod_does)
                                  "1e-99999999999"};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
         assert_reads_as_strtod(edges[i]);
+    /* Digits of every length, with the point at every place. */
+    for (unsigned long long digits = 7; digits < 1000000000000000000ULL; digits += digits / 9 + 1) {
+        char whole[32], text[64];
+        int length = snprintf(whole, sizeof whole, "%llu", digits);
+        for (int point = 0; point <= length; point++) {
+            snprintf(text, sizeof text, "%.*s.%s", point, whole, whole + point);
+            assert_reads_as_strtod(text);
+        }
+    }
 }
 
 TEST(a_decimal_stops_where_it_ends)

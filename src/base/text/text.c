@@ -200,3 +200,14 @@ const char *text_nearest(const char *text, const Strings *candidates)
     }
     return nearest;
 }
+
+bool text_is_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+    if (length == 0 || strchr(word, ' '))
+        return false;
+    for (const char *at = strcasestr(list, word); at; at = strcasestr(at + 1, word))
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}

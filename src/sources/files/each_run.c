@@ -4,7 +4,7 @@
 #include "sources/files/files.h"
 #include "sources/files/gather.h"
 #include "sources/files/survey.h"
-#include "sources/readers/sample_runs.h"
+#include "sources/readers/reading.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/text/encoding.h"
 #include "base/text/text.h"
 #include "sources/readers/detect.h"
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/text/text.h"
 #include "sources/files/gather.h"
-#include "sources/readers/sample_runs.h"
+#include "sources/readers/reading.h"
 
 #include <math.h>
 #include <string.h>

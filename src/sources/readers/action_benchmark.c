@@ -5,8 +5,8 @@
 #include "base/json/stream.h"
 #include "base/text/decimal.h"
 #include "base/text/text.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/lines.h"
 
 #include <math.h>
 

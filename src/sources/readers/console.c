@@ -1,7 +1,7 @@
 /* What benchmark tools print for people. It has no samples, so it is refused with the remedy. */
+#include "sources/readers/json_records.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/json_records.h"
-#include "sources/readers/table/lines.h"
 
 #include <fnmatch.h>
 

@@ -2,9 +2,9 @@
 
 #include "base/text/encoding.h"
 #include "base/text/text.h"
-#include "sources/readers/samples.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/table/header.h"
-#include "sources/readers/table/lines.h"
+#include "sources/readers/table/samples.h"
 #include "sources/readers/zephyr_columns.h"
 #include "sources/readers/zephyr_rows.h"
 
@@ -146,9 +146,7 @@ static int read_json(Reading *reading, const JsonRecords *start, Arena *numbers,
         return reader->read_text(reading, start->text, error);
     if (!is_row)
         return reading_pass_over(reading, UNKNOWN_JSON);
-    TextTable table;
-    text_table_open_json(&table, start);
-    return read_table(reading, &table, error);
+    return read_table(reading, &(TextTable){.cursor = *start, .style = STYLE_JSON}, error);
 }
 
 static int read_text(Reading *reading, const char *text, size_t length, Error *error)
@@ -161,11 +159,9 @@ static int read_text(Reading *reading, const char *text, size_t length, Error *e
 
     /* A quoted log line in a table may look like the start of JSON. */
     TextTable table;
-    if (json != first && header_find(&table, text, length, zephyr_knows_column)) {
-        if (!json || (text + table.first.offset <= json && table.separator != '\n'))
-            return read_table(reading, &table, error);
-        text_table_close(&table);
-    }
+    if (json != first && header_find(&table, text, length) &&
+        (!json || (text + table.cursor.offset < json && table.separator != '\n')))
+        return read_table(reading, &table, error);
     if (json) {
         JsonRecords records = {.text = text, .length = length, .offset = (size_t)(json - text)};
         Arena numbers = {0};

@@ -1,6 +1,6 @@
 /* CloudWatch's embedded metric format: lines of JSON in a log, or in pytest's JSON report. */
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/lines.h"
 
 #define MARKER "\"_aws\""
 

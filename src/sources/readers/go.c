@@ -2,8 +2,8 @@
 #include "base/limits.h"
 #include "base/text/text.h"
 #include "sources/readers/go_scan.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/lines.h"
 
 #include <ctype.h>
 #include <math.h>

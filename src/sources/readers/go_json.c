@@ -1,7 +1,7 @@
 /* The events of `go test -json`, which carry the benchmark text in pieces. */
+#include "sources/readers/json_records.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/json_records.h"
-#include "sources/readers/table/lines.h"
 
 #include <string.h>
 

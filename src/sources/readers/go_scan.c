@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/text/decimal.h"
 #include "base/text/text.h"
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 
 #include <ctype.h>
 #include <math.h>

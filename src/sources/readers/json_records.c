@@ -1,13 +1,13 @@
-#include "sources/readers/table/json_records.h"
+#include "sources/readers/json_records.h"
 
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 
 static const char *skip_space(const char *at)
 {
     return at + strspn(at, " \t\n");
 }
 
-static bool opens_json(const char *at)
+bool json_opens(const char *at)
 {
     if (*at != '{' && *at != '[')
         return false;
@@ -19,7 +19,7 @@ const char *json_records_find(const char *text)
 {
     for (int i = 0; i < PREAMBLE_LINES && *text; i++, text = line_next(text)) {
         text = skip_space(text);
-        if (opens_json(text))
+        if (json_opens(text))
             return text;
     }
     return NULL;
@@ -35,7 +35,7 @@ static const char *skip_to_record(JsonRecords *records, const char *at)
         } else if (!records->in_list && *at == '[' && strchr("{]", *skip_space(at + 1))) {
             records->in_list = true;
             at++;
-        } else if (!records->in_list && !opens_json(at) && line_is_chatter(at)) {
+        } else if (!records->in_list && !json_opens(at) && line_is_chatter(at)) {
             at = line_next(at);
         } else {
             return at;

@@ -3,8 +3,8 @@
  * one value: the median of samples that are not printed.
  */
 #include "base/text/text.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
-#include "sources/readers/table/lines.h"
 
 #define DOTS " ..."
 

@@ -1,4 +1,4 @@
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 
 #include "base/text/text.h"
 

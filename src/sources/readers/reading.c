@@ -218,8 +218,8 @@ void reading_describe_run(Reading *reading, const SeriesRun *run)
 
 void reading_date_run(Reading *reading, const char *date, const char *commit)
 {
-    reading_describe_run(
-        reading, &(SeriesRun){.time = date ? spelling_date(date, false) : NAN, .commit = commit});
+    double time = date ? spelling_of_date(date).value : NAN;
+    reading_describe_run(reading, &(SeriesRun){.time = time, .commit = commit});
 }
 
 void reading_machine(Reading *reading, const char *key, const char *value)

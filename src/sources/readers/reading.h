@@ -6,6 +6,9 @@
 #include "model/row_set.h"
 #include "model/series.h"
 
+/* As `split`, it asks that a table's rows be parted into runs. No column is so named. */
+#define SPLIT_INTO_RUNS "\n"
+
 /* What one file is, and what it turned out to hold. */
 typedef struct Reading {
     const char *path;

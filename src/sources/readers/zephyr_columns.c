@@ -2,6 +2,7 @@
 
 #include "base/text/number.h"
 #include "base/text/text.h"
+#include "sources/readers/table/spelling.h"
 
 #include <string.h>
 
@@ -108,9 +109,14 @@ static bool has_foreign_unit(const char *name, const struct KnownColumn *known)
     }
 }
 
-bool zephyr_knows_column(const char *name)
+bool zephyr_is_header(const Strings *cells)
 {
-    return find_column(name);
+    if (strpbrk(cells->items[0], "0123456789"))
+        return false;
+    size_t known = 0;
+    for (size_t i = 0; i < cells->count && (i - known) * 2 + 1 < cells->count; i++)
+        known += find_column(column_name(cells->items[i]).text) != NULL;
+    return known * 2 > cells->count + 1;
 }
 
 static unsigned signs_of(const Strings *names)

@@ -55,6 +55,7 @@ typedef struct ExportLayout {
 } ExportLayout;
 
 ExportLayout zephyr_layout(const Strings *names);
-bool zephyr_knows_column(const char *name);
+/* Whether most of a row's cells, of which it has one at least, are titles of Zephyr's. */
+bool zephyr_is_header(const Strings *cells);
 /* Whether the header is that of a query on Zephyr's tables, be it of use or not. */
 bool zephyr_claims(const Strings *names);

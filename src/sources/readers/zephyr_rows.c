@@ -33,9 +33,11 @@ static bool is_there(const ExportReader *export, ExportColumn column)
 
 static void refuse(ExportReader *export, ExportColumn column, const char *cause)
 {
-    if (!export->failed)
-        text_table_error(export->table, export->error, "%s %s",
-                         export->table->titles.items[export->layout.at[column]], cause);
+    if (export->failed)
+        return;
+    error_set(export->error, ERROR_INPUT, "%s %s",
+              export->table->titles.items[export->layout.at[column]], cause);
+    text_table_place(export->table, export->error);
     export->failed = true;
 }
 

@@ -2,20 +2,8 @@
 
 #include "base/os/timestamp.h"
 
-#include <assert.h>
 #include <math.h>
 #include <string.h>
-
-enum { DECIMAL_POINT = 1, DECIMAL_COMMA = 2, DAY_FIRST = 4, MONTH_FIRST = 8 };
-enum { DECIMAL_MARKS = DECIMAL_POINT | DECIMAL_COMMA, DATE_ORDERS = DAY_FIRST | MONTH_FIRST };
-
-/* The habit of the one reading that is possible, if only one is. */
-static unsigned habit_of(double one, unsigned habit_of_one, double other, unsigned habit_of_other)
-{
-    if (isnan(one) == isnan(other))
-        return 0;
-    return isnan(other) ? habit_of_one : habit_of_other;
-}
 
 static void survey_cell(ColumnFacts *facts, Arena *arena, const char *text)
 {
@@ -23,100 +11,103 @@ static void survey_cell(ColumnFacts *facts, Arena *arena, const char *text)
     facts->count[spelling.kind]++;
     if (!facts->first && *text)
         facts->first = arena_strdup(arena, text);
-    facts->varies |= facts->first && strcmp(facts->first, text) != 0;
+    facts->varies = facts->varies || (facts->first && strcmp(facts->first, text) != 0);
     if (spelling.kind == SPELT_TEXT && strspn(text, "0123456789") <= 2 && strpbrk(text, "/-"))
-        facts->habits |=
-            habit_of(spelling_date(text, true), DAY_FIRST, spelling_date(text, false), MONTH_FIRST);
-    if (spelling.kind == SPELT_TEXT || spelling.kind == SPELT_MISSING)
+        facts->orders |= spelling_of_date(text).habit;
+    if (isnan(spelling.value))
         return;
-
-    facts->habits |=
-        habit_of(spelling.with_point, DECIMAL_POINT, spelling.with_comma, DECIMAL_COMMA);
-    double value = fmin(fabs(spelling.with_point), fabs(spelling.with_comma));
+    double value = fabs(spelling.value);
+    if (fabs(spelling.in_europe) < value)
+        value = fabs(spelling.in_europe);
     double whole = floor(value);
+    bool has_last = facts->count[SPELT_NUMBER] + facts->count[SPELT_AMOUNT] > 1;
+    bool steps = has_last && whole == floor(facts->last) + 1;
+    bool stays = has_last && value == facts->last;
+    facts->marks |= spelling.habit;
     facts->has_fractions |= value != whole;
-    facts->has_hundreds |=
-        spelling.with_point == spelling.with_comma && whole >= 100 && whole < 1000;
-    facts->has_odd_values |=
-        value != whole || (value > 10 && fmod(value, 5) != 0 && frexp(value, &(int){0}) != 0.5);
-    facts->steps += whole == floor(facts->last) + 1;
-    facts->stays += value == facts->last;
-    facts->jumps += whole > 1 && value != facts->last && whole != floor(facts->last) + 1;
+    facts->has_hundreds |= value == whole && value >= 100 && value < 1000;
+    if (spelling.kind == SPELT_AMOUNT)
+        facts->has_odd_amounts |=
+            value != whole || (value > 10 && fmod(value, 5) != 0 && frexp(value, &(int){0}) != 0.5);
+    facts->steps += steps;
+    facts->stays += stays;
+    facts->jumps |= whole > 1 && !steps && !stays;
     facts->last = value;
 }
 
 int text_cells_survey(TextTable *table, Error *error)
 {
-    if (table->facts)
+    if (table->survey)
         return 0;
     size_t width = table->names.count;
-    table->facts = ARENA_NEW(&table->arena, ColumnFacts, width);
-    if (!table->facts)
+    TextSurvey *survey =
+        arena_alloc(&table->arena, 1, sizeof *survey + width * sizeof *survey->columns);
+    if (!survey)
         return error_no_memory(error);
-    for (size_t i = 0; i < width; i++)
-        table->facts[i].last = NAN;
-    TextTable ahead = text_table_again(table);
+    TextTable ahead = {table->first,
+                       table->style,
+                       table->separator,
+                       table->rule,
+                       .titles = table->titles,
+                       .names = table->names,
+                       .first = table->first};
     int result;
-    while ((result = text_table_next_alike(&ahead, error)) > 0)
+    while ((result = text_table_next(&ahead, error)) > 0 && ahead.names.items == table->names.items)
         for (size_t i = 0; i < width; i++)
-            survey_cell(&table->facts[i], &table->arena, ahead.row.cells.items[i]);
+            survey_cell(&survey->columns[i], &table->arena, ahead.row.cells.items[i]);
     text_table_close(&ahead);
-    return result;
-}
-
-/* The decimal mark to read an ambiguous cell with. Anything else means that nothing settles it. */
-static unsigned settle_mark(const TextTable *table, size_t column, bool is_count)
-{
-    const ColumnFacts *own = &table->facts[column];
-    bool has_point = strchr(table->row.cells.items[column], '.');
-    if (has_point && table->style == STYLE_JSON)
-        return DECIMAL_POINT;
-    if (own->habits & DECIMAL_MARKS)
-        return own->habits & DECIMAL_MARKS;
-    unsigned anywhere = 0;
-    unsigned measured = 0;
-    for (size_t i = 0; i < table->names.count; i++) {
-        anywhere |= table->facts[i].habits & DECIMAL_MARKS;
-        if (!table->facts[i].is_label)
-            measured |= table->facts[i].habits & DECIMAL_MARKS;
-    }
-    /* Semicolons come with decimal commas, and 987 beside 1.012 suggests a thousand and twelve. */
-    bool is_suspect = table->separator == ';' || (table->separator != ',' && own->has_hundreds);
-    if (has_point && !is_suspect && !(anywhere & DECIMAL_COMMA))
-        return DECIMAL_POINT;
-    if (is_count)
-        return has_point && measured != DECIMAL_POINT ? DECIMAL_COMMA : DECIMAL_POINT;
-    /* Between commas, a quoted "0,1" in another column may be a list. */
-    return has_point && table->separator == ',' && measured == DECIMAL_COMMA ? 0 : measured;
+    for (size_t i = 0; i < width; i++)
+        survey->measured_marks = survey->marks |= survey->columns[i].marks;
+    table->survey = survey;
+    return result < 0 ? -1 : 0;
 }
 
 int text_cell_error(const TextTable *table, size_t column, const char *cause, Error *error)
 {
     const char *title = table->titles.items[column];
-    return text_table_error(table, error, "%.60s%s'%.60s' %s", title, *title ? " " : "",
-                            table->row.cells.items[column], cause);
+    error_set(error, ERROR_INPUT, "%.60s%s'%.60s' %s", title, *title ? " " : "",
+              table->row.cells.items[column], cause);
+    return text_table_place(table, error);
+}
+
+/* The habit to read a cell such as "1.234" or "1,234" by. */
+static Habit settle_mark(const TextTable *table, size_t column, bool is_count)
+{
+    const TextSurvey *survey = table->survey;
+    const ColumnFacts *own = &survey->columns[column];
+    bool has_point = strchr(table->row.cells.items[column], '.');
+    if (has_point && table->style == STYLE_JSON)
+        return HABIT_US;
+    if (own->marks)
+        return own->marks;
+    /* Semicolons come with decimal commas, and 987 beside 1.012 suggests a thousand and twelve. */
+    bool is_suspect = table->separator == ';' || (table->separator != ',' && own->has_hundreds);
+    if (has_point && !is_suspect && !(survey->marks & HABIT_EUROPE))
+        return HABIT_US;
+    if (is_count)
+        return has_point && survey->measured_marks != HABIT_US ? HABIT_EUROPE : HABIT_US;
+    /* Between commas, a quoted "0,1" in another column may be a list. */
+    if (has_point && table->separator == ',' && survey->measured_marks == HABIT_EUROPE)
+        return HABIT_NONE;
+    return survey->measured_marks;
 }
 
 int text_cell_number(double *value, const char **unit, TextTable *table, size_t column,
                      bool is_count, Error *error)
 {
-    assert(column < table->row.cells.count);
-    Spelling spelling = spelling_of(table->row.cells.items[column]);
-    double point = spelling.with_point;
-    double comma = spelling.with_comma;
-    *value = isnan(point) ? comma : point;
-    if (spelling.kind == SPELT_TEXT || (spelling.kind == SPELT_AMOUNT && !unit))
+    Spelling number = spelling_of(table->row.cells.items[column]);
+    *value = number.value;
+    if (number.kind == SPELT_TEXT || (number.kind == SPELT_AMOUNT && !unit))
         return text_cell_error(table, column, "is not a number", error);
     if (unit)
-        *unit = spelling.unit;
-    if (isnan(point) || isnan(comma) || point == comma)
+        *unit = number.unit;
+    if (isnan(number.in_europe))
         return 0;
-
     if (text_cells_survey(table, error))
         return -1;
-    unsigned mark = settle_mark(table, column, is_count);
-    *value = mark == DECIMAL_COMMA ? comma : point;
-    if (mark == DECIMAL_POINT || mark == DECIMAL_COMMA)
+    Habit habit = settle_mark(table, column, is_count);
+    *value = habit == HABIT_EUROPE ? number.in_europe : number.value;
+    if (habit == HABIT_US || habit == HABIT_EUROPE)
         return 0;
     return text_cell_error(table, column,
                            "could have a decimal mark or a thousands separator; write numbers as "
@@ -139,30 +130,27 @@ static double time_from_number(double number)
 int text_cell_time(double *time, TextTable *table, size_t column, double near, Error *error)
 {
     const char *text = table->row.cells.items[column];
-    double day_first = *time = spelling_date(text, true);
-    if (!isnan(day_first) && strspn(text, "0123456789") > 2)
-        return 0;
-    if (spelling_of(text).kind != SPELT_TEXT) {
+    Spelling date = spelling_of_date(text);
+    *time = date.value;
+    if (isnan(date.value) && spelling_of(text).kind == SPELT_TEXT)
+        return text_cell_error(table, column, "is not a date and time, such as 2026-07-15 05:00:40",
+                               error);
+    if (isnan(date.value)) {
         int status = text_cell_number(time, NULL, table, column, true, error);
         *time = time_from_number(*time);
         return status;
     }
-    double month_first = spelling_date(text, false);
-    *time = isnan(day_first) ? month_first : day_first;
-    if (isnan(*time))
-        return text_cell_error(table, column, "is not a date and time, such as 2026-07-15 05:00:40",
-                               error);
-    if (isnan(day_first) || isnan(month_first) || day_first == month_first)
+    if (isnan(date.in_europe))
         return 0;
-
     if (text_cells_survey(table, error))
         return -1;
-    unsigned order = table->facts[column].habits & DATE_ORDERS;
-    if (order == 0 && !isnan(near))
-        order = fabs(day_first - near) < fabs(month_first - near) ? DAY_FIRST : MONTH_FIRST;
-    *time = order == DAY_FIRST ? day_first : month_first;
-    if (order == DAY_FIRST || order == MONTH_FIRST)
+    Habit habit = table->survey->columns[column].orders;
+    if (habit == HABIT_NONE && !isnan(near))
+        habit = fabs(date.in_europe - near) < fabs(date.value - near) ? HABIT_EUROPE : HABIT_US;
+    *time = habit == HABIT_EUROPE ? date.in_europe : date.value;
+    if (habit == HABIT_US || habit == HABIT_EUROPE)
         return 0;
-    return text_cell_error(table, column,
-                           "could start with the day or the month; write it as 2026-07-15", error);
+    return text_cell_error(
+        table, column,
+        "is unclear, since the day or the month may come first; write it as 2026-07-15", error);
 }

@@ -1,4 +1,4 @@
-#include "sources/readers/sample_columns.h"
+#include "sources/readers/table/columns.h"
 
 #include "base/text/text.h"
 
@@ -18,41 +18,7 @@
     "version "
 #define ORIGINS " branch commit host hostname machine revision run_id sha "
 #define REMARKS " comment comments description notes remark remarks "
-#define METRICS " metric metric_name measure "
 #define VALUES " value values result measurement score "
-#define MEASURES " p50 p90 p95 p99 real wall "
-#define UNITS " unit units time_unit "
-
-bool word_is_among(const char *word, const char *list)
-{
-    size_t length = strlen(word);
-    for (const char *at = list; length && !strchr(word, ' ') && (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
-
-Direction direction_from_name(const char *metric)
-{
-    static const char *const higher[] = {"throughput", "bandwidth", "speed"};
-    static const char *const lower[] = {"time",   "latency", "duration", "elapsed",
-                                        "memory", "rss",     "allocs"};
-    for (size_t i = 0; i < COUNT_OF(higher); i++)
-        if (strcasestr(metric, higher[i]))
-            return BETTER_HIGHER;
-    for (size_t i = 0; i < COUNT_OF(lower); i++)
-        if (strcasestr(metric, lower[i]) && !strcasestr(metric, "uptime"))
-            return BETTER_LOWER;
-    return BETTER_UNKNOWN;
-}
-
-size_t sample_columns_count(const SampleColumns *columns, ColumnRole role)
-{
-    size_t count = 0;
-    LIST_EACH (column, columns)
-        count += column->role == role;
-    return count;
-}
 
 /* The unit that ends a name such as time_ms, bytes_per_sec or read_mb_s; or "". */
 static const char *unit_in_name(Arena *arena, const char *name)
@@ -66,10 +32,10 @@ static const char *unit_in_name(Arena *arena, const char *name)
     if (per > 0)
         unit = arena_printf(arena, "%s/%s", words.items[per - 1],
                             strstr(name, "_per_") + strlen("_per_"));
-    else if (words.count > 1 && word_is_among(*last, " s sec ") &&
-             word_is_among(last[-1], " b kb mb gb kib mib gib bytes ops req items "))
+    else if (words.count > 1 && text_is_among(*last, " s sec ") &&
+             text_is_among(last[-1], " b kb mb gb kib mib gib bytes ops req items "))
         unit = arena_printf(arena, "%s/s", last[-1]);
-    return unit_is_known(unit) && !word_is_among(unit, " b d h min day hour ") ? unit : "";
+    return unit_is_known(unit) && !text_is_among(unit, " b d h min day hour ") ? unit : "";
 }
 
 /* A title may end in its unit, as "Time (ms)" and "time [ms]" do. */
@@ -90,16 +56,12 @@ static SampleColumn name_column(Arena *arena, const char *title, const char *nam
     return (SampleColumn){.name = arena_strdup(arena, name), .unit = unit_in_name(arena, name)};
 }
 
-static size_t count_numbers(const SampleColumn *column)
-{
-    return column->facts->count[SPELT_NUMBER] + column->facts->count[SPELT_AMOUNT];
-}
-
 /* Memory and timeouts are as often set as measured. */
 static bool is_named_as_measure(const char *name)
 {
-    return word_is_among(name, MEASURES) || (direction_from_name(name) != BETTER_UNKNOWN &&
-                                             !strstr(name, "memory") && !strstr(name, "timeout"));
+    return text_is_among(name, " p50 p90 p95 p99 real wall ") ||
+           (direction_from_name(name) != BETTER_UNKNOWN && !strstr(name, "memory") &&
+            !strstr(name, "timeout"));
 }
 
 /* Amounts that were chosen, such as 4KB and 64KB, are round or repeat. Measured ones do neither. */
@@ -107,93 +69,136 @@ static bool holds_settings(const SampleColumn *column)
 {
     const ColumnFacts *facts = column->facts;
     if (is_named_as_measure(column->name))
-        return !facts->has_odd_values && strcmp(column->name, "duration") == 0;
-    return word_is_among(column->name, PARAMETERS "dataset input payload ") ||
-           !facts->has_odd_values || facts->stays * 2 >= count_numbers(column);
+        return !facts->has_odd_amounts && strcmp(column->name, "duration") == 0;
+    return text_is_among(column->name, PARAMETERS "dataset input payload ") ||
+           !facts->has_odd_amounts || facts->stays * 2 >= column->numbers;
 }
 
 static ColumnRole role_of_numbers(const SampleColumn *column)
 {
     const char *name = column->name;
-    const ColumnFacts *facts = column->facts;
-    if (word_is_among(name, LABELS ORIGINS))
+    if (text_is_among(name, LABELS ORIGINS))
         return COLUMN_DIMENSION;
-    if (facts->count[SPELT_AMOUNT] > 0 && !*column->unit && !word_is_among(name, VALUES))
+    if (*column->unit || text_is_among(name, VALUES))
+        return COLUMN_VALUE;
+    if (column->facts->count[SPELT_AMOUNT] > 0)
         return holds_settings(column) ? COLUMN_DIMENSION : COLUMN_VALUE;
-    if (!*name || word_is_among(name, COUNTERS))
+    if (!*name || text_is_among(name, COUNTERS))
         return COLUMN_COUNTER;
-    if (word_is_among(name, PARAMETERS) && !facts->has_fractions && !*column->unit)
-        return COLUMN_DIMENSION;
-    return COLUMN_VALUE;
+    bool is_parameter = text_is_among(name, PARAMETERS) && !column->facts->has_fractions;
+    return is_parameter ? COLUMN_DIMENSION : COLUMN_VALUE;
 }
 
 static ColumnRole role_of(const SampleColumn *column)
 {
     const char *name = column->name;
     const ColumnFacts *facts = column->facts;
-    if (!facts->first || word_is_among(name, CLOCKS REMARKS) ||
-        (word_is_among(name, ORIGINS) && !facts->varies))
+    if (!facts->first || text_is_among(name, CLOCKS REMARKS) ||
+        (text_is_among(name, ORIGINS) && !facts->varies))
         return COLUMN_IGNORED;
-    if (count_numbers(column) > 0 && count_numbers(column) >= facts->count[SPELT_TEXT])
+    if (column->numbers > 0 && column->numbers >= facts->count[SPELT_TEXT])
         return role_of_numbers(column);
-    if (word_is_among(name, METRICS))
+    if (text_is_among(name, " metric metric_name measure "))
         return COLUMN_METRIC;
-    if (word_is_among(name, UNITS))
+    if (text_is_among(name, " unit units time_unit "))
         return COLUMN_UNIT;
     /* A measurement that is not a number is refused when it is read, and never becomes a label. */
-    if (word_is_among(name, VALUES) || *column->unit)
+    if (text_is_among(name, VALUES) || *column->unit)
         return COLUMN_VALUE;
     if (facts->count[SPELT_TEXT] == 0 || spelling_is_date(facts->first))
         return COLUMN_IGNORED;
-    bool has_figures = count_numbers(column) > 0 ||
+    bool has_figures = column->numbers > 0 ||
                        (isdigit((unsigned char)*facts->first) && !strchr(facts->first, '-'));
     if (has_figures && is_named_as_measure(name) && !strstr(name, "runtime"))
         return COLUMN_VALUE;
     return COLUMN_DIMENSION;
 }
 
-/* With nothing else measured, the last column of numbers is, whatever its name. */
+static void set_role(SampleColumns *columns, SampleColumn *column, ColumnRole role)
+{
+    columns->values -= column->role == COLUMN_VALUE;
+    columns->values += role == COLUMN_VALUE;
+    column->role = role;
+    if (role == COLUMN_METRIC && !columns->metric)
+        columns->metric = column;
+    if (role == COLUMN_UNIT && !columns->unit)
+        columns->unit = column;
+}
+
+/* The first column that has one of the titles and, if it `must_vary`, several values; or NULL. */
+static SampleColumn *find_titled(const SampleColumns *columns, const char *titles, bool must_vary)
+{
+    LIST_EACH (column, &columns->all)
+        if (text_is_among(column->name, titles) && column->facts->first &&
+            (column->facts->varies || !must_vary))
+            return column;
+    return NULL;
+}
+
+/* With nothing else measured, the last column of numbers is, unless it holds names. */
 static void ensure_a_value(SampleColumns *columns, const SampleColumn *split)
 {
-    for (size_t i = columns->count; i-- > 0 && sample_columns_count(columns, COLUMN_VALUE) == 0;) {
-        SampleColumn *column = &columns->items[i];
-        bool may_be_measured = count_numbers(column) > 0 &&
-                               (word_is_among(column->name, PARAMETERS "iterations sample ") ||
-                                (column->facts->count[SPELT_AMOUNT] > 0 &&
-                                 !word_is_among(column->name, LABELS ORIGINS)));
-        if (column != split && (may_be_measured || columns->count == 1))
-            column->role = COLUMN_VALUE;
+    for (size_t i = columns->all.count; i-- > 0 && columns->values == 0;) {
+        SampleColumn *column = &columns->all.items[i];
+        bool may_be_measured = text_is_among(column->name, PARAMETERS "iterations sample ") ||
+                               (column->facts->count[SPELT_AMOUNT] > 0 &&
+                                !text_is_among(column->name, LABELS ORIGINS));
+        if (column != split &&
+            ((may_be_measured && column->numbers > 0) || columns->all.count == 1))
+            set_role(columns, column, COLUMN_VALUE);
     }
 }
 
-/* A long table has one column of values. Its other numbers describe them. */
+/* A long table has one column of values, which its other numbers describe. */
 static void settle_long_form(SampleColumns *columns)
 {
-    const SampleColumn *value = NULL;
-    LIST_EACH (column, columns)
-        if (column->role == COLUMN_VALUE && !value && word_is_among(column->name, VALUES))
-            value = column;
-    if (sample_columns_count(columns, COLUMN_METRIC) == 0 ||
-        sample_columns_count(columns, COLUMN_VALUE) == 1)
+    const SampleColumn *value = find_titled(columns, VALUES, false);
+    if (!value || value->role != COLUMN_VALUE) {
+        columns->metric->role = COLUMN_DIMENSION;
+        columns->metric = NULL;
         return;
-    LIST_EACH (column, columns) {
-        if (value && column != value && column->role == COLUMN_VALUE)
-            column->role = column->facts->has_fractions ? COLUMN_IGNORED : COLUMN_DIMENSION;
-        if (!value && column->role == COLUMN_METRIC)
-            column->role = COLUMN_DIMENSION;
     }
+    LIST_EACH (column, &columns->all)
+        if (column != value && column->role == COLUMN_VALUE)
+            set_role(columns, column,
+                     column->facts->has_fractions ? COLUMN_IGNORED : COLUMN_DIMENSION);
+}
+
+static SampleColumn *find_dates(const SampleColumns *columns, bool must_vary)
+{
+    LIST_EACH (column, &columns->all)
+        if (column->role == COLUMN_IGNORED && column->facts->first &&
+            spelling_is_date(column->facts->first) && (column->facts->varies || !must_vary))
+            return column;
+    return find_titled(columns, CLOCKS "day ", must_vary);
+}
+
+/* The columns that describe runs are taken away from the series' names and values. */
+static void find_runs(SampleColumns *columns)
+{
+    columns->commit = find_titled(
+        columns, " commit commit_id commit_hash commit_sha git_sha sha revision rev ", true);
+    SampleColumn *surest_first[] = {find_titled(columns, " run_id build_id build_number ", true),
+                                    columns->commit, find_dates(columns, true),
+                                    find_titled(columns, " run night nightly index ", true),
+                                    find_titled(columns, " build release tag version ", true)};
+    for (size_t i = 0; i < COUNT_OF(surest_first) && !columns->run; i++)
+        columns->run = surest_first[i];
+    LIST_EACH (column, &columns->all)
+        if (column == columns->run || column == columns->commit || column == columns->date)
+            set_role(columns, column, COLUMN_IGNORED);
 }
 
 static void note_guess(Reading *reading, const SampleColumn *column)
 {
     const ColumnFacts *facts = column->facts;
-    if (count_numbers(column) == 0 || word_is_among(column->name, CLOCKS LABELS ORIGINS))
+    if (column->numbers == 0 || text_is_among(column->name, CLOCKS LABELS ORIGINS))
         return;
     if (column->role == COLUMN_DIMENSION && facts->count[SPELT_TEXT] == 0)
         reading_note(reading, "the column %s was taken as a dimension, not as samples",
                      column->name);
     bool counts_rows =
-        !facts->has_fractions && (facts->jumps == 0 || word_is_among(column->name, " id seed "));
+        !facts->has_fractions && (!facts->jumps || text_is_among(column->name, " id seed "));
     if (column->role == COLUMN_IGNORED || (column->role == COLUMN_COUNTER && !counts_rows))
         reading_note(reading,
                      "the column %s was left out; if it holds measurements, give it another title",
@@ -206,35 +211,43 @@ int sample_columns_find(SampleColumns *columns, Reading *reading, TextTable *tab
     Map seen = {0};
     for (size_t i = 0; i < table->names.count; i++) {
         const char *name = table->names.items[i];
-        if (*name && map_get(&seen, name) != MAP_MISSING)
+        if (*name && !map_add(arena, &seen, name))
             return error_set(error, ERROR_INPUT, "two columns are named %s", name);
-        map_put(arena, &seen, name, i);
-        LIST_PUSH(arena, columns, name_column(arena, table->titles.items[i], name));
+        LIST_PUSH(arena, &columns->all, name_column(arena, table->titles.items[i], name));
     }
     if (arena_check(arena, error) || text_cells_survey(table, error))
         return -1;
 
     const SampleColumn *split = NULL;
-    LIST_EACH (column, columns) {
-        column->facts = &table->facts[column - columns->items];
-        column->role = role_of(column);
-        if (reading->split && column->role != COLUMN_METRIC &&
+    LIST_EACH (column, &columns->all) {
+        column->index = (size_t)(column - columns->all.items);
+        const ColumnFacts *facts = column->facts = &table->survey->columns[column->index];
+        column->numbers = facts->count[SPELT_NUMBER] + facts->count[SPELT_AMOUNT];
+        column->is_quantity = facts->count[SPELT_TEXT] + facts->count[SPELT_AMOUNT] == 0 &&
+                              !text_is_among(column->name, LABELS ORIGINS);
+        ColumnRole role = role_of(column);
+        if (reading->split && role != COLUMN_METRIC &&
             strcmp(column_name(reading->split).text, column->name) == 0) {
-            column->role = COLUMN_DIMENSION;
+            role = COLUMN_DIMENSION;
             column->name = reading->split;
             split = column;
         }
+        set_role(columns, column, role);
     }
     ensure_a_value(columns, split);
-    settle_long_form(columns);
-    LIST_EACH (column, columns) {
-        ColumnFacts *facts = column->facts;
+    if (columns->metric && columns->values != 1)
+        settle_long_form(columns);
+    /* How a version or a constant is written says nothing of the measurements. */
+    table->survey->measured_marks = HABIT_NONE;
+    LIST_EACH (column, &columns->all) {
         if (column != split)
             note_guess(reading, column);
-        column->is_quantity = facts->count[SPELT_TEXT] + facts->count[SPELT_AMOUNT] == 0 &&
-                              !word_is_among(column->name, LABELS ORIGINS);
-        facts->is_label = column->role != COLUMN_VALUE ||
-                          (!facts->varies && !*column->unit && !is_named_as_measure(column->name));
+        if (column->role == COLUMN_VALUE &&
+            (column->facts->varies || *column->unit || is_named_as_measure(column->name)))
+            table->survey->measured_marks |= column->facts->marks;
     }
+    columns->date = find_dates(columns, false);
+    if (reading_splits_on(reading, SPLIT_INTO_RUNS))
+        find_runs(columns);
     return 0;
 }

@@ -1,12 +1,19 @@
 #include "sources/readers/table/header.h"
 
 #include "base/text/text.h"
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 #include "sources/readers/table/spelling.h"
+#include "sources/readers/zephyr_columns.h"
 
 #include <ctype.h>
 
 enum { SEARCH_BYTES = 1 << 20, ROWS_TO_CONFIRM = 3 };
+
+typedef struct HeaderSearch {
+    const char *end;
+    TextRow header;
+    TextRow below;
+} HeaderSearch;
 
 static bool split(TextRow *row, const char **at, const char *end, char separator)
 {
@@ -14,89 +21,67 @@ static bool split(TextRow *row, const char **at, const char *end, char separator
     return *at < end && text_row_split(row, at, end, separator, &ignored) == 0;
 }
 
-static bool has_cell(const TextRow *row, SpellingKind kind)
+/* Whether some cell is a number, or says that one is missing. A title may be an amount: "4KB". */
+static bool has_numbers(const TextRow *row, SpellingKind up_to)
 {
     LIST_EACH (cell, &row->cells)
-        if (**cell && spelling_of(*cell).kind == kind)
+        if (**cell && spelling_of(*cell).kind <= up_to)
             return true;
     return false;
-}
-
-static bool is_all_words(const TextRow *row)
-{
-    return !has_cell(row, SPELT_NUMBER) && !has_cell(row, SPELT_MISSING);
 }
 
 /*
- * Whether the row that was split from `line` is the header of those from `at` on. It is when one of
- * the next few rows has a number and is as wide, and none before that would make a better header.
+ * The count of columns that the line heads, or 0. It heads them when one of the next few rows has
+ * a number and is as wide, and none before that would make a better header.
  */
-static bool heads_rows(const TextTable *table, TextRow *below, const char *line, const char *at,
-                       const char *end, char separator)
+static size_t columns_under(HeaderSearch *search, const char *line, char separator)
 {
-    const TextRow *header = &table->row;
+    TextRow *header = &search->header, *below = &search->below;
+    const char *at = line;
+    if (!split(header, &at, search->end, separator) || header->filled == 0 ||
+        header->cells.count < 2 || has_numbers(header, SPELT_NUMBER))
+        return 0;
     size_t width = header->cells.count;
-    bool is_known = text_table_known_names(table, header) * 2 > width + 1;
-    for (int rows = 0; rows<ROWS_TO_CONFIRM; rows += below->filled> 0) {
-        if (!split(below, &at, end, separator))
-            return is_known;
+    for (size_t rows = 0; rows < ROWS_TO_CONFIRM && split(below, &at, search->end, separator);) {
         if (below->filled == 0)
             continue;
-        const char *first = below->cells.items[0];
-        if (below->cells.count < 2 || *first == '{' || text_starts_with(first, "[{") ||
-            text_starts_with(first, "[["))
-            return false;
         /* A spreadsheet pads a title to the table's width. An index column has no title. */
-        bool is_title = header->filled < 2 && below->filled > 1 + (size_t) !*header->cells.items[0];
-        bool has_numbers = !is_all_words(below);
-        if ((has_numbers || has_cell(below, SPELT_AMOUNT)) && below->cells.count >= width &&
-            !is_title)
-            return true;
-        if (has_numbers)
-            continue;
-        if (below->cells.count != width || below->filled > header->filled || header->filled < 2 ||
-            text_table_known_names(table, below) >= 2 || line_is_chatter(line))
-            return false;
-        if (is_known)
-            return true;
+        bool is_title = header->filled < 2 && below->filled > (*header->cells.items[0] ? 1U : 2U);
+        if (below->cells.count < width || is_title || json_opens(below->cells.items[0]))
+            return 0;
+        if (has_numbers(below, SPELT_AMOUNT))
+            return width;
+        if (below->cells.count > width || below->filled > header->filled || header->filled < 2 ||
+            zephyr_is_header(&below->cells) || line_is_chatter(line))
+            return 0;
+        rows++;
     }
-    return false;
+    return zephyr_is_header(&header->cells) ? width : 0;
 }
 
 /* Of the separators that make the line a header, the one that gives most columns wins. */
-static bool open_delimited(TextTable *table, const char *line, const char *end)
+static char separator_of(HeaderSearch *search, const char *line)
 {
-    TextRow *row = &table->row;
-    TextRow below = {0};
-    size_t widest = 1;
+    char best = '\0';
+    size_t widest = 0;
     for (const char *separator = "\t;,|"; *separator; separator++) {
-        const char *at = line;
-        if (split(row, &at, end, *separator) && row->cells.count > widest && row->filled > 0 &&
-            is_all_words(row) && heads_rows(table, &below, line, at, end, *separator)) {
-            widest = row->cells.count;
-            table->separator = *separator;
-            text_table_take_header(table, at);
+        size_t width = columns_under(search, line, *separator);
+        if (width > widest) {
+            widest = width;
+            best = *separator;
         }
     }
-    text_row_free(&below);
-    return widest > 1;
+    return best;
 }
 
-static bool open_ruled(TextTable *table, const char *line)
+static bool is_ruled_header(const char *line)
 {
     const char *rule = line_next(line);
     if (!line_is_rule(rule) || line_is_rule(line))
         return false;
-    bool has_joints = rule + strcspn(rule, "+|\n") != line_end(rule);
-    bool has_bars = line + strcspn(line, "|\n") != line_end(line);
-    Error ignored;
-    if ((has_joints ? !has_bars : !strstr(rule, " rows)")) ||
-        text_row_split_ruled(&table->row, line, rule, &ignored))
-        return false;
-    table->style = STYLE_RULED;
-    table->rule = rule;
-    text_table_take_header(table, rule);
-    return true;
+    if (rule + strcspn(rule, "+|\n") == line_end(rule))
+        return strstr(rule, " rows)");
+    return line[strcspn(line, "|\n")] == '|';
 }
 
 /* A name of one or two words, such as "Wall time (ms)", unlike a title or a command. */
@@ -121,37 +106,44 @@ static bool is_meant_as_number(const char *text)
 }
 
 /* The header is the last name above the numbers; without one, the column has no name. */
-static bool open_single_column(TextTable *table, const char *end)
+static const char *find_single_column(TextTable *table, HeaderSearch *search)
 {
-    const char *header = NULL;
-    const char *line = table->cursor.text;
-    const char *at = line;
-    for (int i = 0; i < PREAMBLE_LINES && split(&table->row, &at, end, '\n'); i++, line = at) {
-        if (!is_meant_as_number(table->row.cells.items[0])) {
-            if (is_column_title(table->row.cells.items[0]))
-                header = line;
-            continue;
-        }
-        table->row.cells.items[0] = "";
-        if (header && split(&table->row, &header, end, '\n'))
-            line = header;
-        table->separator = '\n';
-        text_table_take_header(table, line);
-        return true;
+    static const char *no_title[] = {""};
+    const char *header = NULL, *line = table->cursor.text, *at = line;
+    for (int i = 0; i < PREAMBLE_LINES && split(&search->below, &at, search->end, '\n'); i++) {
+        const char *cell = search->below.cells.items[0];
+        if (is_meant_as_number(cell) && !header)
+            table->titles = table->names = (Strings){no_title, 1, 1};
+        if (is_meant_as_number(cell))
+            return header ? header : line;
+        if (is_column_title(cell))
+            header = line;
+        line = at;
     }
-    return false;
+    return NULL;
 }
 
-bool header_find(TextTable *table, const char *text, size_t length, KnownName *is_known)
+bool header_find(TextTable *table, const char *text, size_t length)
 {
-    *table = (TextTable){.cursor = {.text = text, .length = length}, .is_known = is_known};
-    const char *end = text + (length < SEARCH_BYTES ? length : SEARCH_BYTES);
-    const char *line = text;
-    for (int i = 0; i < PREAMBLE_LINES && line < end; i++, line = line_next(line))
-        if (open_ruled(table, line) || open_delimited(table, line, end))
-            return true;
-    if (open_single_column(table, end))
-        return true;
-    text_table_close(table);
-    return false;
+    *table = (TextTable){.cursor = {.text = text, .length = length}};
+    HeaderSearch search = {.end = text + (length < SEARCH_BYTES ? length : SEARCH_BYTES)};
+    const char *found = NULL, *line = text;
+    for (int i = 0; !found && i < PREAMBLE_LINES && line < search.end; i++) {
+        if (is_ruled_header(line))
+            table->style = STYLE_RULED;
+        else
+            table->separator = separator_of(&search, line);
+        if (table->style == STYLE_RULED || table->separator)
+            found = line;
+        line = line_next(line);
+    }
+    if (!found) {
+        table->separator = '\n';
+        found = find_single_column(table, &search);
+    }
+    table->cursor.offset = found ? (size_t)(found - text) : 0;
+    table->first = table->cursor;
+    text_row_free(&search.header);
+    text_row_free(&search.below);
+    return found;
 }

@@ -3,5 +3,5 @@
 
 #include "sources/readers/table/table.h"
 
-/* Opens the table under its header, below any title. False when the text holds no table. */
-bool header_find(TextTable *table, const char *text, size_t length, KnownName *is_known);
+/* Opens the table at its header, below any title. False when the text holds no table. */
+bool header_find(TextTable *table, const char *text, size_t length);

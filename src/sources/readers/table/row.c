@@ -2,67 +2,44 @@
 
 #include "base/limits.h"
 #include "base/text/number.h"
-#include "sources/readers/table/lines.h"
+#include "sources/readers/lines.h"
 
 #include <math.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-
-/* In `bytes` a NUL stands before each cell, so it is written even for the first. */
-static void clear(TextRow *row)
-{
-    row->cells.count = row->filled = 0;
-    buffer_set_length(&row->bytes, 0);
-    buffer_putc(&row->bytes, '\0');
-}
-
-/* Ends a cell with this text. The cell gets its address in finish, when `bytes` no longer moves. */
-static void add_cell(TextRow *row, const char *text, const char *end)
-{
-    if (row->cells.count > LIMIT_COLUMNS)
-        return;
-    buffer_append(&row->bytes, text, (size_t)(end - text));
-    buffer_putc(&row->bytes, '\0');
-    LIST_PUSH(&row->arena, &row->cells, "");
-}
-
 /* A no-break space, as spreadsheets and web pages leave them, becomes an ordinary one. */
-static const char *tidy(char *text)
+static const char *tidy(char **at)
 {
-    char *out = text;
-    for (const char *at = text; *at; at++) {
-        bool is_no_break = at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1];
-        *out++ = is_no_break ? ' ' : *at;
-        at += is_no_break;
+    char *cell = *at, *in = cell, *out = cell;
+    for (; *in; in++) {
+        bool is_no_break = in[0] == '\xc2' && in[1] == '\xa0';
+        *out++ = is_no_break ? ' ' : *in;
+        in += is_no_break;
     }
-    while (out > text && (out[-1] == ' ' || out[-1] == '\t'))
+    *at = in;
+    while (out[-1] == ' ' || out[-1] == '\t')
         out--;
     *out = '\0';
-    return text + strspn(text, " \t");
+    while (*cell == ' ' || *cell == '\t')
+        cell++;
+    return cell;
 }
 
+/* The cells get their addresses only now, when `bytes` no longer moves. */
 static int finish(TextRow *row, Error *error)
 {
-    if (buffer_check(&row->bytes, error) || arena_check(&row->arena, error))
+    row->cells.count = row->filled = 0;
+    if (buffer_check(&row->bytes, error))
         return -1;
-    if (row->cells.count > LIMIT_COLUMNS)
-        return error_set(error, ERROR_TOO_LARGE, "a row has more than the limit of %d columns",
-                         LIMIT_COLUMNS);
-    char *text = row->bytes.data + 1;
-    LIST_EACH (cell, &row->cells) {
-        size_t length = strlen(text);
-        *cell = tidy(text);
-        row->filled += **cell != '\0';
-        text += length + 1;
+    for (char *at = row->bytes.data; at && at < row->bytes.data + row->bytes.length;) {
+        if (row->cells.count == LIMIT_COLUMNS)
+            return error_set(error, ERROR_TOO_LARGE, "a row has more than the limit of %d columns",
+                             LIMIT_COLUMNS);
+        at++;
+        const char *cell = tidy(&at);
+        LIST_PUSH(&row->arena, &row->cells, cell);
+        row->filled += *cell != '\0';
     }
-    return 0;
-}
-
-const char *text_cell_indented(const char *cell)
-{
-    while (cell[-1] == ' ' || cell[-1] == '\t')
-        cell--;
-    return cell;
+    return arena_check(&row->arena, error);
 }
 
 /* Returns what follows the closing quote, or NULL when there is none. */
@@ -79,72 +56,62 @@ static const char *copy_quoted(Buffer *out, const char *at, const char *end)
 
 int text_row_split(TextRow *row, const char **at, const char *end, char separator, Error *error)
 {
-    clear(row);
+    buffer_set_length(&row->bytes, 0);
     const char *next = *at;
     do {
+        buffer_putc(&row->bytes, '\0');
         const char *start = next;
         while (next < end && *next == ' ')
             next++;
-        if (next < end && *next == '"') {
+        if (next < end && *next == '"')
             start = next = copy_quoted(&row->bytes, next + 1, end);
-            if (!next)
-                return error_set(error, ERROR_INPUT, "a quote is never closed");
-        }
+        if (!next)
+            return error_set(error, ERROR_INPUT, "a quote is never closed");
         while (next < end && *next != separator && *next != '\n')
             next++;
-        add_cell(row, start, next);
+        buffer_append(&row->bytes, start, (size_t)(next - start));
     } while (next < end && *next++ != '\n');
     *at = next;
     return finish(row, error);
 }
 
-/* The one space after a bar is no part of the cell. */
-static void add_padded(TextRow *row, const char *start, const char *end)
+/* Cells are padded by characters, and their own bars are not escaped. Without a rule, all cut. */
+static bool cut_at_bars(Buffer *out, const char *line, const char *rule)
 {
-    add_cell(row, start + (start < end && *start == ' ' && row->cells.count > 0), end);
-}
-
-/* Cells are padded by characters, and their own bars are not escaped. */
-static bool split_at_joints(TextRow *row, const char *line, const char *end, const char *rule)
-{
-    const char *start = line;
-    for (; *rule && *rule != '\n'; rule++) {
-        if (*rule == '+' || *rule == '|') {
-            if (*line != '|')
-                return false;
-            add_padded(row, start, line);
-            start = line + 1;
-        }
-        while (line < end && (*++line & 0xc0) == 0x80)
-            continue;
+    buffer_set_length(out, 0);
+    buffer_putc(out, '\0');
+    bool follows_joint = false;
+    for (const char *at = line; *at && *at != '\n'; at++) {
+        bool is_joint = !rule && *at == '|';
+        if (rule && *rule && *rule != '\n' && (*at & 0xc0) != 0x80)
+            is_joint = strchr("+|", *rule++);
+        if (is_joint && *at != '|')
+            return false;
+        if (!follows_joint || *at != ' ')
+            buffer_putc(out, is_joint ? '\0' : *at);
+        follows_joint = is_joint;
     }
-    add_padded(row, start, end);
-    return true;
+    return !rule || rule + strcspn(rule, "+|\n") == line_end(rule);
 }
 
 int text_row_split_ruled(TextRow *row, const char *line, const char *rule, Error *error)
 {
-    const char *end = line_end(line);
-    clear(row);
-    if (!split_at_joints(row, line, end, rule)) {
-        clear(row);
-        for (const char *bar; (bar = memchr(line, '|', (size_t)(end - line))); line = bar + 1)
-            add_padded(row, line, bar);
-        add_padded(row, line, end);
-    }
+    if (!cut_at_bars(&row->bytes, line, rule))
+        cut_at_bars(&row->bytes, line, NULL);
     return finish(row, error);
 }
 
 int text_row_from_json(TextRow *row, const cJSON *object, Error *error)
 {
-    const cJSON *item;
-    clear(row);
-    cJSON_ArrayForEach (item, object) {
-        ShortText number = {""};
-        if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
-            number = number_exact(item->valuedouble);
-        const char *text = cJSON_IsString(item) ? item->valuestring : number.text;
-        add_cell(row, text, text + strlen(text));
+    if (!cJSON_IsObject(object))
+        return error_set(error, ERROR_INPUT, "a row must be a JSON object");
+    buffer_set_length(&row->bytes, 0);
+    for (const cJSON *item = object->child; item; item = item->next) {
+        buffer_putc(&row->bytes, '\0');
+        if (cJSON_IsString(item))
+            buffer_puts(&row->bytes, item->valuestring);
+        else if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
+            buffer_puts(&row->bytes, number_exact(item->valuedouble).text);
     }
     return finish(row, error);
 }
@@ -153,4 +120,11 @@ void text_row_free(TextRow *row)
 {
     arena_free(&row->arena);
     buffer_free(&row->bytes);
+}
+
+const char *text_cell_indented(const char *cell)
+{
+    while (cell[-1] == ' ' || cell[-1] == '\t')
+        cell--;
+    return cell;
 }

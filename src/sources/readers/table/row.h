@@ -7,7 +7,7 @@
 /* Zeroed when empty. Its cells have no spaces around them, and last until it is filled again. */
 typedef struct TextRow {
     Arena arena;
-    Buffer bytes;
+    Buffer bytes; /* a NUL stands before each cell */
     Strings cells;
     size_t filled; /* how many cells are not empty */
 } TextRow;
@@ -16,7 +16,6 @@ typedef struct TextRow {
 int text_row_split(TextRow *row, const char **at, const char *end, char separator, Error *error);
 /* Cuts a line at its bars: at those that are in line with the joints of `rule`, if all are. */
 int text_row_split_ruled(TextRow *row, const char *line, const char *rule, Error *error);
-/* Takes the values of a JSON object. */
 int text_row_from_json(TextRow *row, const cJSON *object, Error *error);
 void text_row_free(TextRow *row);
 

@@ -1,39 +1,31 @@
-#include "sources/readers/samples.h"
+#include "sources/readers/table/samples.h"
 
 #include "base/os/file.h"
+#include "base/os/timestamp.h"
 #include "base/text/text.h"
-#include "sources/readers/sample_runs.h"
+#include "sources/readers/table/columns.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unicase.h>
 
-#define DIGITS "0123456789"
-
 typedef struct SampleTable {
     Reading *reading;
     TextTable *table;
     SampleColumns columns;
-    SampleRuns runs;
     SeriesName name;
-    const char *row_metric; /* these two are cells of the present row, or NULL */
-    const char *row_unit;
-    bool has_one_value;
     Strings labels;      /* the metrics, and each dimension as key=value */
     Map by_folded_label; /* an index among those */
 } SampleTable;
 
-static const char *cell_with_role(const SampleTable *samples, ColumnRole role)
+/* In the present row; NULL when there is no such column. */
+static const char *cell_of(const SampleTable *samples, const SampleColumn *column)
 {
-    for (size_t i = 0; i < samples->columns.count; i++)
-        if (samples->columns.items[i].role == role)
-            return samples->table->row.cells.items[i];
-    return NULL;
+    return column ? samples->table->row.cells.items[column->index] : NULL;
 }
 
-/* "Parse" and "parse." may be two benchmarks or one that was mistyped. They stay two, with a note.
- */
+/* "Parse" and "parse." may be one benchmark that was mistyped. They stay two, with a note. */
 static void note_look_alike(SampleTable *samples, const char *label)
 {
     Arena *arena = samples->reading->arena;
@@ -73,28 +65,24 @@ static bool is_cut_off(const SampleTable *samples, const Series *series, double 
 }
 
 /* The cell's own unit comes first, then the row's, and then the title's. */
-static int add_sample(SampleTable *samples, size_t index, Error *error)
+static int add_sample(SampleTable *samples, const SampleColumn *column, Error *error)
 {
     Reading *reading = samples->reading;
     TextTable *table = samples->table;
-    const SampleColumn *column = &samples->columns.items[index];
-    const char *metric = samples->row_metric;
-    const char *row_unit = samples->row_unit;
-    const char *unit;
+    const SampleColumns *columns = &samples->columns;
+    const char *metric = cell_of(samples, columns->metric), *unit;
     double value;
-    if (text_cell_number(&value, &unit, table, index, false, error))
+    if (text_cell_number(&value, &unit, table, column->index, false, error))
         return -1;
-    if (metric && !*metric)
-        return isnan(value) ? 0 : text_table_error(table, error, "the metric's name is empty");
-    if (!*unit && row_unit && (samples->has_one_value || strstr(column->name, "time")))
-        unit = row_unit;
+    if (!*unit && columns->unit && (columns->values == 1 || strstr(column->name, "time")))
+        unit = cell_of(samples, columns->unit);
     if (!*unit)
         unit = column->unit;
+    const char *fault = metric && !*metric ? "has no metric, since that name is empty" : NULL;
     if (!*unit && !metric && column->facts->count[SPELT_AMOUNT] > 0)
-        return isnan(value)
-                   ? 0
-                   : text_cell_error(table, index,
-                                     "has no unit, though other cells of its column do", error);
+        fault = "has no unit, though other cells of its column do";
+    if (fault)
+        return isnan(value) ? 0 : text_cell_error(table, column->index, fault, error);
 
     samples->name.metric = metric ? metric : column->name;
     samples->name.unit = unit;
@@ -112,7 +100,7 @@ static int add_sample(SampleTable *samples, size_t index, Error *error)
         if (unit_direction(series->unit) == BETTER_UNKNOWN)
             series->better = direction_from_name(series->metric);
     }
-    if (index + 1 == samples->columns.count && text_table_may_be_cut(table) &&
+    if (column == LIST_LAST(&columns->all) && text_table_may_be_cut(table) &&
         is_cut_off(samples, series, value))
         return 0;
     return reading_add_value(reading, series, value, error);
@@ -121,20 +109,46 @@ static int add_sample(SampleTable *samples, size_t index, Error *error)
 /* A row of totals or means, as people add under a sheet. A scenario may have such a name too. */
 static bool is_summary_row(const SampleTable *samples)
 {
-    const char *const *cells = samples->table->row.cells.items;
-    if (!word_is_among(column_name(cells[0]).text,
+    if (!text_is_among(samples->table->row.cells.items[0],
                        " average avg max mean median min stddev sum total totals "))
         return false;
-    for (size_t i = 0; i < samples->columns.count; i++) {
-        ColumnRole role = samples->columns.items[i].role;
-        bool names_series = role == COLUMN_DIMENSION || role == COLUMN_METRIC;
-        const char *first = samples->columns.items[i].facts->first;
+    LIST_EACH (column, &samples->columns.all) {
+        bool names_series = column->role == COLUMN_DIMENSION || column->role == COLUMN_METRIC;
         bool describes_row =
-            names_series || role == COLUMN_COUNTER || (first && spelling_is_date(first));
-        if (i == 0 ? !names_series : describes_row && !*cells[i])
+            names_series || column->role == COLUMN_COUNTER || column == samples->columns.date;
+        if (column->index == 0 ? !names_series : describes_row && !*cell_of(samples, column))
             return true;
     }
     return false;
+}
+
+/* Dates must be clear only where they may order runs. */
+static int take_run(SampleTable *samples, Error *error)
+{
+    Reading *reading = samples->reading;
+    const SampleColumns *columns = &samples->columns;
+    const char *name = cell_of(samples, columns->run), *commit = cell_of(samples, columns->commit);
+    if (!name && reading->runs.count > 0)
+        return 0;
+    if (name && !*name)
+        return text_cell_error(samples->table, columns->run->index,
+                               "is empty, so the row has no run", error);
+    SeriesRun run = {.time = NAN, .commit = commit && *commit ? commit : NULL};
+    if (columns->date &&
+        text_cell_time(&run.time, samples->table, columns->date->index, NAN, error)) {
+        if (name && !isnan(run.time))
+            return -1;
+        run.time = NAN;
+    }
+    /* A commit that is measured again on another day makes another run. */
+    size_t known = name && name == commit ? map_get(&reading->runs_by_name, name) : MAP_MISSING;
+    if (known < reading->runs.count &&
+        fabs(run.time - reading->runs.items[known].time) > SECONDS_A_DAY / 2)
+        name = arena_printf(reading->arena, "%s.%.10s", name, timestamp_short(run.time).text);
+    if (name && map_get(&reading->runs_by_name, name) != reading->run)
+        reading_begin_run(reading, name);
+    reading_describe_run(reading, &run);
+    return 0;
 }
 
 static void name_dimension(SampleTable *samples, const SampleColumn *column, const char *value)
@@ -150,29 +164,28 @@ static void name_dimension(SampleTable *samples, const SampleColumn *column, con
 
 static int add_row(SampleTable *samples, Error *error)
 {
-    const char *const *cells = samples->table->row.cells.items;
+    const TextTable *table = samples->table;
     if (is_summary_row(samples)) {
-        reading_note(samples->reading, "left out the row named %s", cells[0]);
+        reading_note(samples->reading, "left out the row named %s", table->row.cells.items[0]);
         return 0;
     }
-    if (sample_runs_take_row(&samples->runs, samples->reading, samples->table, error))
+    if (take_run(samples, error))
         return -1;
-    samples->row_metric = cell_with_role(samples, COLUMN_METRIC);
-    samples->row_unit = cell_with_role(samples, COLUMN_UNIT);
     samples->name.dimensions.count = 0;
-    for (size_t i = 0; i < samples->columns.count; i++) {
-        const SampleColumn *column = &samples->columns.items[i];
-        if (column->role == COLUMN_COUNTER && spelling_of(cells[i]).kind >= SPELT_AMOUNT)
-            return text_table_error(
-                samples->table, error,
-                "'%.60s' does not number a row; remove the row if it is no sample", cells[i]);
-        if (column->role == COLUMN_DIMENSION && *cells[i])
-            name_dimension(samples, column, cells[i]);
+    LIST_EACH (column, &samples->columns.all) {
+        const char *cell = cell_of(samples, column);
+        if (column->role == COLUMN_COUNTER && spelling_of(cell).kind >= SPELT_AMOUNT)
+            return text_cell_error(table, column->index,
+                                   "does not number a row; remove the row if it is no sample",
+                                   error);
+        if (column->role == COLUMN_DIMENSION && *cell)
+            name_dimension(samples, column, cell);
     }
     /* The columns of a wide table need not be equally long. */
-    for (size_t i = 0; i < samples->columns.count; i++)
-        if (samples->columns.items[i].role == COLUMN_VALUE &&
-            (*cells[i] || samples->has_one_value) && add_sample(samples, i, error))
+    LIST_EACH (column, &samples->columns.all)
+        if (column->role == COLUMN_VALUE &&
+            (*cell_of(samples, column) || samples->columns.values == 1) &&
+            add_sample(samples, column, error))
             return -1;
     return 0;
 }
@@ -182,7 +195,7 @@ static const char *name_bare_numbers(const Reading *reading)
 {
     const char *name = reading->path_in_tree ? file_base_name(reading->arena, reading->path) : "";
     size_t length = strcspn(name, ".");
-    while (length > 0 && strchr(DIGITS "-_ ", name[length - 1]))
+    while (length > 0 && strchr("0123456789-_ ", name[length - 1]))
         length--;
     return length ? arena_strndup(reading->arena, name, length) : "value";
 }
@@ -215,29 +228,25 @@ int samples_read(Reading *reading, TextTable *table, Error *error)
     SampleTable samples = {.reading = reading, .table = table};
     if (sample_columns_find(&samples.columns, reading, table, error))
         return -1;
-    samples.runs = sample_runs_find(reading, &samples.columns);
-    size_t values = sample_columns_count(&samples.columns, COLUMN_VALUE);
-    if (values == 0)
+    if (samples.columns.values == 0)
         return reading_pass_over(reading,
                                  "none of its columns holds measurements as plain numbers");
-    samples.has_one_value = values == 1;
-
-    if (samples.columns.count == 1 && !*samples.columns.items[0].name) {
+    SampleColumn *first = samples.columns.all.items;
+    if (samples.columns.all.count == 1 && !*first->name) {
         /* Lines such as "1,102" and "2,98" are more likely two columns than decimal commas. */
-        const ColumnFacts *facts = table->facts;
-        if (facts->first && strchr(facts->first, ',') && facts->jumps == 0 && facts->steps > 0 &&
-            facts->steps + 1 == facts->count[SPELT_NUMBER])
+        const ColumnFacts *facts = first->facts;
+        if (facts->steps > 0 && facts->steps + 1 == first->numbers && !facts->jumps &&
+            strchr(facts->first, ','))
             return reading_pass_over(reading,
                                      "it seems to have two columns, but no header to name them");
-        samples.columns.items[0].name = name_bare_numbers(reading);
+        first->name = name_bare_numbers(reading);
     }
-    int result = 1;
-    size_t first = table->first.offset;
-    for (; result > 0; result = text_table_next_alike(table, error))
-        if (add_row(&samples, error))
-            return -1;
-    if (result == 0 && table->first.offset != first)
-        return text_table_error(
-            table, error, "another table starts above this line; give each a file of its own");
-    return result < 0 ? -1 : sample_runs_finish(&samples.runs, reading, error);
+    int result;
+    do
+        result = add_row(&samples, error) ? -1 : text_table_next(table, error);
+    while (result > 0 && table->rows > 1);
+    if (result < 0 || (result == 0 && table->rows > 0))
+        return result;
+    error_set(error, ERROR_INPUT, "another table starts above this line; give each its own file");
+    return text_table_place(table, error);
 }

@@ -1,7 +1,7 @@
 /* Reads plain tables of samples: long, wide, or one number a line. */
 #pragma once
 
-#include "sources/readers/reader.h"
+#include "sources/readers/reading.h"
 #include "sources/readers/table/table.h"
 
 #define UNKNOWN_JSON                                                                               \

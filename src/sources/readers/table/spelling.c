@@ -14,6 +14,30 @@ enum { LONGEST_CELL = 100 };
 
 #define DIGITS "0123456789"
 
+ColumnName column_name(const char *title)
+{
+    ColumnName name;
+    size_t length = 0;
+    for (; *title && length + 1 < sizeof name.text; title++) {
+        if (!strchr(" \t\n_-", *title))
+            name.text[length++] = isascii(*title) ? (char)tolower(*title) : *title;
+        else if (length > 0 && name.text[length - 1] != '_')
+            name.text[length++] = '_';
+    }
+    name.text[length - (length > 0 && name.text[length - 1] == '_')] = '\0';
+    return name;
+}
+
+/* A reading that the text does not allow is NAN. */
+static Spelling weigh(SpellingKind kind, double us, double europe, const char *unit)
+{
+    if (isnan(us) && isnan(europe))
+        return (Spelling){SPELT_TEXT, HABIT_NONE, NAN, NAN, ""};
+    if (isnan(us) || isnan(europe))
+        return (Spelling){kind, isnan(us) ? HABIT_EUROPE : HABIT_US, fmin(us, europe), NAN, unit};
+    return (Spelling){kind, HABIT_NONE, us, us == europe ? NAN : europe, unit};
+}
+
 /* Moves past the word if the text starts with it, in any case. */
 static bool skip(const char **at, const char *word)
 {
@@ -66,26 +90,28 @@ static double read_number(const char *text, char decimal_mark, const char **unit
 
 static bool is_missing(const char *text)
 {
-    static const char *const marks[] = {"",     "-",    "–",    "—",    "na", "n/a",
-                                        "#n/a", "<na>", "null", "none", "nat"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strcasecmp(text, marks[i]) == 0)
-            return true;
     const char *end = text + strlen(text);
-    return decimal_scan_non_finite(text, end) == end;
+    return !*text || decimal_scan_non_finite(text, end) == end ||
+           text_is_among(text, " - – — na n/a #n/a <na> null none nat ");
 }
 
 Spelling spelling_of(const char *text)
 {
-    Spelling spelling = {SPELT_TEXT, NAN, NAN, ""};
-    if (strlen(text) < LONGEST_CELL && !isalpha((unsigned char)*text)) {
-        spelling.with_point = spelling.with_comma = read_number(text, '.', &spelling.unit);
-        if (strpbrk(text, ".,"))
-            spelling.with_comma = read_number(text, ',', &spelling.unit);
+    size_t length = strlen(text);
+    const char *point = memchr(text, '.', length);
+    double us = NAN, europe = NAN;
+    /* Nearly every cell is a plain number, and only three decimals could also be thousands. */
+    if (decimal_scan(&us, text, text + length) == text + length && !isnan(us) &&
+        (!point || text + length - point != 4))
+        return (Spelling){SPELT_NUMBER, point ? HABIT_US : HABIT_NONE, us, NAN, ""};
+    const char *unit = "";
+    us = NAN;
+    if (length < LONGEST_CELL && !isalpha((unsigned char)*text)) {
+        us = read_number(text, '.', &unit);
+        europe = strpbrk(text, ".,") ? read_number(text, ',', &unit) : us;
     }
-    if (!isnan(spelling.with_point) || !isnan(spelling.with_comma))
-        spelling.kind = *spelling.unit ? SPELT_AMOUNT : SPELT_NUMBER;
-    else if (is_missing(text))
+    Spelling spelling = weigh(*unit ? SPELT_AMOUNT : SPELT_NUMBER, us, europe, unit);
+    if (spelling.kind == SPELT_TEXT && is_missing(text))
         spelling.kind = SPELT_MISSING;
     return spelling;
 }
@@ -143,7 +169,7 @@ static double read_clock(const char *at)
            fraction;
 }
 
-double spelling_date(const char *text, bool day_first)
+static double read_date(const char *text, bool day_first)
 {
     struct tm day = {0};
     if (!scan_day(&day, &text, day_first) || !strchr("Tt ,", *text))
@@ -159,7 +185,15 @@ double spelling_date(const char *text, bool day_first)
     return *text ? midnight + read_clock(text) : midnight;
 }
 
+Spelling spelling_of_date(const char *text)
+{
+    double month_first = read_date(text, false);
+    bool has_year_first = strspn(text, DIGITS) > 2;
+    return weigh(SPELT_NUMBER, month_first, has_year_first ? month_first : read_date(text, true),
+                 "");
+}
+
 bool spelling_is_date(const char *text)
 {
-    return !isnan(spelling_date(text, true)) || !isnan(spelling_date(text, false));
+    return !isnan(spelling_of_date(text).value);
 }

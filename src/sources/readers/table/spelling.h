@@ -3,26 +3,27 @@
 
 #include <stdbool.h>
 
-typedef enum SpellingKind {
-    SPELT_MISSING, /* empty, or n/a, NaN and the like */
-    SPELT_NUMBER,
-    SPELT_AMOUNT, /* a number with its unit, as in 40.1ms */
-    SPELT_TEXT
-} SpellingKind;
+/* A missing cell is empty, or n/a, NaN and the like. An amount has a unit, as 40.1ms has. */
+typedef enum SpellingKind { SPELT_MISSING, SPELT_NUMBER, SPELT_AMOUNT, SPELT_TEXT } SpellingKind;
 
-/* A reading that the text does not allow is NAN. "1.234" has two, and "1234" the same one twice. */
+/* Decimal points or the month first; decimal commas or the day first. They combine as bits. */
+typedef enum Habit { HABIT_NONE, HABIT_US, HABIT_EUROPE, HABIT_MIXED } Habit;
+
 typedef struct Spelling {
     SpellingKind kind;
-    double with_point; /* as the decimal mark */
-    double with_comma;
+    Habit habit;      /* that the text proves, as "2,5" and "13/01/2026" do */
+    double value;     /* NAN when it has none */
+    double in_europe; /* where that is another value, as for "1.234" and "01/02/2026"; else NAN */
     const char *unit; /* the end of the text; "" when it has none */
 } Spelling;
 
 Spelling spelling_of(const char *text);
-
-/*
- * A date, with or without a time and a zone, as seconds since 1970; NAN when it is none.
- * `day_first` matters only for forms such as 01/02/2026.
- */
-double spelling_date(const char *text, bool day_first);
+/* A date, with or without a time and a zone, as a number of seconds since 1970. */
+Spelling spelling_of_date(const char *text);
 bool spelling_is_date(const char *text);
+
+/* "CPU time" gives "cpu_time". A long name is cut. */
+typedef struct ColumnName {
+    char text[256];
+} ColumnName;
+ColumnName column_name(const char *title);
