@@ -45,15 +45,18 @@ static int tear_down(void **state)
     return 0;
 }
 
-/* Returns the first stage's row. */
+/* The last execution is the treatment. Returns the first stage's row. */
 static const StageResult *analyze(Fixture *fixture, double as_of, const StageAnalysis *previous)
 {
     Arena *arena = &fixture->shared.arena;
     Executions executions = {0};
     Error error;
     assert_int_equal(row_set_finish(&executions, fixture, &fixture->rows, as_of, &error), 0);
+    size_t last = executions.count - 1;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        Trial trial = {.executions = {&executions.items[side], 1, 1}};
+        Trial trial = {.executions = {executions.items, last, last}};
+        if (side == SIDE_TREATMENT)
+            trial = (Trial){.executions = {&executions.items[last], 1, 1}};
         fixture->arms[side] = (Arm){.name = "arm", .spec = "arm"};
         LIST_PUSH(arena, &fixture->arms[side].trials, trial);
     }
@@ -89,6 +92,24 @@ static void a_running_stage_has_only_a_provisional_change(void **state)
     assert_int_equal(row[1].verdict, VERDICT_RUNNING);
     assert_int_equal(fixture->analysis.failures.count, 0);
     assert_int_equal(fixture->analysis.finding.outcome, OUTCOME_INCONCLUSIVE);
+}
+
+static void a_stage_runs_until_it_has_as_many_executions_as_the_baseline(void **state)
+{
+    Fixture *fixture = *state;
+    StageRow row = {STATUS_END, START + 50, .items = 40, .total_shards = 4, .cpu = 100};
+    for (int shard = 0; shard < 4; shard++) {
+        add_attempt(fixture, "a2", shard, STATUS_END, 10.0 * (shard + 1));
+        add_attempt(fixture, "b", shard, STATUS_END, 10.0 * (shard + 1));
+    }
+    row_set_add_stage(&fixture->rows, "a2", MAP, &row, 2);
+    row_set_add_stage(&fixture->rows, "b", MAP, &row, 3);
+    row.time += 10;
+    row_set_add_stage(&fixture->rows, "a2", REDUCE, &row, 4);
+    Attempt at_work = {0, STATUS_RUNNING, START + 70, START + 75, .cpu = 5};
+    row_set_add_attempt(&fixture->rows, "b", REDUCE, &at_work);
+    assert_int_equal(analyze(fixture, START + 80, NULL)->verdict, VERDICT_RUNNING);
+    assert_near(fixture->analysis.total.provisional_pct, 0, 1e-12);
 }
 
 static void five_minutes_of_silence_stop_it(void **state)
@@ -198,6 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_BASELINE(a_running_stage_has_only_a_provisional_change),
+        WITH_BASELINE(a_stage_runs_until_it_has_as_many_executions_as_the_baseline),
         WITH_BASELINE(five_minutes_of_silence_stop_it),
         WITH_BASELINE(shards_show_skew_and_waste),
         WITH_BASELINE(an_earlier_analysis_lends_its_shard_tests),

@@ -112,6 +112,21 @@ static void add_runs(OpenRow *row, const StageContext *context, const StagePair 
     }
 }
 
+/* A trial that has run the stage less often than the other arm did is not through with it. */
+static void await_executions(OpenRow *row, const StageContext *context, Side side)
+{
+    Side other = other_side(side);
+    size_t expected = SIZE_MAX;
+    for (size_t trial = 0; trial < trial_count(context, other); trial++)
+        if (row->trials[other][trial].parts < expected)
+            expected = row->trials[other][trial].parts;
+    for (size_t trial = 0; trial < trial_count(context, side); trial++) {
+        Tally *tally = &row->trials[side][trial];
+        if (tally->progress == PROGRESS_FINISHED && tally->parts > 0 && tally->parts < expected)
+            tally->progress = PROGRESS_RUNNING;
+    }
+}
+
 static void add_shards(StageSide *side, const StageContext *context, const StageRuns *runs)
 {
     side->shards = shards_gather(context->arena, context->scratch, runs);
@@ -157,8 +172,11 @@ bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *p
     if (!row_begin(row, context))
         return false;
     StageSide *sides = row->result.sides;
-    EACH_SIDE (side) {
+    EACH_SIDE (side)
         add_runs(row, context, pair, side);
+    EACH_SIDE (side) {
+        if (pair->is_running[side])
+            await_executions(row, context, side);
         average_trials(row, context, side);
         add_shards(&sides[side], context, &pair->runs[side]);
     }

@@ -132,10 +132,10 @@ static Finding find_in_rows(const Jury *jury)
 }
 
 /* Has no reason when nothing failed. */
-static Finding find_in_failures(const StageContext *context, const Failures *failures)
+static Finding find_in_failures(const StageContext *context, const Docket *docket)
 {
     const Failure *worst[SIDE_COUNT] = {0};
-    LIST_EACH (failure, failures) {
+    LIST_EACH (failure, &docket->failures) {
         const Failure **kept = &worst[failure->side];
         if (!failure->is_abandoned &&
             (!*kept || (failure_is_own_fault(failure) && !failure_is_own_fault(*kept))))
@@ -145,9 +145,12 @@ static Finding find_in_failures(const StageContext *context, const Failures *fai
     if (!failure)
         return (Finding){0};
     bool is_regression = !worst[SIDE_BASELINE] && failure_is_own_fault(failure);
+    const char *place = failure->stage;
+    if (docket->sums.count > 1 && failure->execution->pipeline[0])
+        place = arena_printf(context->scratch, "%s: %s", failure->execution->pipeline, place);
     const char *reason =
         arena_printf(context->arena, "the %s %s in %s (%s)", side_name(failure->side),
-                     verdict_name(failure->verdict), failure->stage, cause_name(failure->cause));
+                     verdict_name(failure->verdict), place, cause_name(failure->cause));
     if (worst[SIDE_BASELINE] && worst[SIDE_TREATMENT])
         reason = arena_printf(context->arena, "%s, and the baseline did not finish either", reason);
     return (Finding){is_regression ? OUTCOME_REGRESSION : OUTCOME_INCONCLUSIVE, GAIN_NONE, reason};
@@ -208,7 +211,7 @@ Finding stage_find(bool *is_untested, const StageContext *context, const Docket 
         *is_untested |= (*row)->is_untested;
 
     Finding finding = find_in_rows(&jury);
-    Finding failed = find_in_failures(context, &docket->failures);
+    Finding failed = find_in_failures(context, docket);
     /* A failure explains the stages that are missing after it. */
     if (failed.reason && finding.outcome < OUTCOME_REGRESSION)
         finding = failed;

@@ -156,6 +156,16 @@ static void match_by_name(Pipelines *pipelines, const StageContext *context,
     LIST_PUSH(context->scratch, pipelines, pipeline);
 }
 
+static void mark_running(Pipelines *pipelines, const ExecutionRuns *runs)
+{
+    EACH_SIDE (side) {
+        bool is_running = absence_in(runs, side) == PROGRESS_RUNNING;
+        LIST_EACH (pipeline, pipelines)
+            LIST_EACH (pair, &pipeline->stages)
+                pair->is_running[side] = is_running;
+    }
+}
+
 static const char *describe_stages(Arena *arena, const Pipelines *pipelines, Side side)
 {
     Strings names = {0};
@@ -195,6 +205,7 @@ int stage_match(Pipelines *pipelines, const StageContext *context, ExecutionRuns
         match_by_pipeline(pipelines, context, &groups, runs);
     if (arena_check(context->scratch, error))
         return -1;
+    mark_running(pipelines, runs);
     if (has_common_ground(pipelines))
         return 0;
     return error_set(error, ERROR_INPUT, "the arms have no stage in common: %s has %s; %s has %s",

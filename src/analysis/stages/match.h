@@ -7,6 +7,7 @@
 typedef struct StagePair {
     StageRuns runs[SIDE_COUNT];
     Progress absence; /* not FINISHED when that side's arm may have been on its way there */
+    bool is_running[SIDE_COUNT]; /* the arm may yet run the stage in more executions */
 } StagePair;
 
 typedef struct Pipeline {
