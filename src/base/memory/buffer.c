@@ -51,11 +51,6 @@ void buffer_puts(Buffer *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
-void buffer_putc(Buffer *buffer, char byte)
-{
-    buffer_append(buffer, &byte, 1);
-}
-
 void buffer_repeat(Buffer *buffer, const char *text, size_t times)
 {
     for (size_t i = 0; i < times && !buffer->failed; i++)

@@ -15,9 +15,16 @@ bool buffer_reserve(Buffer *buffer, size_t extra);
 void buffer_set_length(Buffer *buffer, size_t length);
 void buffer_append(Buffer *buffer, const void *bytes, size_t length);
 void buffer_puts(Buffer *buffer, const char *text);
-void buffer_putc(Buffer *buffer, char byte);
 void buffer_repeat(Buffer *buffer, const char *text, size_t times);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+
+static inline void buffer_putc(Buffer *buffer, char byte)
+{
+    if (buffer->length + 1 < buffer->capacity || buffer_reserve(buffer, 1)) {
+        buffer->data[buffer->length++] = byte;
+        buffer->data[buffer->length] = '\0';
+    }
+}
 
 /* Never NULL. */
 const char *buffer_text(const Buffer *buffer);

@@ -206,7 +206,7 @@ bool text_is_among(const char *word, const char *list)
     size_t length = strlen(word);
     if (length == 0 || strchr(word, ' '))
         return false;
-    for (const char *at = strcasestr(list, word); at; at = strcasestr(at + 1, word))
+    for (const char *at = strstr(list, word); at; at = strstr(at + 1, word))
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
     return false;

@@ -43,7 +43,7 @@ Strings text_split(Arena *arena, const char *text, char separator);
 const char *text_as_keyword(Arena *arena, const char *text);
 /* The index of `text` among `names`, or -1. */
 int text_index(const char *text, const char *const *names, size_t count);
-/* Whether `word` is, in any case, among those of a list that starts and ends with a space. */
+/* Whether `word` is among those of a list that starts and ends with a space. */
 bool text_is_among(const char *word, const char *list);
 /* The candidate fewest edits away, for "did you mean"; NULL when none is alike. */
 const char *text_nearest(const char *text, const Strings *candidates);

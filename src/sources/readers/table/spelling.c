@@ -90,9 +90,9 @@ static double read_number(const char *text, char decimal_mark, const char **unit
 
 static bool is_missing(const char *text)
 {
-    const char *end = text + strlen(text);
-    return !*text || decimal_scan_non_finite(text, end) == end ||
-           text_is_among(text, " - – — na n/a #n/a <na> null none nat ");
+    ColumnName word = column_name(text);
+    return !*word.text || text_is_among(word.text, " – — na n/a #n/a <na> null none nat ") ||
+           decimal_scan_non_finite(text, strchr(text, '\0')) == strchr(text, '\0');
 }
 
 Spelling spelling_of(const char *text)
