@@ -1,14 +1,12 @@
 #include "loader/repeats.h"
 
 #include "loader/snapshot/snapshot.h"
+#include "model/series_copies.h"
+#include "sources/files/gather.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* With this many samples that differ, two runs do not agree by chance. */
-enum { TELLING_SAMPLES = 3 };
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
@@ -41,33 +39,6 @@ static const char *execution_key(Arena *arena, const Execution *execution, const
     return arena_printf(arena, "execution %" PRIx64, hash);
 }
 
-/* Counts and sizes may well repeat from run to run. Noisy measurements do not. */
-static bool is_noisy(const Series *series)
-{
-    bool varies = false;
-    bool has_fractions = false;
-    LIST_EACH (value, &series->values) {
-        varies |= *value != series->values.items[0];
-        has_fractions |= *value != floor(*value);
-    }
-    return !series->is_exact && series->values.count >= TELLING_SAMPLES && varies && has_fractions;
-}
-
-/* A copy has the same key as its original, where the samples can show that it is one. */
-static const char *series_key(Arena *arena, const SeriesSet *set, bool finds_copies)
-{
-    uint64_t hash = HASH_START;
-    bool is_telling = false;
-    LIST_EACH (series, &set->series) {
-        hash = hash_text(hash, series->identity);
-        hash = hash_bytes(hash, series->values.items, series->values.count * sizeof(double));
-        is_telling = is_telling || is_noisy(series);
-    }
-    if (is_telling && finds_copies)
-        return arena_printf(arena, "samples %" PRIx64, hash);
-    return arena_printf(arena, "set %p", (const void *)set);
-}
-
 /* The file, by whatever path or link, that the arm has read before; NULL when there is none. */
 static const char *repeated_file(Repeats *repeats, const Strings *files, size_t trial)
 {
@@ -84,6 +55,24 @@ static const char *repeated_file(Repeats *repeats, const Strings *files, size_t 
             return *file;
     }
     return NULL;
+}
+
+static int check_for_copy(Repeats *repeats, const Results *results, const char *name, Error *error)
+{
+    const SeriesSet *set = results->series;
+    uint64_t fingerprint = series_fingerprint(set->series.items, set->series.count);
+    if (!fingerprint || (results->files.count > 0 && gather_is_launch(results->files.items[0])))
+        return 0;
+    const char *key = arena_printf(repeats->arena, "samples %" PRIx64, fingerprint);
+    size_t original = claim(repeats, key, repeats->names.count);
+    LIST_PUSH(repeats->arena, &repeats->names, arena_strdup(repeats->arena, name));
+    if (original >= repeats->names.count)
+        return 0;
+    error_set(error, ERROR_USAGE,
+              "%s holds the very samples of %s, and a repeat must be another run", name,
+              repeats->names.items[original]);
+    /* A folder may be a copy by design, as "latest" is among nightly runs. A file is a mistake. */
+    return strings_contain(&results->files, name) ? -1 : 1;
 }
 
 int repeats_check(Repeats *repeats, const Results *results, const char *name, size_t trial,
@@ -105,14 +94,12 @@ int repeats_check(Repeats *repeats, const Results *results, const char *name, si
     const char *twice = NULL;
     if (!results->is_part_of_files)
         twice = repeated_file(repeats, &results->files, trial);
-    /* Folders with equal contents are let through: `abscope run` makes them of a fixed output. */
-    bool is_one_file = map_get(&files, name) != MAP_MISSING;
-    if (!twice &&
-        claim(repeats, series_key(arena, results->series, is_one_file), trial) != MAP_MISSING)
+    if (!twice && claim(repeats, arena_printf(arena, "set %p", (const void *)results->series),
+                        trial) != MAP_MISSING)
         twice = name;
     if (twice)
         return error_set(
             error, ERROR_USAGE,
             "%s holds samples that the arm has already, and a repeat must be another run", twice);
-    return 0;
+    return check_for_copy(repeats, results, name, error);
 }

@@ -247,6 +247,11 @@ static int pool(Series *into, Arena *arena, const Series *part, size_t first_run
         LIST_PUSH(arena, &into->failed_runs, first_run + *run);
     if (part->failure && part->failed_runs.count == 0)
         LIST_PUSH(arena, &into->failed_runs, first_run);
+    if (!into->version)
+        into->version = arena_strdup(arena, part->version);
+    else if (part->version && strcmp(into->version, part->version) != 0)
+        strings_add(arena, &into->notes, "its results are of several versions of the benchmark");
+    into->may_be_stale |= part->may_be_stale;
     into->is_mixed |= part->is_mixed;
     into->non_finite += part->non_finite;
     into->parts += part->parts ? part->parts : 1;

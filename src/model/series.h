@@ -70,8 +70,10 @@ typedef struct Series {
     RunIndexes failed_runs; /* of a failure. One that is added with none is of run 0 */
     /* The program that measured it. A set never pools two origins. Its key is NULL when unknown. */
     Dimension origin;
-    bool is_mixed; /* its parts lie so far apart that they may be different benchmarks */
-    double lowest; /* of the values; given by the set */
+    const char *version; /* of the benchmark's own code, where its harness keeps one; or NULL */
+    bool may_be_stale;   /* its harness leaves the last result in place when it fails */
+    bool is_mixed;       /* its parts lie so far apart that they may be different benchmarks */
+    double lowest;       /* of the values; given by the set */
     double highest;
 } Series;
 

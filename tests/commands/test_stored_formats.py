@@ -118,6 +118,29 @@ def test_an_asv_file_alone_numbers_its_parameters(tmp_path):
     assert pick(results, "peak_memory")["unit"] == "bytes"
 
 
+def asv_with_changed_code(folder):
+    """A copy of the results, and of one commit more, after an edit of one benchmark."""
+    shutil.copytree(ASV, folder)
+    (path,) = folder.glob("bench/*-*.json")
+    described = (folder / "benchmarks.json").read_text()
+    old = json.loads(described)["sums.track_errors"]["version"]
+    later = path.read_text().replace(old, "f" * 64).replace("64aed377", "12345678")
+    path.with_name("12345678-existing.json").write_text(later)
+    (folder / "benchmarks.json").write_text(described.replace(old, "f" * 64))
+    return old
+
+
+def test_asv_keeps_the_results_of_a_changed_benchmark_apart(abscope, tmp_path):
+    old = asv_with_changed_code(tmp_path / "results")
+    comparison = abscope.compare("results@64aed377", "results@12345678")
+    rows = [row for row in comparison["series"] if "track_errors" in row["id"]]
+    assert {row["dimensions"].get("code_version"): row["verdict"] for row in rows} == {
+        old[:8]: "removed",
+        None: "added",
+    }
+    assert "code of 1 benchmark has changed" in " ".join(read(tmp_path / "results")["notes"])
+
+
 def test_asv_results_that_do_not_fit_are_refused():
     (result,) = ASV.glob("bench/*-*.json")
     text = result.read_text()

@@ -213,3 +213,35 @@ def test_runs_are_named_in_their_source(abscope, tmp_path):
     write_metrics(tmp_path / "runs/a", {"latency": [1]})
     write_metrics(tmp_path / "runs/b", {"latency": [3]})
     assert abscope.compare("--source", "runs", "a", "b")["series"][0]["delta"] == 2
+
+
+def test_a_copied_file_is_no_repeat(tmp_path):
+    text = "".join(f"BenchmarkX-8 100 {time} ns/op\n" for time in (10432, 10877, 9961))
+    for name in ("1.txt", "2.txt", "latest.txt"):
+        write(tmp_path / name, text.replace("32", "33") if name == "1.txt" else text)
+    results = read(tmp_path)
+    assert len(pick(results, "time")["values"]) == 6
+    (note,) = results["notes"]
+    assert f"latest.txt: it holds the very samples of {tmp_path}/2.txt, so it was left out" in note
+
+
+def test_counts_may_repeat_and_launches_always_count(tmp_path):
+    for number in "01":
+        write(tmp_path / "counts" / number / "rows.txt", "1201\n1305\n1422\n")
+        write(tmp_path / "A" / number / "time.txt", "1.2\n1.3\n1.4\n")
+    results = read(tmp_path)
+    assert [len(pick(results, name)["values"]) for name in ("rows", "time")] == [6, 6]
+    (note,) = results["notes"]
+    assert "A/1/time.txt: it holds the very samples" in note and "count twice" in note
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("jmh-result.json", "[\n]\n"), ("unit.json", '{"machine_info": {}, "benchmarks": []}')],
+)
+def test_a_harness_that_left_out_every_benchmark_is_no_pass(abscope, tmp_path, name, text):
+    for arm in "ab":
+        shutil.copy(RECORDED / "go.txt", write(tmp_path / arm / "warnings.json", "[]").parent)
+    abscope.compare("a", "b", status=0)
+    write(tmp_path / "b" / name, text)
+    assert name in json.dumps(abscope.compare("a", "b", status=3)["series"])

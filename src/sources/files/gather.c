@@ -1,26 +1,16 @@
 #include "sources/files/gather.h"
 
 #include "base/os/threads.h"
-#include "base/text/encoding.h"
 #include "base/text/text.h"
-#include "sources/readers/detect.h"
-#include "sources/readers/lines.h"
+#include "sources/files/job.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 /* A batch bounds the memory in use, and the work that is wasted after an error. */
 enum { BATCH = 256, MOST_NOTES = 20 };
-
-typedef struct FileJob {
-    const InputFile *input;
-    Arena arena;
-    Reading reading;
-    bool is_done;
-    bool is_stub; /* its name promises results, but it ends before it could hold any */
-    int status;
-    Error error;
-} FileJob;
 
 typedef struct PassedFile {
     const char *path;
@@ -43,68 +33,8 @@ typedef struct Gathering {
     LIST(PassedFile) passed_over;
     Map kinds_with_series;
     size_t empty_metrics;
+    Map by_fingerprint; /* an index among the files that were read */
 } Gathering;
-
-/* An archive knows no "..", so the path is shortened where that is possible. */
-static const char *path_beside(Arena *arena, const char *path, const char *relative)
-{
-    const char *folder = arena_strndup(arena, path, (size_t)(basename(path) - path));
-    size_t length = strlen(folder);
-    if (text_starts_with(relative, "../") && length > 1 && !text_ends_with(folder, "./")) {
-        const char *slash = memrchr(folder, '/', length - 1);
-        length = slash ? (size_t)(slash + 1 - folder) : 0;
-        relative += strlen("../");
-    }
-    return arena_printf(arena, "%.*s%s", (int)length, folder, relative);
-}
-
-static int read_beside(const char **text, Reading *reading, const char *relative_path, Error *error)
-{
-    const Mounts *mounts = reading->place;
-    const char *path = path_beside(reading->arena, reading->path, relative_path);
-    *text = NULL;
-    if (!mounts_look(mounts, path).exists)
-        return 0;
-    Buffer bytes = {0};
-    int status = mounts_read(&bytes, mounts, path, NULL, error);
-    if (status == 0 && encoding_decode(&bytes, error))
-        status = error_prefix(error, "%s", path);
-    *text = buffer_move_to(reading->arena, &bytes);
-    return status;
-}
-
-static bool is_stub(const Reading *reading, const char *text)
-{
-    const char *name = basename(reading->path);
-    text += strspn(text, " \t\n");
-    if (strcasestr(name, ".csv") || strcasestr(name, ".tsv"))
-        return !*line_next(text);
-    /* An empty .jsonl is what a query prints when it finds no rows. */
-    return !*text && !strcasestr(name, ".jsonl") &&
-           (strcasestr(name, ".json") || strcasestr(name, ".bench"));
-}
-
-static void run_job(FileJob *job, const FileAccess *access, RowSet *rows)
-{
-    const InputFile *input = job->input;
-    const Cancel *cancel = access->options->cancel;
-    job->reading = (Reading){.path = strcmp(input->path, "-") == 0 ? "standard input" : input->path,
-                             .path_in_tree = input->in_tree,
-                             .must_be_results = !input->in_tree || input->is_metrics,
-                             .split = access->options->split,
-                             .read_beside = strcmp(input->path, "-") == 0 ? NULL : read_beside,
-                             .place = access->mounts,
-                             .arena = &job->arena,
-                             .rows = rows};
-    Buffer bytes = {0};
-    job->status = cancel_check(cancel, &job->error) ||
-                  mounts_read(&bytes, access->mounts, input->path, cancel, &job->error) ||
-                  detect_and_read(&job->reading, &bytes, &job->error);
-    job->is_stub = job->reading.passed_over && !job->reading.is_harmless &&
-                   is_stub(&job->reading, buffer_text(&bytes));
-    buffer_free(&bytes);
-    job->is_done = true;
-}
 
 /* Repeats of one measurement have paths that differ only in their digits, as 1/go.txt and 2/go.txt.
  */
@@ -124,7 +54,7 @@ static void read_ahead(size_t index, size_t worker, void *payload)
     (void)worker;
     Gathering *gathering = payload;
     if (gathering->jobs[index].input->is_metrics)
-        run_job(&gathering->jobs[index], gathering->access, NULL);
+        file_job_run(&gathering->jobs[index], gathering->access, NULL);
 }
 
 static int take_nothing(Gathering *gathering, const FileJob *job, Error *error)
@@ -183,10 +113,52 @@ static int take_series(Gathering *gathering, Reading *reading, Error *error)
     return 0;
 }
 
+bool gather_is_launch(const char *path)
+{
+    for (const char *at = path; *at; at++) {
+        if (!isupper((unsigned char)*at) || at[1] != '/' || (at > path && at[-1] != '/'))
+            continue;
+        size_t digits = strspn(at + 2, "0123456789");
+        if (digits > 0 && at[2 + digits] == '/')
+            return true;
+    }
+    return false;
+}
+
+static void add_note(Gathering *gathering, const char *path, const char *note)
+{
+    Results *results = gathering->results;
+    if (results->notes.count < MOST_NOTES)
+        strings_add(&results->shared.arena, &results->notes, "%s: %s", path, note);
+    else
+        gathering->more_notes++;
+}
+
+/* A copy would pass for a repeat without noise. ab_test.py pools every metrics.json, so they stay.
+ */
+static bool leave_out_copy(Gathering *gathering, const FileJob *job)
+{
+    Arena *scratch = &gathering->scratch;
+    const Strings *files = &gathering->results->files;
+    if (!job->fingerprint || job->reading.runs_by_name.count > 0)
+        return false;
+    const char *key = arena_printf(scratch, "%" PRIx64, job->fingerprint);
+    size_t original = map_get(&gathering->by_fingerprint, key);
+    if (original >= files->count) {
+        map_put(scratch, &gathering->by_fingerprint, key, files->count);
+        return false;
+    }
+    bool is_kept = job->input->is_metrics || gather_is_launch(job->input->path);
+    add_note(gathering, job->reading.path,
+             arena_printf(scratch, "it holds the very samples of %s, %s", files->items[original],
+                          is_kept ? "which now count twice" : "so it was left out"));
+    return !is_kept;
+}
+
 static int take_job(Gathering *gathering, FileJob *job, Error *error)
 {
     if (!job->is_done)
-        run_job(job, gathering->access, &gathering->rows);
+        file_job_run(job, gathering->access, &gathering->rows);
     if (job->status) {
         *error = job->error;
         return -1;
@@ -197,14 +169,10 @@ static int take_job(Gathering *gathering, FileJob *job, Error *error)
 
     Results *results = gathering->results;
     Arena *arena = &results->shared.arena;
-    if (take_series(gathering, &job->reading, error))
+    if (!leave_out_copy(gathering, job) && take_series(gathering, &job->reading, error))
         return error_prefix(error, "%s", reading->path);
-    LIST_EACH (note, &reading->notes) {
-        if (results->notes.count < MOST_NOTES)
-            strings_add(arena, &results->notes, "%s: %s", reading->path, *note);
-        else
-            gathering->more_notes++;
-    }
+    LIST_EACH (note, &reading->notes)
+        add_note(gathering, reading->path, *note);
     const char *kind = kind_of(&gathering->scratch, job);
     if (*kind && reading->series.count > 0)
         map_put(&gathering->scratch, &gathering->kinds_with_series, kind, 0);

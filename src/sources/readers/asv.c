@@ -16,6 +16,7 @@ typedef struct AsvFile {
     Map described_by_name;
     Dimension origin;
     LeftOut skipped;
+    LeftOut outdated;
 } AsvFile;
 
 /* One benchmark, with a result for each combination of its parameters. */
@@ -24,6 +25,8 @@ typedef struct AsvBenchmark {
     const cJSON *description; /* NULL without benchmarks.json */
     const cJSON *params;      /* a list of values for each parameter */
     size_t combinations;
+    const char *version; /* of its code when it was measured; may be NULL */
+    bool is_outdated;    /* benchmarks.json has another */
 } AsvBenchmark;
 
 static bool is_result(const cJSON *record)
@@ -112,6 +115,9 @@ static SeriesName name_combination(Arena *arena, const AsvFile *file, const AsvB
         name_set(&name, arena, key, parameter_value(arena, value));
     }
     name_set(&name, arena, "benchmark", benchmark->name);
+    if (benchmark->is_outdated)
+        name_set(&name, arena, "code_version",
+                 arena_printf(arena, "%.*s", SHORT_COMMIT, benchmark->version));
     return name;
 }
 
@@ -145,6 +151,7 @@ static int read_combination(Reading *reading, AsvFile *file, const AsvBenchmark 
     Series *series = reading_series(reading, name, error);
     if (!series)
         return -1;
+    series->version = arena_strdup(reading->arena, benchmark->version);
     Doubles samples = {0};
     if (cJSON_IsArray(list) && !json_numbers(&samples, reading->arena, list))
         return error_set(error, ERROR_INPUT, "%s: \"samples\" must hold numbers", benchmark->name);
@@ -167,6 +174,11 @@ static int read_row(Reading *reading, AsvFile *file, const cJSON *row, Error *er
         return reading_add_failure(reading, &name, ENDING_FAILED, "asv recorded it as failed",
                                    error);
     }
+    benchmark.version = cJSON_GetStringValue(cell_of(file, row, "version"));
+    const char *newest = json_get_string(benchmark.description, "version");
+    benchmark.is_outdated = benchmark.version && newest && strcmp(benchmark.version, newest) != 0;
+    if (benchmark.is_outdated)
+        reading_leave_out(reading, &file->outdated, benchmark.name);
     double combinations = 1;
     const cJSON *values;
     cJSON_ArrayForEach (values, benchmark.params)
@@ -240,6 +252,11 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     for (item = rows->child; item && status == 0; item = item->next)
         status = read_row(reading, &file, item, error);
     reading_note_left_out(reading, &file.skipped, "skipped result");
+    if (file.outdated.count > 0)
+        reading_note(reading,
+                     "the code of %zu benchmark%s has changed since (the first is %s), so the "
+                     "dimension code_version keeps these results apart",
+                     file.outdated.count, text_plural(file.outdated.count), file.outdated.first);
     cJSON_Delete(descriptions);
     return status;
 }

@@ -68,6 +68,7 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     Series *series = reading_series(reading, &name, error);
     if (!series)
         return -1;
+    series->may_be_stale = true;
     for (size_t i = 0; i < times.count; i++)
         if (reading_add_value(reading, series,
                               iterations.items[i] > 0 ? times.items[i] / iterations.items[i] : NAN,

@@ -31,6 +31,7 @@ typedef struct Reading {
     size_t row_count;
     bool has_scenarios;      /* the series are Firecracker's */
     const char *passed_over; /* why it holds no results, if it holds none */
+    bool is_emptied;         /* its harness wrote it, and left out every benchmark */
     bool is_harmless;        /* it belongs with results, so naming it is no mistake */
 
     Map by_key;
