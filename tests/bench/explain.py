@@ -20,24 +20,25 @@ def effect(metric: str, scenario: int) -> float:
     return 0.85 if metric == "ping_latency" else 1
 
 
-def time_suite(folder: Path, jobs: list[Job], runs: int) -> tuple[float, float]:
-    """The CPU seconds of explaining, which takes one thread, and the wall seconds of `report`."""
+def time_report(folder: Path, jobs: list[Job], runs: int) -> float:
+    """Writes the suite, and returns the wall seconds of `report` on it."""
     trees = write_suite(folder, jobs, effect)
     print(f"{sum(job.scenarios * len(job.metrics) for job in jobs):,} series")
     report = measure([PROGRAM, "report", *trees], runs)
     if "wherever vcpus=2" not in report.output:
         raise RuntimeError(f"abscope missed the cause:\n{report.output[:2000]}")
     show("report", report)
-    seconds, count = subprocess.check_output([BUILD / "time_explanations", *trees]).split()
-    print(f"  {int(count)} explanations take {1000 * float(seconds):.1f} ms of it")
-    return float(seconds), report.wall
+    return report.wall
 
 
 def run(options: Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        one, report = time_suite(Path(scratch, "one"), ONE_HOST, 11)
-        added = one / (report - one)
-        judge(f"they add {added:.0%} to the time of report, and may add a fifth", added <= 0.2)
-        ten, _ = time_suite(Path(scratch, "ten"), TEN_HOSTS, 3)
-        # Ten times the rows no longer fit the same caches.
-        judge(f"ten times the rows take {ten / one:.1f} times as long, and may 12", ten <= 12 * one)
+        report = time_report(Path(scratch, "one"), ONE_HOST, 11)
+        time_report(Path(scratch, "ten"), TEN_HOSTS, 3)
+        command = [BUILD / "time_explanations", "one/A", "one/B", "ten/A", "ten/B"]
+        one, ten = map(float, subprocess.check_output(command, cwd=scratch).split())
+    print(f"Explaining takes {1000 * one:.1f} ms and {1000 * ten:.1f} ms, on one thread")
+    added = one / (report - one)
+    judge(f"it adds {added:.0%} to the time of report, and may add a fifth", added <= 0.2)
+    # Ten times the rows no longer fit the same caches.
+    judge(f"ten times the rows take {ten / one:.1f} times as long, and may 12", ten <= 12 * one)

@@ -13,6 +13,8 @@
 #define SMALLEST_THRESHOLD 0.002
 /* A metric with fewer rows takes the scatter of the whole suite. */
 #define FEWEST_FOR_SCATTER 16
+/* More rows than this would not make it much surer. */
+#define MOST_FOR_SCATTER 2048
 #define PARTNERS 8
 /* The lower quartile of the distance between two standard normal values. */
 #define NORMAL_QUARTILE_GAP 0.4506
@@ -34,15 +36,16 @@ static void add_label(Grid *grid, Arena *arena, size_t axis_index, const char *t
         if (!LIST_PUSH(arena, &grid->labels, (GridLabel){.axis = axis_index, .text = text}))
             return;
         map_put(arena, &axis->by_text, text, label);
-        LIST_PUSH(arena, &axis->labels, label);
+        LIST_PUSH(arena, &axis->labels, (GridIndex)label);
     }
-    LIST_PUSH(arena, &grid->labels.items[label].points, grid->points.count - 1);
-    LIST_PUSH(arena, &LIST_LAST(&grid->points)->labels, label);
+    LIST_PUSH(arena, &grid->labels.items[label].points, (GridIndex)(grid->points.count - 1));
+    LIST_PUSH(arena, &grid->point_labels, (GridIndex)label);
 }
 
 static void add_labels(Grid *grid, Arena *arena, Map *axes_by_key, const SeriesAnalysis *analysis)
 {
-    GridPoint *point = LIST_LAST(&grid->points);
+    const GridPoint *point = LIST_LAST(&grid->points);
+    size_t start = grid->point_labels.count;
     add_label(grid, arena, METRIC_AXIS, point->row->metric);
     /* Both lists are in the order of their keys. */
     const Dimensions *constants = &analysis->constant_dimensions;
@@ -60,14 +63,15 @@ static void add_labels(Grid *grid, Arena *arena, Map *axes_by_key, const SeriesA
                 return;
             map_put(arena, axes_by_key, dimension->key, axis);
         }
-        if (point->labels.count < MOST_LABELS)
+        if (grid->point_labels.count - start < MOST_LABELS)
             add_label(grid, arena, axis, dimension->value);
     }
+    LIST_PUSH(arena, &grid->point_starts, (GridIndex)grid->point_labels.count);
 }
 
 typedef struct Ranked {
     double rank;
-    size_t index;
+    GridIndex index;
 } Ranked;
 
 typedef LIST(Ranked) Ranking;
@@ -100,39 +104,31 @@ static void order_axis(Grid *grid, Arena *arena, GridAxis *axis)
     axis->is_numeric = true;
 }
 
-/* The rows arrive sorted by their change, so partners are drawn from an order that ignores it. */
-static Ranking shuffled(const Grid *grid, Arena *arena)
-{
-    Ranking order = {0};
-    for (size_t i = 0; i < grid->points.count; i++) {
-        const char *id = grid->points.items[i].row->id;
-        uint64_t hash = hash_bytes(HASH_START, id, strlen(id));
-        LIST_PUSH(arena, &order, (Ranked){(double)hash, i});
-    }
-    LIST_SORT(&order, compare_ranks);
-    return order;
-}
-
 /* From the nearer pairs of rows, so that it holds when half of them really moved. */
 static double scatter_of(Arena *arena, const Doubles *changes)
 {
+    Arena scratch = {0};
     Doubles gaps = {0};
-    for (size_t i = 0; i < changes->count; i++)
+    for (size_t i = 0; i < changes->count && i < MOST_FOR_SCATTER; i++)
         for (size_t j = i + 1; j <= i + PARTNERS && j < changes->count; j++)
-            LIST_PUSH(arena, &gaps, fabs(changes->items[i] - changes->items[j]));
-    return grid_quantile(&gaps, 0.25) / NORMAL_QUARTILE_GAP;
+            LIST_PUSH(&scratch, &gaps, fabs(changes->items[i] - changes->items[j]));
+    double gap = grid_quantile(&gaps, 0.25);
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    return gap / NORMAL_QUARTILE_GAP;
 }
 
-static void measure_scatter(Grid *grid, Arena *arena)
+/* The rows arrive sorted by their change, so partners are drawn from an order that ignores it. */
+static void measure_scatter(Grid *grid, Arena *arena, Ranking order)
 {
-    Ranking order = shuffled(grid, arena);
+    LIST_SORT(&order, compare_ranks);
     Doubles *by_label = ARENA_NEW(arena, Doubles, grid->labels.count + 1);
     if (arena->failed)
         return;
     Doubles all = {0};
     LIST_EACH (ranked, &order) {
         const GridPoint *point = &grid->points.items[ranked->index];
-        LIST_PUSH(arena, &by_label[point->labels.items[0]], point->worse);
+        LIST_PUSH(arena, &by_label[grid_labels_of(grid, ranked->index).items[0]], point->worse);
         if (!point->row->is_exact)
             LIST_PUSH(arena, &all, point->worse);
     }
@@ -148,28 +144,42 @@ static void measure_scatter(Grid *grid, Arena *arena)
     }
 }
 
+static GridPoint point_of(const SeriesResult *row, double change, const Settings *settings)
+{
+    double size = fmax(-LARGEST_LOG, fmin(LARGEST_LOG, log1p(fmax(-1, change))));
+    double threshold = log1p(threshold_for(&settings->noise, row->metric));
+    bool is_flagged = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_CHANGED ||
+                      row->verdict == VERDICT_IMPROVED;
+    return (GridPoint){.row = row,
+                       .worse = row->better == BETTER_HIGHER ? -size : size,
+                       .threshold = fmax(threshold, SMALLEST_THRESHOLD),
+                       .is_flagged = is_flagged,
+                       .is_proven =
+                           is_flagged || (row->verdict == VERDICT_MUTED && row->is_significant)};
+}
+
 Grid grid_of(Arena *arena, const SeriesAnalysis *analysis, const Settings *settings)
 {
     Grid grid = {0};
     Map axes_by_key = {0};
+    Ranking by_hash = {0};
     LIST_PUSH(arena, &grid.axes, (GridAxis){.key = "metric"});
+    LIST_PUSH(arena, &grid.point_starts, 0);
+    if (!LIST_RESERVE(arena, &grid.points, analysis->rows.count))
+        return grid;
     LIST_EACH (row, &analysis->rows) {
         /* The estimate leaves out the suite's level, which a pattern in half the rows shifts. */
         double change = isnan(row->change) ? row->estimate.change : row->change;
         if (row->is_suite || row->ignored_because || !series_is_comparable(row) || isnan(change))
             continue;
-        change = log1p(fmax(-1, change));
-        change = fmax(-LARGEST_LOG, fmin(LARGEST_LOG, change));
-        double threshold = log1p(threshold_for(&settings->noise, row->metric));
-        GridPoint point = {.row = row,
-                           .worse = row->better == BETTER_HIGHER ? -change : change,
-                           .threshold = fmax(threshold, SMALLEST_THRESHOLD)};
-        if (arena->failed || !LIST_PUSH(arena, &grid.points, point))
+        uint64_t hash = hash_bytes(HASH_START, row->id, strlen(row->id));
+        LIST_PUSH(arena, &by_hash, (Ranked){(double)hash, (GridIndex)grid.points.count});
+        if (arena->failed || !LIST_PUSH(arena, &grid.points, point_of(row, change, settings)))
             return grid;
         add_labels(&grid, arena, &axes_by_key, analysis);
     }
     for (size_t i = METRIC_AXIS + 1; i < grid.axes.count; i++)
         order_axis(&grid, arena, &grid.axes.items[i]);
-    measure_scatter(&grid, arena);
+    measure_scatter(&grid, arena, by_hash);
     return grid;
 }

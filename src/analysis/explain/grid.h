@@ -6,7 +6,9 @@
 /* The first axis is the metric. */
 #define METRIC_AXIS 0
 
-typedef LIST(size_t) GridIndexes;
+/* The search reads these many times, so they are narrow, and a large grid still fits the cache. */
+typedef uint32_t GridIndex;
+typedef LIST(GridIndex) GridIndexes;
 
 /* One value of one axis. */
 typedef struct GridLabel {
@@ -25,17 +27,28 @@ typedef struct GridAxis {
 
 typedef struct GridPoint {
     const SeriesResult *row;
-    GridIndexes labels; /* the metric's comes first */
-    double worse;       /* the logarithm of its change, turned so that above zero is worse */
-    double threshold;   /* the logarithm of the noise threshold */
-    double scatter;     /* how far rows like it lie apart by chance, in the same measure */
+    double worse;     /* the logarithm of its change, turned so that above zero is worse */
+    double threshold; /* the logarithm of the noise threshold */
+    double scatter;   /* how far rows like it lie apart by chance, in the same measure */
+    bool is_flagged;  /* its verdict says that it regressed, changed or improved */
+    bool is_proven;   /* the same, or muted by the scenario rule although its own test proves it */
 } GridPoint;
 
 typedef struct Grid {
     LIST(GridAxis) axes;
     LIST(GridLabel) labels;
     LIST(GridPoint) points;
+    GridIndexes point_labels; /* those of each point in turn */
+    GridIndexes point_starts; /* where each point's begin, and then where the last one's end */
 } Grid;
+
+/* The metric's comes first. */
+static inline GridIndexes grid_labels_of(const Grid *grid, size_t point)
+{
+    const GridIndex *start = &grid->point_starts.items[point];
+    return (GridIndexes){.items = grid->point_labels.items + start[0],
+                         .count = start[1] - start[0]};
+}
 
 /* Of the rows that were compared. Check the arena before using it. */
 Grid grid_of(Arena *arena, const SeriesAnalysis *analysis, const Settings *settings);

@@ -26,6 +26,9 @@ typedef struct Finder {
     double *changes; /* of each point, that way; NAN once it is explained */
     bool *is_covered;
     LIST(Explanation) found;
+    /* Room that is used again for each region. */
+    Doubles inside;
+    Doubles outside;
 } Finder;
 
 /* How the points that still count lie, inside a region and outside it. */
@@ -42,25 +45,24 @@ typedef struct Standing {
 static Standing standing_of(Finder *finder, const Region *region, const double *changes)
 {
     Standing standing = {0};
-    Doubles inside = {0};
-    Doubles outside = {0};
+    finder->inside.count = finder->outside.count = 0;
     for (size_t i = 0; i < finder->grid.points.count; i++) {
         const GridPoint *point = &finder->grid.points.items[i];
         if (isnan(changes[i]))
             continue;
-        bool is_inside = region_holds(region, &finder->grid, point);
-        Doubles *side = is_inside ? &inside : &outside;
+        bool is_inside = region_holds(region, &finder->grid, i);
+        Doubles *side = is_inside ? &finder->inside : &finder->outside;
         LIST_PUSH(&finder->scratch, side, changes[i]);
         if (!is_inside)
             continue;
         standing.count++;
         standing.moved += changes[i] > point->threshold;
-        standing.proven += changes[i] > 0 && point_is_proven(point);
+        standing.proven += changes[i] > 0 && point->is_proven;
         standing.threshold += (point->threshold - standing.threshold) / (double)standing.count;
     }
-    standing.level = grid_quantile(&inside, 0.5);
-    standing.around = grid_quantile(&outside, 0.5);
-    standing.floor = fmax(0, grid_quantile(&outside, 0.25));
+    standing.level = grid_quantile(&finder->inside, 0.5);
+    standing.around = grid_quantile(&finder->outside, 0.5);
+    standing.floor = fmax(0, grid_quantile(&finder->outside, 0.25));
     return standing;
 }
 
@@ -107,7 +109,7 @@ static void add_corner(Finder *finder, const GridIndexes *points, const Conditio
         return;
     GridIndexes inside = {0};
     LIST_EACH (index, points)
-        if (region_holds(&corner, grid, &grid->points.items[*index]))
+        if (region_holds(&corner, grid, *index))
             LIST_PUSH(&finder->scratch, &inside, *index);
     add_pattern(finder, &corner, &inside, where);
 }
@@ -128,8 +130,7 @@ static bool moved_outside(const Finder *finder, const Region *region, size_t met
     size_t outside = 0;
     size_t moved = 0;
     LIST_EACH (index, &grid->labels.items[metric].points) {
-        if (isnan(finder->changes[*index]) ||
-            region_holds(region, grid, &grid->points.items[*index]))
+        if (isnan(finder->changes[*index]) || region_holds(region, grid, *index))
             continue;
         outside++;
         moved += finder->changes[*index] > bar;
@@ -161,7 +162,7 @@ static bool accept_whole(Finder *finder, GridIndexes *points)
 {
     size_t flagged = 0;
     LIST_EACH (point, &finder->grid.points)
-        flagged += point_is_flagged(point) && finder->way * point->worse > 0;
+        flagged += point->is_flagged && finder->way * point->worse > 0;
     if (flagged < 2 || 10 * flagged < 9 * finder->grid.points.count)
         return false;
     Region whole = {0};
@@ -230,8 +231,8 @@ static int compare_patterns(const void *left, const void *right)
 static void add_lone_rows(Explanations *out, const Finder *finder)
 {
     size_t count = 0;
-    for (size_t i = 0; i < finder->grid.points.count; i++) {
-        if (finder->is_covered[i] || !point_is_flagged(&finder->grid.points.items[i]))
+    for (GridIndex i = 0; i < finder->grid.points.count; i++) {
+        if (finder->is_covered[i] || !finder->grid.points.items[i].is_flagged)
             continue;
         if (count++ < MOST_LONE_ROWS)
             LIST_PUSH(finder->arena, &out->all,

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-static bool clause_holds(const Clause *clause, const Grid *grid, const GridPoint *point)
+static bool clause_holds(const Clause *clause, const Grid *grid, GridIndexes labels)
 {
     if (clause->metrics)
-        return clause->metrics[point->labels.items[0]];
+        return clause->metrics[labels.items[0]];
     double bound = grid->labels.items[clause->label].rank;
-    LIST_EACH (index, &point->labels) {
+    LIST_EACH (index, &labels) {
         const GridLabel *label = &grid->labels.items[*index];
         if (label->axis != clause->axis)
             continue;
@@ -18,31 +18,12 @@ static bool clause_holds(const Clause *clause, const Grid *grid, const GridPoint
     return false;
 }
 
-bool region_holds(const Region *region, const Grid *grid, const GridPoint *point)
+bool region_holds(const Region *region, const Grid *grid, size_t point)
 {
     for (size_t i = 0; i < region->count; i++)
-        if (!clause_holds(&region->clauses[i], grid, point))
+        if (!clause_holds(&region->clauses[i], grid, grid_labels_of(grid, point)))
             return false;
     return true;
-}
-
-void region_select(GridIndexes *out, Arena *arena, const Region *region, const Grid *grid)
-{
-    const GridIndexes *fewest = NULL;
-    for (const Clause *clause = region->clauses; clause < region->clauses + region->count;
-         clause++) {
-        const GridIndexes *points = &grid->labels.items[clause->label].points;
-        if (!clause->metrics && clause->relation == RELATION_EQUAL &&
-            (!fewest || points->count < fewest->count))
-            fewest = points;
-    }
-    out->count = 0;
-    size_t count = fewest ? fewest->count : grid->points.count;
-    for (size_t i = 0; i < count; i++) {
-        size_t index = fewest ? fewest->items[i] : i;
-        if (region_holds(region, grid, &grid->points.items[index]))
-            LIST_PUSH(arena, out, index);
-    }
 }
 
 Region region_without(const Region *region, size_t clause)
@@ -50,6 +31,29 @@ Region region_without(const Region *region, size_t clause)
     Region rest = *region;
     rest.clauses[clause] = rest.clauses[--rest.count];
     return rest;
+}
+
+/* Only the points of its rarest label need a look, and only for the other clauses. */
+void region_select(GridIndexes *out, Arena *arena, const Region *region, const Grid *grid)
+{
+    const GridIndexes *fewest = NULL;
+    Region rest = *region;
+    for (size_t i = 0; i < region->count; i++) {
+        const Clause *clause = &region->clauses[i];
+        const GridIndexes *points = &grid->labels.items[clause->label].points;
+        if (clause->metrics || clause->relation != RELATION_EQUAL ||
+            (fewest && points->count >= fewest->count))
+            continue;
+        fewest = points;
+        rest = region_without(region, i);
+    }
+    out->count = 0;
+    size_t count = fewest ? fewest->count : grid->points.count;
+    for (GridIndex i = 0; i < count; i++) {
+        GridIndex index = fewest ? fewest->items[i] : i;
+        if (!rest.count || region_holds(&rest, grid, index))
+            LIST_PUSH(arena, out, index);
+    }
 }
 
 static int compare_conditions(const void *left, const void *right)

@@ -20,7 +20,7 @@ typedef struct Region {
     double score; /* the evidence that it stands out, less the cost of its clauses */
 } Region;
 
-bool region_holds(const Region *region, const Grid *grid, const GridPoint *point);
+bool region_holds(const Region *region, const Grid *grid, size_t point);
 /* Replaces `out` by the points in it. */
 void region_select(GridIndexes *out, Arena *arena, const Region *region, const Grid *grid);
 Region region_without(const Region *region, size_t clause);

@@ -24,7 +24,8 @@ typedef struct MetricMass {
 } MetricMass;
 
 typedef struct Search {
-    Arena *arena;
+    Arena *arena; /* of the result */
+    Arena scratch;
     const Grid *grid;
     Mass *of_point;
     Mass total;
@@ -72,15 +73,16 @@ static void tally(Search *search, const Region *region)
         search->of_label[*label] = (Mass){0};
     search->labels.count = 0;
     search->inside = (Mass){0};
-    region_select(&search->points, search->arena, region, search->grid);
+    region_select(&search->points, &search->scratch, region, search->grid);
     LIST_EACH (index, &search->points) {
         Mass mass = search->of_point[*index];
         if (mass.weight == 0)
             continue;
         mass_add(&search->inside, mass);
-        LIST_EACH (label, &search->grid->points.items[*index].labels) {
+        GridIndexes labels = grid_labels_of(search->grid, *index);
+        LIST_EACH (label, &labels) {
             if (search->of_label[*label].weight == 0)
-                LIST_PUSH(search->arena, &search->labels, *label);
+                LIST_PUSH(&search->scratch, &search->labels, *label);
             mass_add(&search->of_label[*label], mass);
         }
     }
@@ -148,7 +150,7 @@ static void offer_metrics(Search *search, Region *best, const Region *base)
     search->metrics.count = 0;
     LIST_EACH (label, &search->labels)
         if (search->grid->labels.items[*label].axis == METRIC_AXIS)
-            LIST_PUSH(search->arena, &search->metrics,
+            LIST_PUSH(&search->scratch, &search->metrics,
                       (MetricMass){*label, search->of_label[*label]});
     LIST_SORT(&search->metrics, compare_means);
     Mass mass = {0};
@@ -215,7 +217,7 @@ static void weigh(Search *search, const double *changes)
     Doubles counted = {0};
     for (size_t i = 0; i < grid->points.count; i++)
         if (!isnan(changes[i]))
-            LIST_PUSH(search->arena, &counted, changes[i]);
+            LIST_PUSH(&search->scratch, &counted, changes[i]);
     double centre = fmax(0, grid_quantile(&counted, 0.5));
     for (size_t i = 0; i < grid->points.count; i++) {
         if (isnan(changes[i]))
@@ -242,33 +244,41 @@ static void keep_start(Region *starts, Region region)
     }
 }
 
-Region search_region(Arena *arena, const Grid *grid, const double *changes)
+static Region find_best(Search *search)
 {
-    Search search = {.arena = arena,
-                     .grid = grid,
-                     .of_point = ARENA_NEW(arena, Mass, grid->points.count),
-                     .of_label = ARENA_NEW(arena, Mass, grid->labels.count),
-                     .clause_cost = 2 + 2 * log((double)grid->labels.count)};
-    Region whole = {0};
-    if (arena->failed)
-        return whole;
-    weigh(&search, changes);
+    const Grid *grid = search->grid;
     Region starts[STARTS];
     for (size_t i = 0; i < STARTS; i++)
         starts[i] = (Region){.score = -INFINITY};
     for (size_t label = 0; label < grid->labels.count; label++) {
         if (grid->labels.items[label].points.count < 2)
             continue;
-        Region base = {.clauses = {equality(&search, label)}, .count = 1};
+        Region base = {.clauses = {equality(search, label)}, .count = 1};
         Region start = {.score = -INFINITY};
-        offer_equalities(&search, &start, &base);
+        offer_equalities(search, &start, &base);
         keep_start(starts, start);
     }
-    Region best = improve(&search, whole);
+    Region best = improve(search, (Region){0});
     for (size_t i = 0; i < STARTS && starts[i].count; i++) {
-        Region region = improve(&search, starts[i]);
+        Region region = improve(search, starts[i]);
         if (region.score > best.score + 1e-6)
             best = region;
     }
+    return best;
+}
+
+Region search_region(Arena *arena, const Grid *grid, const double *changes)
+{
+    Search search = {
+        .arena = arena, .grid = grid, .clause_cost = 2 + 2 * log((double)grid->labels.count)};
+    search.of_point = ARENA_NEW(&search.scratch, Mass, grid->points.count);
+    search.of_label = ARENA_NEW(&search.scratch, Mass, grid->labels.count);
+    Region best = {0};
+    if (!search.scratch.failed) {
+        weigh(&search, changes);
+        best = find_best(&search);
+    }
+    arena->failed |= search.scratch.failed;
+    arena_free(&search.scratch);
     return best;
 }

@@ -4,19 +4,6 @@
 
 #include <math.h>
 
-bool point_is_flagged(const GridPoint *point)
-{
-    Verdict verdict = point->row->verdict;
-    return verdict == VERDICT_REGRESSED || verdict == VERDICT_CHANGED ||
-           verdict == VERDICT_IMPROVED;
-}
-
-bool point_is_proven(const GridPoint *point)
-{
-    return point_is_flagged(point) ||
-           (point->row->verdict == VERDICT_MUTED && point->row->is_significant);
-}
-
 static void measure(Explanation *out, const Grid *grid, const GridIndexes *points)
 {
     double plain = 0;
@@ -46,10 +33,10 @@ static size_t judge(Explanation *out, const Grid *grid, const GridIndexes *point
         const GridPoint *point = &grid->points.items[*index];
         if (way * point->worse <= 0)
             continue;
-        out->moved += way * point->worse > point->threshold || point_is_flagged(point);
-        out->flagged += point_is_flagged(point);
+        out->moved += way * point->worse > point->threshold || point->is_flagged;
+        out->flagged += point->is_flagged;
         muted += point->row->verdict == VERDICT_MUTED;
-        if (point_is_flagged(point) && point->row->verdict < gravest)
+        if (point->is_flagged && point->row->verdict < gravest)
             gravest = point->row->verdict;
     }
     if (2 * out->flagged >= out->moved && out->flagged) {
@@ -111,11 +98,12 @@ Explanation explanation_of_points(Arena *arena, const Grid *grid, const GridInde
     return out;
 }
 
-Explanation explanation_of_lone_row(Arena *arena, const Grid *grid, size_t point)
+Explanation explanation_of_lone_row(Arena *arena, const Grid *grid, GridIndex point)
 {
     const GridPoint *lone = &grid->points.items[point];
     Conditions where = {0};
-    LIST_EACH (index, &lone->labels) {
+    GridIndexes labels = grid_labels_of(grid, point);
+    LIST_EACH (index, &labels) {
         const GridLabel *label = &grid->labels.items[*index];
         if (label->axis != METRIC_AXIS)
             LIST_PUSH(arena, &where,
