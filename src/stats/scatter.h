@@ -10,12 +10,6 @@ typedef struct Scatter {
 } Scatter;
 
 Scatter scatter_of(const double *values, size_t count);
-/*
- * The same for values in order of time, each about the level of its own stretch: a step that lasts
- * is a change, but a spike is noise. `next` is the value that came after them, or NAN. It can show
- * that the last of them began a new level.
- */
-Scatter scatter_between_steps(const double *values, size_t count, double next, Arena *scratch);
 Scatter scatter_pool(Scatter a, Scatter b);
 /* NAN without a degree of freedom. */
 double scatter_variance(Scatter scatter);

@@ -361,3 +361,49 @@ def test_a_row_far_beyond_a_crowd_is_a_loss_whatever_the_machine_did(compare):
     unlike = slowed(slowed([b], 1.1), 1.12, 8)
     assert by_name(compare([a], unlike, status=3))["b0"]["verdict"] != "regressed"
     assert by_name(compare([a], slowed(unlike, 1.3, 1), status=1))["b0"]["verdict"] == "regressed"
+
+
+def test_a_creep_in_the_history_is_no_noise(compare):
+    levels = np.linspace(70, 100, 20) * np.resize([1, 1.005, 0.995], 20)
+    compare(lone(100.2), lone(112), history=lone(*levels), status=1)
+
+
+def test_a_warm_up_that_every_process_repeats_is_no_noise(compare):
+    ramp = np.array([1, 1.4, 1.9, 2.4, 2.8])
+    a, b = ([[[level * ramp for level in levels]]] for levels in ([100, 101, 99], [110, 112, 111]))
+    compare(a, b, status=1)
+
+
+def two_kinds(kinds):
+    """Runs of 20 rows. The second kind of machine is 10% faster on some, and 20% slower on some."""
+    other = np.exp(np.linspace(0.2, -0.1, 20)).reshape(20, 1, 1)
+    runs = simulate(np.random.default_rng(5), SHAPES["quiet"], len(kinds))
+    return [run * other**kind for run, kind in zip(runs, kinds, strict=True)]
+
+
+def test_earlier_runs_on_another_kind_of_machine_do_not_blunt_the_test(compare):
+    a, b, *history = two_kinds([0, 0, 1, 0, 1, 0, 0])
+    row = by_name(compare([a], slowed([b], 1.1, 1), history=history, status=1))["b0"]
+    assert row["verdict"] == "regressed" and "Left out: 2 earlier runs" in row["noise"]
+
+
+def test_a_baseline_on_another_kind_of_machine_gives_way_to_like_runs(compare):
+    a, b, *history = two_kinds([0, 1, 1, 0, 1, 0, 0])
+    same = compare([a], [b], history=history, status=3)
+    assert not {"regressed", "improved"} & {row["verdict"] for row in same["series"]}
+    compare([a], slowed([b], 1.1, 1), status=3)
+    row = by_name(compare([a], slowed([b], 1.1, 1), history=history, status=1))["b0"]
+    assert row["verdict"] == "regressed" and "A seems to have met another kind" in row["noise"]
+
+
+def test_undoing_a_broad_gain_is_not_put_down_to_the_machine(compare):
+    a, b, *history = simulate(np.random.default_rng(5), SHAPES["quiet"], 7)
+    gain = np.exp(np.linspace(-0.3, 0, 20)).reshape(20, 1, 1)
+    assert compare([a * gain], [b], history=history, status=None)["verdict"] != "pass"
+
+
+def test_a_hint_of_a_loss_behind_a_faster_machine_does_not_pass(compare):
+    scatter = np.exp(np.linspace(-0.06, 0.06, 11))
+    a, b = ([[[level * TIGHT] for level in levels]] for levels in (np.ones(12), [1.12, *scatter]))
+    row = by_name(compare(a, [0.9 * np.array(b[0])], status=3))["b0"]
+    assert row["p_value"] > 0.01 and "If that was the machine" in row["why"]

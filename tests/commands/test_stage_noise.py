@@ -64,18 +64,21 @@ def test_a_doubt_says_which_history_would_help(bench):
         ([1, 1, 0.5, 1, 1, 1], "left out 1 run far from the others", 5, 5),
         ([1, 1, 1, 1, 1, 3], "left out 1 run far from the others", 5, 5),
         ([1, 2, 1, 1, 2, 1], "left out 2 runs far from the others", 4, 4),
-        ([3, 3, 2, 2, 1, 1], "2 steps in CPU did not count as noise", 6, 2),
+        ([3, 3, 2, 2, 2, 1, 1, 1], "2 steps in CPU did not count as noise", 8, 3),
+        ([2, 2, 1, 1], "1 step in CPU did not count as noise", 4, 2),
+        ([2, 2, 2, 2, 2, 1], "1 step in CPU did not count as noise", 6, 1),
     ],
 )
 def test_steps_and_strays_hide_no_change(bench, factors, note, runs, band):
-    row = judge_slower(bench, add_history(bench, np.multiply(factors, WOBBLE)))
+    row = judge_slower(bench, add_history(bench, factors * np.resize(WOBBLE, len(factors))))
     assert row["verdict"] == "regressed"
     assert note in notes(row)
     assert (row["history_runs"], len(row["history_cpu"])) == (runs, band)
 
 
-def test_hosts_of_two_kinds_are_noise(bench):
-    row = judge_slower(bench, add_history(bench, np.multiply([1, 1.2] * 3, WOBBLE)))
+@pytest.mark.parametrize("factors", [[1, 1.2] * 3, [3, 3, 2, 2, 1, 1]])
+def test_hosts_of_two_kinds_and_levels_that_do_not_last_are_noise(bench, factors):
+    row = judge_slower(bench, add_history(bench, np.multiply(factors, WOBBLE)))
     assert (row["verdict"], row["history_runs"]) == ("inconclusive", 6)
 
 

@@ -67,13 +67,20 @@ static void doubt_strays(SeriesResult *row, const Fit *fit, double level, Arena 
                               units, number_change(scale_change(fit->scale, raw)).text);
 }
 
-/* Whether it surely lost against the rest of its suite, though not by enough in itself. */
-static bool lags_behind(const Fit *fit, const Criteria *criteria)
+/*
+ * Whether it lost against the rest of its suite, though not by enough in itself. A hint will do
+ * once the suite has gained enough to hide much. Chance gives a loss to only half of the rows.
+ */
+static bool lags_behind(const Fit *fit, const Criteria *criteria, size_t rows)
 {
     const SeriesResult *row = fit->row;
-    return row->suite && row->estimate.p_value < criteria->significance &&
-           is_loss(expm1(fit->own_shift), row->better, criteria) &&
-           !change_exceeds(row->estimate.change, criteria->noise) && row->better != BETTER_UNKNOWN;
+    if (!row->suite || row->better == BETTER_UNKNOWN ||
+        change_exceeds(row->estimate.change, criteria->noise) ||
+        !is_loss(expm1(fit->own_shift), row->better, criteria))
+        return false;
+    if (change_exceeds(row->suite->change, criteria->noise / 2))
+        return row->estimate.p_value < fmax(SURE_HINT, 2 / (double)rows);
+    return row->estimate.p_value < criteria->significance;
 }
 
 /* A faster machine hides a loss. But where many rows stayed put, it is the others that gained. */
@@ -82,12 +89,12 @@ static void doubt_laggards(const MetricFit *metric, const SeriesResult *suite, A
 {
     size_t laggards = 0;
     LIST_EACH (fit, &metric->rows)
-        laggards += lags_behind(fit, criteria);
+        laggards += lags_behind(fit, criteria, metric->members);
     if (4 * laggards >= metric->members || (change_exceeds(suite->change, criteria->noise) &&
                                             suite->estimate.p_value < criteria->significance))
         return;
     LIST_EACH (fit, &metric->rows)
-        if (lags_behind(fit, criteria))
+        if (lags_behind(fit, criteria, metric->members))
             fit->row->doubt = arena_printf(
                 arena, "The suite moved by %s. If that was the machine, this row changed by %s.",
                 number_change(suite->change).text, number_change(expm1(fit->own_shift)).text);

@@ -9,48 +9,122 @@
 #define LATEST_RUNS 6
 /* A baseline that lies this improbably far from them has a level of its own. */
 #define AGREEMENT 0.05
-/* What the two runs' own evidence is worth beside the history's. */
+/* The most that the two runs' insides are worth beside the history's. */
 #define TODAY_DEGREES 4
 /* An earlier run sides with the baseline when it lies within this share of the shift from it. */
 #define NEAR_SHARE 0.2
+/* A run is unlike the treatment when its rows scatter this much more than another run's do. */
+#define UNLIKE_FACTOR 2
+/* With few rows it takes more: so many standard errors of the logarithm of that ratio. */
+#define UNLIKE_SCORE 2.5
+/* Rows that scatter by less than this say nothing of the machines. */
+#define LEAST_SPREAD 0.01
+
+/* By earlier run, the spread of the members' gaps to the treatment; NAN when it has too few. */
+static Doubles spreads_to_treatment(const Fits *fits, Arena *arena)
+{
+    size_t run_count = fits_count_runs(fits, RUNS_HISTORY);
+    Doubles *gaps = ARENA_NEW(arena, Doubles, run_count + 1);
+    LIST_EACH (fit, fits)
+        if (gaps && fit->is_in_suite)
+            LIST_EACH (run, &fit->runs[RUNS_HISTORY])
+                LIST_PUSH(arena, &gaps[run->run], fit_level(fit, RUNS_TREATMENT) - run->level);
+    Doubles spreads = {0};
+    for (size_t i = 0; gaps && i < run_count; i++)
+        LIST_PUSH(arena, &spreads,
+                  gaps[i].count < FEWEST_SUITE_ROWS ? NAN : doubles_spread(&gaps[i], arena));
+    return spreads;
+}
+
+void earlier_keep_alike(Fits *fits, Arena *arena, double spread, double degrees)
+{
+    double factor = fmax(UNLIKE_FACTOR, exp(UNLIKE_SCORE / sqrt(degrees)));
+    Doubles spreads = spreads_to_treatment(fits, arena);
+    double nearest = spread;
+    LIST_EACH (each, &spreads)
+        nearest = fmin(nearest, *each);
+    double widest = factor * fmax(nearest, LEAST_SPREAD);
+    bool is_baseline_unlike = spread > widest;
+    if (!is_baseline_unlike)
+        widest = fmax(widest, factor * spread);
+    LIST_EACH (fit, fits) {
+        if (!fit->is_in_suite || fit_has_trials(fit) || arena->failed)
+            continue;
+        RunLevels *runs = &fit->runs[RUNS_HISTORY];
+        size_t kept = 0;
+        LIST_EACH (run, runs)
+            if (!(spreads.items[run->run] > widest))
+                runs->items[kept++] = *run;
+        fit->unlike_runs = runs->count - kept;
+        fit->is_baseline_unlike = is_baseline_unlike && kept > 0;
+        runs->count = kept;
+    }
+}
 
 bool earlier_stands_alone(const Fit *fit)
 {
     return (fit->sources & FROM_HISTORY) && !fit_has_trials(fit);
 }
 
-void earlier_steady_baseline(Fit *fit)
-{
-    const RunLevels *runs = &fit->runs[RUNS_HISTORY];
-    size_t first = runs->count > LATEST_RUNS ? runs->count - LATEST_RUNS : 0;
-    double count = (double)(runs->count - first);
-    double gap = fit_level(fit, RUNS_BASELINE);
-    for (size_t i = first; i < runs->count; i++)
-        gap -= runs->items[i].level / count;
-    /* This is in variances of the shift, which is a gap between two runs. */
-    double gap_weight = (1 + 1 / count) / 2;
-    if (!(student_p_value(gap, sqrt(fit->variance * gap_weight), fit->degrees) > AGREEMENT))
-        return;
-    fit->luck = gap * count / (count + 1);
-    fit->steadied_by = runs->count - first;
-    double squares = fit->variance * fit->degrees + gap * gap / gap_weight;
-    fit->degrees++;
-    fit->variance = squares / fit->degrees * fit_variance_share(fit);
-}
-
-static double variance_inside(const Fit *fit)
+static double variance_inside(const Fit *fit, double *degrees)
 {
     NoiseSource source;
-    double variance = scatter_variance(fit_scatter_inside_runs(fit, &source));
-    return isfinite(variance) ? variance : 0;
+    Scatter inside = fit_scatter_inside_runs(fit, &source);
+    *degrees = inside.degrees;
+    return isfinite(scatter_variance(inside)) ? scatter_variance(inside) : 0;
 }
 
-void earlier_hear_today(Fit *fit, double spread)
+void earlier_hear_today(Fit *fit)
 {
-    double today = variance_inside(fit) * fit_variance_share(fit) + spread * spread;
-    double squares = fit->variance * fit->degrees + today * TODAY_DEGREES;
-    fit->degrees += TODAY_DEGREES;
-    fit->variance = squares / fit->degrees;
+    double degrees;
+    double today = variance_inside(fit, &degrees);
+    if (today > fit->variance) {
+        fit->variance = today;
+        fit->degrees = fmin(degrees, fit->degrees + TODAY_DEGREES);
+    } else {
+        fit_pool_variance(fit, today, fmin(degrees, TODAY_DEGREES));
+    }
+}
+
+/* How far the baseline lies from the mean of the latest earlier runs. */
+typedef struct BaselineGap {
+    size_t runs;
+    double size;
+    double weight; /* its variance, in variances of the shift, which is a gap between two runs */
+} BaselineGap;
+
+static BaselineGap gap_of_baseline(const Fit *fit)
+{
+    const RunLevels *runs = &fit->runs[RUNS_HISTORY];
+    BaselineGap gap = {.runs = runs->count < LATEST_RUNS ? runs->count : LATEST_RUNS,
+                       .size = fit_level(fit, RUNS_BASELINE)};
+    for (size_t i = runs->count - gap.runs; i < runs->count; i++)
+        gap.size -= runs->items[i].level / (double)gap.runs;
+    gap.weight = (1 + 1 / (double)gap.runs) / 2;
+    return gap;
+}
+
+void earlier_hear_baseline(Fit *fit)
+{
+    BaselineGap gap = gap_of_baseline(fit);
+    fit_pool_variance(fit, gap.size * gap.size / gap.weight, 1);
+}
+
+void earlier_steady_baseline(Fit *fit)
+{
+    BaselineGap gap = gap_of_baseline(fit);
+    if (fit->is_baseline_unlike) {
+        fit->luck = gap.size;
+        fit->sources |= FROM_HISTORY;
+    } else if (student_p_value(gap.size, sqrt(fit->variance * gap.weight), fit->degrees) >
+               AGREEMENT) {
+        fit->luck = gap.size * (double)gap.runs / (double)(gap.runs + 1);
+        earlier_hear_baseline(fit);
+    } else {
+        return;
+    }
+    fit->steadied_by = gap.runs;
+    fit->variance *= fit_variance_share(fit);
 }
 
 bool earlier_may_hide_shift(const Fit *fit, double spread, double significance, Arena *scratch)
@@ -61,7 +135,8 @@ bool earlier_may_hide_shift(const Fit *fit, double spread, double significance, 
     if (distances.count == 0)
         return false;
     gsl_sort(distances.items, 1, distances.count);
-    double error = sqrt(variance_inside(fit) + spread * spread);
+    double degrees;
+    double error = sqrt(variance_inside(fit, &degrees) + spread * spread);
     return distances.items[(distances.count - 1) / 2] < NEAR_SHARE * fabs(fit->own_shift) &&
            student_p_value(fit->own_shift, error, fit->degrees + TODAY_DEGREES) < significance;
 }

@@ -1,16 +1,17 @@
 #include "analysis/series/fit.h"
 
 #include "analysis/series/pairs.h"
+#include "stats/steady.h"
 #include "stats/student.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Older runs say little of today's noise. */
-#define MOST_HISTORY 50
 /* What runs on a quiet machine usually differ by, and the degrees of freedom that this is worth. */
 #define USUAL_DEVIATION 0.02
 #define USUAL_DEGREES 2
+/* No step in a history is sought in noise finer than a hundredth. */
+#define LEAST_HISTORY_VARIANCE 1e-4
 
 bool fit_has_trials(const Fit *fit)
 {
@@ -25,6 +26,15 @@ bool fit_is_between_runs(const Fit *fit)
 bool fit_has_lone_run(const Fit *fit)
 {
     return fit->runs[RUNS_BASELINE].count == 1 || fit->runs[RUNS_TREATMENT].count == 1;
+}
+
+size_t fits_count_runs(const Fits *fits, RunGroup group)
+{
+    size_t count = 0;
+    LIST_EACH (fit, fits)
+        if (fit->runs[group].count > 0 && LIST_LAST(&fit->runs[group])->run >= count)
+            count = LIST_LAST(&fit->runs[group])->run + 1;
+    return count;
 }
 
 double fit_level(const Fit *fit, RunGroup group)
@@ -65,7 +75,8 @@ double fit_tested_shift(const Fit *fit)
 
 double fit_variance_share(const Fit *fit)
 {
-    return (1 + 1 / (double)(fit->steadied_by + 1)) / 2;
+    size_t runs = fit->steadied_by + !fit->is_baseline_unlike;
+    return (1 + 1 / (double)runs) / 2;
 }
 
 double fit_p_value(const Fit *fit, double shift)
@@ -123,8 +134,9 @@ static bool take_levels(Fit *fit, Arena *arena, Centre centre)
                 return false;
     }
     RunLevels *history = &fit->runs[RUNS_HISTORY];
-    if (history->count > MOST_HISTORY)
-        *history = (RunLevels){history->items + history->count - MOST_HISTORY, MOST_HISTORY, 0};
+    if (history->count > STEADY_MOST_VALUES)
+        *history = (RunLevels){history->items + history->count - STEADY_MOST_VALUES,
+                               STEADY_MOST_VALUES, 0};
     if (fit->runs[RUNS_BASELINE].count == 0 || fit->runs[RUNS_TREATMENT].count == 0)
         return false;
     fit->shift = fit->own_shift = fit_level(fit, RUNS_TREATMENT) - fit_level(fit, RUNS_BASELINE);
@@ -144,7 +156,7 @@ bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules)
 }
 
 /* The variance of an arm's level if its samples were independent, which is the least it can be. */
-static double variance_by_samples(const Fit *fit, RunGroup group, double *degrees)
+static double arm_variance(const Fit *fit, RunGroup group, double *degrees)
 {
     const RunLevels *runs = &fit->runs[group];
     const SeriesSide *side = group == RUNS_BASELINE ? &fit->row->baseline : &fit->row->treatment;
@@ -161,11 +173,15 @@ static double variance_by_samples(const Fit *fit, RunGroup group, double *degree
     return scatter.degrees > 0 ? scatter_variance(scatter) / (double)summary->count : 0;
 }
 
+static double variance_by_samples(const Fit *fit, double *degrees)
+{
+    return arm_variance(fit, RUNS_BASELINE, degrees) + arm_variance(fit, RUNS_TREATMENT, degrees);
+}
+
 Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source)
 {
     double degrees = 0;
-    double variance = variance_by_samples(fit, RUNS_BASELINE, &degrees) +
-                      variance_by_samples(fit, RUNS_TREATMENT, &degrees);
+    double variance = variance_by_samples(fit, &degrees);
     Scatter processes = {0};
     double weight = 0;
     for (RunGroup group = RUNS_BASELINE; group <= RUNS_TREATMENT; group++) {
@@ -199,8 +215,8 @@ void fit_between_runs(Fit *fit, Arena *arena)
         trials = scatter_pool(trials, scatter_of(levels.items, levels.count));
     }
     Doubles earlier = fit_units(arena, fit, RUNS_HISTORY);
-    Scatter history =
-        scatter_between_steps(earlier.items, earlier.count, fit_level(fit, RUNS_BASELINE), arena);
+    SteadyRules rules = {fit_level(fit, RUNS_BASELINE), trials, LEAST_HISTORY_VARIANCE, false};
+    Scatter history = steady_fit(arena, earlier.items, earlier.count, rules).scatter;
     Scatter scatter = scatter_pool(trials, history);
     if (!isfinite(scatter_variance(scatter)))
         return;
@@ -223,6 +239,13 @@ void fit_inside_runs(Fit *fit)
     fit->sources = source;
 }
 
+void fit_pool_variance(Fit *fit, double variance, double degrees)
+{
+    double squares = fit->variance * fit->degrees + variance * degrees;
+    fit->degrees += degrees;
+    fit->variance = squares / fit->degrees;
+}
+
 /* The degrees of freedom are Satterthwaite's. */
 void fit_add_variance(Fit *fit, double variance, double degrees)
 {
@@ -240,19 +263,16 @@ void fit_lean_on_usual(Fit *fit)
         return;
     double usual = USUAL_DEVIATION * USUAL_DEVIATION * weight_of_runs(fit);
     Fit leaning = *fit;
-    leaning.degrees += USUAL_DEGREES;
-    leaning.variance = (fit->variance * fit->degrees + usual * USUAL_DEGREES) / leaning.degrees;
+    fit_pool_variance(&leaning, usual, USUAL_DEGREES);
     if (fit->variance < usual && fit_p_value(&leaning, fit->shift) < fit_p_value(fit, fit->shift))
         *fit = leaning;
 }
 
 void fit_keep_above_samples(Fit *fit)
 {
-    if (!fit_is_between_runs(fit) || (fit->is_in_suite && !fit_has_lone_run(fit)))
+    if (!fit_is_between_runs(fit) ||
+        (fit->is_in_suite && !(fit_has_trials(fit) && fit_has_lone_run(fit))))
         return;
     double degrees = 0;
-    double of_baseline =
-        variance_by_samples(fit, RUNS_BASELINE, &degrees) / (double)(fit->steadied_by + 1);
-    fit->variance =
-        fmax(fit->variance, of_baseline + variance_by_samples(fit, RUNS_TREATMENT, &degrees));
+    fit->variance = fmax(fit->variance, variance_by_samples(fit, &degrees));
 }

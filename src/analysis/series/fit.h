@@ -7,6 +7,8 @@
 #include "analysis/series/levels.h"
 #include "analysis/series/result.h"
 
+#define FEWEST_SUITE_ROWS 8
+
 typedef enum RunGroup { RUNS_BASELINE, RUNS_TREATMENT, RUNS_HISTORY, RUN_GROUPS } RunGroup;
 
 /* What a variance was learned from, best first. */
@@ -24,14 +26,18 @@ typedef struct Fit {
     bool is_in_suite;
     RunLevels runs[RUN_GROUPS];
 
-    double shift;       /* the treatment's level less the baseline's, on the scale */
-    double own_shift;   /* the same, less the suite's */
-    double luck;        /* how far the baseline lay above its usual level, as history tells */
-    size_t steadied_by; /* how many earlier runs told that */
-    double variance;    /* of the tested shift */
+    double shift;            /* the treatment's level less the baseline's, on the scale */
+    double own_shift;        /* the same, less the suite's */
+    double luck;             /* how far the baseline lay above its usual level, as history tells */
+    size_t steadied_by;      /* how many earlier runs told that */
+    size_t unlike_runs;      /* earlier runs that were left out, since they met other machines */
+    bool is_baseline_unlike; /* it met another kind of machine than the other runs did */
+    double variance;         /* of the tested shift */
     double degrees;
     unsigned sources; /* of NoiseSource; none when only the samples can tell */
 } Fit;
+
+typedef LIST(Fit) Fits;
 
 typedef struct FitRules {
     Centre centre;
@@ -45,6 +51,8 @@ void fit_between_runs(Fit *fit, Arena *arena);
 void fit_inside_runs(Fit *fit);
 /* What the insides of the arms' runs say of the shift's variance. */
 Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source);
+/* These two take in another estimate of the same noise, and another source of noise. */
+void fit_pool_variance(Fit *fit, double variance, double degrees);
 void fit_add_variance(Fit *fit, double variance, double degrees);
 /*
  * Two runs an arm can prove little. If they agree as a quiet machine's do, a row that has no suite
@@ -54,6 +62,8 @@ void fit_lean_on_usual(Fit *fit);
 /* A few runs can agree by luck more closely than their own samples allow. */
 void fit_keep_above_samples(Fit *fit);
 
+/* One more than the highest number that a run of the group has in any of the fits. */
+size_t fits_count_runs(const Fits *fits, RunGroup group);
 /* The mean level of a group that has runs. */
 double fit_level(const Fit *fit, RunGroup group);
 /* The levels of a group's runs or, for an arm when each has one run, of its processes. */

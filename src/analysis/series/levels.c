@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+#include <string.h>
 
 /* A process, with the place of its values. */
 typedef struct Span {
@@ -23,15 +24,37 @@ static double level_of(Span span, Doubles *samples, Arena *scratch, const Double
                        Centre centre, LevelScale scale)
 {
     size_t count = span.process->count;
-    if (count == 0 || !LIST_RESERVE(scratch, samples, count))
+    if (count == 0 || !LIST_RESERVE(scratch, samples, 2 * count))
         return scale_apply(scale, span.process->mean);
-    Doubles own = {samples->items + samples->count, count, count};
+    double *own = samples->items + samples->count;
     for (size_t i = 0; i < count; i++)
-        own.items[i] = scale_apply(scale, values->items[span.first + i]);
+        own[i] = scale_apply(scale, values->items[span.first + i]);
     samples->count += count;
-    if (centre == CENTRE_MEDIAN)
-        return doubles_median(&own);
-    return scale_apply(scale, gsl_stats_mean(values->items + span.first, 1, count));
+    if (centre == CENTRE_MEAN)
+        return scale_apply(scale, gsl_stats_mean(values->items + span.first, 1, count));
+    /* The samples keep their order, so the median is found in a copy, in the room after them. */
+    memcpy(own + count, own, count * sizeof *own);
+    return gsl_stats_median(own + count, 1, count);
+}
+
+/*
+ * What every process does at the same place, as in a warm-up, moves them all alike and is no noise.
+ * The processes' samples follow each other.
+ */
+static Scatter scatter_of_samples(const Doubles *samples, const Span *spans, size_t processes)
+{
+    size_t length = spans->process->count;
+    bool is_regular = processes > 1;
+    for (size_t i = 0; i < processes; i++)
+        is_regular &= spans[i].process->count == length;
+    if (!is_regular || samples->count != processes * length)
+        return scatter_of(samples->items, samples->count);
+    Scatter scatter = {0};
+    for (size_t place = 0; place < length; place++) {
+        scatter.squares += gsl_stats_tss(samples->items + place, length, processes);
+        scatter.degrees += (double)(processes - 1);
+    }
+    return scatter;
 }
 
 RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesProcesses *processes,
@@ -57,7 +80,8 @@ RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesPro
             run.processes.count++;
         }
         run.level = gsl_stats_mean(run.processes.items, 1, run.processes.count);
-        run.samples = scatter_of(samples.items, samples.count);
+        run.samples = scatter_of_samples(&samples, spans.items + i - run.processes.count,
+                                         run.processes.count);
         LIST_PUSH(arena, &runs, run);
     }
     arena->failed |= scratch.failed;

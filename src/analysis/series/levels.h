@@ -18,7 +18,7 @@ typedef struct RunLevel {
     size_t run;        /* an index among the set's runs */
     double level;      /* the mean of its processes' levels */
     Doubles processes; /* their levels */
-    Scatter samples;   /* about the mean of the whole run; nothing when only summaries were kept */
+    Scatter samples;   /* over the whole run; nothing when only summaries were kept */
 } RunLevel;
 
 typedef LIST(RunLevel) RunLevels;

@@ -43,10 +43,10 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     Doubles rest = {0};
     Doubles crowd = {0};
     LIST_EACH (fit, &metric->rows) {
-        bool is_in_crowd = has_moved(fit->shift - metric->suite.shift, sign, noise);
+        bool is_in_crowd = has_moved(fit->shift + fit->luck - metric->suite.shift, sign, noise);
         Doubles *shifts = is_in_crowd ? &crowd : &rest;
         if (fit->is_in_suite)
-            LIST_PUSH(arena, shifts, fit->shift);
+            LIST_PUSH(arena, shifts, fit->shift + fit->luck);
     }
     if (rest.count == 0 || CROWD_ONE_IN * crowd.count < metric->members)
         return;

@@ -4,64 +4,53 @@
 
 #include <math.h>
 
-#define FEWEST_SUITE_ROWS 8
 /* The weight of the suite's usual variance in each row's. */
 #define BORROWED_DEGREES 2
 /* The share of its rows' degrees of freedom that a robust spread is worth. */
 #define SPREAD_EFFICIENCY 0.6
 /* Rows that differ by more than this deviation really changed. */
 #define WIDEST_SPREAD 0.15
+/* However noisy the usual row is, this share of the spread's variance may be the machine's. */
+#define LEAST_SHARED 0.25
 /* Another machine moves rows unevenly, and their level by about this many times as much. */
 #define LEVEL_PER_UNEVENNESS 2
 /* Fewer runs than this may not have met every kind of machine in a pool. */
 #define POOL_DEGREES 10
 
-/* How far one run of one row lies from the row's other runs in its group. */
-typedef struct Residual {
-    RunLevel *run;
-    double value;
-} Residual;
-
-static int compare_residuals(const void *left, const void *right)
-{
-    size_t a = ((const Residual *)left)->run->run;
-    size_t b = ((const Residual *)right)->run->run;
-    return (a > b) - (a < b);
-}
-
 /* Finds the suite's level in each run of a group, from the baseline's, and subtracts it. */
 static void take_out_group(MetricFit *metric, Arena *arena, RunGroup group)
 {
-    LIST(Residual) residuals = {0};
-    Doubles values = {0};
+    size_t run_count = fits_count_runs(&metric->rows, group);
+    /* By run, how far each member lies from its other runs in the group. */
+    Doubles *residuals = ARENA_NEW(arena, Doubles, run_count + 1);
+    double *levels = ARENA_NEW(arena, double, run_count + 1);
+    Doubles shifts = {0};
     LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite || fit->runs[group].count == 0)
+        if (!fit->is_in_suite || fit->runs[group].count == 0 || arena->failed)
             continue;
         double level = fit_level(fit, group);
-        LIST_PUSH(arena, &values, level - fit_level(fit, RUNS_BASELINE));
+        LIST_PUSH(arena, &shifts, level - fit_level(fit, RUNS_BASELINE));
         LIST_EACH (run, &fit->runs[group])
-            LIST_PUSH(arena, &residuals, (Residual){run, run->level - level});
+            LIST_PUSH(arena, &residuals[run->run], run->level - level);
     }
-    if (values.count < FEWEST_SUITE_ROWS)
+    if (shifts.count < FEWEST_SUITE_ROWS)
         return;
-    double group_level = doubles_median(&values);
+    double group_level = doubles_median(&shifts);
     if (group == RUNS_TREATMENT)
         metric->suite.shift = metric->suite.own_shift = group_level;
 
-    LIST_SORT(&residuals, compare_residuals);
-    for (size_t first = 0, end; first < residuals.count && !arena->failed; first = end) {
-        size_t run = residuals.items[first].run->run;
-        values.count = 0;
-        for (end = first; end < residuals.count && residuals.items[end].run->run == run; end++)
-            LIST_PUSH(arena, &values, residuals.items[end].value);
+    for (size_t run = 0; run < run_count; run++) {
+        levels[run] = group_level;
         /* The few rows of a partial run would take their own noise for its level. */
-        bool is_whole = values.count >= FEWEST_SUITE_ROWS / 2;
-        double level = group_level + (is_whole ? doubles_median(&values) : 0);
-        for (size_t i = first; i < end; i++)
-            residuals.items[i].run->level -= level;
-        if (is_whole)
-            LIST_PUSH(arena, &metric->suite.runs[group], (RunLevel){.run = run, .level = level});
+        if (residuals[run].count < FEWEST_SUITE_ROWS / 2)
+            continue;
+        levels[run] += doubles_median(&residuals[run]);
+        LIST_PUSH(arena, &metric->suite.runs[group], (RunLevel){.run = run, .level = levels[run]});
     }
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite)
+            LIST_EACH (run, &fit->runs[group])
+                run->level -= levels[run->run];
 }
 
 static void take_out_levels(MetricFit *metric, Arena *arena)
@@ -76,9 +65,38 @@ static void take_out_levels(MetricFit *metric, Arena *arena)
             fit->own_shift = fit->shift - metric->suite.shift;
 }
 
-/* Without repeats, or beyond them, a level is held against what machines of a kind differ by. */
-static void fit_suite_noise(MetricFit *metric, Arena *arena, double unevenness, double degrees)
+/* The robust deviation of the members' shifts, each without its baseline's luck. */
+static double spread_of_shifts(const MetricFit *metric, Arena *arena)
 {
+    Doubles shifts = {0};
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite)
+            LIST_PUSH(arena, &shifts, fit->own_shift + fit->luck);
+    return arena->failed ? 0 : fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
+}
+
+static double spread_degrees(const MetricFit *metric)
+{
+    return SPREAD_EFFICIENCY * (double)(metric->members - 1);
+}
+
+static double usual_variance(const MetricFit *metric, Arena *arena)
+{
+    Doubles variances = {0};
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite)
+            LIST_PUSH(arena, &variances, fit->variance);
+    return arena->failed ? 0 : doubles_median(&variances);
+}
+
+/* Without repeats, or beyond them, a level is held against what machines of a kind differ by. */
+static void fit_suite_noise(MetricFit *metric, Arena *arena)
+{
+    /* Only what exceeds the rows' usual variance by more than the spread's own error is news. */
+    double degrees = spread_degrees(metric);
+    double surely = metric->spread / (1 + sqrt(2 / degrees));
+    double unevenness = sqrt(fmax(0, surely * surely - usual_variance(metric, arena)));
+
     Fit *suite = &metric->suite;
     Fit machines = *suite;
     machines.variance = MACHINE_DEVIATION * MACHINE_DEVIATION;
@@ -86,6 +104,8 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena, double unevenness, 
     machines.sources = FROM_SUITE;
     if (suite->runs[RUNS_BASELINE].count > 0 && suite->runs[RUNS_TREATMENT].count > 0)
         fit_between_runs(suite, arena);
+    if (earlier_stands_alone(suite))
+        earlier_hear_baseline(suite);
     bool is_calm = suite->variance <= machines.variance;
     bool may_meet_stranger = fit_has_lone_run(suite) && suite->degrees < POOL_DEGREES;
     double of_median = M_PI_2 * metric->spread * metric->spread / (double)metric->members;
@@ -106,76 +126,40 @@ static void borrow_variance(MetricFit *metric, Arena *arena, bool between_runs)
     if (variances.count < FEWEST_SUITE_ROWS)
         return;
     double usual = doubles_median(&variances);
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite || fit_is_between_runs(fit) != between_runs)
-            continue;
-        double squares = fit->variance * fit->degrees + usual * BORROWED_DEGREES;
-        fit->degrees += BORROWED_DEGREES;
-        fit->variance = squares / fit->degrees;
-    }
-}
-
-/* Only what exceeds the rows' usual variance by more than the spread's own error is news. */
-static double excess_of(double spread, double degrees, Doubles *variances)
-{
-    double surely = spread / (1 + sqrt(2 / degrees));
-    return fmax(0, surely * surely - doubles_median(variances));
-}
-
-/* For the members that have one run an arm, and history. */
-static void use_history(MetricFit *metric, Arena *arena)
-{
-    Doubles shifts = {0};
-    LIST_EACH (fit, &metric->rows) {
-        if (fit->is_in_suite && earlier_stands_alone(fit))
-            earlier_steady_baseline(fit);
-        if (fit->is_in_suite)
-            LIST_PUSH(arena, &shifts, fit->own_shift + fit->luck);
-    }
-    if (arena->failed)
-        return;
-    double spread = fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
-    double degrees = SPREAD_EFFICIENCY * (double)(metric->members - 1);
-    Doubles variances = {0};
-    LIST_EACH (fit, &metric->rows) {
-        if (fit->is_in_suite && earlier_stands_alone(fit)) {
-            earlier_hear_today(fit, spread);
-            LIST_PUSH(arena, &variances, fit->variance);
-        }
-    }
-    double excess = variances.count > 0 ? excess_of(spread, degrees, &variances) : 0;
     LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite && earlier_stands_alone(fit) && excess > 0)
-            fit_add_variance(fit, excess, degrees);
+        if (fit->is_in_suite && fit_is_between_runs(fit) == between_runs)
+            fit_pool_variance(fit, usual, BORROWED_DEGREES);
 }
 
-/* A lone run may have had luck that no other run shows, but the rest of its rows do. */
+/*
+ * A lone run may have had luck that no other run shows, but the rest of its rows do. Their spread
+ * also holds the usual row's own noise, which must not count twice.
+ */
 static void add_spread(MetricFit *metric, Arena *arena)
 {
-    Doubles shifts = {0};
-    Doubles variances = {0};
-    LIST_EACH (fit, &metric->rows) {
-        if (fit->is_in_suite) {
-            LIST_PUSH(arena, &shifts, fit->own_shift);
-            LIST_PUSH(arena, &variances, fit->variance);
-        }
-    }
-    if (arena->failed)
-        return;
-    double spread = fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
-    double degrees = SPREAD_EFFICIENCY * (double)(metric->members - 1);
-    double excess = excess_of(spread, degrees, &variances);
-    metric->spread = spread;
+    double whole = pow(spread_of_shifts(metric, arena), 2);
+    double shared = fmax(whole - usual_variance(metric, arena), LEAST_SHARED * whole);
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite)
             continue;
-        if (!fit_is_between_runs(fit))
-            fit_add_variance(fit, spread * spread, degrees);
-        else if (fit_has_lone_run(fit) && !earlier_stands_alone(fit) && excess > 0)
-            fit_add_variance(fit, excess, degrees);
+        if (fit_has_lone_run(fit))
+            fit_add_variance(fit, fit->degrees > 0 ? shared : whole, spread_degrees(metric));
         fit->sources |= FROM_SUITE;
     }
-    fit_suite_noise(metric, arena, sqrt(excess), degrees);
+}
+
+static void learn_from_suite(MetricFit *metric, Arena *arena)
+{
+    fit_suite_noise(metric, arena);
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite && earlier_stands_alone(fit))
+            earlier_hear_today(fit);
+    borrow_variance(metric, arena, true);
+    borrow_variance(metric, arena, false);
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_baseline_unlike || (fit->is_in_suite && earlier_stands_alone(fit)))
+            earlier_steady_baseline(fit);
+    add_spread(metric, arena);
 }
 
 static void count_members(MetricFit *metric)
@@ -198,19 +182,18 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
             LIST_PUSH(arena, &metric.rows, fit);
     }
     count_members(&metric);
-    if (metric.members > 0)
+    if (metric.members > 0) {
         take_out_levels(&metric, arena);
+        metric.spread = spread_of_shifts(&metric, arena);
+        earlier_keep_alike(&metric.rows, arena, metric.spread, spread_degrees(&metric));
+    }
     LIST_EACH (fit, &metric.rows) {
         fit_between_runs(fit, arena);
         if (!fit->sources && rules.looks_inside_runs)
             fit_inside_runs(fit);
     }
-    if (metric.members > 0) {
-        borrow_variance(&metric, arena, true);
-        borrow_variance(&metric, arena, false);
-        add_spread(&metric, arena);
-        use_history(&metric, arena);
-    }
+    if (metric.members > 0)
+        learn_from_suite(&metric, arena);
     LIST_EACH (fit, &metric.rows) {
         fit_keep_above_samples(fit);
         fit_lean_on_usual(fit);

@@ -15,7 +15,7 @@
 #define STEADY_ERROR 0.01
 
 typedef struct MetricFit {
-    LIST(Fit) rows;
+    Fits rows;
     size_t members; /* rows that are in the suite; 0 when there is none */
     Fit suite;
     double spread; /* the robust deviation of the members' shifts */

@@ -30,7 +30,7 @@ const char *wording_noise(Arena *arena, const Fit *fit, size_t members)
 {
     if (!fit->row && !fit_is_between_runs(fit))
         return "Its noise is what machines of one kind can differ by.";
-    ShortText parts[3];
+    ShortText parts[4];
     size_t count = 0;
     const RunLevels *runs = fit->runs;
     if (fit->sources & FROM_TRIALS)
@@ -38,7 +38,8 @@ const char *wording_noise(Arena *arena, const Fit *fit, size_t members)
             short_printf("%zu run%s of A and %zu of B", runs[RUNS_BASELINE].count,
                          text_plural(runs[RUNS_BASELINE].count), runs[RUNS_TREATMENT].count);
     if (fit->sources & FROM_HISTORY)
-        parts[count++] = short_printf("%zu earlier runs", runs[RUNS_HISTORY].count);
+        parts[count++] = short_printf("%zu earlier run%s", runs[RUNS_HISTORY].count,
+                                      text_plural(runs[RUNS_HISTORY].count));
     if (fit->sources & FROM_PROCESSES)
         parts[count++] = short_printf("the %zu processes of the two runs",
                                       count_processes(fit, RUNS_BASELINE) +
@@ -51,11 +52,21 @@ const char *wording_noise(Arena *arena, const Fit *fit, size_t members)
     for (size_t i = 0; i < count; i++)
         text = arena_printf(arena, "%s%s from %s%s", text, i > 0 ? ", and" : "", parts[i].text,
                             i + 1 == count ? "." : "");
-    if (fit->steadied_by > 0)
+    if (fit->is_baseline_unlike)
+        text = arena_printf(arena,
+                            "%s A seems to have met another kind of machine, so B was tested "
+                            "against the earlier runs that are like it.",
+                            text);
+    else if (fit->steadied_by > 0)
         text = arena_printf(arena,
                             "%s A agrees with the last %zu earlier runs, so B was tested against "
                             "the level that they share.",
                             text, fit->steadied_by);
+    if (fit->unlike_runs > 0)
+        text = arena_printf(arena,
+                            "%s Left out: %zu earlier run%s in which many rows differ, as on "
+                            "another kind of machine.",
+                            text, fit->unlike_runs, text_plural(fit->unlike_runs));
     return text;
 }
 

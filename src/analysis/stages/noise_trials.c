@@ -98,7 +98,9 @@ static FigureFit fit_figure(const OpenRow *row, const StageContext *context, Sta
     double least_variance = LEAST_VARIANCE;
     if (figure == TESTED_SUM)
         least_variance = fmax(least_variance, drift.of_slices);
-    fit.history = steady_fit(earlier.items, earlier.count, trials, least_variance);
+    SteadyRules rules = {logs[SIDE_BASELINE].items[0], trials, least_variance,
+                         .drops_strays = true};
+    fit.history = steady_fit(context->scratch, earlier.items, earlier.count, rules);
     fit.has_repeats = trials.degrees + fit.history.scatter.degrees > 0;
     Scatter within = scatter_of_drift(drift, figure, fit.has_repeats);
     fit.used_blocks = within.degrees > 0;

@@ -16,6 +16,7 @@
 #define LEAST_VARIANCE 1e-4
 
 typedef struct Search {
+    Arena *arena;
     const ShardGrid *grid;
     double *offsets; /* by column: how far its typical shard is from the baseline's first trial */
     double *costs;   /* by column: one shard's logarithm, less the offset */
@@ -78,9 +79,11 @@ static bool fit_own_scatter(TrialTest *test, const Search *search)
     Scatter trials = {0};
     EACH_SIDE (side)
         trials = scatter_pool(trials, scatter_of(costs_in(search, side), grid->trials[side]));
+    SteadyRules rules = {*costs_in(search, SIDE_BASELINE), trials, LEAST_VARIANCE,
+                         .drops_strays = true};
     return trial_test_fit(test, costs_in(search, SIDE_BASELINE), grid->trials[SIDE_BASELINE],
                           costs_in(search, SIDE_TREATMENT), grid->trials[SIDE_TREATMENT],
-                          steady_fit(earlier, count, trials, LEAST_VARIANCE).scatter);
+                          steady_fit(search->arena, earlier, count, rules).scatter);
 }
 
 static MovedShard test_candidate(Search *search, const GridShard *shard)
@@ -156,7 +159,8 @@ void row_find_outliers(OpenRow *row, const StageContext *context, Arena *arena,
 {
     size_t count = grid->shards.count;
     double *changes = ARENA_NEW(arena, double, count + 1);
-    Search search = {.grid = grid,
+    Search search = {.arena = arena,
+                     .grid = grid,
                      .offsets = ARENA_NEW(arena, double, grid->columns),
                      .costs = ARENA_NEW(arena, double, grid->columns)};
     if (count < SHARDS_PER_OUTLIER || arena->failed)
