@@ -27,7 +27,7 @@ static const char *execution_key(Arena *arena, const Execution *execution, const
     if (execution_stamp(execution->id))
         return execution->id;
     uint64_t hash = HASH_START;
-    if (map_get(files, execution->id) == MAP_MISSING)
+    if (!map_has(files, execution->id))
         hash = hash_text(hash, execution->id);
     LIST_EACH (stage, &execution->stages) {
         double figures[] = {stage->row.cpu, stage->row.time, stage->row.elapsed,

@@ -48,6 +48,6 @@ void held_fetch(Results *results, const Executions *held, const Strings *ids)
     LIST_EACH (id, ids)
         map_put(arena, &wanted, *id, 0);
     LIST_EACH (execution, held)
-        if (map_get(&wanted, (*execution)->id) != MAP_MISSING && shared_hold(results, *execution))
+        if (map_has(&wanted, (*execution)->id) && shared_hold(results, *execution))
             LIST_PUSH(arena, &results->executions, *execution);
 }

@@ -348,6 +348,18 @@ def test_pytest_benchmark_needs_few_fields_and_distrusts_shortened_data():
     assert "incomplete" in series["notes"][0]
 
 
+def test_colours_inside_go_events_hide_no_failure():
+    lines = ["goos: linux", "\x1b[31m--- FAIL: BenchmarkA\x1b[0m", "\x1b[31mFAIL\tm\t0.1s\x1b[0m"]
+    events = [{"Action": "output", "Package": "m", "Output": f"{line}\r\n"} for line in lines]
+    (series,) = read(data="\n".join(map(json.dumps, events)))["series"]
+    assert series["dimensions"] == {"benchmark": "A", "pkg": "m"}
+
+
+def test_only_iterations_of_google_benchmark_are_samples():
+    path = RECORDED / "google-benchmark-aggregates.json"
+    assert read(data=path.read_text().replace('"aggregate"', '"Aggregate"')) == read(path)
+
+
 def test_pyperf_leaves_out_warm_ups():
     series = pick(read(RECORDED / "pyperf.json"), "time", benchmark="sum")
     assert len(series["values"]) == 6

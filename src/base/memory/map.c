@@ -72,3 +72,10 @@ bool map_add(Arena *arena, Map *map, const char *key)
 {
     return map_get(map, key) == MAP_MISSING && map_put(arena, map, key, 0);
 }
+
+size_t map_count(Arena *arena, Map *map, const char *key)
+{
+    size_t count = map_has(map, key) ? map_get(map, key) + 1 : 1;
+    map_put(arena, map, key, count);
+    return count;
+}

@@ -23,5 +23,7 @@ static inline bool map_has(const Map *map, const char *key)
 bool map_put(Arena *arena, Map *map, const char *key, size_t value);
 /* For a map that serves as a set: puts the key in, and says whether it was new. */
 bool map_add(Arena *arena, Map *map, const char *key);
+/* For a map that serves as a tally: counts the key once more, and returns its count. */
+size_t map_count(Arena *arena, Map *map, const char *key);
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

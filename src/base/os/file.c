@@ -115,8 +115,7 @@ static int own_descriptor(const char *path)
     return fd >= 0 && fd <= INT_MAX && end > path + 8 && !*end ? (int)fd : -1;
 }
 
-/* With its final slash. */
-static const char *folder_of(Arena *arena, const char *path)
+const char *file_folder(Arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? arena_strndup(arena, path, (size_t)(slash - path) + 1) : "./";
@@ -130,7 +129,7 @@ static const char *follow_links(Arena *arena, const char *path)
         ssize_t length = readlink(path, target, sizeof target);
         if (length <= 0)
             break;
-        const char *folder = target[0] == '/' ? "" : folder_of(arena, path);
+        const char *folder = target[0] == '/' ? "" : file_folder(arena, path);
         path = arena_printf(arena, "%s%.*s", folder, (int)length, target);
     }
     return path;
@@ -175,7 +174,7 @@ static bool replace(Arena *arena, const char *path, const struct stat *old, cons
     unsigned long long random = 0;
     if (getrandom(&random, sizeof random, 0) < 0 || (old && access(path, W_OK) < 0))
         return false;
-    Replacement content = {folder_of(arena, path), old, bytes, length};
+    Replacement content = {file_folder(arena, path), old, bytes, length};
     if (!old && write_then_name(arena, path, &content))
         return true;
 

@@ -24,5 +24,7 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 /* Whether both paths lead to one regular file. */
 bool file_is_same(const char *a, const char *b);
+/* All but the last part of a path, with a slash at its end; "./" when there is no more. */
+const char *file_folder(Arena *arena, const char *path);
 /* The last part of a path, without trailing slashes. */
 const char *file_base_name(Arena *arena, const char *path);

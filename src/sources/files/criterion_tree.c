@@ -10,16 +10,9 @@ typedef struct SavedBaseline {
     double time;
 } SavedBaseline;
 
-static const char *folder_of(const WalkFile *file, Arena *arena)
-{
-    return file->name == file->path
-               ? "."
-               : arena_strndup(arena, file->path, (size_t)(file->name - file->path));
-}
-
 static const char *baseline_of(const WalkFile *file, Arena *arena)
 {
-    return file_base_name(arena, folder_of(file, arena));
+    return file_base_name(arena, file_folder(arena, file->path));
 }
 
 static bool is_automatic(const char *baseline)
@@ -33,7 +26,7 @@ bool criterion_is_sample(Walk *walk, const WalkFile *file)
         return false;
     Arena *arena = &walk->arena;
     const Mounts *mounts = walk->access->mounts;
-    const char *folder = folder_of(file, arena);
+    const char *folder = file_folder(arena, file->path);
     return is_automatic(baseline_of(file, arena)) ||
            mounts_look(mounts, walk_join(arena, folder, "benchmark.json")).exists ||
            mounts_look(mounts, walk_join(arena, folder, "estimates.json")).exists;
@@ -64,7 +57,7 @@ static Strings all_baselines(Walk *walk, const WalkFiles *samples)
     Map seen = {0};
     LIST_EACH (sample, samples) {
         const char *name = baseline_of(sample, arena);
-        if (map_get(&seen, name) == MAP_MISSING && map_put(arena, &seen, name, 0))
+        if (map_add(arena, &seen, name))
             LIST_PUSH(arena, &found,
                       (SavedBaseline){name, mounts_look(walk->access->mounts, sample->path).time});
     }

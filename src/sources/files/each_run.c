@@ -17,14 +17,6 @@ typedef struct RunReader {
     FileAccess access;
 } RunReader;
 
-static int read_path(const Results **out, RunReader *reader, const char *path, Error *error)
-{
-    Strings paths = {.items = &path, .count = 1};
-    if (mounts_find(&reader->mounts, path))
-        return gather_paths(out, &reader->access, &paths, error);
-    return files_read(out, &paths, &reader->options, error);
-}
-
 static bool is_folder(const RunReader *reader, const char *path)
 {
     return mounts_look(&reader->mounts, path).is_folder;
@@ -46,14 +38,15 @@ static int read_whole(RunReader *reader, const char *path, Error *error)
 {
     RunPart part = {.name = path, .path = path, .holder = path};
     reader->options.split = SPLIT_INTO_RUNS;
-    return read_path(&part.results, reader, path, error) ? -1 : visit(reader, part, error);
+    return files_read_in(&part.results, &reader->access, path, error) ? -1
+                                                                      : visit(reader, part, error);
 }
 
 /* One part that cannot be read does not spoil the rest. */
 static int read_part(RunReader *reader, RunPart part, const char *path, Error *error)
 {
     RunVisitor *visitor = reader->visitor;
-    if (read_path(&part.results, reader, path, error) == 0)
+    if (files_read_in(&part.results, &reader->access, path, error) == 0)
         return visit(reader, part, error);
     if (error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY)
         return -1;

@@ -28,6 +28,14 @@ int files_read(const Results **out, const Strings *paths, const SourceOptions *o
     return status;
 }
 
+int files_read_in(const Results **out, const FileAccess *access, const char *path, Error *error)
+{
+    Strings paths = {.items = &path, .count = 1};
+    if (mounts_find(access->mounts, path))
+        return gather_paths(out, access, &paths, error);
+    return files_read(out, &paths, access->options, error);
+}
+
 int files_read_memory(const Results **out, const MemoryFile *files, size_t count, Error *error)
 {
     Mounts mounts = {0};

@@ -1,10 +1,7 @@
 /* Reads results and exported rows from files, trees, archives, standard input ("-") or memory. */
 #pragma once
 
-#include "base/os/file.h"
-#include "sources/source.h"
-
-#include <stdint.h>
+#include "sources/files/walk.h"
 
 /*
  * Reads everything at or under the paths as one whole, so that stage rows in one file meet worker
@@ -12,6 +9,8 @@
  */
 int files_read(const Results **out, const Strings *paths, const SourceOptions *options,
                Error *error);
+/* The same for one path, which may lead into an archive that is mounted already. */
+int files_read_in(const Results **out, const FileAccess *access, const char *path, Error *error);
 int files_read_memory(const Results **out, const MemoryFile *files, size_t count, Error *error);
 
 /* Changes whenever a file that could hold results does, at or under the path. It opens no file. */

@@ -1,8 +1,7 @@
 #include "sources/files/gather.h"
 
 #include "base/os/threads.h"
-#include "base/text/text.h"
-#include "sources/files/job.h"
+#include "sources/files/account.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -11,13 +10,6 @@
 
 /* A batch bounds the memory in use, and the work that is wasted after an error. */
 enum { BATCH = 256, MOST_NOTES = 20 };
-
-typedef struct PassedFile {
-    const char *path;
-    const char *why;
-    const char *kind; /* see kind_of */
-    bool is_stub;
-} PassedFile;
 
 typedef struct Gathering {
     const FileAccess *access;
@@ -30,23 +22,9 @@ typedef struct Gathering {
     RowSet rows;
     size_t row_count;
     size_t more_notes;
-    LIST(PassedFile) passed_over;
-    Map kinds_with_series;
-    size_t empty_metrics;
+    Account account;
     Map by_fingerprint; /* an index among the files that were read */
 } Gathering;
-
-/* Repeats of one measurement have paths that differ only in their digits, as 1/go.txt and 2/go.txt.
- */
-static const char *kind_of(Arena *arena, const FileJob *job)
-{
-    Buffer kind = {0};
-    if (job->input->in_tree && !job->input->is_metrics && !job->reading.has_scenarios)
-        for (const char *at = job->input->in_tree; *at; at++)
-            if (*at < '0' || *at > '9')
-                buffer_putc(&kind, *at);
-    return buffer_move_to(arena, &kind);
-}
 
 /* Rows go straight into the one RowSet, so only files that hold none are read ahead. */
 static void read_ahead(size_t index, size_t worker, void *payload)
@@ -55,23 +33,6 @@ static void read_ahead(size_t index, size_t worker, void *payload)
     Gathering *gathering = payload;
     if (gathering->jobs[index].input->is_metrics)
         file_job_run(&gathering->jobs[index], gathering->access, NULL);
-}
-
-static int take_nothing(Gathering *gathering, const FileJob *job, Error *error)
-{
-    const Reading *reading = &job->reading;
-    if (reading->must_be_results && !reading->is_harmless)
-        return error_set(error, job->input->in_tree ? ERROR_INPUT : ERROR_NOT_FOUND, "%s: %s",
-                         reading->path, reading->passed_over);
-    if (reading->has_scenarios && job->input->is_metrics) {
-        gathering->empty_metrics++;
-        return 0;
-    }
-    Arena *arena = &gathering->scratch;
-    LIST_PUSH(arena, &gathering->passed_over,
-              (PassedFile){reading->path, arena_strdup(arena, reading->passed_over),
-                           kind_of(arena, job), job->is_stub});
-    return arena_check(arena, error);
 }
 
 /* Returns the index that a file's run has in the set. */
@@ -164,8 +125,10 @@ static int take_job(Gathering *gathering, FileJob *job, Error *error)
         return -1;
     }
     const Reading *reading = &job->reading;
+    if (account_take(&gathering->account, &gathering->scratch, job, error))
+        return -1;
     if (reading->passed_over)
-        return take_nothing(gathering, job, error);
+        return 0;
 
     Results *results = gathering->results;
     Arena *arena = &results->shared.arena;
@@ -173,9 +136,6 @@ static int take_job(Gathering *gathering, FileJob *job, Error *error)
         return error_prefix(error, "%s", reading->path);
     LIST_EACH (note, &reading->notes)
         add_note(gathering, reading->path, *note);
-    const char *kind = kind_of(&gathering->scratch, job);
-    if (*kind && reading->series.count > 0)
-        map_put(&gathering->scratch, &gathering->kinds_with_series, kind, 0);
     gathering->series->from_metrics_json |= reading->has_scenarios;
     gathering->row_count += reading->row_count;
     LIST_PUSH(arena, &results->files, arena_strdup(arena, job->input->path));
@@ -199,47 +159,6 @@ static int read_batch(Gathering *gathering, const InputFile *inputs, size_t coun
     return status;
 }
 
-static void note_the_rest(Gathering *gathering)
-{
-    Arena *arena = &gathering->results->shared.arena;
-    Strings *notes = &gathering->results->notes;
-    if (gathering->more_notes)
-        strings_add(arena, notes, "there are %zu more notes on files", gathering->more_notes);
-    if (gathering->empty_metrics)
-        strings_add(arena, notes, "passed over %zu metrics.json file%s without metrics",
-                    gathering->empty_metrics, text_plural(gathering->empty_metrics));
-    Strings passed_over = {0};
-    LIST_EACH (file, &gathering->passed_over)
-        LIST_PUSH(&gathering->scratch, &passed_over,
-                  arena_printf(&gathering->scratch, "%s: %s", file->path, file->why));
-    if (passed_over.count == 1)
-        strings_add(arena, notes, "passed over %s", passed_over.items[0]);
-    else if (passed_over.count > 1)
-        strings_add(arena, notes, "passed over %zu files without results: %s", passed_over.count,
-                    input_name_some(&gathering->scratch, &passed_over, "; "));
-}
-
-/* A file that should have held results marks a run that stopped, so that the rest cannot pass. */
-static int account_for_lost(Gathering *gathering, Error *error)
-{
-    LIST_EACH (file, &gathering->passed_over) {
-        if (!file->is_stub && map_get(&gathering->kinds_with_series, file->kind) == MAP_MISSING)
-            continue;
-        if (gathering->row_count > 0)
-            return error_set(error, ERROR_INPUT, "%s: %s", file->path, file->why);
-        Series lost = {.metric = FAILURE_METRIC,
-                       .unit = "",
-                       .dimensions = {&(Dimension){"file", file->path}, 1, 1},
-                       .ending = ENDING_STOPPED,
-                       .failure =
-                           arena_printf(&gathering->scratch, "%s should hold results, but %s",
-                                        file->path, file->why)};
-        if (gathering->series->series.count > 0 && series_set_add(gathering->series, &lost, error))
-            return -1;
-    }
-    return 0;
-}
-
 static int finish(Gathering *gathering, const InputFiles *inputs, const char *label, Error *error)
 {
     Results *results = gathering->results;
@@ -248,9 +167,14 @@ static int finish(Gathering *gathering, const InputFiles *inputs, const char *la
         return -1;
     if (gathering->series->series.count > 0 && shared_hold(results, gathering->series))
         results->series = gathering->series;
-    note_the_rest(gathering);
-    if (arena_check(&results->shared.arena, error) || arena_check(&gathering->scratch, error) ||
-        account_for_lost(gathering, error))
+    Account *account = &gathering->account;
+    Arena *arena = &results->shared.arena;
+    if (gathering->more_notes)
+        strings_add(arena, &results->notes, "there are %zu more notes on files",
+                    gathering->more_notes);
+    account_note(account, arena, &results->notes);
+    if (arena_check(arena, error) || arena_check(&gathering->scratch, error) ||
+        account_for_lost(account, gathering->series, gathering->row_count > 0, error))
         return -1;
     if (results->series || results->executions.count > 0)
         return 0;
@@ -259,9 +183,9 @@ static int finish(Gathering *gathering, const InputFiles *inputs, const char *la
         return error_set(
             error, ERROR_NOT_FOUND,
             "%s holds only log rows or shuffle rows; stage or worker rows are needed too", label);
-    if (inputs->all.count == 1 && !inputs->all.items[0].in_tree && gathering->passed_over.count)
-        return error_set(error, ERROR_NOT_FOUND, "%s: %s", gathering->passed_over.items->path,
-                         gathering->passed_over.items->why);
+    if (inputs->all.count == 1 && !inputs->all.items[0].in_tree && account->passed_over.count)
+        return error_set(error, ERROR_NOT_FOUND, "%s: %s", account->passed_over.items->path,
+                         account->passed_over.items->why);
     if (results->notes.count == 0)
         return error_set(error, ERROR_NOT_FOUND, "no results in %s", label);
     return error_set(error, ERROR_NOT_FOUND, "no results in %s; %s", label,

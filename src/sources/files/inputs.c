@@ -79,7 +79,7 @@ static void drop_repeats(WalkFiles *files, Walk *walk)
             bool is_known = stat(file->path, &status) == 0;
             const char *key = arena_printf(&walk->arena, "%jx %jx", (uintmax_t)status.st_dev,
                                            (uintmax_t)status.st_ino);
-            if (of_links && is_known && map_get(&seen, key) != MAP_MISSING)
+            if (of_links && is_known && map_has(&seen, key))
                 LIST_PUSH(&walk->arena, &walk->skipped,
                           arena_printf(&walk->arena, "%s: a link to a file that was read already",
                                        file->path));
@@ -147,7 +147,7 @@ static void note_unread(InputFiles *inputs, const char *root, const WalkFiles *u
     Strings names = {0};
     Map seen = {0};
     LIST_EACH (file, unread)
-        if (map_get(&seen, file->name) == MAP_MISSING && map_put(arena, &seen, file->name, 0))
+        if (map_add(arena, &seen, file->name))
             LIST_PUSH(arena, &names, file->name);
     LIST_SORT(&names, text_compare_natural_items);
     const char *why = has_metrics ? "only its metrics.json files are read"

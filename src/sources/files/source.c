@@ -3,21 +3,12 @@
 #include "base/text/text.h"
 #include "sources/files/files.h"
 #include "sources/files/gather.h"
-#include "sources/files/survey.h"
+#include "sources/files/listing.h"
 #include "sources/held.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* What a listing needs of a run that has been read. */
-typedef struct CountedRun {
-    uint64_t fingerprint;
-    size_t series;
-    double time;
-    Strings files;
-    const char *fault; /* NULL when it was read, or simply holds no results */
-} CountedRun;
 
 typedef struct FilesSource {
     Source source;
@@ -31,8 +22,7 @@ typedef struct FilesSource {
     uint64_t held_fingerprint;
     bool has_read;
     Error held_error; /* why nothing is held */
-    LIST(CountedRun) counted;
-    Map counted_by_path;
+    CountedRuns listing;
 } FilesSource;
 
 static bool is_folder(const FilesSource *files, const char *path)
@@ -103,67 +93,6 @@ static int refresh(FilesSource *files, Error *error)
     return -1;
 }
 
-static int read_path(const Results **out, const FilesSource *files, const char *path, Error *error)
-{
-    Strings paths = {.items = &path, .count = 1};
-    if (mounts_find(&files->mounts, path))
-        return gather_paths(out, &files->access, &paths, error);
-    return files_read(out, &paths, files->access.options, error);
-}
-
-static int count_series(CountedRun *counted, FilesSource *files, const char *path, Error *error)
-{
-    const Results *results;
-    if (read_path(&results, files, path, error)) {
-        if (error->kind != ERROR_NOT_FOUND)
-            counted->fault = arena_strdup(&files->arena, error->message);
-        return error->kind == ERROR_CANCELLED || error->kind == ERROR_MEMORY ? -1 : 0;
-    }
-    counted->series = results->series ? results->series->series.count : 0;
-    /* A file inside an archive that is no longer mounted has no time, so the archive's serves. */
-    if (!is_folder(files, path))
-        counted->time = mounts_look(&files->mounts, path).time;
-    LIST_EACH (file, &results->files) {
-        counted->time = fmin(counted->time, mounts_look(&files->mounts, *file).time);
-        LIST_PUSH(&files->arena, &counted->files, arena_strdup(&files->arena, *file));
-    }
-    shared_release(results);
-    return 0;
-}
-
-static void list_inputs(RunList *list, const Strings *paths)
-{
-    Arena *arena = &list->shared.arena;
-    LIST_EACH (path, paths)
-        LIST_PUSH(arena, &list->inputs, mounts_holder(arena, arena_strdup(arena, *path)));
-}
-
-static int add_run(RunList *list, FilesSource *files, const RunCandidate *candidate, Error *error)
-{
-    Arena *arena = &files->arena;
-    CountedRun counted = {.fingerprint = files_fingerprint(candidate->path), .time = NAN};
-    size_t index = map_get(&files->counted_by_path, candidate->path);
-    if (index != MAP_MISSING && files->counted.items[index].fingerprint == counted.fingerprint)
-        counted = files->counted.items[index];
-    else if (count_series(&counted, files, candidate->path, error))
-        return -1;
-    if (index != MAP_MISSING)
-        files->counted.items[index] = counted;
-    else if (LIST_PUSH(arena, &files->counted, counted))
-        map_put(arena, &files->counted_by_path, arena_strdup(arena, candidate->path),
-                files->counted.count - 1);
-
-    list_inputs(list, &counted.files);
-    if (counted.fault && candidate->is_sure)
-        strings_add(&list->shared.arena, &list->notes, "passed over %s", counted.fault);
-    Run *run = counted.series ? run_list_add(list, candidate->name, candidate->path) : NULL;
-    if (run) {
-        run->series = counted.series;
-        run->time = counted.time;
-    }
-    return arena_check(arena, error);
-}
-
 static int survey_paths(Survey *survey, const FilesSource *files, Error *error)
 {
     LIST_EACH (path, &files->paths) {
@@ -185,7 +114,7 @@ static bool is_one_run(const FilesSource *files)
 static void list_held(RunList *list, const FilesSource *files)
 {
     held_list_runs(list, &files->held->executions);
-    list_inputs(list, &files->held->files);
+    listing_add_inputs(list, &files->held->files);
     if (has_only_files(files))
         strings_add_all(&list->shared.arena, &list->notes, &files->held->notes);
     const char *path = files->paths.items[0];
@@ -209,7 +138,7 @@ static int list_runs(RunList *list, Source *source, size_t pages, Error *error)
     int status = survey_paths(&survey, files, error);
     LIST_EACH (candidate, &survey.candidates)
         if (status == 0)
-            status = add_run(list, files, candidate, error);
+            status = listing_add(list, &files->listing, &files->access, candidate, error);
     strings_add_all(&list->shared.arena, &list->notes, &survey.notes);
     arena_free(&survey.arena);
     if (status == 0 && rows_failed &&
@@ -294,7 +223,7 @@ static int fetch_named(const Results **out, Source *source, const char *name, Er
     }
     Arena scratch = {0};
     const char *path = find_named(&scratch, files, name);
-    int status = path ? read_path(out, files, path, error) : 0;
+    int status = path ? files_read_in(out, &files->access, path, error) : 0;
     arena_free(&scratch);
     return status;
 }
@@ -304,6 +233,7 @@ static void free_source(Source *source)
     FilesSource *files = (FilesSource *)source;
     shared_release(files->held);
     mounts_free(&files->mounts);
+    arena_free(&files->listing.arena);
     arena_free(&files->arena);
     free(files);
 }

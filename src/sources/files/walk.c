@@ -222,7 +222,7 @@ static void collect(Walker *walker, WalkFolders *next, const WalkFolder *folder)
                                strerror_r(folder->failure, cause, sizeof cause)));
         return;
     }
-    if (map_get(&walker->seen, folder->identity) != MAP_MISSING) {
+    if (map_has(&walker->seen, folder->identity)) {
         LIST_PUSH(arena, &walk->skipped,
                   arena_printf(arena, "%s: a second way to a folder that was read already",
                                folder->path));

@@ -84,8 +84,6 @@ static int add_results(Reading *reading, const BenchEntry *entry, const char *be
                        const char *units, double value, Error *error)
 {
     Strings parts = text_split(entry->scratch, units, entry->is_go ? '\t' : '\n');
-    if (parts.count == 0)
-        return add_result(reading, entry, benchmark, "", value, error);
     LIST_EACH (part, &parts) {
         const char *unit = *part + strspn(*part, " ");
         if (part != parts.items)
@@ -159,9 +157,7 @@ static void begin_run(Reading *reading, Map *times_seen, const cJSON *object)
     Arena *arena = reading->arena;
     const char *commit = json_get_string(json_get(object, "commit"), "id");
     const char *name = arena_printf(arena, "%.*s", SHORT_COMMIT, commit ? commit : "run");
-    size_t times = map_get(times_seen, name);
-    times = times == MAP_MISSING ? 1 : times + 1;
-    map_put(arena, times_seen, name, times);
+    size_t times = map_count(arena, times_seen, name);
     reading_begin_run(reading, times == 1 ? name : arena_printf(arena, "%s.%zu", name, times));
     double time = json_get_number(object, "date") / 1000;
     reading_describe_run(reading, &(SeriesRun){.time = time, .commit = commit});
@@ -182,13 +178,6 @@ typedef struct Suites {
     size_t entries;
 } Suites;
 
-static void begin_suite(Suites *suites, const char *name)
-{
-    suites->name = arena_strdup(suites->reading->arena, name);
-    suites->times_seen = (Map){0};
-    suites->entries = 0;
-}
-
 static int read_entry(Suites *suites, const cJSON *object, Error *error)
 {
     Arena scratch = {0};
@@ -202,19 +191,6 @@ static int read_entry(Suites *suites, const cJSON *object, Error *error)
         read_benches(suites->reading, &entry, object, error) || arena_check(&scratch, error);
     arena_free(&scratch);
     return status ? error_prefix(error, "%s, entry %zu", suites->name, suites->entries) : 0;
-}
-
-static int read_history(Reading *reading, const cJSON *record, Error *error)
-{
-    Suites suites = {.reading = reading};
-    const cJSON *suite, *object;
-    cJSON_ArrayForEach (suite, json_get(record, "entries")) {
-        begin_suite(&suites, suite->string);
-        cJSON_ArrayForEach (object, suite)
-            if (read_entry(&suites, object, error))
-                return -1;
-    }
-    return 0;
 }
 
 /* The JSON that the script assigns, or NULL. */
@@ -248,10 +224,10 @@ static int stream_suite(Suites *suites, JsonStream *stream, Error *error)
 static int stream_entries(Reading *reading, JsonStream *stream, Error *error)
 {
     Suites suites = {.reading = reading};
-    const char *name;
     int more = json_stream_open(stream, '{', error) ? -1 : 1;
-    while (more > 0 && (more = json_stream_next(stream, '}', &name, error)) > 0) {
-        begin_suite(&suites, name);
+    while (more > 0 && (more = json_stream_next(stream, '}', &suites.name, error)) > 0) {
+        suites.times_seen = (Map){0};
+        suites.entries = 0;
         if (stream_suite(&suites, stream, error))
             more = -1;
     }
@@ -261,7 +237,8 @@ static int stream_entries(Reading *reading, JsonStream *stream, Error *error)
 /* The file grows with every commit, so only one entry at a time is parsed. */
 static int read_script(Reading *reading, const char *text, Error *error)
 {
-    JsonStream stream = {text, strlen(text), (size_t)(assigned_json(text) - text), reading->arena,
+    const char *start = assigned_json(text);
+    JsonStream stream = {text, strlen(text), start ? (size_t)(start - text) : 0, reading->arena,
                          false};
     bool has_entries = false;
     const char *key;
@@ -283,7 +260,6 @@ static int read_script(Reading *reading, const char *text, Error *error)
 
 const Reader action_history_reader = {.markers = {"\"lastUpdate\"", "\"entries\""},
                                       .claims_record = claims_history,
-                                      .read_record = read_history,
                                       .claims_text = claims_script,
                                       .read_text = read_script};
 

@@ -1,19 +1,15 @@
 /* Go's benchmark text. Each result line is one sample for each of its units. */
 #include "base/limits.h"
 #include "base/text/text.h"
+#include "sources/readers/go_line.h"
+#include "sources/readers/go_names.h"
 #include "sources/readers/go_scan.h"
 #include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
-#define DIGITS "0123456789"
 #define PROCESSORS "gomaxprocs"
-
-/* A larger number at the end of a name is more likely a size. */
-#define USUAL_PROCESSORS 512
 
 /* A "key: value" line, or a name's "-8". It tells series apart only if it varies in the file. */
 typedef struct GoSetting {
@@ -30,9 +26,7 @@ typedef struct GoFile {
     Arena scratch;            /* for one entry */
     LIST(GoSetting) settings; /* PROCESSORS first */
     Map unit_facts;           /* "sec/op better=lower" */
-    Strings names;            /* as the harness printed them, each once */
-    Map name_indexes;
-    Map processor_counts; /* the endings of names that are such: "-8" */
+    GoNames names;
     bool has_results;
     size_t unreadable;
     const char *first_unreadable;
@@ -61,46 +55,6 @@ static void take_setting(GoFile *file, const GoEntry *entry)
         setting->value = arena_strdup(&file->arena, entry->text);
 }
 
-/* The "-8" that ends a name, or its end. */
-static const char *number_suffix(const char *name)
-{
-    const char *dash = strrchr(name, '-');
-    if (dash && dash[1] && !dash[1 + strspn(dash + 1, DIGITS)])
-        return dash;
-    return name + strlen(name);
-}
-
-/*
- * Go appends "-8" for 8 processors and nothing for one, so "Fill/size-10" is ambiguous. A count is
- * certain after a function's name, which holds no dash, and after another whole name. Otherwise it
- * is one only if every name ends in a likely count.
- */
-static void find_processor_counts(GoFile *file)
-{
-    bool all_have_counts = true;
-    LIST_EACH (name, &file->names) {
-        const char *suffix = number_suffix(*name);
-        const char *stem = arena_strndup(&file->arena, *name, (size_t)(suffix - *name));
-        bool extends_a_name = map_get(&file->name_indexes, stem) != MAP_MISSING;
-        if (*suffix && (extends_a_name || !strchr(stem, '/')))
-            map_put(&file->arena, &file->processor_counts, suffix, 0);
-        if (!*suffix || extends_a_name || strtod(suffix + 1, NULL) > USUAL_PROCESSORS)
-            all_have_counts = false;
-    }
-    LIST_EACH (name, &file->names)
-        if (all_have_counts)
-            map_put(&file->arena, &file->processor_counts, number_suffix(*name), 0);
-}
-
-/* The name's "-8" if that counts processors, or else its end. */
-static const char *processor_suffix(const GoFile *file, const char *name)
-{
-    const char *suffix = number_suffix(name);
-    if (!strchr(name, '/') || map_get(&file->processor_counts, suffix) != MAP_MISSING)
-        return suffix;
-    return name + strlen(name);
-}
-
 /* Go's tools take "ns" and "sec" as one unit, and likewise "MB" and "B". */
 static const char *fact_key(Arena *arena, const char *unit, const char *fact)
 {
@@ -119,7 +73,7 @@ static const char *fact_key(Arena *arena, const char *unit, const char *fact)
 static bool unit_has(GoFile *file, const char *unit, const char *fact)
 {
     return file->unit_facts.count > 0 &&
-           map_get(&file->unit_facts, fact_key(&file->scratch, unit, fact)) != MAP_MISSING;
+           map_has(&file->unit_facts, fact_key(&file->scratch, unit, fact));
 }
 
 /* The first pass learns what holds for the whole file. */
@@ -133,9 +87,7 @@ static int survey(void *context, const GoEntry *entry, Error *error)
         LIST_EACH (fact, &entry->words)
             map_put(arena, &file->unit_facts, fact_key(arena, entry->name, *fact), 0);
     } else if (entry->kind == GO_START) {
-        if (map_get(&file->name_indexes, entry->name) == MAP_MISSING &&
-            LIST_PUSH(arena, &file->names, arena_strdup(arena, entry->name)))
-            map_put(arena, &file->name_indexes, *LIST_LAST(&file->names), 0);
+        go_names_add(&file->names, arena, entry->name);
         LIST_EACH (setting, &file->settings) {
             if (!file->has_results)
                 setting->first = setting->value;
@@ -148,27 +100,10 @@ static int survey(void *context, const GoEntry *entry, Error *error)
     return arena_check(arena, error);
 }
 
-/* "Encode/format=json/big" is the benchmark "Encode/big" with the dimension format. */
-static void name_benchmark(SeriesName *name, Arena *arena, const char *text)
-{
-    name_set(name, arena, "benchmark", "");
-    Strings parts = text_split(arena, text, '/');
-    Strings plain = {0};
-    LIST_EACH (part, &parts) {
-        const char *equals = part > parts.items ? strchr(*part, '=') : NULL;
-        const char *key = equals ? arena_strndup(arena, *part, (size_t)(equals - *part)) : "";
-        if (*key && !dimension_value(&name->dimensions, key))
-            name_set(name, arena, key, equals + 1);
-        else
-            LIST_PUSH(arena, &plain, *part);
-    }
-    name_set(name, arena, "benchmark", strings_join(arena, &plain, "/"));
-}
-
 static SeriesName name_entry(GoFile *file, const GoEntry *entry)
 {
     Arena *arena = &file->scratch;
-    const char *suffix = entry->name ? processor_suffix(file, entry->name) : "";
+    const char *suffix = entry->name ? go_processor_suffix(&file->names, entry->name) : "";
     /* A benchmark that fails at once is named without a count, and fails for all of them. */
     const char *processors = entry->kind == GO_FAILURE ? "" : "1";
     file->settings.items[0].value = *suffix ? suffix + 1 : processors;
@@ -189,7 +124,7 @@ static SeriesName name_entry(GoFile *file, const GoEntry *entry)
         name_set(&name, arena, "pkg", entry->package);
     if (entry->name) {
         const char *start = entry->name + strlen(GO_PREFIX);
-        name_benchmark(&name, arena, arena_strndup(arena, start, (size_t)(suffix - start)));
+        go_name_benchmark(&name, arena, arena_strndup(arena, start, (size_t)(suffix - start)));
     }
     return name;
 }
@@ -269,10 +204,7 @@ static int read_file(GoFile *file, const char *text, Error *error)
         return error_no_memory(error);
     if (go_scan(text, survey, file, error))
         return -1;
-    find_processor_counts(file);
-    LIST_EACH (name, &file->names)
-        file->settings.items[0].varies |= strcmp(processor_suffix(file, *name),
-                                                 processor_suffix(file, file->names.items[0])) != 0;
+    file->settings.items[0].varies |= go_names_settle(&file->names, &file->arena);
     LIST_EACH (setting, &file->settings)
         setting->value = "";
     if (go_scan(text, collect, file, error))
@@ -294,26 +226,11 @@ static int read_text(Reading *reading, const char *text, Error *error)
     return status;
 }
 
-/* A name, a count and a value. */
-static bool looks_like_result(const char *line)
-{
-    const char *at = line + strspn(line, " \t");
-    if (!go_is_name(at))
-        return false;
-    at += strcspn(at, " \t\n");
-    at += strspn(at, " \t");
-    size_t digits = strspn(at, DIGITS);
-    size_t gap = strspn(at + digits, " \t");
-    at += digits + gap;
-    at += strspn(at, DIGITS ".,eE+-");
-    return digits && gap && *at == ' ' && !isdigit((unsigned char)at[1]);
-}
-
 /* A run in which everything failed has neither a header nor a result. */
 static bool claims_text(const char *text)
 {
     for (const char *line = text; *line; line = line_next(line))
-        if (text_starts_with(line, "goos: ") || looks_like_result(line) ||
+        if (text_starts_with(line, "goos: ") || go_starts_result(line) ||
             text_starts_with(line, "--- FAIL: " GO_PREFIX) ||
             (text_starts_with(line, "FAIL\t") && go_is_trailer(line)))
             return true;

@@ -1,4 +1,5 @@
 /* The events of `go test -json`, which carry the benchmark text in pieces. */
+#include "base/text/encoding.h"
 #include "sources/readers/json_records.h"
 #include "sources/readers/lines.h"
 #include "sources/readers/reader.h"
@@ -26,7 +27,7 @@ typedef struct GoEvents {
 
 static void take_event(GoEvents *events, const char *name, const cJSON *event)
 {
-    if (map_get(&events->indexes, name) == MAP_MISSING) {
+    if (!map_has(&events->indexes, name)) {
         name = arena_strdup(&events->arena, name);
         map_put(&events->arena, &events->indexes, name, events->packages.count);
         LIST_PUSH(&events->arena, &events->packages, (GoPackage){.name = name});
@@ -84,7 +85,8 @@ static int read_text(Reading *reading, const char *text, Error *error)
                                          ENDING_STOPPED, "the events end before it does", error);
     }
     whole.failed |= events.arena.failed;
-    if (status || buffer_check(&whole, error) ||
+    /* The pieces may hold colour codes and Windows' line ends, as any text may. */
+    if (status || buffer_check(&whole, error) || encoding_decode(&whole, error) ||
         go_reader.read_text(reading, buffer_text(&whole), error))
         status = -1;
     buffer_free(&whole);

@@ -1,26 +1,16 @@
 #include "sources/readers/go_scan.h"
 
 #include "base/limits.h"
-#include "base/text/decimal.h"
 #include "base/text/text.h"
+#include "sources/readers/go_line.h"
 #include "sources/readers/lines.h"
 
 #include <ctype.h>
-#include <math.h>
 
-#define DIGITS "0123456789"
 #define FAIL_MARK "--- FAIL: "
 #define SKIP_MARK "--- SKIP: "
 
 enum { FAILURE_TEXT_BYTES = 8192 };
-
-/* How surely the last name, which has had no result yet, is that of a running benchmark. */
-typedef enum Opening {
-    OPEN_NONE,
-    OPEN_MENTIONED, /* a sentence began with it */
-    OPEN_ANNOUNCED, /* it stood alone on a line, as with -v */
-    OPEN_RUNNING,   /* it was padded for a result to follow */
-} Opening;
 
 typedef struct GoScanner {
     GoVisitor visit;
@@ -32,7 +22,7 @@ typedef struct GoScanner {
     Buffer copy; /* of the line, cut into the words */
     Strings words;
 
-    Opening opening;
+    GoOpening opening; /* of the last name */
     Buffer name;
     const char *output; /* what follows that name */
 
@@ -45,34 +35,6 @@ typedef struct GoScanner {
     bool has_failures;
     const char *build_error; /* the compiler's latest complaint */
 } GoScanner;
-
-bool go_is_name(const char *word)
-{
-    return text_starts_with(word, GO_PREFIX) && !islower((unsigned char)word[strlen(GO_PREFIX)]);
-}
-
-bool go_read_value(double *value, const char *word)
-{
-    const char *end = word + strlen(word);
-    *value = NAN;
-    return decimal_scan(value, word, end) == end || decimal_scan_non_finite(word, end) == end;
-}
-
-static const char *next_word(const char *word)
-{
-    word += strcspn(word, " \t\n");
-    return word + strspn(word, " \t");
-}
-
-bool go_is_trailer(const char *line)
-{
-    if (strncmp(line, "ok", 2) != 0 && strncmp(line, "FAIL", 4) != 0)
-        return false;
-    const char *time = next_word(next_word(line));
-    size_t digits = strspn(time, DIGITS ".");
-    return isblank((unsigned char)line[strspn(line, "okFAIL")]) &&
-           (*time == '[' || *time == '(' || (digits > 0 && time[digits] == 's'));
-}
 
 static void emit(GoScanner *scanner, GoEntry entry)
 {
@@ -92,7 +54,7 @@ static const char *find_package(GoScanner *scanner)
         scanner->trailer = scanner->line;
     while (*scanner->trailer && !go_is_trailer(scanner->trailer))
         scanner->trailer = line_next(scanner->trailer);
-    return *scanner->trailer ? copy_word(scanner, next_word(scanner->trailer)) : NULL;
+    return *scanner->trailer ? copy_word(scanner, go_next_word(scanner->trailer)) : NULL;
 }
 
 static const char *copy_text(GoScanner *scanner, const char *start, const char *end)
@@ -176,45 +138,7 @@ static void close_name(GoScanner *scanner)
     scanner->cause = NULL;
 }
 
-/* A count of iterations, to which output may be glued, and then pairs of a value and a unit. */
-static bool is_result(const Strings *words, size_t count_at)
-{
-    if (words->count < count_at + 3 || (words->count - count_at) % 2 == 0)
-        return false;
-    const char *count = words->items[count_at];
-    double value;
-    for (size_t i = count_at + 1; i < words->count; i += 2)
-        if (!go_read_value(&value, words->items[i]) || go_read_value(&value, words->items[i + 1]))
-            return false;
-    return isdigit((unsigned char)count[strlen(count) - 1]);
-}
-
-/* Where a name starts in the line: first, or glued to output that lacks its newline. */
-static const char *find_name(const GoScanner *scanner, Opening *opening)
-{
-    const char *end = line_end(scanner->line);
-    const char *first = scanner->line + strspn(scanner->line, " \t");
-    const char *name = memmem(first, (size_t)(end - first), GO_PREFIX, strlen(GO_PREFIX));
-    if (!name || !go_is_name(name))
-        return NULL;
-    const char *gap = name + strcspn(name, " \t\n");
-    const char *rest = next_word(name);
-    bool is_plausible = gap > name + strlen(GO_PREFIX) && gap[-1] != ':';
-    bool has_tab = gap[strspn(gap, " ")] == '\t';
-    bool has_count = isdigit((unsigned char)*rest) && strchr(" \t\n", rest[strspn(rest, DIGITS)]);
-    *opening = OPEN_RUNNING;
-    if (name > first)
-        return is_plausible && has_tab ? name : NULL;
-    if (has_count && (is_plausible || is_result(&scanner->words, 1)))
-        return name;
-    if (is_plausible && (has_tab || rest - gap > 1))
-        return name;
-    *opening = rest == end ? OPEN_ANNOUNCED : OPEN_MENTIONED;
-    bool is_news = scanner->opening != OPEN_RUNNING && *opening >= scanner->opening;
-    return is_plausible && is_news ? name : NULL;
-}
-
-static void open_name(GoScanner *scanner, const char *name, Opening opening)
+static void open_name(GoScanner *scanner, const char *name, GoOpening opening)
 {
     if (scanner->opening == OPEN_RUNNING && scanner->cause)
         end_package(scanner, true);
@@ -222,7 +146,7 @@ static void open_name(GoScanner *scanner, const char *name, Opening opening)
     scanner->name.length = 0;
     buffer_append(&scanner->name, name, strcspn(name, " \t\n"));
     scanner->opening = opening;
-    scanner->output = next_word(name);
+    scanner->output = go_next_word(name);
     if (opening == OPEN_RUNNING)
         emit(scanner, (GoEntry){.kind = GO_START, .name = buffer_text(&scanner->name)});
 }
@@ -232,11 +156,11 @@ static bool take_result(GoScanner *scanner, bool starts_with_name)
 {
     const Strings *words = &scanner->words;
     size_t at = 1;
-    if (!starts_with_name || !is_result(words, at)) {
+    if (!starts_with_name || !go_is_result(words, at)) {
         /* Among other output, only the harness's own unit shows where a result is. */
         for (at = 0; at + 2 < words->count && strcmp(words->items[at + 2], "ns/op") != 0;)
             at++;
-        if (!is_result(words, at) || (at > 0 && scanner->opening != OPEN_RUNNING))
+        if (!go_is_result(words, at) || (at > 0 && scanner->opening != OPEN_RUNNING))
             return false;
     }
     /* A benchmark that skips itself after its first round reports no iterations. */
@@ -255,7 +179,7 @@ static void take_setting(GoScanner *scanner, const char *line)
     if (!islower((unsigned char)*line) || line[length] != ':' || !strchr(" \t\n", line[length + 1]))
         return;
     const char *key = arena_strndup(&scanner->arena, line, length);
-    const char *value = next_word(line);
+    const char *value = go_next_word(line);
     const char *end = line_end(value);
     while (end > value && isblank((unsigned char)end[-1]))
         end--;
@@ -329,8 +253,11 @@ static void scan_line(GoScanner *scanner)
     split_words(scanner);
     if (scanner->words.count == 0)
         return;
-    Opening opening;
-    const char *name = find_name(scanner, &opening);
+    GoOpening opening;
+    const char *name = go_find_name(&opening, scanner->line, &scanner->words);
+    /* A weaker sign does not close a name that a surer one opened. */
+    if (name && opening < scanner->opening)
+        name = NULL;
     if (name)
         open_name(scanner, name, opening);
     if (scanner->opening == OPEN_NONE ||

@@ -3,8 +3,6 @@
 
 #include "model/series.h"
 
-#define GO_PREFIX "Benchmark"
-
 typedef enum GoEntryKind {
     GO_SETTING,    /* `name` is the key of a "key: value" line, and `text` its value */
     GO_OUTPUT_KEY, /* the same, but a benchmark printed it */
@@ -30,8 +28,3 @@ typedef int (*GoVisitor)(void *context, const GoEntry *entry, Error *error);
 
 /* Calls `visit` for each entry in turn. An error names the line. */
 int go_scan(const char *text, GoVisitor visit, void *context, Error *error);
-bool go_is_name(const char *word);
-/* The number in a result's word. False when it holds none. */
-bool go_read_value(double *value, const char *word);
-/* Whether this is a package's last line, which begins with "ok" or "FAIL". */
-bool go_is_trailer(const char *line);

@@ -33,7 +33,7 @@ typedef LIST(Repetition) Repetitions;
 
 static bool has_name(const Map *names, Arena *arena, const char *stem, const char *suffix)
 {
-    return map_get(names, arena_printf(arena, "%s%s", stem, suffix)) != MAP_MISSING;
+    return map_has(names, arena_printf(arena, "%s%s", stem, suffix));
 }
 
 /* Old files mark an aggregate only by a suffix to the name, which may be any word. */
@@ -62,7 +62,7 @@ static Repetition describe_row(const cJSON *json, Arena *arena, const Map *names
                       .family = fmax(json_get_number(json, "family_index"), 0),
                       .instance = fmax(json_get_number(json, "per_family_instance_index"), 0)};
     const char *type = json_get_string(json, "run_type");
-    bool is_measurement = type && strcmp(type, "aggregate") != 0;
+    bool is_measurement = type && strcasecmp(type, "iteration") == 0;
     if (is_measurement)
         row.aggregate = NULL;
     else if (!row.aggregate)

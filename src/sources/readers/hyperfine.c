@@ -69,10 +69,7 @@ static int name_command(HyperfineResult *command, const cJSON *result, Map *seen
         buffer_printf(&whole, "\n%s", dimension->value);
 
     /* The same command may be timed twice, each time after another --prepare. */
-    const char *key = buffer_move_to(arena, &whole);
-    size_t before = map_get(seen, key);
-    size_t times = before == MAP_MISSING ? 1 : before + 1;
-    map_put(arena, seen, key, times);
+    size_t times = map_count(arena, seen, buffer_move_to(arena, &whole));
     name_set(&command->name, arena, "command",
              times > 1 ? arena_printf(arena, "%s #%zu", text, times) : text);
     return 0;

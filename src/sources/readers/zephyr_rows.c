@@ -120,7 +120,7 @@ static void add_execution(ExportReader *export, double time)
 static void check_is_one_execution(ExportReader *export, const char *stage)
 {
     Arena *arena = export->reading->arena;
-    if (map_get(&export->stages_without_id, stage) != MAP_MISSING)
+    if (map_has(&export->stages_without_id, stage))
         refuse(export, EXPORT_STAGE_NAME,
                "repeats, and no execution_id column tells the runs apart");
     map_put(arena, &export->stages_without_id, arena_strdup(arena, stage), 0);
