@@ -349,15 +349,31 @@ def test_pytest_benchmark_needs_few_fields_and_distrusts_shortened_data():
 
 
 def test_colours_inside_go_events_hide_no_failure():
-    lines = ["goos: linux", "\x1b[31m--- FAIL: BenchmarkA\x1b[0m", "\x1b[31mFAIL\tm\t0.1s\x1b[0m"]
+    lines = ["pkg: m", "\x1b[31m--- FAIL: BenchmarkA\x1b[0m", "\x1b[31mFAIL\tm\t0.1s\x1b[0m"]
     events = [{"Action": "output", "Package": "m", "Output": f"{line}\r\n"} for line in lines]
     (series,) = read(data="\n".join(map(json.dumps, events)))["series"]
     assert series["dimensions"] == {"benchmark": "A", "pkg": "m"}
 
 
 def test_only_iterations_of_google_benchmark_are_samples():
-    path = RECORDED / "google-benchmark-aggregates.json"
-    assert read(data=path.read_text().replace('"aggregate"', '"Aggregate"')) == read(path)
+    text = (RECORDED / "google-benchmark-aggregates.json").read_text()
+    assert read(data=text.replace('"aggregate"', '"Aggregate"')) == read(data=text)
+
+
+@pytest.mark.parametrize(
+    ("end", "cause"),
+    [
+        ("BenchmarkB-8 \t100\t12 ns/o", "ends before its result"),
+        ("BenchmarkB-8 \t100\t12 ns/op\t3 alloc", "ends before its result"),
+        ("SIGSEGV: segmentation violation\nPC=0x7f m=0\n", "SIGSEGV"),
+    ],
+)
+def test_a_go_program_that_ends_without_go_test_to_say_so(end, cause):
+    whole = "BenchmarkA-8 \t100\t12 ns/op"
+    assert pick(read(data=whole), "time")["values"] == [12]
+    results = read(data=f"{whole}\n{end}")
+    assert [series["metric"] for series in results["series"]] == ["time", "outcome"]
+    assert cause in pick(results, "outcome")["failure"]
 
 
 def test_pyperf_leaves_out_warm_ups():

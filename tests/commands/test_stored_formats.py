@@ -156,6 +156,11 @@ def test_libtest_reads_results_and_the_text_of_a_failure():
     assert "no such input" in pick(results, "outcome", benchmark="broken")["failure"]
 
 
+def test_libtest_with_nothing_but_failures():
+    text = "running 1 test\ntest b ... FAILED\n\ntest result: FAILED. 0 passed; 1 failed\n"
+    assert pick(read(data=text), "outcome", benchmark="b")["failure"] == "FAILED"
+
+
 def test_repeated_cargo_runs_are_processes(abscope, tmp_path):
     (tmp_path / "twice.txt").write_text(HEALTHY + HEALTHY.replace("112,957", "113,000"))
     parse = pick(saved_arm(abscope, "twice.txt"), "time", benchmark="parse")

@@ -37,6 +37,21 @@ bool go_is_trailer(const char *line)
            (*time == '[' || *time == '(' || (digits > 0 && time[digits] == 's'));
 }
 
+bool go_is_crash(const char *text)
+{
+    return text_starts_with(text, "panic: ") || text_starts_with(text, "fatal error: ") ||
+           (text_starts_with(text, "SIG") && text_starts_with(line_next(text), "PC="));
+}
+
+bool go_is_cut_unit(const char *word)
+{
+    static const char *const units[] = {"ns/op", "MB/s", "B/op", "allocs/op"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_starts_with(units[i], word) && strcmp(units[i], word) != 0)
+            return true;
+    return false;
+}
+
 bool go_is_result(const Strings *words, size_t count_at)
 {
     if (words->count < count_at + 3 || (words->count - count_at) % 2 == 0)

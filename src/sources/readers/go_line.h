@@ -19,6 +19,10 @@ const char *go_next_word(const char *word);
 bool go_read_value(double *value, const char *word);
 /* Whether this is a package's last line, which begins with "ok" or "FAIL". */
 bool go_is_trailer(const char *line);
+/* Whether the runtime's report of a panic, a fatal error or a signal starts here. */
+bool go_is_crash(const char *text);
+/* Whether the word is only the start of one of the harness's units. */
+bool go_is_cut_unit(const char *word);
 /* A count of iterations, to which output may be glued, and then pairs of a value and a unit. */
 bool go_is_result(const Strings *words, size_t count_at);
 /* Whether the line starts with a name, a count and a value. */

@@ -163,6 +163,8 @@ static bool take_result(GoScanner *scanner, bool starts_with_name)
         if (!go_is_result(words, at) || (at > 0 && scanner->opening != OPEN_RUNNING))
             return false;
     }
+    if (!*line_end(scanner->line) && go_is_cut_unit(*LIST_LAST(words)))
+        return false;
     /* A benchmark that skips itself after its first round reports no iterations. */
     emit(scanner, (GoEntry){.kind = strcmp(words->items[at], "0") == 0 ? GO_SKIP : GO_RESULT,
                             .name = buffer_text(&scanner->name),
@@ -209,7 +211,7 @@ static void take_other(GoScanner *scanner, const char *text)
         emit(scanner,
              (GoEntry){.kind = GO_SKIP, .name = copy_word(scanner, skip + strlen(SKIP_MARK))});
         scanner->opening = OPEN_NONE;
-    } else if (text_starts_with(text, "panic: ") || text_starts_with(text, "fatal error: ")) {
+    } else if (go_is_crash(text)) {
         if (!scanner->cause)
             scanner->cause = text;
     } else if (go_is_trailer(scanner->line)) {

@@ -7,7 +7,7 @@ static const char *skip_space(const char *at)
     return at + strspn(at, " \t\n");
 }
 
-bool json_opens(const char *at)
+static bool json_opens(const char *at)
 {
     if (*at != '{' && *at != '[')
         return false;

@@ -11,7 +11,6 @@ typedef struct JsonRecords {
     bool in_list;
 } JsonRecords;
 
-bool json_opens(const char *at);
 /* Where JSON starts, below any title or prompt; NULL when it does not. */
 const char *json_records_find(const char *text);
 

@@ -28,7 +28,8 @@ static bool claims(const char *text)
         line += strspn(line, " \t");
         size_t length = (size_t)(line_end(line) - line);
         if (text_starts_with(line, "error: could not compile `") ||
-            text_starts_with(line, "error: bench failed"))
+            text_starts_with(line, "error: bench failed") ||
+            text_starts_with(line, "test result: FAILED"))
             return true;
         if (text_starts_with(line, "test ") && memmem(line, length, "bench:", strlen("bench:")))
             return true;

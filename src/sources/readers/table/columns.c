@@ -59,7 +59,7 @@ static SampleColumn name_column(Arena *arena, const char *title, const char *nam
 /* Memory and timeouts are as often set as measured. */
 static bool is_named_as_measure(const char *name)
 {
-    return text_is_among(name, " p50 p90 p95 p99 real wall ") ||
+    return text_is_among(name, " ops p50 p90 p95 p99 qps real rps tps wall ") ||
            (direction_from_name(name) != BETTER_UNKNOWN && !strstr(name, "memory") &&
             !strstr(name, "timeout"));
 }

@@ -30,6 +30,12 @@ static bool has_numbers(const TextRow *row, SpellingKind up_to)
     return false;
 }
 
+/* A comma in a sentence has a space after it. */
+static bool is_spaced(const TextRow *row)
+{
+    return text_cell_indented(row->cells.items[1]) != row->cells.items[1];
+}
+
 /*
  * The count of columns that the line heads, or 0. It heads them when one of the next few rows has
  * a number and is as wide, and none before that would make a better header.
@@ -45,16 +51,21 @@ static size_t columns_under(HeaderSearch *search, const char *line, char separat
     for (size_t rows = 0; rows < ROWS_TO_CONFIRM && split(below, &at, search->end, separator);) {
         if (below->filled == 0)
             continue;
+        rows++;
+        const char *first = below->cells.items[0];
+        bool is_json = strspn(first, "[{") > 0 && strchr(first, '"');
         /* A spreadsheet pads a title to the table's width. An index column has no title. */
         bool is_title = header->filled < 2 && below->filled > (*header->cells.items[0] ? 1U : 2U);
-        if (below->cells.count < width || is_title || json_opens(below->cells.items[0]))
+        if (below->cells.count < 2 || is_json || is_title)
             return 0;
-        if (has_numbers(below, SPELT_AMOUNT))
-            return width;
-        if (below->cells.count > width || below->filled > header->filled || header->filled < 2 ||
-            zephyr_is_header(&below->cells) || line_is_chatter(line))
+        if (has_numbers(below, SPELT_AMOUNT)) {
+            if (below->cells.count >= width)
+                return width;
+        } else if (below->cells.count != width || below->filled > header->filled ||
+                   is_spaced(header) > is_spaced(below) || zephyr_is_header(&below->cells) ||
+                   header->filled < 2 || line_is_chatter(line)) {
             return 0;
-        rows++;
+        }
     }
     return zephyr_is_header(&header->cells) ? width : 0;
 }

@@ -109,7 +109,8 @@ static int add_sample(SampleTable *samples, const SampleColumn *column, Error *e
 /* A row of totals or means, as people add under a sheet. A scenario may have such a name too. */
 static bool is_summary_row(const SampleTable *samples)
 {
-    if (!text_is_among(column_name(samples->table->row.cells.items[0]).text,
+    if (samples->columns.all.count == 1 ||
+        !text_is_among(column_name(samples->table->row.cells.items[0]).text,
                        " average avg max mean median min stddev sum total totals "))
         return false;
     LIST_EACH (column, &samples->columns.all) {
