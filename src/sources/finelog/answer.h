@@ -24,6 +24,7 @@ typedef enum Refusal {
     REFUSAL_QUERY, /* any other fault that the server finds with the query */
     REFUSAL_TOO_LARGE,
     REFUSAL_TOO_SLOW,
+    REFUSAL_TOO_LONG, /* the transport has found that its `longest_sql` is less */
 } Refusal;
 
 /* A zeroed Answer is empty. Free its arena when done, even after a failure. */

@@ -86,11 +86,10 @@ static void place(Running *running, Piece piece, size_t rows, size_t length)
     LIST_PUSH(running->arena, &running->waiting, alone);
 }
 
-/* Cuts a question into pieces that each fit a request, unless a single item does not. */
-static void place_question(Running *running, const Question *question)
+/* Cuts a question's items into pieces that each fit a request, unless a single item does not. */
+static void place_question(Running *running, const Question *question, const Strings *items)
 {
     Server *server = running->batch->server;
-    const Strings *items = &question->items;
     Piece piece = {question, {.items = items->items, .count = MIN(items->count, 1)}, .modulus = 1};
     const char *sql = piece_sql(server, &piece);
     if (!sql)
@@ -125,7 +124,7 @@ static void place_all(Running *running)
     running->room =
         MIN(MAX(rows / FEW_REQUESTS, transport->comfortable_rows), transport->most_rows);
     LIST_EACH (question, &batch->questions)
-        place_question(running, question);
+        place_question(running, question, &question->items);
 }
 
 static void wait_alone(Running *running, Piece piece, unsigned halvings)
@@ -177,6 +176,11 @@ static bool can_do_without(const Request *request)
     return true;
 }
 
+static bool can_be_cut(const Statement *statement)
+{
+    return statement->pieces.count > 1 || statement->pieces.items[0].items.count > 1;
+}
+
 static int conclude(Running *running, Request *request)
 {
     Refusal refusal = request->answer.refusal;
@@ -190,6 +194,13 @@ static int conclude(Running *running, Request *request)
             LIST_PUSH(running->arena, &running->waiting, request->statement);
             return 0;
         }
+    }
+    if (refusal == REFUSAL_TOO_LONG &&
+        request->statement.length > running->batch->server->transport->longest_sql &&
+        can_be_cut(&request->statement)) {
+        LIST_EACH (piece, &request->statement.pieces)
+            place_question(running, piece->question, &piece->items);
+        return 0;
     }
     if (refusal == REFUSAL_TOO_SLOW)
         running->lanes = 1;

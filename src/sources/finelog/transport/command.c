@@ -4,12 +4,13 @@
 #include "sources/finelog/transport/child.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 /* Each query may first wait a minute for a tunnel. */
 #define DEFAULT_TIMEOUT 120.0
 /* The command refuses 100,000 rows, and Linux an argument of 128 KiB. */
-enum { COMFORTABLE_ROWS = 60000, MOST_ROWS = 90000, LONGEST_SQL = 120000 };
+enum { COMFORTABLE_ROWS = 60000, MOST_ROWS = 90000, LONGEST_ARGUMENT = (1 << 17) - 1 };
+/* The length of a statement is planned only roughly. */
+enum { LONGEST_SQL = 1 << 20, SQL_MARGIN = 11000 };
 
 typedef struct QueryCommand {
     Transport transport;
@@ -19,20 +20,10 @@ typedef struct QueryCommand {
     atomic_bool lacks_timeout_flag;
 } QueryCommand;
 
-/* Python prints "2026-06-01 12:34:56.789000", without the fraction when it is zero. */
-static double read_time(const char *text)
-{
-    struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%d %H:%M:%S", &parts);
-    if (!rest)
-        return NAN;
-    return (double)timegm(&parts) + (*rest == '.' ? strtod(rest, NULL) : 0);
-}
-
 static SqlValue read_value(Arena *arena, const cJSON *value)
 {
     if (cJSON_IsString(value))
-        return (SqlValue){read_time(value->valuestring), arena_strdup(arena, value->valuestring)};
+        return (SqlValue){NAN, arena_strdup(arena, value->valuestring)};
     return (SqlValue){.number = json_number(value)};
 }
 
@@ -99,7 +90,7 @@ static int run(Answer *answer, const Process *process, const Secrets *secrets, E
 }
 
 static int ask(Answer *answer, const QueryCommand *command, const char *timeout, const char *sql,
-               Error *error)
+               bool is_piped, Error *error)
 {
     Buffer output = {0};
     Buffer errors = {0};
@@ -113,27 +104,39 @@ static int ask(Answer *answer, const QueryCommand *command, const char *timeout,
         LIST_PUSH(&answer->arena, &process.arguments, "--timeout");
         LIST_PUSH(&answer->arena, &process.arguments, timeout);
     }
-    LIST_PUSH(&answer->arena, &process.arguments, sql);
+    if (is_piped)
+        process.input = sql;
+    else
+        LIST_PUSH(&answer->arena, &process.arguments, sql);
     int status = run(answer, &process, &command->transport.secrets, error);
     buffer_free(&output);
     buffer_free(&errors);
     return status;
 }
 
+static bool is_usage_error(const Error *error)
+{
+    return strstr(error->message, "ended with status 2: ");
+}
+
+/* Older releases have no --timeout and take no SQL on standard input. They say so at once. */
 static int command_query(Answer *answer, Transport *transport, size_t lane, const char *sql,
                          Error *error)
 {
     (void)lane;
     QueryCommand *command = (QueryCommand *)transport;
     const char *timeout = atomic_load(&command->lacks_timeout_flag) ? NULL : command->timeout;
-    if (ask(answer, command, timeout, sql, error) == 0)
-        return 0;
-    /* Older releases have no such flag, and end with the status of a usage error. */
-    const char *complaint = strstr(error->message, "ended with status 2: ");
-    if (!timeout || !complaint || !strstr(complaint, "--timeout"))
-        return -1;
-    atomic_store(&command->lacks_timeout_flag, true);
-    return ask(answer, command, NULL, sql, error);
+    bool is_piped = strlen(sql) > LONGEST_ARGUMENT;
+    int status = ask(answer, command, timeout, sql, is_piped, error);
+    if (status < 0 && timeout && is_usage_error(error) && strstr(error->message, "--timeout")) {
+        atomic_store(&command->lacks_timeout_flag, true);
+        status = ask(answer, command, NULL, sql, is_piped, error);
+    }
+    if (status < 0 && is_piped && is_usage_error(error)) {
+        atomic_store(&transport->longest_sql, LONGEST_ARGUMENT - SQL_MARGIN);
+        answer->refusal = REFUSAL_TOO_LONG;
+    }
+    return status;
 }
 
 static void command_free(Transport *transport)

@@ -22,7 +22,7 @@ struct Transport {
     const char *argument;
     size_t comfortable_rows; /* the size of answer to aim for */
     size_t most_rows;
-    size_t longest_sql;
+    atomic_size_t longest_sql;
     bool is_slow_to_start; /* each request may first wait for a tunnel */
     Secrets secrets;
 };
