@@ -19,9 +19,12 @@ ARMS = ("job:/u/main", "job:/u/change")
 
 def fill(server: FinelogServer, scale: int) -> None:
     rows = Cluster()
-    # A larger job is too large for its history to be fetched.
-    for index in range(EARLIER_JOBS if scale == 1 else 0):
-        rows.add_job(f"/u/earlier-{index}", EXECUTIONS, shards=SHARDS)
+    for index in range(EARLIER_JOBS):
+        rows.add_job(f"/u/earlier-{index}", EXECUTIONS * scale, shards=SHARDS)
+        # Of so large a job, only the stage rows of its history are read.
+        if scale > 1:
+            rows.worker.clear()
+            rows.shuffle.clear()
     rows.add_job("/u/main", EXECUTIONS * scale, shards=SHARDS)
     rows.add_job("/u/change", EXECUTIONS * scale, FAILURES * scale, SHARDS)
     server.write(rows)

@@ -1,5 +1,6 @@
 """A report costs a handful of requests whatever its size, and a refresh asks for what is new."""
 
+import shlex
 import threading
 from datetime import timedelta
 
@@ -19,9 +20,9 @@ def counted(finelog):
         yield proxy
 
 
-def with_earlier_jobs(executions, failures):
+def with_earlier_jobs(executions, failures, earlier=2):
     rows = Cluster()
-    for job in ("/u/old1", "/u/old2", "/u/main"):
+    for job in (*(f"/u/old{n}" for n in range(earlier)), "/u/main"):
         rows.add_job(job, executions)
     rows.add_job("/u/change", executions, failures)
     return rows
@@ -31,7 +32,7 @@ def with_earlier_jobs(executions, failures):
 def test_a_report_takes_three_starts_of_the_command(
     finelog, counted, abscope, executions, failures
 ):
-    finelog.write(with_earlier_jobs(executions, failures))
+    finelog.write(with_earlier_jobs(executions, failures, earlier=6))
     direct = abscope.compare("--source", counted.url, *JOBS)
     # Each table that is absent costs one more, and the old server has no telemetry.
     absent = finelog.release == "old"
@@ -40,6 +41,44 @@ def test_a_report_takes_three_starts_of_the_command(
     assert abscope.compare(*through(counted), *JOBS, env=COMMAND_ENV) == direct
     assert len(counted.requests) == 3 + absent
     assert direct["verdict"] == ("regression" if failures else "pass")
+
+
+def test_a_command_that_takes_no_standard_input_gets_shorter_queries(proxy, old_finelog, abscope):
+    old_finelog.write(with_earlier_jobs(231, 56, earlier=6))
+    *flags, command = through(proxy)
+    refusal = "echo >>refused; echo \"Error: Missing argument 'SQL'.\" >&2; exit 2"
+    script = f'[ "$5" ] || {{ {refusal}; }}; exec {command} "$@"'
+    wrapper = shlex.join(["sh", "-c", script, "finelog"])
+    result = abscope.compare(*flags, wrapper, *JOBS, env=COMMAND_ENV)
+    assert len(proxy.requests) <= 5
+    assert (abscope.folder / "refused").read_text() == "\n"
+    assert result == abscope.compare("--source", proxy.url, *JOBS)
+
+
+def test_a_large_job_learns_its_noise_from_the_sums_of_earlier_runs(old_finelog, abscope):
+    rows = Cluster()
+    for job, cpu in enumerate((10, 12, 9, 11, 10, 11)):
+        for index in range(1600):
+            rows.finish(f"/u/{job}", cpu=cpu, shards=1, items=100 + index)
+        rows.end(f"/u/{job}")
+    old_finelog.write(rows)
+    result = abscope.compare("--source", old_finelog.url, "job:/u/4", "job:/u/5")
+    assert {(row["history_runs"], row["verdict"]) for row in result["stages"]} == {
+        (4, "inconclusive")
+    }
+    assert "without their shards" in str(result["notes"])
+
+
+def test_a_job_too_large_for_any_history_says_so(old_finelog, abscope):
+    rows = Cluster()
+    for job in ("/u/main", "/u/change"):
+        for _ in range(201):
+            run = rows.announce(job)
+            rows.add_execution(run, job, plan=())
+            for stage in range(200):
+                rows.add_stage_row(run, f"stage{stage}-Map", 1)
+    old_finelog.write(rows)
+    assert "too large for earlier runs" in str(abscope.compare("--source", old_finelog.url, *JOBS))
 
 
 def test_thousands_of_executions_take_at_most_twelve(finelog, counted, open_source):

@@ -6,8 +6,12 @@
 
 #include <sys/param.h>
 
-/* A large job gets fewer runs, so that its history costs about as much as a few requests. */
-enum { MOST_RUNS = 8, MOST_EXECUTIONS = 1500, MOST_SHARDS = 120000 };
+/*
+ * A history may cost about as much as a request or two. The more runs it has, the more it tells, so
+ * a large job does without their shards before it does with only a few runs.
+ */
+enum { MOST_RUNS = 8, FEWEST_RUNS_WITH_SHARDS = 4 };
+enum { MOST_EXECUTIONS = 1500, MOST_SHARDS = 120000, MOST_OUTLINE_ROWS = 40000 };
 
 #define DAYS 30
 
@@ -43,7 +47,7 @@ void earlier_plan(Earlier *earlier, Arena *arena, const Executions *baseline,
     *earlier = (Earlier){.arena = arena, .before = NAN};
     LIST_EACH (execution, arms)
         earlier->before = fmin(earlier->before, start_of(*execution));
-    size_t shards = 0;
+    size_t shards = 0, outline_rows = 0;
     LIST_EACH (execution, baseline) {
         const char *work = work_of(arena, *execution);
         if (!work || isnan(earlier->before))
@@ -58,10 +62,14 @@ void earlier_plan(Earlier *earlier, Arena *arena, const Executions *baseline,
         earlier->most_of_one_work = MAX(earlier->most_of_one_work, count);
         earlier->key += hash_bytes(HASH_START, work, strlen(work));
         shards += outline_shards(*execution);
+        outline_rows += 1 + (*execution)->stages.count;
     }
     earlier->key = hash_bytes(earlier->key, &earlier->before, sizeof earlier->before);
     earlier->shards = shards / MAX(baseline->count, 1);
     earlier->runs = MIN(MOST_EXECUTIONS / MAX(baseline->count, 1), MOST_SHARDS / MAX(shards, 1));
+    earlier->omits_shards = earlier->runs < FEWEST_RUNS_WITH_SHARDS;
+    if (earlier->omits_shards)
+        earlier->runs = MOST_OUTLINE_ROWS / MAX(outline_rows, 1);
     earlier->runs = MIN(earlier->runs, MOST_RUNS);
 }
 
@@ -83,7 +91,7 @@ static void take_id(const SqlValue *row, void *payload)
     size_t count = map_get(&earlier->counts, sql_value_text(&row[WORK_DONE]));
     const char *id = sql_value_text(&row[ID]);
     if (count == MAP_MISSING || row[PLACE].number > (double)(count * earlier->runs) ||
-        map_get(&earlier->sizes, id) != MAP_MISSING)
+        map_has(&earlier->sizes, id))
         return;
     id = arena_strdup(earlier->arena, id);
     LIST_PUSH(earlier->arena, &earlier->ids, id);
@@ -114,7 +122,8 @@ void earlier_ask_rows(QueryBatch *batch, Earlier *earlier)
     earlier->reduction =
         (Reduction){rows, arena, NEED_EXTRA, &earlier->failure, .sizes = &earlier->sizes};
     outlines_ask(batch, &earlier->outlines, &earlier->ids);
-    attempts_ask(batch, &earlier->reduction, &earlier->ids);
+    if (!earlier->omits_shards)
+        attempts_ask(batch, &earlier->reduction, &earlier->ids);
 }
 
 void earlier_ask_tangled(QueryBatch *batch, Earlier *earlier)
@@ -136,9 +145,16 @@ int earlier_finish(Results *results, Earlier *earlier, double as_of, Error *erro
     LIST_EACH (execution, &found) {
         const char *shape = execution_shape(earlier->arena, *execution);
         if (execution_state(*execution) == RUN_FINISHED &&
-            (*execution)->updated < earlier->before &&
-            map_get(&earlier->shapes, shape) != MAP_MISSING)
+            (*execution)->updated < earlier->before && map_has(&earlier->shapes, shape))
             LIST_PUSH(arena, &results->executions, *execution);
     }
+    if (earlier->runs == 0)
+        strings_add(arena, &results->notes,
+                    "the job is too large for earlier runs to be fetched unasked; --history names "
+                    "some");
+    else if (earlier->omits_shards && results->executions.count > 0)
+        strings_add(arena, &results->notes,
+                    "the job is large, so its earlier runs were fetched without their shards; "
+                    "those that --history names come whole");
     return arena_check(arena, error);
 }

@@ -12,7 +12,8 @@ typedef struct Earlier {
     Map shapes;
     size_t most_of_one_work;
     size_t runs;
-    size_t shards; /* of an execution, on average */
+    bool omits_shards; /* so that only the stages' sums can be tested against them */
+    size_t shards;     /* of an execution, on average */
     double before;
     uint64_t key; /* the same for searches that must find the same */
 
