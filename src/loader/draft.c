@@ -111,9 +111,16 @@ static void end_trial(Drafting *drafting, Trial *trial)
 static int add_results(Drafting *drafting, Trial *trial, const Results *results, const char *name)
 {
     Draft *draft = drafting->draft;
-    if (drafting->has_several_parts && repeats_check(&drafting->repeats, results, name,
-                                                     draft->arm.trials.count, drafting->error) < 0)
-        return error_prefix(drafting->error, "arm \"%s\"", draft->arm.spec);
+    Error *error = drafting->error;
+    int repeat = 0;
+    if (drafting->has_several_parts)
+        repeat = repeats_check(&drafting->repeats, results, name, draft->arm.trials.count, error);
+    if (repeat < 0)
+        return error_prefix(error, "arm \"%s\"", draft->arm.spec);
+    if (repeat > 0) {
+        strings_add(drafting->arena, &draft->arm.notes, "%s; it was left out", error->message);
+        return 0;
+    }
     if (results->series && shared_hold(drafting->evidence, results->series))
         LIST_PUSH(drafting->arena, &draft->series, (DraftSeries){results->series, drafting->trial});
     strings_add_all(drafting->arena, &draft->arm.notes, &results->notes);

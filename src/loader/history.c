@@ -18,20 +18,19 @@ bool history_is_arm(const char *text)
     return text && strcmp(text, "none") != 0 && !is_source(text);
 }
 
-/* One submission of a job adds up to one earlier run. An execution without a job is one by itself.
- */
+/* A job's submission adds up to one earlier run. An execution without a job is one by itself. */
 static int add_jobs(Draft *history, Evidence *evidence, const Executions *executions, Error *error)
 {
     Arena *arena = &evidence->shared.arena;
-    JobList *list = SHARED_NEW(JobList);
-    RunList *runs = list ? shared_new_held(list, sizeof *runs) : NULL;
-    if (!runs) {
-        shared_release(list);
+    RunList *runs = SHARED_NEW(RunList);
+    if (!runs)
         return error_no_memory(error);
-    }
     held_list_runs(runs, executions);
-    run_list_sort(runs);
-    job_list_fill(list, runs, NULL);
+    JobList *list = NULL;
+    int result = job_list_new(&list, runs, "", error);
+    shared_release(runs);
+    if (!list)
+        return result;
     for (size_t i = list->jobs.count; i-- > 0;) {
         Trial trial = {0};
         LIST_EACH (run, &list->jobs.items[i].runs)
@@ -39,7 +38,6 @@ static int add_jobs(Draft *history, Evidence *evidence, const Executions *execut
                 LIST_PUSH(arena, &trial.executions, executions->items[run->listed_as]);
         LIST_PUSH(arena, &history->arm.trials, trial);
     }
-    arena->failed |= list->shared.arena.failed || runs->shared.arena.failed;
     shared_release(list);
     return arena_check(arena, error);
 }
@@ -144,7 +142,7 @@ static void leave_out_arms(Draft *history, Arena *arena, const Draft *arms, size
     LIST_EACH (trial, &history->arm.trials) {
         bool is_taken = false;
         LIST_EACH (execution, &trial->executions)
-            is_taken |= map_get(&taken, (*execution)->id) != MAP_MISSING;
+            is_taken |= map_has(&taken, (*execution)->id);
         if (!is_taken)
             history->arm.trials.items[kept++] = *trial;
     }

@@ -4,7 +4,6 @@
 #include "loader/ending.h"
 #include "loader/history.h"
 #include "loader/reads.h"
-#include "loader/sources.h"
 #include "loader/split.h"
 #include "loader/wants.h"
 
@@ -265,48 +264,4 @@ int loader_load(const Evidence **out, Loader *loader, const Strings *arms, Error
 int loader_load_alone(const Evidence **out, Loader *loader, const char *arm, Error *error)
 {
     return load(out, loader, &(Strings){.items = &arm, .count = 1}, error);
-}
-
-static int check_not_empty(const RunList *list, const Loader *loader, Error *error)
-{
-    bool may_fill = false;
-    LIST_EACH (source, &loader->sources)
-        may_fill |= loader_is_server(*source);
-    if (list->runs.count > 0 || may_fill)
-        return 0;
-    if (loader->has_default_source)
-        return error_set(error, ERROR_NOT_FOUND,
-                         "no runs in the current folder; name a source, or try: abscope demo");
-    return error_set(error, ERROR_NOT_FOUND, "%s: holds no runs%s%s", loader->label,
-                     list->notes.count ? "; " : "", list->notes.count ? list->notes.items[0] : "");
-}
-
-int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error)
-{
-    RunList *list = SHARED_NEW(RunList);
-    if (!list)
-        return error_no_memory(error);
-    loader->poll_seconds = 0;
-    if (loader_gather_runs(list, loader, pages, error) < 0 ||
-        check_not_empty(list, loader, error) < 0) {
-        shared_release(list);
-        return -1;
-    }
-    *out = list;
-    return 0;
-}
-
-int loader_list_jobs(const JobList **out, Loader *loader, const char *search, size_t pages,
-                     Error *error)
-{
-    JobList *list = SHARED_NEW(JobList);
-    if (!list)
-        return error_no_memory(error);
-    loader->poll_seconds = 0;
-    if (loader_gather_jobs(list, loader, search && *search ? search : NULL, pages, error) < 0) {
-        shared_release(list);
-        return -1;
-    }
-    *out = list;
-    return 0;
 }

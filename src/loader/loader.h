@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include "loader/lists.h"
 #include "loader/shard_detail.h"
 #include "model/arm_syntax.h"
 #include "model/evidence.h"
-#include "model/job_list.h"
 #include "sources/source.h"
 
 typedef struct LoaderOptions {
@@ -32,15 +32,6 @@ double loader_poll_seconds(const Loader *loader);
 const char *loader_awaited(const Loader *loader);
 /* Whether the last load failed for want of a job or of rows that a server may still get. */
 bool loader_may_yet_find(const Loader *loader);
-
-/* The newest `pages` pages of runs, newest first. Finding none is an error, except on a server. */
-int loader_list_runs(const RunList **out, Loader *loader, size_t pages, Error *error);
-/*
- * The newest `pages` pages of jobs. With a `search`, those whose name, or an id of whose
- * executions, holds that text in any capitals, however old they are. Finding none is no error.
- */
-int loader_list_jobs(const JobList **out, Loader *loader, const char *search, size_t pages,
-                     Error *error);
 
 /* Loads one arm, or a snapshot, with no baseline and no history. It reloads as loader_load does. */
 int loader_load_alone(const Evidence **out, Loader *loader, const char *arm, Error *error);

@@ -75,6 +75,14 @@ bool loader_is_server(const Source *source)
     return source->ops->fetch_shard;
 }
 
+bool loader_has_server(const Loader *loader)
+{
+    LIST_EACH (address, &loader->addresses)
+        if (finelog_is_address(*address))
+            return true;
+    return false;
+}
+
 int loader_use_sources(Loader *loader, Error *error)
 {
     if (!loader->is_open && open_sources(loader, error) < 0)
@@ -84,44 +92,4 @@ int loader_use_sources(Loader *loader, Error *error)
         if ((*source)->is_live && !loader_is_server(*source))
             loader_poll_every(loader, POLL_FILES_SECONDS);
     return 0;
-}
-
-int loader_gather_runs(RunList *list, Loader *loader, size_t pages, Error *error)
-{
-    if (loader_use_sources(loader, error) < 0)
-        return -1;
-    LIST_EACH (source, &loader->sources) {
-        if (loader_is_server(*source))
-            loader_poll_every(loader, POLL_SERVER_SECONDS);
-        if ((*source)->ops->list_runs(list, *source, pages, error) < 0)
-            return -1;
-    }
-    strings_add_all(&list->shared.arena, &list->inputs, &loader->source_files);
-    run_list_sort(list);
-    return arena_check(&list->shared.arena, error);
-}
-
-int loader_gather_jobs(JobList *list, Loader *loader, const char *search, size_t pages,
-                       Error *error)
-{
-    RunList *runs = shared_new_held(list, sizeof *runs);
-    if (!runs)
-        return error_no_memory(error);
-    if (loader_use_sources(loader, error) < 0)
-        return -1;
-    LIST_EACH (source, &loader->sources) {
-        const SourceOps *ops = (*source)->ops;
-        if (loader_is_server(*source))
-            loader_poll_every(loader, POLL_SERVER_SECONDS);
-        list->omits_runs |= ops->list_jobs && ops->fetch_named;
-        int result = ops->list_jobs ? ops->list_jobs(runs, *source, search, pages, error)
-                                    : ops->list_runs(runs, *source, pages, error);
-        if (result < 0)
-            return -1;
-    }
-    strings_add_all(&runs->shared.arena, &runs->inputs, &loader->source_files);
-    run_list_sort(runs);
-    job_list_fill(list, runs, search);
-    list->shared.arena.failed |= runs->shared.arena.failed;
-    return arena_check(&list->shared.arena, error);
 }

@@ -1,37 +1,39 @@
 #include "loader/unknown.h"
 
 #include "base/text/text.h"
+#include "loader/lists.h"
 #include "loader/sources.h"
 
 bool unknown_may_come(Loader *loader)
 {
-    LIST_EACH (source, &loader->sources)
-        loader->may_yet_find |= loader->awaits_end && loader_is_server(*source);
+    loader->may_yet_find = loader->awaits_end && loader_has_server(loader);
     return loader->may_yet_find;
 }
 
-static const char *suggestion(RunList *list, Loader *loader, IdMatch match, const char *text)
+static const char *suggestion(Arena *arena, Loader *loader, IdMatch match, const char *text)
 {
-    Arena *arena = &list->shared.arena;
+    const RunList *list;
     Error ignored; /* the error to report is that of the unknown name */
-    if (loader_gather_runs(list, loader, 1, &ignored) < 0)
+    if (loader_list_runs(&list, loader, 1, &ignored) < 0)
         return "";
     Strings names = {0};
     LIST_EACH (run, &list->runs)
         LIST_PUSH(arena, &names, match == MATCH_JOB ? run->job : run->name);
     const char *nearest = text_nearest(text, &names);
+    const char *hint = names.count ? "; `abscope runs` lists those there are" : "";
     if (nearest)
-        return arena_printf(arena, "; did you mean %s%s?", match == MATCH_JOB ? "job:" : "",
-                            nearest);
-    return names.count ? "; `abscope runs` lists those there are" : "";
+        hint =
+            arena_printf(arena, "; did you mean %s%s?", match == MATCH_JOB ? "job:" : "", nearest);
+    shared_release(list);
+    return hint;
 }
 
 int unknown_refuse(Loader *loader, IdMatch match, const char *text, Error *error)
 {
     /* Whoever waits for it would pay for a suggestion at every look. */
     bool is_awaited = (match == MATCH_JOB || execution_stamp(text)) && unknown_may_come(loader);
-    RunList *list = is_awaited ? NULL : SHARED_NEW(RunList);
-    const char *hint = list ? suggestion(list, loader, match, text) : "";
+    Arena scratch = {0};
+    const char *hint = is_awaited ? "" : suggestion(&scratch, loader, match, text);
     const char *place = loader->has_default_source ? "the current folder" : loader->sources_label;
     if (!*hint && loader->has_default_source)
         hint = "; --source says where to look";
@@ -40,6 +42,6 @@ int unknown_refuse(Loader *loader, IdMatch match, const char *text, Error *error
     else
         error_set(error, ERROR_NOT_FOUND, "%s: no such file, and no such run in %s%s", text, place,
                   hint);
-    shared_release(list);
+    arena_free(&scratch);
     return -1;
 }

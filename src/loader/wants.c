@@ -6,7 +6,6 @@
 #include "loader/lookup.h"
 #include "loader/reads.h"
 #include "loader/sources.h"
-#include "sources/finelog/finelog.h"
 
 #include <string.h>
 
@@ -92,18 +91,10 @@ static int want_arm(Planning *planning, const char *text)
     return 0;
 }
 
-static bool has_server(const Loader *loader)
-{
-    LIST_EACH (address, &loader->addresses)
-        if (finelog_is_address(*address))
-            return true;
-    return false;
-}
-
 int wants_prepare(Wants *wants, Arena *arena, Loader *loader, const Strings *arms, Error *error)
 {
     *wants = (Wants){0};
-    if (!has_server(loader))
+    if (!loader_has_server(loader))
         return 0;
     Planning planning = {wants, arena, loader, .is_baseline = true, error};
     LIST_EACH (arm, arms)

@@ -99,10 +99,10 @@ void execution_ids_in_text(Strings *ids, Arena *arena, const char *text)
     Arena scratch = {0};
     Map listed = {0};
     LIST_EACH (id, ids)
-        map_put(&scratch, &listed, *id, 0);
+        map_add(&scratch, &listed, *id);
     for (size_t length; (text = execution_next_id(text, &length)); text += length) {
         const char *id = arena_strndup(&scratch, text, length);
-        if (map_get(&listed, id) == MAP_MISSING && map_put(&scratch, &listed, id, 0))
+        if (map_add(&scratch, &listed, id))
             LIST_PUSH(arena, ids, arena_strdup(arena, id));
     }
     arena->failed |= scratch.failed;

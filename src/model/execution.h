@@ -131,6 +131,11 @@ const char *row_status_name(RowStatus status); /* "END" */
 bool row_status_parse(RowStatus *status, const char *text);
 const char *run_state_name(RunState state); /* "finished" */
 
+static inline bool run_state_is_failure(RunState state)
+{
+    return state == RUN_FAILED || state == RUN_STOPPED;
+}
+
 /* The length of the "YYYYMMDD-HHMMSS-hex" at the start of `text`, or 0. */
 size_t execution_stamp_length(const char *text);
 /* Where that stamp starts in an id that ends with one; otherwise NULL. */

@@ -46,9 +46,10 @@ static void add_run(Job *job, Arena *arena, const Run *run)
     job->ended = fmin(job->ended, run->job_ended);
     job->cpu = run_add_cpu(job->cpu, run->cpu);
     job->mem_peak = fmax(job->mem_peak, run->mem_peak);
-    job->failures += run->state == RUN_FAILED || run->state == RUN_STOPPED;
-    if (run->state == RUN_RUNNING ||
-        (job->state != RUN_RUNNING && job->state != RUN_FAILED && run->state != RUN_FINISHED))
+    job->failures += run_state_is_failure(run->state);
+    /* A job is running while anything of it is, and otherwise as bad as its worst execution. */
+    static const int WEIGHTS[] = {[RUN_STOPPED] = 1, [RUN_FAILED] = 2, [RUN_RUNNING] = 3};
+    if (WEIGHTS[run->state] > WEIGHTS[job->state])
         job->state = run->state;
     LIST_PUSH(arena, &job->runs, *run);
 }
@@ -78,7 +79,7 @@ static int compare_newest_first(const void *left, const void *right)
     return order ? order : strcmp(b->name, a->name);
 }
 
-void job_list_fill(JobList *list, const RunList *executions, const char *search)
+static void fill(JobList *list, const RunList *executions, const char *search)
 {
     Arena *arena = &list->shared.arena;
     Map latest = {0};
@@ -107,7 +108,7 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
     size_t kept = 0;
     LIST_EACH (job, &list->jobs) {
         list_pipelines(job, arena);
-        if (!search || matches(job, search))
+        if (matches(job, search))
             list->jobs.items[kept++] = *job;
     }
     list->jobs.count = kept;
@@ -115,6 +116,20 @@ void job_list_fill(JobList *list, const RunList *executions, const char *search)
     list->has_older = executions->has_older;
     list->notes = executions->notes;
     list->inputs = executions->inputs;
+}
+
+int job_list_new(JobList **out, RunList *executions, const char *search, Error *error)
+{
+    JobList *list = SHARED_NEW(JobList);
+    run_list_sort(executions);
+    if (list)
+        fill(list, executions, search);
+    if (!list || list->shared.arena.failed || executions->shared.arena.failed) {
+        shared_release(list);
+        return error_no_memory(error);
+    }
+    *out = list;
+    return 0;
 }
 
 static bool ran_pipelines_of(const Job *earlier, const Job *job)
@@ -145,12 +160,9 @@ static const Job *find_submission(const JobList *list, double time)
 
 int job_keep_submission(Executions *executions, double time, bool outlines, Error *error)
 {
-    JobList *list = SHARED_NEW(JobList);
-    RunList *runs = list ? shared_new_held(list, sizeof *runs) : NULL;
-    if (!runs) {
-        shared_release(list);
+    RunList *runs = SHARED_NEW(RunList);
+    if (!runs)
         return error_no_memory(error);
-    }
     LIST_EACH (execution, executions) {
         Run *run = run_list_add_execution(runs, *execution);
         if (!run)
@@ -160,20 +172,23 @@ int job_keep_submission(Executions *executions, double time, bool outlines, Erro
         if (outlines && run->state != RUN_FINISHED)
             run->updated = INFINITY;
     }
-    run_list_sort(runs);
-    job_list_fill(list, runs, NULL);
+    JobList *list = NULL;
+    int result = job_list_new(&list, runs, "", error);
+    shared_release(runs);
+    if (!list)
+        return result;
     const Job *job = find_submission(list, time);
     Map chosen = {0};
     for (size_t i = 0; job && i < job->runs.count; i++)
         map_add(&list->shared.arena, &chosen, job->runs.items[i].name);
     size_t kept = 0;
     LIST_EACH (execution, executions)
-        if (map_get(&chosen, (*execution)->id) != MAP_MISSING)
+        if (map_has(&chosen, (*execution)->id))
             executions->items[kept++] = *execution;
     executions->count = kept;
-    bool failed = list->shared.arena.failed || runs->shared.arena.failed;
+    result = arena_check(&list->shared.arena, error);
     shared_release(list);
-    return failed ? error_no_memory(error) : 0;
+    return result;
 }
 
 const char *job_root(Arena *arena, const char *job)

@@ -28,8 +28,9 @@ typedef struct JobList {
     Strings inputs; /* the files that it was read from */
 } JobList;
 
-/* Groups a sorted list, and holds it. With a `search`, only the jobs that match it are kept. */
-void job_list_fill(JobList *list, const RunList *executions, const char *search);
+/* Sorts and groups the executions, and holds them. It keeps the jobs that have `search` in a name.
+ */
+int job_list_new(JobList **out, RunList *executions, const char *search, Error *error);
 /*
  * The last job before `job` that finished without a failure and ran the same pipelines, or NULL.
  * For a job that has not finished, it ran at least those.

@@ -139,13 +139,13 @@ static void add_promised(RowSet *rows)
         const char *id = announced_id(arena, line);
         if (!id || !execution_stamp(id))
             continue;
-        if (map_get(&stamps, execution_stamp(id)) != MAP_MISSING)
-            map_put(arena, &keys, line->key, 0);
+        if (map_has(&stamps, execution_stamp(id)))
+            map_add(arena, &keys, line->key);
         else
             LIST_PUSH(arena, &unknown, (LogLine){.key = line->key, .text = id});
     }
     LIST_EACH (line, &unknown)
-        if (map_get(&keys, line->key) != MAP_MISSING)
+        if (map_has(&keys, line->key))
             row_set_add_execution(rows, &(ExecutionRow){.id = line->text, .time = NAN});
 }
 

@@ -107,6 +107,11 @@ const char *exception_pattern(Arena *arena, const char *text)
     return buffer_move_to(arena, &pattern);
 }
 
+bool line_is_indented(const char *text)
+{
+    return text[0] == ' ' || text[0] == '\t';
+}
+
 bool line_is_trouble(const LogLine *line)
 {
     /* The coordinator repeats this warning every few seconds. */

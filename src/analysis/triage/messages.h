@@ -17,5 +17,7 @@ int shard_named_in(const char *text);
 bool names_waiting(const char *text);
 /* An exception with a blank for each number, id and path in its message. */
 const char *exception_pattern(Arena *arena, const char *text);
+/* As the frames of a traceback are. */
+bool line_is_indented(const char *text);
 /* Whether it is a warning, an error or a part of one, and not routine. */
 bool line_is_trouble(const LogLine *line);

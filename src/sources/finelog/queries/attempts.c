@@ -140,7 +140,7 @@ static void take_group(const SqlValue *row, void *payload)
         !read_status(&attempt.status, row)) {
         note_unreadable(reduction->rows, row);
     } else if (row[ROW_ATTEMPT].text) {
-        map_put(arena, &reduction->tangled_groups, group_key(arena, row), 0);
+        map_add(arena, &reduction->tangled_groups, group_key(arena, row));
         LIST_PUSH(arena, &reduction->tangled_ids, arena_strdup(arena, id));
     } else {
         row_set_add_attempt(reduction->rows, id, row[ROW_STAGE].text, &attempt);
@@ -151,7 +151,7 @@ static void take_tangled_row(const SqlValue *row, void *payload)
 {
     Reduction *reduction = payload;
     /* One that became tangled since the first query is in the RowSet already. */
-    if (map_get(&reduction->tangled_groups, group_key(reduction->arena, row)) == MAP_MISSING)
+    if (!map_has(&reduction->tangled_groups, group_key(reduction->arena, row)))
         return;
     WorkerRow worker = {
         .attempt_id = row[ROW_ATTEMPT].text,
@@ -208,7 +208,7 @@ void attempts_keep(Reduction *reduction, const Execution *before)
     LIST_EACH (stage, &before->stages) {
         LIST_EACH (attempt, &stage->attempts) {
             ShortText key = shard_key(before->id, stage->name, attempt->shard);
-            if (map_get(&reduction->shards, key.text) == MAP_MISSING)
+            if (!map_has(&reduction->shards, key.text))
                 row_set_add_attempt(reduction->rows, before->id, stage->name, attempt);
         }
     }

@@ -71,17 +71,12 @@ static int compare_most_telling(const void *left, const void *right)
     return a->shard - b->shard;
 }
 
-static bool is_failure(RunState state)
-{
-    return state == RUN_FAILED || state == RUN_STOPPED;
-}
-
 /* An attempt without a final row was lost if its shard was tried again, or its stage is over. */
 static bool has_failed(const Stage *stage, const Attempt *attempt, RunState state)
 {
     bool is_retried = attempt != LIST_LAST(&stage->attempts) && attempt[1].shard == attempt->shard;
     return attempt->status == STATUS_FAILED ||
-           (attempt->status != STATUS_END && (is_retried || is_failure(state)));
+           (attempt->status != STATUS_END && (is_retried || run_state_is_failure(state)));
 }
 
 /* A stopped stage can have thousands of shards in flight. */
@@ -103,7 +98,7 @@ Trouble detail_trouble(const Execution *execution)
 {
     Trouble trouble = {NAN, NAN, 0};
     RunState whole = execution_state(execution);
-    if (is_failure(whole)) {
+    if (run_state_is_failure(whole)) {
         /* A lost worker is noticed minutes after its last row. */
         trouble.from = execution->updated;
         trouble.until = trouble.from + (whole == RUN_STOPPED ? SILENCE_SECONDS : FAILURE_TRAIL);
@@ -111,15 +106,15 @@ Trouble detail_trouble(const Execution *execution)
     double failed = 0, retried = 0;
     LIST_EACH (stage, &execution->stages) {
         RunState state = execution_stage_state(execution, stage);
-        if (is_failure(state) && stage->has_row)
+        if (run_state_is_failure(state) && stage->has_row)
             trouble.from = fmin(trouble.from, stage->row.time - fmax(stage->row.elapsed, 0));
         LIST_EACH (attempt, &stage->attempts) {
             /* A failed shard's samples are worth another look when its retry starts or ends. */
             if (attempt > stage->attempts.items && attempt[-1].shard == attempt->shard)
                 retried += attempt->status >= STATUS_END ? 2 : 1;
-            if (!is_failure(state) && !has_failed(stage, attempt, state))
+            if (!run_state_is_failure(state) && !has_failed(stage, attempt, state))
                 continue;
-            bool is_lost = attempt->status < STATUS_END && !is_failure(whole);
+            bool is_lost = attempt->status < STATUS_END && !run_state_is_failure(whole);
             trouble.from = fmin(trouble.from, attempt->started);
             trouble.until =
                 fmax(trouble.until, attempt->updated + (is_lost ? SILENCE_SECONDS : FAILURE_TRAIL));

@@ -42,8 +42,7 @@ static int compare_ranked(const void *left, const void *right)
     return order ? order : strcmp(a->id, b->id);
 }
 
-/* Each execution's job and newest row, from the tables that have a filter; NULL if none is there.
- */
+/* Each execution's job and newest row, from the tables that have a filter; NULL without any. */
 static const char *executions_sql(Server *server, const char *const filters[TABLE_COUNT])
 {
     Arena *arena = &server->scratch;
@@ -135,7 +134,7 @@ static const char *jobs_sql(Server *server, const Question *question, const char
     const char *executions = executions_sql(server, filters);
     if (!executions)
         return NULL;
-    const char *search = sql_text(arena, ranking->search ? ranking->search : "");
+    const char *search = sql_text(arena, ranking->search);
     return arena_printf(
         arena,
         "SELECT * FROM (SELECT execution_id, dense_rank() OVER (ORDER BY latest DESC, entry) AS "

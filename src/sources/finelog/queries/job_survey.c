@@ -212,27 +212,23 @@ static void keep_listed(Strings *ids, const Map *kept)
 {
     size_t count = 0;
     LIST_EACH (id, ids)
-        if (map_get(kept, *id) != MAP_MISSING)
+        if (map_has(kept, *id))
             ids->items[count++] = *id;
     ids->count = count;
 }
 
 /* It may keep too many, since only their worker rows tell for certain, but never too few. */
-static int keep_submission(WatchedJob *job, Load *load, Shared *owner, Error *error)
+static int keep_submission(WatchedJob *job, Load *load, Error *error)
 {
-    Executions all = {0}, own = {0};
-    if (row_set_finish(&all, owner, &load->rows, NAN, error) < 0)
-        return -1;
-    Map ids = {0}, kept = {0};
-    LIST_EACH (id, &job->ids)
-        map_add(load->arena, &ids, *id);
-    LIST_EACH (outline, &all)
-        if (map_get(&ids, (*outline)->id) != MAP_MISSING)
-            LIST_PUSH(load->arena, &own, *outline);
-    if (own.count < job->ids.count)
-        return 0;
+    Executions own = {0};
+    Map kept = {0};
+    LIST_EACH (id, &job->ids) {
+        if (!map_has(&load->surveyed_by_id, *id))
+            return 0;
+        LIST_PUSH(load->arena, &own, load_outline(load, *id));
+    }
     LIST_EACH (id, &job->mentions) {
-        const Execution *rowless = execution_new_rowless(owner, *id);
+        const Execution *rowless = execution_new_rowless(load->drafts, *id);
         if (!rowless)
             return error_no_memory(error);
         LIST_PUSH(load->arena, &own, rowless);
@@ -256,14 +252,12 @@ static double last_start(const WatchedJob *job)
 int job_survey_finish(JobSurvey *survey, Error *error)
 {
     Load *load = survey->load;
-    Shared *owner = SHARED_NEW(Shared);
-    int status = owner ? 0 : error_no_memory(error);
     load->watch->plan_seq = fmax(load->watch->plan_seq, load->outlines.plan_seq);
     LIST_EACH (job, &load->watch->jobs) {
-        if (status == 0 && survey->log_failure && job->ids.count == 0)
-            status = error_set(error, ERROR_UNAVAILABLE, "%s", survey->log_failure);
-        if (status == 0 && survey->is_first && !isnan(job->submitted))
-            status = keep_submission(job, load, owner, error);
+        if (survey->log_failure && job->ids.count == 0)
+            return error_set(error, ERROR_UNAVAILABLE, "%s", survey->log_failure);
+        if (survey->is_first && !isnan(job->submitted) && keep_submission(job, load, error) < 0)
+            return -1;
         /* Rows come in any order, and executions that began together stay in this one. */
         LIST_SORT(&job->ids, text_compare_natural_items);
         LIST_SORT(&job->mentions, text_compare_natural_items);
@@ -271,6 +265,5 @@ int job_survey_finish(JobSurvey *survey, Error *error)
         job->life.ended =
             task_events_job_end(&load->rows.side.events, job_root(load->arena, job->name), began);
     }
-    shared_release(owner);
-    return status;
+    return 0;
 }

@@ -16,20 +16,23 @@ typedef struct Load {
     RowSet rows;
     Outlines outlines;
     SideTables side;
+    Shared *drafts; /* holds the executions that will not be kept */
 
-    Strings known; /* the ids that the server is known to have */
-    Map is_known;
-    Map known_by_stamp;
-    Strings baseline;   /* the ids of its first trial */
+    /* What the survey found. */
+    Map is_known;     /* the ids that the server has */
+    Strings baseline; /* the ids of its first trial */
+    Executions surveyed;
+    Map surveyed_by_id;
     Doubles newest_seq; /* of the worker rows, for the executions that have new ones */
     Map newest_by_id;
 } Load;
 
 /* What an earlier load had of an execution that may have changed since; or NULL. */
-static inline const Watched *load_open_before(const Load *load, const char *id)
-{
-    const Watched *before = watch_find(load->before, id);
-    bool is_open = before && before->execution && !isnan(before->execution->updated) &&
-                   !execution_is_final(before->execution);
-    return is_open && load->trusts_marks ? before : NULL;
-}
+const Watched *load_open_before(const Load *load, const char *id);
+/* Whether an earlier load had it, so that only what is new need be asked for. */
+bool load_had(const Load *load, const char *id);
+
+/* Makes executions of the rows that have come so far, for load_outline. */
+int load_read_outlines(Load *load, Error *error);
+/* As much as is known of it before its worker rows come. NULL when memory runs out. */
+const Execution *load_outline(Load *load, const char *id);

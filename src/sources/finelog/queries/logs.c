@@ -132,8 +132,7 @@ static const char *bound_of(Arena *arena, const LogSearch *search)
     Strings each = {0}, roots = {0};
     double from = NAN, until = NAN;
     LIST_EACH (request, &search->requests) {
-        Strings jobs = jobs_of(arena, request);
-        LIST_EACH (job, &jobs) {
+        LIST_EACH (job, &request->jobs) {
             LIST_PUSH(arena, &each,
                       arena_printf(arena, "(%s AND %s)", sql_under(arena, "key", *job),
                                    between(arena, request->from, request->until)));
@@ -147,8 +146,7 @@ static const char *bound_of(Arena *arena, const LogSearch *search)
     return arena_printf(arena, "%s AND %s", sql_any(arena, &roots), between(arena, from, until));
 }
 
-/* The lines nearest to this time are taken. After a failure, the log may be the next execution's.
- */
+/* The lines nearest this time are taken. After a failure, the log may be the next execution's. */
 static double focus_of(const LogRequest *request)
 {
     if (execution_state(request->execution) != RUN_FAILED)
@@ -163,15 +161,14 @@ void logs_ask_lines(QueryBatch *batch, LogSearch *search)
     search->most_alarming = MIN(MAX(share, FEWEST_ALARMING_LINES), MOST_ALARMING_LINES);
     search->depth = SIZE_MAX;
     LIST_EACH (request, &search->requests) {
-        Strings jobs = jobs_of(arena, request);
-        LIST_EACH (job, &jobs)
+        request->jobs = jobs_of(arena, request);
+        LIST_EACH (job, &request->jobs)
             search->depth = MIN(search->depth, text_split(arena, *job, '/').count);
     }
     Strings windows = {0};
     for (size_t i = 0; i < search->requests.count; i++) {
         const LogRequest *request = &search->requests.items[i];
-        Strings jobs = jobs_of(arena, request);
-        LIST_EACH (job, &jobs) {
+        LIST_EACH (job, &request->jobs) {
             Strings names = text_split(arena, *job, '/');
             if (arena->failed)
                 return;

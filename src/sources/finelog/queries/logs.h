@@ -16,6 +16,7 @@ typedef struct LogRequest {
     Arena *arena; /* for the lines */
 
     Strings keys; /* those that name the execution, when its job is not known */
+    Strings jobs; /* whose lines are asked for */
     LIST(NumberedLine) found;
 } LogRequest;
 

@@ -164,7 +164,7 @@ void outlines_ask_early(QueryBatch *batch, Outlines *outlines, const Strings *id
     Arena *arena = outlines->arena;
     Strings missing = {0};
     LIST_EACH (id, ids)
-        if (map_get(&outlines->planned, *id) == MAP_MISSING)
+        if (!map_has(&outlines->planned, *id))
             LIST_PUSH(arena, &missing, *id);
     const char *until = sql_time(arena, earliest_plan(&missing));
     const char *early = arena_printf(arena, "(ts < %s OR ts IS NULL)", until);

@@ -88,7 +88,7 @@ static void ask_about_gaps(QueryBatch *batch, SideTables *side, const Executions
     }
     Strings with_gaps = {0};
     LIST_EACH (id, ids)
-        if (map_get(&complete, *id) == MAP_MISSING)
+        if (!map_has(&complete, *id))
             LIST_PUSH(arena, &with_gaps, *id);
     batch_add(batch,
               (Question){TABLE_WORKER, "ttssnnnn", .sql = summaries_sql, .key = "execution_id",

@@ -6,6 +6,7 @@
 
 #include "base/os/timestamp.h"
 #include "base/text/text.h"
+#include "sources/finelog/queries/news.h"
 #include "sources/finelog/queries/sql.h"
 
 enum { MOST_MATCHES = 50 };
@@ -15,6 +16,8 @@ enum { MOST_MATCHES = 50 };
 typedef struct ServerSurvey {
     Load *load;
     JobSurvey jobs;
+    Strings known; /* the ids that the server is known to have */
+    Map known_by_stamp;
     Map asked;
     bool has_answers; /* the first round is over */
 
@@ -26,22 +29,23 @@ typedef struct ServerSurvey {
     Strings old_fragments;
 } ServerSurvey;
 
-static void know(Load *load, const char *id)
+static bool is_known(const Load *load, const char *id)
 {
-    if (map_get(&load->is_known, id) != MAP_MISSING)
+    return map_has(&load->is_known, id);
+}
+
+static void know(ServerSurvey *survey, const char *id)
+{
+    Load *load = survey->load;
+    if (is_known(load, id))
         return;
     id = arena_strdup(load->arena, id);
-    if (!LIST_PUSH(load->arena, &load->known, id))
+    if (!LIST_PUSH(load->arena, &survey->known, id))
         return;
     map_add(load->arena, &load->is_known, id);
     const char *stamp = execution_stamp(id);
-    if (stamp && (stamp == id || map_get(&load->known_by_stamp, stamp) == MAP_MISSING))
-        map_put(load->arena, &load->known_by_stamp, stamp, load->known.count - 1);
-}
-
-static bool is_known(const Load *load, const char *id)
-{
-    return map_get(&load->is_known, id) != MAP_MISSING;
+    if (stamp && (stamp == id || !map_has(&survey->known_by_stamp, stamp)))
+        map_put(load->arena, &survey->known_by_stamp, stamp, survey->known.count - 1);
 }
 
 static const char *asked_key(const ServerSurvey *survey, const Strings *list, const char *text)
@@ -61,10 +65,9 @@ static void need_outline(ServerSurvey *survey, const char *id)
 {
     const Load *load = survey->load;
     const char *stamp = execution_stamp(id);
-    bool has_come = map_get(&load->rows.by_id, id) != MAP_MISSING;
+    bool has_come = map_has(&load->rows.by_id, id);
     if (!has_come && stamp)
-        has_come =
-            map_get(&survey->asked, asked_key(survey, &survey->stamps, stamp)) != MAP_MISSING;
+        has_come = map_has(&survey->asked, asked_key(survey, &survey->stamps, stamp));
     /* Of one that the last load had, more than its outline is asked. */
     if (!watch_final(load->before, id) && (!has_come || load_open_before(load, id)))
         ask_once(survey, &survey->ids, id);
@@ -77,14 +80,15 @@ static void ask_by_stamp(ServerSurvey *survey, const char *id)
     ask_once(survey, &survey->spellings, id);
 }
 
-static Strings known_like(const Load *load, const char *text)
+static Strings known_like(const ServerSurvey *survey, const char *text)
 {
+    const Load *load = survey->load;
     Strings matches = {0};
     if (is_known(load, text)) {
         LIST_PUSH(load->arena, &matches, text);
         return matches;
     }
-    LIST_EACH (id, &load->known)
+    LIST_EACH (id, &survey->known)
         if (text_starts_with(*id, text) || text_ends_with(*id, text))
             LIST_PUSH(load->arena, &matches, *id);
     LIST_SORT(&matches, text_compare_natural_items);
@@ -104,7 +108,7 @@ static void resolve_id(ServerSurvey *survey, const char *text)
         ask_by_stamp(survey, text);
     if (!is_sure && !survey->has_answers)
         return;
-    Strings matches = known_like(load, text);
+    Strings matches = known_like(survey, text);
     if (matches.count == 0 && !is_whole)
         ask_once(survey, &survey->old_fragments, text);
     if (matches.count == 1)
@@ -119,8 +123,8 @@ static const char *resolve_mention(ServerSurvey *survey, const char *mention)
 {
     const Load *load = survey->load;
     const char *stamp = execution_stamp(mention);
-    size_t index = stamp ? map_get(&load->known_by_stamp, stamp) : MAP_MISSING;
-    const char *id = index < load->known.count ? load->known.items[index] : NULL;
+    size_t index = stamp ? map_get(&survey->known_by_stamp, stamp) : MAP_MISSING;
+    const char *id = index < survey->known.count ? survey->known.items[index] : NULL;
     if (is_known(load, mention))
         id = mention;
     bool is_long_gone = watch_find(load->before, mention) &&
@@ -152,18 +156,19 @@ static void resolve_job(ServerSurvey *survey, WatchedJob *job)
         need_outline(survey, *id);
 }
 
-static void take_known(const SqlValue *row, void *load)
+static void take_known(const SqlValue *row, void *survey)
 {
     if (*sql_value_text(row))
-        know(load, row->text);
+        know(survey, row->text);
 }
 
-static void ask_ids(Load *load, ServerTable table, const char *condition)
+static void ask_ids(ServerSurvey *survey, ServerTable table, const char *condition)
 {
+    Load *load = survey->load;
     const char *tail = arena_printf(
         load->arena, "GROUP BY 1 ORDER BY length(execution_id), 1 LIMIT %d", MOST_MATCHES);
     batch_add(&load->batch, (Question){table, "t", "execution_id", tail, .bound = condition,
-                                       .take = take_known, .payload = load});
+                                       .take = take_known, .payload = survey});
 }
 
 /*
@@ -179,58 +184,28 @@ static void ask_fragments(ServerSurvey *survey)
         const char *quoted = sql_text(arena, *text);
         const char *starts = arena_printf(arena, "prefix(execution_id, %s)", quoted);
         const char *ends = arena_printf(arena, "ends_with(execution_id, %s)", quoted);
-        ask_ids(load, TABLE_STAGE, arena_printf(arena, "%s OR %s", starts, ends));
-        ask_ids(load, TABLE_EXECUTION, arena_printf(arena, "%s OR %s", starts, ends));
-        ask_ids(load, TABLE_WORKER,
+        ask_ids(survey, TABLE_STAGE, arena_printf(arena, "%s OR %s", starts, ends));
+        ask_ids(survey, TABLE_EXECUTION, arena_printf(arena, "%s OR %s", starts, ends));
+        ask_ids(survey, TABLE_WORKER,
                 arena_printf(arena, "%s OR (%s AND ts >= %s)", starts, ends, recently));
     }
     LIST_EACH (text, &survey->old_fragments)
-        ask_ids(load, TABLE_WORKER,
+        ask_ids(survey, TABLE_WORKER,
                 arena_printf(arena, "ends_with(execution_id, %s) AND ts < %s",
                              sql_text(arena, *text), recently));
-}
-
-static void take_newest(const SqlValue *row, void *payload)
-{
-    Load *load = payload;
-    if (LIST_PUSH(load->arena, &load->newest_seq, row[1].number))
-        map_put(load->arena, &load->newest_by_id, arena_strdup(load->arena, sql_value_text(row)),
-                load->newest_seq.count - 1);
-}
-
-/* For the executions that the last load had, this round also tells whether anything is new. */
-static void ask_for_news(Load *load, const Strings *ids)
-{
-    Executions open = {0};
-    Strings open_ids = {0};
-    double since = INFINITY;
-    LIST_EACH (id, ids) {
-        const Watched *before = load_open_before(load, *id);
-        if (!before)
-            continue;
-        LIST_PUSH(load->arena, &open, before->execution);
-        LIST_PUSH(load->arena, &open_ids, *id);
-        since = fmin(since, before->worker_seq);
-    }
-    batch_add(&load->batch, (Question){TABLE_WORKER, "tn", "execution_id, max(seq) AS newest",
-                                       "GROUP BY 1", .key = "execution_id", .items = open_ids,
-                                       .bound = arena_printf(load->arena, "seq > %.0f", since),
-                                       .take = take_newest, .payload = load});
-    side_ask_events(&load->batch, &load->side, &open);
-    side_ask_pulse(&load->batch, &load->side, &open, load->as_of);
 }
 
 static void ask_round(ServerSurvey *survey)
 {
     Load *load = survey->load;
     LIST_EACH (pending, &load->rows.executions)
-        know(load, (*pending)->row.id);
+        know(survey, (*pending)->row.id);
     job_survey_take(&survey->jobs);
     LIST_EACH (job, &load->watch->jobs)
         resolve_job(survey, job);
     LIST_EACH (want, &load->wants->all) {
         if (want->kind == WANT_EXACT_ID) {
-            know(load, want->text);
+            know(survey, want->text);
             need_outline(survey, want->text);
         } else if (want->kind == WANT_ID) {
             resolve_id(survey, want->text);
@@ -240,11 +215,11 @@ static void ask_round(ServerSurvey *survey)
     }
     job_survey_ask_more(&survey->jobs, survey->has_answers);
     outlines_ask(&load->batch, &load->outlines, &survey->ids);
-    ask_for_news(load, &survey->ids);
+    news_ask_whether(load, &survey->ids);
     outlines_ask_by_stamp(&load->batch, &load->outlines, &survey->stamps);
     batch_add(&load->batch,
               (Question){TABLE_WORKER, "t", "execution_id", "GROUP BY 1", .key = "execution_id",
-                         .items = survey->spellings, .take = take_known, .payload = load});
+                         .items = survey->spellings, .take = take_known, .payload = survey});
     ask_fragments(survey);
     survey->ids = survey->stamps = survey->spellings = (Strings){0};
     survey->fragments = survey->old_fragments = (Strings){0};
@@ -270,7 +245,7 @@ static Strings settle(ServerSurvey *survey, const Want *want)
         return ids;
     }
     if (want->kind == WANT_ID) {
-        ids = known_like(load, want->text);
+        ids = known_like(survey, want->text);
         remember_matches(load->watch, want->text, &ids);
     } else if (want->kind == WANT_MENTION && execution_stamp(want->text)) {
         const char *id = resolve_mention(survey, want->text);
@@ -289,8 +264,8 @@ int survey_run(Load *load, Error *error)
 {
     ServerSurvey survey = {load, .jobs.load = load};
     LIST_EACH (before, &load->before->executions)
-        if (watch_final(load->before, before->id) || load_open_before(load, before->id))
-            know(load, before->id);
+        if (load_had(load, before->id))
+            know(&survey, before->id);
     job_survey_ask(&survey.jobs);
     ask_round(&survey);
     survey.has_answers = true;
@@ -299,7 +274,7 @@ int survey_run(Load *load, Error *error)
             return -1;
         ask_round(&survey);
     } while (load->batch.questions.count > 0);
-    if (job_survey_finish(&survey.jobs, error) < 0)
+    if (load_read_outlines(load, error) < 0 || job_survey_finish(&survey.jobs, error) < 0)
         return -1;
     LIST_EACH (want, &load->wants->all) {
         Strings ids = settle(&survey, want);
