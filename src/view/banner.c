@@ -59,27 +59,43 @@ static void add_total(Arena *arena, Strings *parts, const Contrast *contrast)
     strings_add(arena, parts, "work %s", work_check_name(total->work));
 }
 
+static void add_count(Arena *arena, Strings *caveats, size_t count, const char *word)
+{
+    if (count > 0)
+        strings_add(arena, caveats, "%zu %s", count, word);
+}
+
+/* What failed or stopped is counted as the table of failures counts it, and the rest by rows. */
 static Strings caveats_of(Arena *arena, const Contrast *contrasts, size_t count)
 {
+    size_t failures[VERDICT_COUNT] = {0};
     size_t rows[VERDICT_COUNT] = {0};
+    size_t abandoned = 0;
     size_t untested = 0;
     bool has_untested_stage = false;
     for (const Contrast *contrast = contrasts; contrast < contrasts + count; contrast++) {
+        LIST_EACH (failure, &contrast->stages.failures) {
+            abandoned += failure->is_abandoned;
+            failures[failure->verdict] += !failure->is_abandoned;
+        }
+        LIST_EACH (failure, &contrast->series.failures)
+            failures[(*failure)->verdict]++;
         for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             rows[verdict] += contrast->verdict_counts[verdict];
         untested += contrast->untested_series;
         has_untested_stage |= contrast->stages.is_untested;
     }
-    static const Verdict named[] = {VERDICT_FAILED, VERDICT_STOPPED, VERDICT_REMOVED, VERDICT_ADDED,
-                                    VERDICT_MUTED};
     Strings caveats = {0};
-    for (size_t i = 0; i < COUNT_OF(named); i++)
-        if (rows[named[i]])
-            strings_add(arena, &caveats, "%zu %s", rows[named[i]], verdict_name(named[i]));
+    add_count(arena, &caveats, failures[VERDICT_FAILED], "failed");
+    add_count(arena, &caveats, failures[VERDICT_STOPPED], "stopped");
+    add_count(arena, &caveats, abandoned, "abandoned");
+    add_count(arena, &caveats, rows[VERDICT_REMOVED], "removed");
+    add_count(arena, &caveats, rows[VERDICT_ADDED], "added");
+    add_count(arena, &caveats, rows[VERDICT_MUTED], "muted");
     if (has_untested_stage)
         strings_add(arena, &caveats, "untested");
-    else if (untested)
-        strings_add(arena, &caveats, "%zu untested", untested);
+    else
+        add_count(arena, &caveats, untested, "untested");
     return caveats;
 }
 

@@ -38,7 +38,7 @@ static Meter progress_meter(Arena *arena, const Contrast *contrast, Side side, d
     Strings parts = {0};
     if (!isnan(arm->progress))
         strings_add(arena, &parts, "%.0f%%, %s of %s shards", floor(100 * arm->progress),
-                    number_count(arm->shards_done).text, number_count(arm->shards_total).text);
+                    number_count(arm->shards.done).text, number_count(arm->shards.total).text);
     const char *silence = silence_of(arena, arm, now);
     if (silence) {
         LIST_PUSH(arena, &parts, silence);
@@ -197,8 +197,8 @@ static Value arm_value(Arena *arena, const Live *live, Side side)
         return value_text(NULL);
     Values members = {0};
     values_add(arena, &members, "progress", value_number(arm->progress));
-    values_add(arena, &members, "shards_done", value_number(arm->shards_done));
-    values_add(arena, &members, "shards", value_number(arm->shards_total));
+    values_add(arena, &members, "shards_done", value_number(arm->shards.done));
+    values_add(arena, &members, "shards", value_number(arm->shards.total));
     values_add(arena, &members, "seconds_left", value_number(arm->seconds_left));
     values_add(arena, &members, "silent_seconds", value_number(live->as_of - arm->last_row));
     values_add(arena, &members, "waiting", value_flag(arm->is_waiting));

@@ -12,7 +12,7 @@ def test_a_stage_opens_down_to_one_shard_and_back(demo):
         f"Stages › {MAP}", "Why", "Figures", "Work check", "CPU per shard", "Peak memory per shard"
     )
     screen.press("Enter").shows(f"{MAP} › shards", "12 rows")
-    screen.press("Enter").shows("› shards › runs", "vs median", "6 rows")
+    screen.press("Enter").shows("› shard 6 › runs", "vs median", "6 rows")
     screen.press("Enter").shows("› runs › shard", "Attempts", "Memory over time")
     screen.press("Escape", "Escape", "q", "Escape").shows("1 Stages", without="›")
     screen.selects(MAP)

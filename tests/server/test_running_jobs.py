@@ -1,5 +1,6 @@
 """What a report says of a job that still runs."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -140,3 +141,20 @@ def test_a_failed_execution_settles_it_unless_the_baseline_failed_too(watch, dea
     rows.add_execution(run_id(3), "/u/b", [MAP], shards=20)
     rows.add_attempt(run_id(3), MAP, 0, 1, status="RUNNING")
     assert bool(watch(rows)["live"]["clear_loss"]) == (A not in dead)
+
+
+def test_rows_count_a_running_arms_shards_as_its_meter_does(old_finelog, abscope):
+    rows = with_baseline(recent_rows())
+    rows.add_attempt(B, MAP, 0, 10, status="RUNNING")
+
+    def states():
+        old_finelog.write(rows)
+        text = abscope("report", "--source", old_finelog.url, A, B, status=3).stdout
+        return re.findall(r"running(?: \S+/\S+)?(?=  |$)|\d+ of \d+ shards", text, re.MULTILINE)
+
+    assert {"running 0/16", "running", "running 0/32", "0 of 32 shards"} == set(states())
+    # No row says how many reducers there are.
+    rows.add_stage(B, MAP, [10] * WIDTH)
+    for shard in range(5):
+        rows.add_attempt(B, REDUCE, shard, 30, items=1)
+    assert {"running 5/16", "running 21/32", "21 of 32 shards"} == set(states())

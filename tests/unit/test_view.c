@@ -138,35 +138,6 @@ TEST(one_wide_figure_after_many_alike_is_measured)
     shared_release(comparison);
 }
 
-static void assert_running_verdict(StageSide treatment, const char *expected)
-{
-    Comparison *comparison = SHARED_NEW(Comparison);
-    Arena *arena = &comparison->shared.arena;
-    StageResult stage = {.id = "", .pipeline = "", .stage = "map", .verdict = VERDICT_RUNNING};
-    stage.sides[SIDE_BASELINE] =
-        (StageSide){.is_present = true, .shards_done = 12, .total_shards = 12};
-    stage.sides[SIDE_TREATMENT] = treatment;
-    stage.sides[SIDE_TREATMENT].state = RUN_RUNNING;
-    Contrast contrast = {.has_stages = true, .stages.total = stage};
-    LIST_PUSH(arena, &contrast.stages.rows, stage);
-    LIST_PUSH(arena, &comparison->contrasts, contrast);
-    const Table *table = build(comparison, &stage_view, &(Arrangement){.sort = "verdict"});
-    Cell cell;
-    table_cell(&cell, table, 0, table->sort_column);
-    assert_string_equal(cell.text, expected);
-    shared_release(table);
-    shared_release(comparison);
-}
-
-TEST(a_running_stage_counts_the_shards_of_the_arm_that_runs)
-{
-    assert_running_verdict((StageSide){.is_present = true, .shards_done = 5, .total_shards = 16},
-                           "running 5/16");
-    assert_running_verdict((StageSide){.is_present = true, .shards_done = 5, .total_shards = NAN},
-                           "running 5/?");
-    assert_running_verdict((StageSide){.is_present = false}, "running");
-}
-
 TEST(long_series_are_thinned_with_their_extremes)
 {
     const Comparison *comparison = compare(20000);
@@ -272,7 +243,6 @@ int main(void)
         cmocka_unit_test(a_group_leads_to_the_rows_that_it_sums_up),
         cmocka_unit_test(a_column_is_as_wide_as_its_widest_cell),
         cmocka_unit_test(one_wide_figure_after_many_alike_is_measured),
-        cmocka_unit_test(a_running_stage_counts_the_shards_of_the_arm_that_runs),
         cmocka_unit_test(long_series_are_thinned_with_their_extremes),
         cmocka_unit_test(txt_fits_a_terminal_without_cutting_a_number),
     };

@@ -6,12 +6,19 @@
 /* A worker reports every few seconds, so this long without a row is worth a word. */
 #define NOTABLE_SILENCE_SECONDS 60
 
+typedef struct ShardCount {
+    double done;
+    double total; /* as far as the other arm shows what is yet to come */
+} ShardCount;
+
+/* Only its trials that still run count. Those that have ended say nothing of its progress. */
 typedef struct LiveArm {
     bool is_running;
+    bool *is_trial_running;
+    size_t running_trials;
     bool is_waiting; /* for workers: only its coordinators are heard from */
     double progress; /* from 0 to 1 */
-    double shards_done;
-    double shards_total;
+    ShardCount shards;
     double seconds_left; /* at its pace so far */
     double last_row;     /* the time of its newest row */
 } LiveArm;
@@ -31,3 +38,9 @@ typedef struct Live {
 
 Live live_of(Arena *arena, const StageAnalysis *stages, const Arm *baseline, const Arm *treatment,
              const Settings *settings);
+
+/* How far a running arm is with a stage, or with a sum of stages. */
+ShardCount live_count_shards(const Live *live, const StageAnalysis *stages, const StageResult *row,
+                             Side side);
+/* How many shards one execution's stage has, or is likely to have. */
+double live_expected_width(const ExecutionPair *pair, Side side, const ExecutionPart *part);

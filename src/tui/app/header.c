@@ -80,32 +80,42 @@ static void draw_tabs(App *app, Pen pen)
     }
 }
 
-static const char *crumb_of(const Page *page)
+/* A level that has led to another goes by the row that was chosen in it. */
+static const char *crumb_of(const Page *page, const Page *in_front)
 {
     const Pane *pane = pane_view_pane(&page->pane);
+    if (in_front && page->ops->is_level && in_front->ops->is_level && page_row(page))
+        return page_row(page)->name;
     if (page->title)
         return page->title;
     return pane ? pane->title : "…";
 }
 
-/* The pages in front need `reserved` cells, and are the last to be shortened. */
-static void draw_crumbs(const Page *page, Pen *pen, int reserved)
+/*
+ * The pages in front would like `wished` cells, and are the last to be shortened. They need at
+ * least `needed`, so the pages furthest behind are left out when there is no room for them.
+ */
+static void draw_crumbs(const Page *page, const Page *in_front, Pen *pen, int wished, int needed)
 {
-    if (reserved && page_is_skipped(page)) {
-        draw_crumbs(page->parent, pen, reserved);
+    if (in_front && page_is_skipped(page)) {
+        draw_crumbs(page->parent, in_front, pen, wished, needed);
         return;
     }
-    const char *crumb = crumb_of(page);
+    const char *crumb = crumb_of(page, in_front);
+    const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
+    int width = canvas_measure(pen->canvas, crumb);
+    int gap = canvas_measure(pen->canvas, arrow);
     if (page->parent) {
-        const char *arrow = canvas_symbol(pen->canvas, " › ", " > ");
-        draw_crumbs(page->parent, pen,
-                    reserved + canvas_measure(pen->canvas, crumb) +
-                        canvas_measure(pen->canvas, arrow));
+        needed += int_min(width, CRUMB_WIDTH) + gap;
+        if (needed + CRUMB_WIDTH + 2 * gap <= pen->end - pen->x)
+            draw_crumbs(page->parent, page, pen, wished + width + gap, needed);
+        else
+            pen_write(pen, MEANING_QUIET, canvas_symbol(pen->canvas, "…", "..."));
         pen_write(pen, MEANING_QUIET, arrow);
     }
     Pen share = *pen;
-    share.end = int_min(pen->end, int_max(pen->end - reserved, pen->x + CRUMB_WIDTH));
-    pen_write(&share, reserved ? MEANING_PLAIN : MEANING_HEADING, crumb);
+    share.end = int_min(pen->end, int_max(pen->end - wished, pen->x + CRUMB_WIDTH));
+    pen_write(&share, in_front ? MEANING_PLAIN : MEANING_HEADING, crumb);
     pen->x = share.x;
 }
 
@@ -180,7 +190,7 @@ void header_draw_navigation(App *app, Canvas *canvas, Rect line)
         return;
     Pen pen = take_line(canvas, &line);
     if (app->front->parent)
-        draw_crumbs(app->front, &pen, 0);
+        draw_crumbs(app->front, NULL, &pen, 0, 0);
     else
         draw_tabs(app, pen);
 }

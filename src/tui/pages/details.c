@@ -16,11 +16,17 @@ static Shards shards_within(const Page *page)
     return row && !row->ops->skips_pane ? row_shards(row) : (Shards){0};
 }
 
-static bool has_rows_below(const Page *page)
+/* The view of the rows that the selected one leads to; NULL when there are none. */
+static const View *view_below(const Page *page)
 {
     PaneSource source = page_selected_row(page, NULL);
     Listing below;
-    return source.row && row_below(&below, &source.listing, source.row);
+    return source.row && row_below(&below, &source.listing, source.row) ? below.view : NULL;
+}
+
+static const char *open_hint(const Page *page)
+{
+    return view_below(page) ? view_below(page)->name : page_row(page)->ops->open_hint;
 }
 
 static void open_below(App *app)
@@ -39,7 +45,7 @@ void details_open_row(App *app)
     const Row *row = page_row(list);
     if (!row)
         return;
-    if ((row->ops->opens_below || list->ops->is_level) && has_rows_below(list)) {
+    if ((row->ops->opens_below || list->ops->is_level) && view_below(list)) {
         open_below(app);
         return;
     }
@@ -55,7 +61,7 @@ static bool act_on_detail(Page *page, App *app, Action action)
     const Row *row = page_row(page);
     if (!row || (action != ACTION_OPEN && action != ACTION_RIGHT))
         return false;
-    if (has_rows_below(page))
+    if (view_below(page))
         open_below(app);
     else if (shards_within(page).count)
         app_push(app, &shard_page);
@@ -84,8 +90,8 @@ static void hint_pane(const Page *page, const App *app, Hints *hints)
 static void hint_detail(const Page *page, const App *app, Hints *hints)
 {
     const Row *row = page_row(page);
-    if (row && (row->ops->shards || has_rows_below(page)))
-        hints_add(hints, ACTION_OPEN, row->ops->open_hint);
+    if (row && (row->ops->shards || view_below(page)))
+        hints_add(hints, ACTION_OPEN, open_hint(page));
     hint_pane(page, app, hints);
 }
 
@@ -120,7 +126,7 @@ static void hint_below(const Page *page, const App *app, Hints *hints)
 {
     (void)app;
     if (page_row(page))
-        hints_add(hints, ACTION_OPEN, page_row(page)->ops->open_hint);
+        hints_add(hints, ACTION_OPEN, open_hint(page));
     hints_add_all(hints, (Action[]){ACTION_BACK, ACTION_FILTER, ACTION_SORT_NEXT, ACTION_EXPORT,
                                     ACTION_NONE});
 }

@@ -100,6 +100,8 @@ void pane_add_events(Pane *pane, const char *title, const Execution *execution)
         const char *task = event->task;
         if (log_key_is_of_job(task, execution->root_job))
             task += strlen(execution->root_job) + 1;
+        if (strcmp(task, "0") == 0)
+            task = "the driver";
         pane_add_text(pane, i == first ? title : NULL,
                       event->is_warning ? MEANING_WARNING : MEANING_PLAIN, "%s %s%s%s (%s)",
                       timestamp_clock(event->time).text, event->reason, *event->message ? ": " : "",

@@ -19,7 +19,7 @@ static void add_samples(Pane *pane, const char *title, ChartKind kind, const Ser
     Chart chart = chart_new(kind, series->unit);
     chart.x_label = "sample";
     chart.trims_outliers = kind != CHART_LINE;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    EACH_SIDE (side) {
         const SeriesSide *half = side == SIDE_BASELINE ? &series->baseline : &series->treatment;
         chart_add_trace(&pane->shared.arena, &chart, side_letter(side), side_meaning(side), NULL,
                         half->values.items, half->values.count);

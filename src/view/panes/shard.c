@@ -93,19 +93,32 @@ static void add_shard_log(Pane *pane, const Shard *shard, const ShardDetail *det
         pane_add_text(pane, "Log", MEANING_QUIET, "The source has no log lines for this shard.");
 }
 
-static const char *shard_title(Arena *arena, const Evidence *evidence, const Shard *shard)
+static bool is_in_arm(const Shard *shard, const Arm *arm)
 {
-    LIST_EACH (arm, &evidence->arms) {
-        if (shard->trial >= arm->trials.count)
-            continue;
-        ShortText trial = {""};
-        if (arm->trials.count > 1)
-            trial = short_printf(", trial %zu", shard->trial + 1);
+    if (shard->trial < arm->trials.count)
         LIST_EACH (execution, &arm->trials.items[shard->trial].executions)
             if (*execution == shard->execution)
-                return arena_printf(arena, "shard %d of %s%s", shard->index, arm->name, trial.text);
+                return true;
+    return false;
+}
+
+/* "shard 3 of EXECUTION (ARM, trial 2)", without what goes without saying. */
+static const char *shard_title(Arena *arena, const Evidence *evidence, const Shard *shard)
+{
+    const char *id = shard->execution->id;
+    Strings place = {0};
+    LIST_EACH (arm, &evidence->arms) {
+        if (place.count > 0 || !is_in_arm(shard, arm))
+            continue;
+        if (evidence->arms.count > 1 && strcmp(arm->name, id) != 0)
+            LIST_PUSH(arena, &place, arm->name);
+        if (arm->trials.count > 1)
+            strings_add(arena, &place, "trial %zu", shard->trial + 1);
     }
-    return arena_printf(arena, "shard %d", shard->index);
+    if (place.count == 0)
+        return arena_printf(arena, "shard %d of %s", shard->index, id);
+    return arena_printf(arena, "shard %d of %s (%s)", shard->index, id,
+                        strings_join(arena, &place, ", "));
 }
 
 static void add_input(Pane *pane, const Shard *shard)

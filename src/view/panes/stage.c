@@ -7,99 +7,80 @@
 
 #include <math.h>
 
-static void add_sides(Table *table, const StageResult *stage, const char *name, double a, double b,
-                      ShortText (*format)(double))
-{
-    table_add_text(table, name, MEANING_PLAIN);
-    table_add_number(table, stage->sides[SIDE_BASELINE].is_present ? a : NAN, format);
-    table_add_number(table, stage->sides[SIDE_TREATMENT].is_present ? b : NAN, format);
-}
+typedef struct StageFigures {
+    Table *table;
+    const StageResult *stage;
+    bool is_alone;
+} StageFigures;
 
-static void add_change(Table *table, double change, Meaning meaning)
+/* Of a run that is alone, only the figures that say something are shown. */
+static void add_figure(const StageFigures *figures, const char *name, double a, double b,
+                       ShortText (*format)(double), double change, Meaning meaning)
 {
+    Table *table = figures->table;
+    const StageSide *sides = figures->stage->sides;
+    if (figures->is_alone && !(b > 0))
+        return;
+    table_add_text(table, name, MEANING_PLAIN);
+    if (figures->is_alone) {
+        table_add_number(table, b, format);
+        return;
+    }
+    table_add_number(table, sides[SIDE_BASELINE].is_present && isfinite(a) ? a : NAN, format);
+    table_add_number(table, sides[SIDE_TREATMENT].is_present && isfinite(b) ? b : NAN, format);
     table_add_figure(table, change, isnan(change) ? "" : number_change(change).text, meaning);
 }
 
 /* A figure that is only context. Partial amounts are not compared. */
-static void add_context(Table *table, const StageResult *stage, const char *name, double a,
-                        double b, ShortText (*format)(double))
+static void add_context(const StageFigures *figures, const char *name, double a, double b,
+                        ShortText (*format)(double))
 {
-    if (!isfinite(a) && !isfinite(b))
-        return;
-    add_sides(table, stage, name, isfinite(a) ? a : NAN, isfinite(b) ? b : NAN, format);
     double change = (b - a) / a;
-    add_change(table, isfinite(change) && !isnan(stage->cpu_delta) ? change : NAN, MEANING_QUIET);
+    if (!isfinite(change) || isnan(figures->stage->cpu_delta))
+        change = NAN;
+    if (isfinite(a) || isfinite(b))
+        add_figure(figures, name, a, b, format, change, MEANING_QUIET);
 }
 
-static void add_trouble(Table *table, const StageResult *stage, const char *name, double a,
-                        double b, ShortText (*format)(double))
+static void add_trouble(const StageFigures *figures, const char *name, double a, double b,
+                        ShortText (*format)(double))
 {
-    if (!(a > 0 || b > 0))
-        return;
-    add_sides(table, stage, name, a, b, format);
-    add_change(table, NAN, MEANING_QUIET);
+    if (a > 0 || b > 0)
+        add_figure(figures, name, a, b, format, NAN, MEANING_QUIET);
 }
 
-static void add_figures(Pane *pane, const Settings *settings, const StageResult *stage)
+static void add_figures(Pane *pane, const Contrast *contrast, const StageResult *stage)
 {
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
     bool is_partial =
         (a->is_present && a->state != RUN_FINISHED) || (b->is_present && b->state != RUN_FINISHED);
-    Meaning cpu = stage_cpu_meaning(stage, settings);
+    Meaning cpu = stage_cpu_meaning(stage, contrast->settings);
     bool is_normalized = !isnan(stage->estimate.change) && stage->estimate.change != stage->cpu_pct;
-    Table *table = pane_add_table(pane, "Figures", "|>A|>B|>change");
-    add_sides(table, stage, is_partial ? "CPU so far" : "CPU", a->cpu, b->cpu, number_seconds);
-    add_change(table, stage->cpu_pct, is_normalized ? MEANING_QUIET : cpu);
-    if (stage->work == WORK_DIFFERS && !isnan(stage->cpu_per_item_pct)) {
-        add_sides(table, stage, "CPU per 1,000 items", a->work > 0 ? 1000 * a->cpu / a->work : NAN,
-                  b->work > 0 ? 1000 * b->cpu / b->work : NAN, number_seconds);
-        add_change(table, stage->cpu_per_item_pct, is_normalized ? cpu : MEANING_QUIET);
-    }
-    add_sides(table, stage, "peak memory", a->mem_peak, b->mem_peak, number_bytes);
-    add_change(table, stage->mem_peak_pct, stage_memory_meaning(stage, settings));
-    add_context(table, stage, "items", a->items, b->items, number_count);
-    add_context(table, stage, "bytes", a->bytes, b->bytes, number_bytes);
-    add_context(table, stage, "shards", a->total_shards, b->total_shards, number_count);
+    const char *titles = contrast->is_alone ? "|>value" : "|>A|>B|>change";
+    StageFigures figures = {pane_add_table(pane, "Figures", titles), stage, contrast->is_alone};
+    add_figure(&figures, is_partial ? "CPU so far" : "CPU", a->cpu, b->cpu, number_seconds,
+               stage->cpu_pct, is_normalized ? MEANING_QUIET : cpu);
+    if (stage->work == WORK_DIFFERS && !isnan(stage->cpu_per_item_pct))
+        add_figure(&figures, "CPU per 1,000 items", 1000 * a->cpu / a->work,
+                   1000 * b->cpu / b->work, number_seconds, stage->cpu_per_item_pct,
+                   is_normalized ? cpu : MEANING_QUIET);
+    add_figure(&figures, "peak memory", a->mem_peak, b->mem_peak, number_bytes, stage->mem_peak_pct,
+               stage_memory_meaning(stage, contrast->settings));
+    add_context(&figures, "items", a->items, b->items, number_count);
+    add_context(&figures, "bytes", a->bytes, b->bytes, number_bytes);
+    add_context(&figures, "shards", a->total_shards, b->total_shards, number_count);
     if (is_partial)
-        add_trouble(table, stage, "shards done", a->shards_done, b->shards_done, number_count);
-    add_trouble(table, stage, "failed attempts", (double)a->failed_attempts,
-                (double)b->failed_attempts, number_count);
-    add_trouble(table, stage, "lost attempts", (double)a->lost_attempts, (double)b->lost_attempts,
+        add_trouble(&figures, "shards done", a->shards_done, b->shards_done, number_count);
+    add_trouble(&figures, "failed attempts", (double)a->failed_attempts, (double)b->failed_attempts,
                 number_count);
-    add_trouble(table, stage, "wasted CPU", a->wasted_cpu, b->wasted_cpu, number_seconds);
-    add_trouble(table, stage, "stragglers", (double)a->stragglers, (double)b->stragglers,
+    add_trouble(&figures, "lost attempts", (double)a->lost_attempts, (double)b->lost_attempts,
                 number_count);
-    add_context(table, stage, "wall time (noisy)", a->elapsed, b->elapsed, number_seconds);
-    add_context(table, stage, "items a second (noisy)", a->items / a->elapsed,
-                b->items / b->elapsed, number_short);
-}
-
-static void add_lone_figure(Table *table, const char *name, double value,
-                            ShortText (*format)(double))
-{
-    if (!(value > 0))
-        return;
-    table_add_text(table, name, MEANING_PLAIN);
-    table_add_number(table, value, format);
-}
-
-static void add_lone_figures(Pane *pane, const StageSide *run)
-{
-    bool is_partial = run->state != RUN_FINISHED;
-    Table *table = pane_add_table(pane, "Figures", "|>value");
-    add_lone_figure(table, is_partial ? "CPU so far" : "CPU", run->cpu, number_seconds);
-    add_lone_figure(table, "peak memory", run->mem_peak, number_bytes);
-    add_lone_figure(table, "items", run->items, number_count);
-    add_lone_figure(table, "bytes", run->bytes, number_bytes);
-    add_lone_figure(table, "shards", run->total_shards, number_count);
-    if (is_partial)
-        add_lone_figure(table, "shards done", run->shards_done, number_count);
-    add_lone_figure(table, "failed attempts", (double)run->failed_attempts, number_count);
-    add_lone_figure(table, "lost attempts", (double)run->lost_attempts, number_count);
-    add_lone_figure(table, "wasted CPU", run->wasted_cpu, number_seconds);
-    add_lone_figure(table, "stragglers", (double)run->stragglers, number_count);
-    add_lone_figure(table, "wall time (noisy)", run->elapsed, number_seconds);
+    add_trouble(&figures, "wasted CPU", a->wasted_cpu, b->wasted_cpu, number_seconds);
+    add_trouble(&figures, "stragglers", (double)a->stragglers, (double)b->stragglers, number_count);
+    add_context(&figures, "wall time (noisy)", a->elapsed, b->elapsed, number_seconds);
+    add_context(&figures, "items a second (noisy)", a->items / a->elapsed, b->items / b->elapsed,
+                number_short);
 }
 
 static void add_work_check(Pane *pane, const Settings *settings, const StageResult *stage)
@@ -124,7 +105,7 @@ static void add_work_check(Pane *pane, const Settings *settings, const StageResu
 static void add_trials(Pane *pane, const StageResult *stage)
 {
     Arena *arena = &pane->shared.arena;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    EACH_SIDE (side) {
         const Doubles *trials = &stage->sides[side].trial_cpu;
         if (trials->count < 2)
             continue;
@@ -170,15 +151,18 @@ void describe_stage(Pane *pane, const Listing *listing, const Row *row)
     const StageResult *stage = row->item;
     const StageSide *a = &stage->sides[SIDE_BASELINE];
     const StageSide *b = &stage->sides[SIDE_TREATMENT];
-    bool is_alone = listing_contrast(listing)->is_alone;
+    const Contrast *contrast = listing_contrast(listing);
+    bool is_alone = contrast->is_alone;
     pane_add_why(pane, stage->why, &stage->notes);
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    EACH_SIDE (side) {
         const StageSide *half = &stage->sides[side];
-        if (half->is_present && half->state == RUN_RUNNING)
-            pane_add_text(pane, NULL, MEANING_RUNNING,
-                          "%s has %s of %s shards done, and %s of CPU so far.",
-                          is_alone ? "It" : side_letter(side), number_count(half->shards_done).text,
-                          number_count(half->total_shards).text, number_seconds(half->cpu).text);
+        if (!half->is_present || half->state != RUN_RUNNING)
+            continue;
+        ShardCount shards = live_count_shards(&contrast->live, &contrast->stages, stage, side);
+        pane_add_text(pane, NULL, MEANING_RUNNING,
+                      "%s has %s of %s shards done, and %s of CPU so far.",
+                      is_alone ? "It" : side_letter(side), number_count(shards.done).text,
+                      number_count(shards.total).text, number_seconds(half->cpu).text);
     }
     /* The reason of a running stage has said so already. */
     if (isnan(stage->cpu_pct) && !isnan(stage->provisional_pct) &&
@@ -189,10 +173,7 @@ void describe_stage(Pane *pane, const Listing *listing, const Row *row)
                       text_plural(stage->provisional_shards));
 
     pane_add_shard_cpu(pane, listing, stage);
-    if (is_alone)
-        add_lone_figures(pane, b);
-    else
-        add_figures(pane, settings, stage);
+    add_figures(pane, contrast, stage);
     pane_add_execution_facts(pane, listing, &stage->executions);
     if (a->is_present && b->is_present)
         add_work_check(pane, settings, stage);

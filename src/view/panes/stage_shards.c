@@ -23,7 +23,7 @@ static void add_shard_chart(Pane *pane, const char *title, Chart *chart, const S
                             bool is_alone, double (*figure)(const Shard *shard))
 {
     Arena scratch = {0};
-    for (Side side = 0; side < SIDE_COUNT; side++) {
+    EACH_SIDE (side) {
         Doubles values = {0};
         LIST_EACH (shard, &stage->sides[side].shards)
             LIST_PUSH(&scratch, &values, figure(shard));
@@ -101,11 +101,11 @@ static void add_skew(Pane *pane, const StageResult *stage, bool is_alone)
 {
     const StageSide *sides = stage->sides;
     Table *table = pane_add_table(pane, "Skew", "|>median|>worst|>shard|>vs median");
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    EACH_SIDE (side)
         add_skew_row(table, "CPU", side, is_alone, &sides[side].cpu_skew, number_seconds);
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    EACH_SIDE (side)
         add_skew_row(table, "memory", side, is_alone, &sides[side].memory_skew, number_bytes);
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    EACH_SIDE (side)
         add_skew_row(table, "items", side, is_alone, &sides[side].items_skew, number_count);
 }
 

@@ -31,11 +31,15 @@ static double addition_of(const ExecutionPair *pair, const StageResult *stage)
 }
 
 /* The arm that got less far, or else the one that has it. */
-static const ExecutionSide *telling_side(const ExecutionPair *pair)
+static Side telling_side(const ExecutionPair *pair)
 {
-    const ExecutionSide *a = &pair->sides[SIDE_BASELINE];
-    const ExecutionSide *b = &pair->sides[SIDE_TREATMENT];
-    return a->progress > b->progress || b->parts.count == 0 ? a : b;
+    bool is_behind = pair->sides[SIDE_BASELINE].progress > pair->sides[SIDE_TREATMENT].progress;
+    return is_behind || !is_in(pair, SIDE_TREATMENT) ? SIDE_BASELINE : SIDE_TREATMENT;
+}
+
+static Progress progress_of(const ExecutionPair *pair)
+{
+    return pair->sides[telling_side(pair)].progress;
 }
 
 static Value get_delta(const Place *at)
@@ -73,11 +77,15 @@ static void show_cpu_treatment(Cell *cell, const Place *at)
 
 static void show_shards(Cell *cell, const Place *at)
 {
-    const ExecutionSide *side = telling_side(pair_at(at));
-    cell_number(cell, side->total_shards, number_count, MEANING_QUIET);
-    if (side->progress > PROGRESS_MISSING)
-        cell_printf(cell, "%s/%s", number_count(side->shards_done).text,
-                    number_count(side->total_shards).text);
+    const ExecutionPair *pair = pair_at(at);
+    const ExecutionSide *half = &pair->sides[telling_side(pair)];
+    double total = half->total_shards;
+    if (half->progress == PROGRESS_RUNNING)
+        total = live_expected_width(pair, telling_side(pair), half->parts.items);
+    cell_number(cell, total, number_count, MEANING_QUIET);
+    if (half->progress > PROGRESS_MISSING)
+        cell_printf(cell, "%s/%s", number_count(fmax(half->shards_done, 0)).text,
+                    number_count(total).text);
 }
 
 static void show_state(Cell *cell, const Place *at)
@@ -86,7 +94,7 @@ static void show_state(Cell *cell, const Place *at)
                                        [PROGRESS_STOPPED] = VERDICT_STOPPED,
                                        [PROGRESS_FAILED] = VERDICT_FAILED};
     const ExecutionPair *pair = pair_at(at);
-    Progress progress = telling_side(pair)->progress;
+    Progress progress = progress_of(pair);
     if (progress > PROGRESS_MISSING)
         cell_verdict(cell, VERDICTS[progress]);
     else if (progress == PROGRESS_MISSING)
@@ -130,7 +138,6 @@ static const RowOps execution_ops = {
     .name = "execution",
     .fields = fields,
     .field_count = COUNT_OF(fields),
-    .open_hint = "shards",
     .describe = describe_execution,
     .below = &shard_match_view,
 };
@@ -148,7 +155,7 @@ static void add_executions(Table *table)
     LIST_EACH (pair, &stage->executions) {
         Row row = {.item = pair, .ops = &execution_ops, .name = pair->name};
         row.id = arena_printf(arena, "%s in %s", stage->stage, execution_pair_key(pair));
-        row.is_problem = telling_side(pair)->progress >= PROGRESS_STOPPED;
+        row.is_problem = progress_of(pair) >= PROGRESS_STOPPED;
         row_ranking_add(&ranking, arena, row, row.is_problem, addition_of(pair, stage),
                         pair->sides[SIDE_TREATMENT].cpu);
     }

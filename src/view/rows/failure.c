@@ -11,8 +11,8 @@ static const char *failure_title(Arena *arena, const Row *row)
 {
     const Failure *failure = row->item;
     if (failure->is_alone)
-        return arena_printf(arena, "%s %s", failure->stage, verdict_name(failure->verdict));
-    return arena_printf(arena, "%s %s in the %s", failure->stage, verdict_name(failure->verdict),
+        return arena_printf(arena, "%s %s", row->name, verdict_name(failure->verdict));
+    return arena_printf(arena, "%s %s in the %s", row->name, verdict_name(failure->verdict),
                         side_name(failure->side));
 }
 
@@ -32,12 +32,21 @@ static const RowOps failure_ops = {
     .shards = failure_shards,
 };
 
-static Row failure_row(const Failure *failure)
+/* As in the table of stages, the pipeline is named where there are several. */
+static const char *stage_name(Table *table, const Failure *failure)
+{
+    const char *pipeline = failure->execution->pipeline;
+    if (!*pipeline || listing_contrast(&table->listing)->stages.pipelines.count < 2)
+        return failure->stage;
+    return arena_printf(&table->shared.arena, "%s: %s", pipeline, failure->stage);
+}
+
+static Row failure_row(Table *table, const Failure *failure)
 {
     return (Row){.id = failure->id,
                  .item = failure,
                  .ops = &failure_ops,
-                 .name = failure->stage,
+                 .name = stage_name(table, failure),
                  .is_problem = !failure->is_abandoned};
 }
 
@@ -50,7 +59,7 @@ static void add_members(Table *table)
 {
     const FailureGroup *group = table->listing.parent;
     LIST_EACH (member, &group->members)
-        LIST_PUSH(&table->shared.arena, &table->rows, failure_row(*member));
+        LIST_PUSH(&table->shared.arena, &table->rows, failure_row(table, *member));
 }
 
 /* What the members share is on the group's row, which leaves room for what tells them apart. */
@@ -91,10 +100,24 @@ static const RowOps group_ops = {
     .field_count = FAILURE_FIELD_COUNT,
     .title = group_title,
     .last_released = "error_line",
-    .open_hint = "executions",
     .describe = describe_failure_group,
     .below = &member_view,
 };
+
+/* One exception may bring down several stages. */
+static Row group_row(Table *table, const FailureGroup *group)
+{
+    Arena *arena = &table->shared.arena;
+    Map stages = {0};
+    LIST_EACH (member, &group->members)
+        map_add(arena, &stages, stage_name(table, *member));
+    Row row = failure_row(table, &group->example);
+    row.id = group->id;
+    row.ops = &group_ops;
+    if (stages.count > 1)
+        row.name = arena_printf(arena, "%s and %zu more", row.name, stages.count - 1);
+    return row;
+}
 
 static size_t count_failures(const Listing *listing)
 {
@@ -121,7 +144,7 @@ static void add_failures(Table *table)
     Arena *arena = &table->shared.arena;
     const Contrast *contrast = listing_contrast(&table->listing);
     LIST_EACH (failure, &contrast->stages.failures)
-        LIST_PUSH(arena, &table->rows, failure_row(failure));
+        LIST_PUSH(arena, &table->rows, failure_row(table, failure));
     LIST_EACH (failure, &contrast->series.failures)
         LIST_PUSH(arena, &table->rows, benchmark_failure_row(*failure, contrast->is_alone));
 }
@@ -165,9 +188,7 @@ static void gather_groups(Table *table)
             if (is_placed[index])
                 continue;
             is_placed[index] = true;
-            row.item = &groups->items[index];
-            row.id = groups->items[index].id;
-            row.ops = &group_ops;
+            row = group_row(table, &groups->items[index]);
         }
         table->rows.items[kept++] = row;
     }

@@ -161,7 +161,7 @@ const Field failure_fields[] = {
     {"arm", .get = get_arm, AS_WORD, COLUMN(20, "arm", 1), .show = show_arm},
     {"execution_id", .get = get_execution, COLUMN(90, "execution", 11), QUIETLY},
     {"pipeline", .get = get_pipeline},
-    {"stage", OF(stage), COLUMN(10, "stage", 0)},
+    {"stage", OF(stage), COLUMN(10, "stage", 0), .show = show_name},
     {"verdict", VERDICT_OF(Failure), COLUMN(30, "verdict", 2), .show = show_outcome},
     {"abandoned", OF(is_abandoned)},
     {"cause", .get = get_cause, AS_WORD, COLUMN(40, "cause", 0), .show = show_cause},

@@ -112,7 +112,7 @@ static void add_pipelines(Pane *pane, const Job *job)
         }
         PipelineSum *sum = &sums.items[index];
         sum->executions++;
-        sum->failures += run->state == RUN_FAILED || run->state == RUN_STOPPED;
+        sum->failures += run_state_is_failure(run->state);
         sum->cpu = run_add_cpu(sum->cpu, run->cpu);
         sum->mem_peak = fmax(sum->mem_peak, run->mem_peak);
     }

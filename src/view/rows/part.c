@@ -40,7 +40,7 @@ static Value get_addition(const Place *at)
 #define OF(member) MEMBER(StageResult, member)
 
 static const Field fields[] = {
-    {"name", COLUMN(10, "part", 0), .show = show_name},
+    {"name", COLUMN(10, "stage", 0), .show = show_name},
     {"cpu_baseline", OF(sides[SIDE_BASELINE].cpu), AS_SECONDS, COLUMN(20, "cpu A", 4),
      .show = show_if_known},
     {"cpu_treatment", OF(sides[SIDE_TREATMENT].cpu), AS_SECONDS, COLUMN(30, "cpu B", 4),
@@ -59,7 +59,6 @@ static const RowOps part_ops = {
     .name = "part",
     .fields = fields,
     .field_count = COUNT_OF(fields),
-    .open_hint = "its parts",
     .describe = describe_stage,
     .below = &part_view,
     .opens_below = true,
@@ -114,23 +113,34 @@ static void add_parts(Table *table)
 static void fit_fields(Table *table)
 {
     fit_titles_to_lone_run(table);
-    if (table->fields.count > 0)
-        table->fields.items->title = lists_pipelines(&table->listing) ? "pipeline" : "stage";
+    if (table->fields.count > 0 && lists_pipelines(&table->listing))
+        table->fields.items->title = "pipeline";
 }
+
+static const View pipeline_view = {
+    .name = "pipelines",
+    .title = "Pipelines",
+    .ops = &part_ops,
+    .count = count_parts,
+    .add_rows = add_parts,
+    .add_fields = fit_fields,
+};
 
 static void forward(Listing *listing)
 {
     while (whole_of(listing)->kind != STAGE_SINGLE && count_parts(listing) == 1)
         listing->parent = next_part(listing, NULL);
-    if (whole_of(listing)->kind == STAGE_SINGLE) {
+    if (lists_pipelines(listing)) {
+        listing->view = &pipeline_view;
+    } else if (whole_of(listing)->kind == STAGE_SINGLE) {
         listing->view = &execution_view;
         execution_view.forward(listing);
     }
 }
 
 const View part_view = {
-    .name = "parts",
-    .title = "Parts",
+    .name = "stages",
+    .title = "Stages",
     .ops = &part_ops,
     .when_empty = "There are no stages in this sum.",
     .count = count_parts,

@@ -123,7 +123,7 @@ static size_t count_runs(const Listing *listing)
 static void add_run(Table *table, const Run *run)
 {
     Row row = {.id = run->arm, .item = run, .ops = &run_ops, .name = run->name};
-    row.is_problem = run->state == RUN_FAILED || run->state == RUN_STOPPED;
+    row.is_problem = run_state_is_failure(run->state);
     LIST_PUSH(&table->shared.arena, &table->rows, row);
 }
 
@@ -167,7 +167,7 @@ static void leave_room_for_ids(Table *table)
             field->title = NULL;
 }
 
-static const View execution_view = {
+static const View job_run_view = {
     .name = "runs",
     .title = "Executions",
     .ops = &run_ops,
@@ -178,6 +178,6 @@ static const View execution_view = {
 
 Inventory inventory_of_executions(const JobList *jobs, const Job *job)
 {
-    return (Inventory){.listing = {.view = &execution_view, .owner = jobs, .parent = job},
+    return (Inventory){.listing = {.view = &job_run_view, .owner = jobs, .parent = job},
                        .inputs = jobs->inputs};
 }

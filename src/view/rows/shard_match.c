@@ -136,7 +136,6 @@ static const RowOps match_ops = {
     .name = "shard",
     .fields = fields,
     .field_count = COUNT_OF(fields),
-    .open_hint = "each arm's run",
     .describe = describe_shard_match,
     .below = &shard_run_view,
     .opens_below = true,

@@ -1,6 +1,7 @@
 #include "view/rows/stage.h"
 
 #include "view/rows/lone_run.h"
+#include "view/rows/stage_cells.h"
 #include "view/rows/stage_fields.h"
 
 #include <string.h>

@@ -4,6 +4,3 @@
 #include "view/tables/table.h"
 
 extern const RowOps stage_ops;
-
-/* Whether its change is known only over the shards that both arms have finished. */
-bool stage_is_provisional(const StageResult *stage);
