@@ -144,7 +144,7 @@ def test_a_status_is_excused_only_when_every_run_of_both_arms_gives_it(
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_removed_series_is_named_and_fails_on_request(abscope, tmp_path, write):
     write(tmp_path / "a", SUITE, [])
-    write(tmp_path / "b", {"Append": steady(100)}, [])
+    write(tmp_path / "b", {"Append": steady(100.1)}, [])
     assert "2 removed" in headline(abscope, "a", "b")
     assert "2 added" in headline(abscope, "b", "a", "--fail-on", "removed")
     abscope("report", "a", "b", "--fail-on", "removed", status=1)

@@ -407,3 +407,40 @@ def test_a_hint_of_a_loss_behind_a_faster_machine_does_not_pass(compare):
     a, b = ([[[level * TIGHT] for level in levels]] for levels in (np.ones(12), [1.12, *scatter]))
     row = by_name(compare(a, [0.9 * np.array(b[0])], status=3))["b0"]
     assert row["p_value"] > 0.01 and "If that was the machine" in row["why"]
+
+
+def test_a_loss_that_the_history_shares_does_not_pass(compare):
+    a, b, *history = simulate(np.random.default_rng(5), SHAPES["quiet"], 7)
+    loss = np.exp(np.linspace(0.09, -0.02, 20).clip(0)).reshape(20, 1, 1)
+    compare([a], [b * loss], history=[run * loss for run in history], status=3)
+
+
+def test_a_loss_that_a_few_noisy_rows_share_does_not_pass(compare):
+    def runs(*levels):
+        return [[[n * level * TIGHT] for n in range(1, 7)] for level in levels]
+
+    rows = compare(runs(100, 131, 112), runs(152, 110, 128), status=3)["series"]
+    assert min(row["p_value"] for row in rows) > 1 / 6
+
+
+def test_a_slow_baseline_run_does_not_hide_the_loss_of_half_the_rows(compare):
+    runs = suite(4)
+    assert compare([1.2 * runs[0], runs[1]], slowed(runs[2:], 1.3, 5), status=3)
+
+
+def test_rates_and_times_of_one_metric_are_no_suite(abscope, tmp_path):
+    for name, factor in {"a.csv": 1, "b.csv": 1.15}.items():
+        lines = [f"a,score,ms,{value}" for value in 100 * TIGHT]
+        lines += [f"b{n},score,ops/s,{v}" for n in range(10) for v in (100 + n) / factor * TIGHT]
+        save(tmp_path / name, "\n".join(["name,metric,unit,value", *lines, ""]))
+    whole = abscope.compare("a.csv", "b.csv", status=3)["series"][0]
+    assert whole["suite"] and whole["unit"] == "ops/s"
+
+
+def test_history_alone_does_not_pass_a_loss_of_one_of_a_few_rows(compare):
+    def runs(*levels):
+        return [[[level * (1 + n / 1000) * TIGHT] for level in run] for n, run in enumerate(levels)]
+
+    a, b, *history = runs([1, 1, 1], [1.1, 0.9, 0.9], *([n] * 3 for n in (0.85, 1.2, 0.9, 1.15)))
+    row = by_name(compare([a], [b], history=history, status=3))["b0"]
+    assert "Only the earlier runs" in row["why"]

@@ -49,8 +49,10 @@ static bool has_hint(const SeriesResult *row, const Caution *caution)
     Criteria criteria = caution->criteria;
     if (!series_is_by_samples(row))
         criteria.better = BETTER_UNKNOWN;
+    /* A loss that all rows share has had one chance to arise, and not one for each. */
+    size_t chances = caution->moved_with_metric && !series_is_gain(row) ? 1 : caution->rows;
     return row->verdict == VERDICT_UNCHANGED && row->estimate.basis && !row->is_significant &&
-           series_suggests_loss(&row->estimate, &criteria, caution->rows);
+           series_suggests_loss(&row->estimate, &criteria, chances);
 }
 
 static const char *describe_hint(const SeriesResult *row, Arena *arena)

@@ -5,9 +5,10 @@
 
 typedef struct Caution {
     Criteria criteria;
-    size_t rows;          /* how many were tested */
-    bool is_strong;       /* the change is past the absolute strength */
-    bool is_metric_still; /* the scenario rule would mute the row, even if it were proven */
+    size_t rows;            /* how many were tested */
+    bool is_strong;         /* the change is past the absolute strength */
+    bool is_metric_still;   /* the scenario rule would mute the row, even if it were proven */
+    bool moved_with_metric; /* whose rows moved as a whole, and have no suite to stand for that */
     bool allows_for_rows;
 } Caution;
 

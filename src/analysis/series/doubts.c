@@ -128,17 +128,33 @@ static void doubt_contrary(const Fit *fit, const MetricFit *metric, Arena *arena
                                        number_change(expm1(suite->shift)).text);
 }
 
+static void doubt_crowd(const Fit *fit, Arena *arena)
+{
+    if (fit->is_in_losing_crowd)
+        fit->row->doubt = arena_printf(
+            arena,
+            "It changed by %s, but so did a third of its suite, as on another kind of machine.",
+            number_change(fit->row->estimate.change).text);
+}
+
 static void doubt_history(const Fit *fit, const MetricFit *metric, Arena *arena,
                           const Criteria *criteria)
 {
     SeriesResult *row = fit->row;
     if (!earlier_stands_alone(fit) || !is_loss(row->estimate.change, row->better, criteria))
         return;
+    if (fit->is_baseline_unlike) {
+        row->doubt = arena_printf(arena,
+                                  "It changed by %s. The earlier runs that are like B may have had "
+                                  "its kind of machine, or its code.",
+                                  number_change(row->estimate.change).text);
+        return;
+    }
     Arena scratch = {0};
     double spread = fit->is_in_suite ? metric->spread : 0;
     if (earlier_may_hide_shift(fit, spread, criteria->significance, &scratch))
         row->doubt = arena_printf(arena,
-                                  "It changed by %s. Only some of the earlier runs make that look "
+                                  "It changed by %s. Only the earlier runs make that look "
                                   "like noise, and they may have run other code.",
                                   number_change(row->estimate.change).text);
     arena->failed |= scratch.failed;
@@ -163,7 +179,7 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
     /* Uneven gains are no sign of that when all rows have one, or many rows stayed put. */
     bool is_gain = losses == 0 && (gains == metric->members || 4 * still >= metric->members);
     double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
-    if (!is_gain && !fit_has_trials(&metric->suite) && !metric->is_real &&
+    if (!is_gain && fit_has_lone_run(&metric->suite) && !metric->is_real &&
         !is_loss(suite->change, suite->better, criteria) &&
         change_exceeds(expm1(fmax(loss, 0) + metric->spread), criteria->noise))
         suite->doubt =
@@ -180,6 +196,7 @@ void series_doubt_fits(const MetricFit *metric, SeriesResult *suite, Arena *aren
         if (fit->sources) {
             doubt_shared_loss(fit, arena, criteria);
             doubt_contrary(fit, metric, arena, criteria);
+            doubt_crowd(fit, arena);
             doubt_history(fit, metric, arena, criteria);
             doubt_strays(fit->row, fit, fit->is_in_suite ? metric->suite.shift : 0, arena,
                          criteria);

@@ -137,6 +137,7 @@ bool earlier_may_hide_shift(const Fit *fit, double spread, double significance, 
     gsl_sort(distances.items, 1, distances.count);
     double degrees;
     double error = sqrt(variance_inside(fit, &degrees) + spread * spread);
-    return distances.items[(distances.count - 1) / 2] < NEAR_SHARE * fabs(fit->own_shift) &&
+    bool is_near = distances.items[(distances.count - 1) / 2] < NEAR_SHARE * fabs(fit->own_shift);
+    return (is_near || !fit->is_in_suite) &&
            student_p_value(fit->own_shift, error, fit->degrees + TODAY_DEGREES) < significance;
 }

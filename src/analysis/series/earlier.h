@@ -24,6 +24,7 @@ void earlier_hear_baseline(Fit *fit);
 void earlier_steady_baseline(Fit *fit);
 /*
  * Whether the row's own two runs prove its shift, and half of the earlier runs side with the
- * baseline. The other half may then be a change that came and went, and no noise.
+ * baseline. The other half may then be a change that came and went, and no noise. Without a suite
+ * to show a slower machine, the first is enough.
  */
 bool earlier_may_hide_shift(const Fit *fit, double spread, double significance, Arena *scratch);

@@ -32,6 +32,7 @@ typedef struct Fit {
     size_t steadied_by;      /* how many earlier runs told that */
     size_t unlike_runs;      /* earlier runs that were left out, since they met other machines */
     bool is_baseline_unlike; /* it met another kind of machine than the other runs did */
+    bool is_in_losing_crowd; /* it would be a loss, or a hint of one, if it had moved alone */
     double variance;         /* of the tested shift */
     double degrees;
     unsigned sources; /* of NoiseSource; none when only the samples can tell */

@@ -179,6 +179,10 @@ static void judge_with_caution(SeriesResult *row, const Judge *judge)
     caution.is_metric_still = follows_scenarios(row, judge) && judge->metric.scenarios > 1 &&
                               !(fabs(judge->metric.mean_change) > judge->criteria.noise);
     caution.allows_for_rows = !follows_scenarios(row, judge);
+    double common = judge->metric.geomean_change;
+    caution.moved_with_metric = !row->suite && !row->is_suite && !series_is_by_samples(row) &&
+                                common * row->change > 0 &&
+                                change_exceeds(common, judge->criteria.noise);
     series_add_detectable(row, judge->criteria.significance);
     if (judge->settings->basis == BASIS_AUTO)
         series_apply_caution(row, judge->arena, &caution);

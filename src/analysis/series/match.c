@@ -3,6 +3,7 @@
 #include "analysis/series/failures.h"
 #include "analysis/series/origin.h"
 #include "base/text/text.h"
+#include "model/series_copies.h"
 
 #include <math.h>
 #include <string.h>
@@ -198,6 +199,11 @@ int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, co
     }
     note_pooling(analysis, arena, a, "baseline");
     note_pooling(analysis, arena, b, "treatment");
+    uint64_t print = series_fingerprint(a->series.items, a->series.count);
+    bool is_one_run = print && print == series_fingerprint(b->series.items, b->series.count);
+    if (is_one_run)
+        strings_add(arena, &analysis->notes,
+                    "both arms hold the very same samples, so nothing was measured again");
 
     bool *is_taken = ARENA_NEW(arena, bool, b->series.count + 1);
     if (!is_taken || !LIST_RESERVE(arena, &analysis->rows, a->series.count))
@@ -206,7 +212,10 @@ int series_match(SeriesAnalysis *analysis, Arena *arena, const Arm *baseline, co
         const Series *other = series_set_find(b, series->identity);
         if (other)
             is_taken[other - b->series.items] = true;
-        LIST_PUSH(arena, &analysis->rows, make_row(arena, series, other, settings));
+        SeriesResult row = make_row(arena, series, other, settings);
+        if (series_is_comparable(&row))
+            row.obstacle = series_mismatch(series, other, is_one_run);
+        LIST_PUSH(arena, &analysis->rows, row);
     }
     LIST_EACH (series, &b->series) {
         if (!is_taken[series - b->series.items])

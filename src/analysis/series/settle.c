@@ -38,8 +38,7 @@ static bool outruns_crowd(const Fit *fit, double crowd, int sign, double noise)
  */
 static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
 {
-    Direction better = metric->rows.items[0].row->better;
-    bool is_loss = better != (sign > 0 ? BETTER_HIGHER : BETTER_LOWER);
+    bool is_loss = metric->better != (sign > 0 ? BETTER_HIGHER : BETTER_LOWER);
     Doubles rest = {0};
     Doubles crowd = {0};
     LIST_EACH (fit, &metric->rows) {
@@ -63,6 +62,8 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite || !has_moved(fit_agreed_shift(fit), sign, noise))
             continue;
+        fit->is_in_losing_crowd |=
+            is_loss && fit_p_value(fit, fit_tested_shift(fit)) < OUTRUNNING_P;
         if (!is_loss || !outruns_crowd(fit, crowd_level, sign, noise))
             give_back_level(fit, &machine);
         /* The rest would then have moved the other way, unless they too went the crowd's. */

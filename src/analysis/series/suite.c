@@ -162,15 +162,19 @@ static void learn_from_suite(MetricFit *metric, Arena *arena)
     add_spread(metric, arena);
 }
 
-static void count_members(MetricFit *metric)
+/* A slower machine moves times and rates opposite ways, so only the commoner kind makes a suite. */
+static void choose_members(MetricFit *metric)
 {
+    size_t counts[3] = {0};
+    LIST_EACH (fit, &metric->rows) {
+        counts[fit->row->better] += fit->is_in_suite;
+        if (counts[fit->row->better] > counts[metric->better])
+            metric->better = fit->row->better;
+    }
+    if (counts[metric->better] >= FEWEST_SUITE_ROWS)
+        metric->members = counts[metric->better];
     LIST_EACH (fit, &metric->rows)
-        metric->members += fit->is_in_suite;
-    if (metric->members >= FEWEST_SUITE_ROWS)
-        return;
-    metric->members = 0;
-    LIST_EACH (fit, &metric->rows)
-        fit->is_in_suite = false;
+        fit->is_in_suite &= metric->members > 0 && fit->row->better == metric->better;
 }
 
 MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rules)
@@ -181,7 +185,7 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
         if (fit_open(&fit, arena, &rows[i], rules))
             LIST_PUSH(arena, &metric.rows, fit);
     }
-    count_members(&metric);
+    choose_members(&metric);
     if (metric.members > 0) {
         take_out_levels(&metric, arena);
         metric.spread = spread_of_shifts(&metric, arena);

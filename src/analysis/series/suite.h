@@ -7,8 +7,7 @@
 
 #include "analysis/series/fit.h"
 
-/* The deviation of the shift between machines of one kind. It takes a factor of 1.6 for p < 0.01.
- */
+/* The deviation of the shift between machines of a kind. It takes a factor of 1.6 for p < 0.01. */
 #define MACHINE_DEVIATION 0.19
 #define MACHINE_DEGREES 1e6
 /* Runs that fix a level more closely than this had one steady machine. */
@@ -16,7 +15,8 @@
 
 typedef struct MetricFit {
     Fits rows;
-    size_t members; /* rows that are in the suite; 0 when there is none */
+    size_t members;   /* rows that are in the suite; 0 when there is none */
+    Direction better; /* of every member */
     Fit suite;
     double spread; /* the robust deviation of the members' shifts */
 
