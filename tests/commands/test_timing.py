@@ -265,6 +265,40 @@ def test_together_does_not_pass_what_it_cannot_judge(abscope, baseline, treatmen
     assert (warning or "NO CHANGE") in " ".join(text.splitlines()[:2])
 
 
+def spinning(apart, shared):
+    """Takes this much CPU time by its own clock, so a busy host does not change it.
+
+    It stands for a command that loses its cache to the other, which no real one does on every host.
+    """
+    return python(
+        "import os, time; "
+        f"cost = {shared} if len(os.sched_getaffinity(0)) == 1 else {apart}\n"
+        f"while time.process_time() < cost: pass\nos._exit(0)"
+    )
+
+
+@pytest.mark.parametrize(
+    "baseline, treatment, status, words",
+    [
+        ((0.08, 0.1), (0.1, 0.1), 3, r"may mislead, since cpu_time changed by \+2\d"),
+        ((0.08, 0.08), (0.08, 0.1), 1, "may mislead, since cpu_time changed by [-+]?\\d\\."),
+        ((0.08, 0.1), (0.08, 0.08), 3, "may mislead, since cpu_time changed by [-+]?\\d\\."),
+        ((0.08, 0.11), (0.08, 0.11), 0, r"took [34]\d.*% more CPU time on the shared core"),
+    ],
+    ids=["hidden loss", "false loss", "false gain", "both alike"],
+)
+def test_together_is_held_against_rounds_apart(abscope, baseline, treatment, status, words):
+    commands = [spinning(*baseline), spinning(*treatment), "--name=a", "--name=b"]
+    flags = ["--together", "--noise-threshold=wall_time=1000", "--max-time=600"]
+    text = abscope("run", *commands, *flags, status=status).stdout
+    assert re.search(words, text) and ("may mislead" in text) == (status != 0)
+
+
+def test_together_says_when_it_was_not_checked(abscope):
+    text = abscope("run", BUSY, BUSY, "--together", "--runs=2", ANY_SIZE, status=0).stdout
+    assert "oo few rounds were run apart" in text
+
+
 def test_together_says_when_the_lengths_differ(abscope):
     text = abscope("run", BUSY, BUSY.replace("3e6", "9e6"), "--together", status=1).stdout
     assert "differ much in length" in text

@@ -39,6 +39,7 @@ typedef struct Stopwatch {
     char **command;
     int null;
     Outset *outset; /* shared with the child */
+    bool has_counters;
 } Stopwatch;
 
 static double seconds_on(clockid_t clock)
@@ -154,9 +155,10 @@ static bool serve(const Stopwatch *watch, const LapRequest *request)
     Lap lap = {0};
     char found[PATH_MAX];
     const char *program = find_program(found, sizeof found, watch->command[0]);
-    int instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS);
-    int cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES);
+    int instructions = watch->has_counters ? open_counter(PERF_COUNT_HW_INSTRUCTIONS) : -1;
+    int cycles = watch->has_counters ? open_counter(PERF_COUNT_HW_CPU_CYCLES) : -1;
     *watch->outset = (Outset){.wall = seconds_on(CLOCK_MONOTONIC)};
+    /* vfork is quicker, but would count all of this program in a small command's peak memory. */
     pid_t child = fork();
     if (child == 0)
         become_command(watch, program, request->core);
@@ -191,6 +193,7 @@ int main(int count, char **arguments)
                                       MAP_SHARED | MAP_ANONYMOUS, -1, 0)};
     if (watch.outset == MAP_FAILED || fcntl(STOPWATCH_LAPS, F_SETFD, FD_CLOEXEC) < 0)
         return 1;
+    watch.has_counters = close(open_counter(PERF_COUNT_HW_INSTRUCTIONS)) == 0;
     for (LapRequest request; read(STOPWATCH_REQUESTS, &request, sizeof request) == sizeof request;)
         if (!serve(&watch, &request))
             return 1;

@@ -1,6 +1,7 @@
 /* The commands of one run, each with its launchers and its ledger. */
 #pragma once
 
+#include "runner/timing/controls.h"
 #include "runner/timing/launch.h"
 #include "runner/timing/ledger.h"
 #include "runner/timing/request.h"
@@ -24,7 +25,8 @@ typedef struct Entrant {
 
     /* From the launches that --together makes apart, to check itself. */
     Demand demand;
-    Doubles cpu_apart;
+    Controls controls;
+    bool is_misfit; /* they prove that it misleads */
 } Entrant;
 
 typedef LIST(Entrant) Entrants;

@@ -215,8 +215,10 @@ int round_run(Roster *roster, RoundKind kind, Error *error)
             continue;
         if (kind == ROUND_MEASURED)
             enter(roster, entrant);
-        else
-            LIST_PUSH(&roster->arena, &entrant->cpu_apart, entrant->lap.costs[COST_CPU]);
+        Doubles shared = ledger_values(&entrant->ledger, COST_CPU);
+        if (kind == ROUND_CONTROL && shared.count > 0)
+            LIST_PUSH(&roster->arena, &entrant->controls,
+                      (Control){entrant->lap, *LIST_LAST(&shared)});
     }
     return arena_check(&roster->arena, error);
 }

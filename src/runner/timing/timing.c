@@ -12,6 +12,8 @@
 #define SAVE_SECONDS 1.0
 /* A look costs time in proportion to the rounds so far, so looks grow rarer by this share. */
 #define LOOK_SHARE 0.04
+/* With a fixed count of rounds, a look only serves to show the progress. */
+#define SHOW_SECONDS 0.1
 
 static bool tell_progress(void *payload)
 {
@@ -51,6 +53,7 @@ static int look(Timing *timing, Error *error)
     shared_release(progress->comparison);
     progress->comparison = comparison;
     timing->next_look = progress->rounds + 1 + (size_t)(LOOK_SHARE * (double)progress->rounds);
+    timing->looked = timestamp_monotonic();
     timing->more_rounds = 0;
     for (size_t i = 0; i < comparison->contrasts.count; i++) {
         const SeriesAnalysis *series = &comparison->contrasts.items[i].series;
@@ -59,6 +62,13 @@ static int look(Timing *timing, Error *error)
                 fmax(timing->more_rounds, series_rounds_needed(series, &comparison->settings));
     }
     return 0;
+}
+
+static bool is_look_due(const Timing *timing)
+{
+    if (timing->roster.is_probing || timing->progress.rounds < timing->next_look)
+        return false;
+    return timing->progress.runs == 0 || timestamp_monotonic() - timing->looked >= SHOW_SECONDS;
 }
 
 static void forecast(Timing *timing)
@@ -95,7 +105,7 @@ static int measure_round(Timing *timing, Error *error)
             return -1;
         timing->saved = timestamp_monotonic();
     }
-    if (progress->rounds >= timing->next_look && !roster->is_probing && look(timing, error))
+    if (is_look_due(timing) && look(timing, error))
         return -1;
     forecast(timing);
     return 0;
@@ -125,8 +135,10 @@ static bool is_done(const Timing *timing)
         return true;
     if (progress->runs > 0)
         return progress->rounds >= progress->runs;
-    return progress->rounds > 0 &&
-           (timing->more_rounds == 0 || progress->elapsed >= progress->max_time);
+    if (progress->rounds == 0)
+        return false;
+    return progress->elapsed >= progress->max_time ||
+           (timing->more_rounds == 0 && !together_is_in_doubt(&timing->roster));
 }
 
 static void note_what_is_lacking(Timing *timing)

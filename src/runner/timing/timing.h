@@ -9,6 +9,7 @@ typedef struct Timing {
     size_t warmed;      /* rounds of warm-up that are done */
     double began;       /* when the first measured round did */
     double saved;       /* when the ledgers last were */
+    double looked;      /* when they were last compared */
     size_t next_look;   /* the count of rounds at which to compare again */
     double more_rounds; /* that would settle it, at the last look */
     bool was_stopped;   /* by a cancel, or by the observer */

@@ -1,11 +1,13 @@
-/* Finds the commands on which --together misleads, from a few rounds that are run apart. */
+/* Finds the commands on which --together misleads, from control rounds that are run apart. */
 #pragma once
 
 #include "runner/timing/roster.h"
 
 /* Whether to run the commands apart once, before the round that follows this many. */
 bool together_wants_control(const Roster *roster, size_t rounds);
+/* Whether more controls could yet overturn what the shared core says. */
+bool together_is_in_doubt(const Roster *roster);
 /* Gives each treatment its caveat, or none. */
 void together_check(Roster *roster);
-/* Notes where the size of a change may be off, though not its direction. */
+/* Notes where the size of a change may be off, and what the controls could not rule out. */
 void together_add_notes(Roster *roster);
