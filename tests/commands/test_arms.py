@@ -220,3 +220,14 @@ def test_named_parts_of_one_trial_are_no_repeats(abscope):
 
     assert "trials" in basis("+")
     assert "trials" not in basis(",")
+
+
+def test_a_copied_folder_is_no_second_trial(abscope, tmp_path):
+    for arm, times in (("a", (10432, 11877, 9261)), ("b", (11111, 12345, 10003))):
+        for folder in (arm, f"{arm}-copy"):
+            text = "".join(f"Benchmark{i}-8 100 {time} ns/op\n" for i, time in enumerate(times))
+            (tmp_path / folder).mkdir()
+            (tmp_path / folder / "go.txt").write_text(text)
+    copied = abscope.compare("a+a-copy", "b+b-copy")
+    assert copied["series"] == abscope.compare("a", "b")["series"]
+    assert "b-copy holds the very samples of b" in " ".join(copied["notes"])

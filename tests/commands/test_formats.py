@@ -433,6 +433,27 @@ def test_criterion_baselines(abscope, tmp_path, arguments):
     assert row["mean_treatment"] == approx(criterion_mean("after"))
 
 
+def test_criterion_leaves_the_old_result_of_a_benchmark_that_panics(abscope, tmp_path):
+    def measure(benchmark, baseline, shift):
+        times = [1000.5 + shift + 3 * i for i in range(10)]
+        folder = tmp_path / "criterion" / benchmark / baseline
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "estimates.json").write_text("{}")
+        (folder / "sample.json").write_text(json.dumps({"iters": [1] * 10, "times": times}))
+
+    for benchmark in ("first", "panics"):
+        measure(benchmark, "main", 0)
+        measure(benchmark, "new", 0)
+    arms = ("criterion@main", "criterion@new")
+    assert "nothing was measured again" in " ".join(abscope.compare(*arms)["notes"])
+    measure("first", "new", 1)
+    rows = abscope.compare(*arms, status=3)["series"]
+    assert {row["dimensions"]["benchmark"]: row["verdict"] for row in rows} == {
+        "first": "unchanged",
+        "panics": "inconclusive",
+    }
+
+
 def test_criterion_names_its_baselines_when_none_is_clear(tmp_path):
     ignore = shutil.ignore_patterns("new")
     tree = shutil.copytree(RECORDED / "criterion", tmp_path / "criterion", ignore=ignore)

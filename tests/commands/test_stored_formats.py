@@ -141,6 +141,14 @@ def test_asv_keeps_the_results_of_a_changed_benchmark_apart(abscope, tmp_path):
     assert "code of 1 benchmark has changed" in " ".join(read(tmp_path / "results")["notes"])
 
 
+def test_two_versions_of_an_asv_benchmark_are_not_judged(abscope, tmp_path):
+    asv_with_changed_code(tmp_path / "later")
+    next((tmp_path / "later").glob("bench/64aed377-*")).unlink()
+    comparison = abscope.compare(ASV, "later", status=3)
+    (row,) = (row for row in comparison["series"] if "track_errors" in row["id"])
+    assert row["verdict"] == "inconclusive" and "own code differs" in row["why"]
+
+
 def test_asv_results_that_do_not_fit_are_refused():
     (result,) = ASV.glob("bench/*-*.json")
     text = result.read_text()

@@ -53,6 +53,10 @@ static void write_series(JsonWriter *json, const Series *series)
     json_write_number(json, "non_finite", (double)series->non_finite);
     json_write_strings(json, "notes", &series->notes);
     json_write_bool(json, "mixed", series->is_mixed);
+    if (series->version)
+        json_write_string(json, "version", series->version);
+    if (series->may_be_stale)
+        json_write_bool(json, "may_be_stale", true);
     if (series->failure) {
         json_write_string(json, "ending", ENDINGS[series->ending]);
         json_write_string(json, "failure", series->failure);
@@ -162,6 +166,8 @@ static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
     series.non_finite = decode_count(decoder, object, "non_finite", LARGEST_COUNT);
     series.notes = decode_texts(decoder, scratch, object, "notes");
     series.is_mixed = cJSON_IsTrue(json_get(object, "mixed"));
+    series.version = json_get_string(object, "version");
+    series.may_be_stale = cJSON_IsTrue(json_get(object, "may_be_stale"));
     if (json_get(object, "ending")) {
         const char *name = decode_text(decoder, scratch, object, "ending");
         int ending = text_index(name, ENDINGS, COUNT_OF(ENDINGS));

@@ -86,13 +86,15 @@ bool gather_is_launch(const char *path)
     return false;
 }
 
-static void add_note(Gathering *gathering, const char *path, const char *note)
+static void add_note(Gathering *gathering, const Reading *reading, const char *note)
 {
     Results *results = gathering->results;
-    if (results->notes.count < MOST_NOTES)
-        strings_add(&results->shared.arena, &results->notes, "%s: %s", path, note);
-    else
+    if (results->notes.count >= MOST_NOTES)
         gathering->more_notes++;
+    else if (reading->notes_are_of_run)
+        strings_add(&results->shared.arena, &results->notes, "%s", note);
+    else
+        strings_add(&results->shared.arena, &results->notes, "%s: %s", reading->path, note);
 }
 
 /* A copy would pass for a repeat without noise. ab_test.py pools every metrics.json, so they stay.
@@ -110,7 +112,7 @@ static bool leave_out_copy(Gathering *gathering, const FileJob *job)
         return false;
     }
     bool is_kept = job->input->is_metrics || gather_is_launch(job->input->path);
-    add_note(gathering, job->reading.path,
+    add_note(gathering, &job->reading,
              arena_printf(scratch, "it holds the very samples of %s, %s", files->items[original],
                           is_kept ? "which now count twice" : "so it was left out"));
     return !is_kept;
@@ -135,7 +137,7 @@ static int take_job(Gathering *gathering, FileJob *job, Error *error)
     if (!leave_out_copy(gathering, job) && take_series(gathering, &job->reading, error))
         return error_prefix(error, "%s", reading->path);
     LIST_EACH (note, &reading->notes)
-        add_note(gathering, reading->path, *note);
+        add_note(gathering, reading, *note);
     gathering->series->from_metrics_json |= reading->has_scenarios;
     gathering->row_count += reading->row_count;
     LIST_PUSH(arena, &results->files, arena_strdup(arena, job->input->path));

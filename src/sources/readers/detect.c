@@ -158,10 +158,11 @@ static int read_text(Reading *reading, const char *text, size_t length, Error *e
         return reader->read_text(reading, text, error);
 
     /* A quoted log line in a table may look like the start of JSON. */
-    TextTable table;
+    TextTable table = {0};
     if (json != first && header_find(&table, text, length) &&
         (!json || (text + table.cursor.offset < json && table.separator != '\n')))
         return read_table(reading, &table, error);
+    text_table_close(&table);
     if (json) {
         JsonRecords records = {.text = text, .length = length, .offset = (size_t)(json - text)};
         Arena numbers = {0};

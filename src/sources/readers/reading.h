@@ -28,6 +28,7 @@ typedef struct Reading {
     LIST(Series) series;
     SeriesRuns runs; /* those without a name stand for the run that the file is part of */
     Strings notes;
+    bool notes_are_of_run; /* they need not name the file */
     size_t row_count;
     bool has_scenarios;      /* the series are Firecracker's */
     const char *passed_over; /* why it holds no results, if it holds none */

@@ -89,6 +89,7 @@ static int read_record(Reading *reading, const cJSON *record, Error *error)
     cJSON_ArrayForEach (item, json_get(record, "benchmarks"))
         if (read_benchmark(reading, item, &pairing, error))
             return -1;
+    reading->notes_are_of_run = true;
     cJSON_ArrayForEach (item, json_get(record, "notes"))
         if (cJSON_IsString(item))
             reading_note(reading, "%s", item->valuestring);

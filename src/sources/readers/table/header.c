@@ -119,12 +119,11 @@ static bool is_meant_as_number(const char *text)
 /* The header is the last name above the numbers; without one, the column has no name. */
 static const char *find_single_column(TextTable *table, HeaderSearch *search)
 {
-    static const char *no_title[] = {""};
     const char *header = NULL, *line = table->cursor.text, *at = line;
     for (int i = 0; i < PREAMBLE_LINES && split(&search->below, &at, search->end, '\n'); i++) {
         const char *cell = search->below.cells.items[0];
-        if (is_meant_as_number(cell) && !header)
-            table->titles = table->names = (Strings){no_title, 1, 1};
+        if (is_meant_as_number(cell) && !header && LIST_PUSH(&table->arena, &table->names, ""))
+            table->titles = table->names;
         if (is_meant_as_number(cell))
             return header ? header : line;
         if (is_column_title(cell))
