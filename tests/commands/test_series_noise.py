@@ -444,3 +444,17 @@ def test_history_alone_does_not_pass_a_loss_of_one_of_a_few_rows(compare):
     a, b, *history = runs([1, 1, 1], [1.1, 0.9, 0.9], *([n] * 3 for n in (0.85, 1.2, 0.9, 1.15)))
     row = by_name(compare([a], [b], history=history, status=3))["b0"]
     assert "Only the earlier runs" in row["why"]
+
+
+def test_one_weak_gain_among_many_rows_is_unproven(abscope):
+    runs = simulate(np.random.default_rng(3), Shape(), 6, 100)
+    for run, level in zip(runs, [108, 111, 114, 100, 103, 97], strict=True):
+        run[0] = level * TIGHT[:5]
+    arms = write_arm(abscope.folder, "a", runs[:3]), write_arm(abscope.folder, "b", runs[3:])
+    text = abscope("report", *arms, status=0).stdout
+    assert text.startswith("UNPROVEN GAIN") and "1 perhaps by chance" in text
+
+
+def test_noisy_samples_are_no_sign_of_unlike_machines(compare):
+    a, b = simulate(np.random.default_rng(3), Shape(sample=0.07, processes=1), 2, 100)
+    assert not any(row["suite"] for row in compare([a], [b], status=None)["series"])

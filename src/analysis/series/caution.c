@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A flagged row fails a comparison when its q-value is under this many times the significance. */
+/* A flagged row decides a comparison when its q-value is under this many times the significance. */
 #define FAILING_Q 5
 
 void series_add_detectable(SeriesResult *row, double significance)
@@ -96,9 +96,10 @@ static void allow_for_rows(SeriesResult *row, Arena *arena, const Caution *cauti
         return;
     row->remedy = "If another run of each arm shows it too, it is real.";
     strings_add(arena, &row->notes,
-                "chance could give this to one of %zu rows (q = %s), so it fails nothing until "
+                "chance could give this to one of %zu rows (q = %s), so it %s nothing until "
                 "more runs show it too",
-                caution->rows, number_p_value(row->q_value).text);
+                caution->rows, number_p_value(row->q_value).text,
+                row->verdict == VERDICT_IMPROVED ? "proves" : "fails");
 }
 
 void series_apply_caution(SeriesResult *row, Arena *arena, const Caution *caution)
@@ -122,6 +123,8 @@ void series_apply_caution(SeriesResult *row, Arena *arena, const Caution *cautio
         leave_open(row, arena, describe_hint(row, arena), remedy);
     } else if (row->doubt) {
         leave_open(row, arena, row->doubt, remedy_for_doubt(row));
+    } else if (row->verdict == VERDICT_IMPROVED) {
+        allow_for_rows(row, arena, caution);
     } else if (moved_with_suite(row, caution)) {
         row->verdict = VERDICT_MUTED;
         row->why = "It moved with the whole suite, which is judged once, in a row of its own.";

@@ -181,7 +181,7 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
     double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
     if (!is_gain && fit_has_lone_run(&metric->suite) && !metric->is_real &&
         !is_loss(suite->change, suite->better, criteria) &&
-        change_exceeds(expm1(fmax(loss, 0) + metric->spread), criteria->noise))
+        change_exceeds(expm1(fmax(loss, 0) + metric->unevenness), criteria->noise))
         suite->doubt =
             arena_printf(arena,
                          "The suite moved by %s, but its rows scatter by %s about that, "

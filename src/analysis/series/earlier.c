@@ -66,23 +66,14 @@ bool earlier_stands_alone(const Fit *fit)
     return (fit->sources & FROM_HISTORY) && !fit_has_trials(fit);
 }
 
-static double variance_inside(const Fit *fit, double *degrees)
-{
-    NoiseSource source;
-    Scatter inside = fit_scatter_inside_runs(fit, &source);
-    *degrees = inside.degrees;
-    return isfinite(scatter_variance(inside)) ? scatter_variance(inside) : 0;
-}
-
 void earlier_hear_today(Fit *fit)
 {
-    double degrees;
-    double today = variance_inside(fit, &degrees);
-    if (today > fit->variance) {
-        fit->variance = today;
-        fit->degrees = fmin(degrees, fit->degrees + TODAY_DEGREES);
+    InsideNoise today = fit_inside(fit);
+    if (today.variance > fit->variance) {
+        fit->variance = today.variance;
+        fit->degrees = fmin(today.degrees, fit->degrees + TODAY_DEGREES);
     } else {
-        fit_pool_variance(fit, today, fmin(degrees, TODAY_DEGREES));
+        fit_pool_variance(fit, today.variance, fmin(today.degrees, TODAY_DEGREES));
     }
 }
 
@@ -135,8 +126,7 @@ bool earlier_may_hide_shift(const Fit *fit, double spread, double significance, 
     if (distances.count == 0)
         return false;
     gsl_sort(distances.items, 1, distances.count);
-    double degrees;
-    double error = sqrt(variance_inside(fit, &degrees) + spread * spread);
+    double error = sqrt(fit_inside(fit).variance + spread * spread);
     bool is_near = distances.items[(distances.count - 1) / 2] < NEAR_SHARE * fabs(fit->own_shift);
     return (is_near || !fit->is_in_suite) &&
            student_p_value(fit->own_shift, error, fit->degrees + TODAY_DEGREES) < significance;

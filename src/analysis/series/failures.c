@@ -16,20 +16,29 @@ static const char *summarize(Arena *arena, const char *text)
     return "its harness gave no reason";
 }
 
+static const char *name_subject(Arena *arena, const Dimensions *dimensions)
+{
+    Strings terms = {0};
+    LIST_EACH (dimension, dimensions)
+        strings_add(arena, &terms, "%s=%s", dimension->key, dimension->value);
+    const char *name = strings_join(arena, &terms, " ");
+    /* This is all that `abscope run` says of a command that it timed. */
+    if (strcmp(name, "performance_test=command") == 0)
+        return "the command";
+    return terms.count > 0 ? name : "the run";
+}
+
 const SeriesFailure *series_failure_new(Arena *arena, const Series *series, bool in_treatment)
 {
     SeriesFailure *failure = ARENA_NEW(arena, SeriesFailure, 1);
     if (!failure)
         return NULL;
-    Strings terms = {0};
-    LIST_EACH (dimension, &series->dimensions)
-        strings_add(arena, &terms, "%s=%s", dimension->key, dimension->value);
     *failure = (SeriesFailure){
         .id = arena_printf(arena, "failure:%s:%s", in_treatment ? "treatment" : "baseline",
                            series->identity),
         .in_treatment = in_treatment,
         .verdict = series->ending == ENDING_STOPPED ? VERDICT_STOPPED : VERDICT_FAILED,
-        .name = terms.count > 0 ? strings_join(arena, &terms, " ") : "the run",
+        .name = name_subject(arena, &series->dimensions),
         .summary = summarize(arena, series->failure),
         .text = series->failure,
         .is_steady = series->ending == ENDING_STEADY};

@@ -8,7 +8,7 @@ typedef struct RowCounts {
     size_t unproven_gains; /* among the inconclusive */
     size_t broken;         /* failed in the treatment alone */
     size_t untested;
-    size_t by_chance;
+    size_t by_chance[VERDICT_COUNT];
     size_t suites[VERDICT_COUNT]; /* among the rows */
 } RowCounts;
 
@@ -39,7 +39,7 @@ static RowCounts count_rows(SeriesAnalysis *analysis)
         counts.rows[row->verdict]++;
         counts.unproven_gains += row->verdict == VERDICT_INCONCLUSIVE && series_is_gain(row) &&
                                  !series_is_mixed(row) && !row->doubt;
-        counts.by_chance += row->may_be_chance;
+        counts.by_chance[row->verdict] += row->may_be_chance;
         counts.suites[row->verdict] += row->is_suite;
         if (row->is_suite)
             continue;
@@ -50,6 +50,11 @@ static RowCounts count_rows(SeriesAnalysis *analysis)
         analysis->one_sided += row->baseline.is_present != row->treatment.is_present;
     }
     return counts;
+}
+
+static size_t count_worse(const size_t by_verdict[VERDICT_COUNT])
+{
+    return by_verdict[VERDICT_REGRESSED] + by_verdict[VERDICT_CHANGED];
 }
 
 /* Names every kind of row but the unchanged and the ignored. */
@@ -71,8 +76,9 @@ static const char *describe_counts(Arena *arena, const RowCounts *counts, size_t
         strings_add(arena, &clauses, "no series was judged");
     else if (clauses.count == 0)
         strings_add(arena, &clauses, "%zu series unchanged", judged);
-    if (counts->by_chance > 0)
-        strings_add(arena, &clauses, "%zu perhaps by chance", counts->by_chance);
+    size_t by_chance = count_worse(counts->by_chance) + counts->by_chance[VERDICT_IMPROVED];
+    if (by_chance > 0)
+        strings_add(arena, &clauses, "%zu perhaps by chance", by_chance);
     if (counts->untested > 0)
         strings_add(arena, &clauses, "%zu untested", counts->untested);
     if (counts->rows[VERDICT_REMOVED] > 0)
@@ -82,23 +88,31 @@ static const char *describe_counts(Arena *arena, const RowCounts *counts, size_t
     return strings_join(arena, &clauses, ", ");
 }
 
-static const char *name_suites(Arena *arena, const SeriesAnalysis *analysis, const char *rest)
+/* A suite that moved is named first, unless it is a mere doubt beside a regression. */
+static const char *name_suites(Arena *arena, const SeriesAnalysis *analysis, const char *text)
 {
-    Strings clauses = {0};
-    LIST_EACH (row, &analysis->rows)
-        if (row->is_suite)
-            LIST_PUSH(arena, &clauses,
-                      arena_printf(arena, "%s %s over the whole suite (%s)", row->metric,
-                                   number_change(row->change).text, verdict_name(row->verdict)));
-    LIST_PUSH(arena, &clauses, rest);
-    return strings_join(arena, &clauses, "; ");
+    bool is_regression = analysis->finding.outcome == OUTCOME_REGRESSION;
+    Strings leading = {0};
+    LIST_EACH (row, &analysis->rows) {
+        if (!row->is_suite)
+            continue;
+        const char *clause =
+            arena_printf(arena, "%s %s over the whole suite (%s)", row->metric,
+                         number_change(row->change).text, verdict_name(row->verdict));
+        if (is_regression && row->verdict == VERDICT_INCONCLUSIVE)
+            text = arena_printf(arena, "%s; %s", text, clause);
+        else
+            LIST_PUSH(arena, &leading, clause);
+    }
+    LIST_PUSH(arena, &leading, text);
+    return strings_join(arena, &leading, "; ");
 }
 
 void series_find(SeriesAnalysis *analysis, Arena *arena)
 {
     add_geomean(analysis);
     RowCounts counts = count_rows(analysis);
-    size_t worse = counts.broken + counts.rows[VERDICT_REGRESSED] + counts.rows[VERDICT_CHANGED];
+    size_t worse = counts.broken + count_worse(counts.rows);
     size_t unfinished = counts.rows[VERDICT_FAILED] + counts.rows[VERDICT_STOPPED];
     analysis->removed = counts.rows[VERDICT_REMOVED];
     /* ab_test.py knows no failures, but neither does it read the formats that mark them. */
@@ -112,15 +126,15 @@ void series_find(SeriesAnalysis *analysis, Arena *arena)
                     counts.rows[VERDICT_ADDED]);
 
     Finding *finding = &analysis->finding;
-    finding->reason =
-        name_suites(arena, analysis, describe_counts(arena, &counts, analysis->judged));
-    if (worse > counts.by_chance)
+    if (worse > count_worse(counts.by_chance))
         finding->outcome = OUTCOME_REGRESSION;
     else if (counts.rows[VERDICT_INCONCLUSIVE] > counts.unproven_gains || unfinished > 0 ||
              worse > 0 || analysis->judged == 0)
         finding->outcome = OUTCOME_INCONCLUSIVE;
-    if (counts.rows[VERDICT_IMPROVED] > 0)
+    if (counts.rows[VERDICT_IMPROVED] > counts.by_chance[VERDICT_IMPROVED])
         finding->gain = GAIN_PROVEN;
-    else if (counts.unproven_gains > 0)
+    else if (counts.unproven_gains + counts.rows[VERDICT_IMPROVED] > 0)
         finding->gain = GAIN_UNPROVEN;
+    finding->reason =
+        name_suites(arena, analysis, describe_counts(arena, &counts, analysis->judged));
 }

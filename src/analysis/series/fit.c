@@ -178,7 +178,7 @@ static double variance_by_samples(const Fit *fit, double *degrees)
     return arm_variance(fit, RUNS_BASELINE, degrees) + arm_variance(fit, RUNS_TREATMENT, degrees);
 }
 
-Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source)
+InsideNoise fit_inside(const Fit *fit)
 {
     double degrees = 0;
     double variance = variance_by_samples(fit, &degrees);
@@ -193,12 +193,12 @@ Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source)
         }
         weight += 1 / (double)count;
     }
-    *source = processes.degrees > 0 ? FROM_PROCESSES : FROM_SAMPLES;
-    if (processes.degrees > 0) {
-        variance = fmax(variance, scatter_variance(processes) * weight);
-        degrees = processes.degrees;
-    }
-    return (Scatter){variance * degrees, degrees};
+    if (processes.degrees > 0)
+        return (InsideNoise){fmax(variance, scatter_variance(processes) * weight),
+                             processes.degrees, FROM_PROCESSES};
+    if (degrees > 0 && isfinite(variance))
+        return (InsideNoise){variance, degrees, FROM_SAMPLES};
+    return (InsideNoise){0};
 }
 
 /* The variance of the shift, in variances of one run. */
@@ -230,13 +230,12 @@ void fit_between_runs(Fit *fit, Arena *arena)
 
 void fit_inside_runs(Fit *fit)
 {
-    NoiseSource source;
-    Scatter scatter = fit_scatter_inside_runs(fit, &source);
-    if ((!fit->is_in_suite && source == FROM_SAMPLES) || !isfinite(scatter_variance(scatter)))
+    InsideNoise inside = fit_inside(fit);
+    if (!fit->is_in_suite && inside.source == FROM_SAMPLES)
         return;
-    fit->variance = scatter_variance(scatter);
-    fit->degrees = scatter.degrees;
-    fit->sources = source;
+    fit->variance = inside.variance;
+    fit->degrees = inside.degrees;
+    fit->sources = inside.source;
 }
 
 void fit_pool_variance(Fit *fit, double variance, double degrees)

@@ -40,6 +40,13 @@ typedef struct Fit {
 
 typedef LIST(Fit) Fits;
 
+/* What the insides of the arms' runs say of the shift's variance; zeros when they say nothing. */
+typedef struct InsideNoise {
+    double variance;
+    double degrees;
+    unsigned source;
+} InsideNoise;
+
 typedef struct FitRules {
     Centre centre;
     bool looks_inside_runs; /* at processes and the suite */
@@ -50,8 +57,7 @@ bool fit_open(Fit *fit, Arena *arena, SeriesResult *row, FitRules rules);
 /* These two find the variance, and leave `sources` empty when they cannot. */
 void fit_between_runs(Fit *fit, Arena *arena);
 void fit_inside_runs(Fit *fit);
-/* What the insides of the arms' runs say of the shift's variance. */
-Scatter fit_scatter_inside_runs(const Fit *fit, NoiseSource *source);
+InsideNoise fit_inside(const Fit *fit);
 /* These two take in another estimate of the same noise, and another source of noise. */
 void fit_pool_variance(Fit *fit, double variance, double degrees);
 void fit_add_variance(Fit *fit, double variance, double degrees);

@@ -59,7 +59,7 @@ typedef struct SeriesResult {
     bool is_untested; /* it has one sample on a side, or a summary without a deviation */
     bool is_significant;
     bool is_flagged;    /* by ab_test.py's rules, which need a test */
-    bool may_be_chance; /* flagged, but among so many rows that it fails nothing */
+    bool may_be_chance; /* flagged, but among so many rows that it decides nothing */
     Verdict verdict;
     const char *why; /* a sentence or two */
     Strings notes;

@@ -50,7 +50,7 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     if (rest.count == 0 || CROWD_ONE_IN * crowd.count < metric->members)
         return;
     double level = doubles_median(&rest);
-    if (fabs(level) <= noise / 2 && metric->spread <= noise)
+    if (fabs(level) <= noise / 2 && metric->unevenness <= noise)
         return;
     double crowd_level = doubles_median(&crowd);
     /* Beside a crowd that lost, a gain is no news unless the machine is known to be steady. */

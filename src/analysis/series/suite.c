@@ -80,6 +80,21 @@ static double spread_degrees(const MetricFit *metric)
     return SPREAD_EFFICIENCY * (double)(metric->members - 1);
 }
 
+/* A spread also holds the usual row's own variance, which must not count twice. */
+static double shared_variance(double spread, double usual)
+{
+    return fmax(spread * spread - usual, LEAST_SHARED * spread * spread);
+}
+
+static double unevenness_of(const MetricFit *metric, Arena *arena)
+{
+    Doubles variances = {0};
+    LIST_EACH (fit, &metric->rows)
+        if (fit->is_in_suite)
+            LIST_PUSH(arena, &variances, fit_inside(fit).variance);
+    return arena->failed ? 0 : sqrt(shared_variance(metric->spread, doubles_median(&variances)));
+}
+
 static double usual_variance(const MetricFit *metric, Arena *arena)
 {
     Doubles variances = {0};
@@ -95,7 +110,7 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena)
     /* Only what exceeds the rows' usual variance by more than the spread's own error is news. */
     double degrees = spread_degrees(metric);
     double surely = metric->spread / (1 + sqrt(2 / degrees));
-    double unevenness = sqrt(fmax(0, surely * surely - usual_variance(metric, arena)));
+    double excess = fmax(0, surely * surely - usual_variance(metric, arena));
 
     Fit *suite = &metric->suite;
     Fit machines = *suite;
@@ -109,7 +124,8 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena)
     bool is_calm = suite->variance <= machines.variance;
     bool may_meet_stranger = fit_has_lone_run(suite) && suite->degrees < POOL_DEGREES;
     double of_median = M_PI_2 * metric->spread * metric->spread / (double)metric->members;
-    fit_add_variance(suite, of_median + pow(LEVEL_PER_UNEVENNESS * unevenness, 2), degrees);
+    fit_add_variance(suite, of_median + LEVEL_PER_UNEVENNESS * LEVEL_PER_UNEVENNESS * excess,
+                     degrees);
     bool is_steady = suite->variance < STEADY_ERROR * STEADY_ERROR;
     if (!suite->sources || (may_meet_stranger && is_calm && !is_steady) ||
         (is_calm && fit_p_value(&machines, suite->shift) < fit_p_value(suite, suite->shift)))
@@ -131,25 +147,24 @@ static void borrow_variance(MetricFit *metric, Arena *arena, bool between_runs)
             fit_pool_variance(fit, usual, BORROWED_DEGREES);
 }
 
-/*
- * A lone run may have had luck that no other run shows, but the rest of its rows do. Their spread
- * also holds the usual row's own noise, which must not count twice.
- */
+/* A lone run may have had luck that no other run shows, but the rest of its rows do. */
 static void add_spread(MetricFit *metric, Arena *arena)
 {
-    double whole = pow(spread_of_shifts(metric, arena), 2);
-    double shared = fmax(whole - usual_variance(metric, arena), LEAST_SHARED * whole);
+    double spread = spread_of_shifts(metric, arena);
+    double usual = usual_variance(metric, arena);
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite)
             continue;
         if (fit_has_lone_run(fit))
-            fit_add_variance(fit, fit->degrees > 0 ? shared : whole, spread_degrees(metric));
+            fit_add_variance(fit, shared_variance(spread, fit->degrees > 0 ? usual : 0),
+                             spread_degrees(metric));
         fit->sources |= FROM_SUITE;
     }
 }
 
 static void learn_from_suite(MetricFit *metric, Arena *arena)
 {
+    metric->unevenness = unevenness_of(metric, arena);
     fit_suite_noise(metric, arena);
     LIST_EACH (fit, &metric->rows)
         if (fit->is_in_suite && earlier_stands_alone(fit))

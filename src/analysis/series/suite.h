@@ -18,7 +18,8 @@ typedef struct MetricFit {
     size_t members;   /* rows that are in the suite; 0 when there is none */
     Direction better; /* of every member */
     Fit suite;
-    double spread; /* the robust deviation of the members' shifts */
+    double spread;     /* the robust deviation of the members' shifts */
+    double unevenness; /* the part of that which the insides of the runs do not explain */
 
     /* These come from suite_settle. */
     bool may_hide_rise; /* if the rows that fell show the machine, the others rose */
