@@ -13,10 +13,9 @@ Shift estimate_classify(const Estimate *estimate, const Criteria *criteria)
     if (!change_exceeds(estimate->change, criteria->noise))
         return SHIFT_NONE;
     bool is_proven = !estimate->basis || estimate->p_value < criteria->significance;
-    Direction direction = estimate->change < 0 ? BETTER_LOWER : BETTER_HIGHER;
-    if (direction == criteria->better)
-        return is_proven ? SHIFT_GAIN : SHIFT_UNPROVEN_GAIN;
-    return is_proven ? SHIFT_LOSS : SHIFT_UNPROVEN_LOSS;
+    if (change_is_loss(estimate->change, criteria->noise, criteria->better))
+        return is_proven ? SHIFT_LOSS : SHIFT_UNPROVEN_LOSS;
+    return is_proven ? SHIFT_GAIN : SHIFT_UNPROVEN_GAIN;
 }
 
 Verdict shift_verdict(Shift shift, Direction better)
@@ -39,4 +38,9 @@ bool shift_is_unproven(Shift shift)
 bool change_exceeds(double change, double limit)
 {
     return fabs(change) > limit + 1e-12;
+}
+
+bool change_is_loss(double change, double limit, Direction better)
+{
+    return change_exceeds(change, limit) && better != (change < 0 ? BETTER_LOWER : BETTER_HIGHER);
 }

@@ -50,3 +50,5 @@ bool shift_is_unproven(Shift shift);
 
 /* A change that equals the limit, up to rounding, is within it. So is an unknown one. */
 bool change_exceeds(double change, double limit);
+/* Whether it is past the limit, and not the better way. */
+bool change_is_loss(double change, double limit, Direction better);

@@ -9,6 +9,7 @@
 #define SMALLEST_P 1e-12
 
 #define POWER 0.8
+#define MOST_UNITS 10000
 
 static double usable(double degrees)
 {
@@ -24,10 +25,21 @@ double student_p_value(double difference, double error, double degrees)
 
 double student_critical(double p_value, double degrees)
 {
-    return gsl_cdf_tdist_Qinv(fmax(p_value, SMALLEST_P) / 2, usable(degrees));
+    return gsl_cdf_tdist_Qinv(fmin(fmax(p_value, SMALLEST_P), 1) / 2, usable(degrees));
 }
 
 double student_detectable(double p_value, double degrees)
 {
     return student_critical(p_value, degrees) + gsl_cdf_tdist_Pinv(POWER, usable(degrees));
+}
+
+size_t student_units_needed(double difference, double deviation, size_t have, double other_degrees,
+                            double p_value)
+{
+    for (size_t count = have + 1; count <= MOST_UNITS; count += 1 + count / 20) {
+        double errors = student_detectable(p_value, 2 * (double)count - 2 + other_degrees);
+        if (errors * deviation * sqrt(2 / (double)count) <= fabs(difference))
+            return count;
+    }
+    return 0;
 }

@@ -1,25 +1,21 @@
 #include "stats/welch.h"
 
-#include <gsl/gsl_cdf.h>
-#include <math.h>
+#include "stats/student.h"
 
-/* Past these, nothing that is shown changes, and GSL's iterations are less sure to converge. */
-#define MOST_DEGREES 1e6
-#define LARGEST_T 1e100
+#include <math.h>
 
 static double standard_error(const Summary *summary)
 {
     return summary->count > 1 ? summary->deviation / sqrt((double)summary->count) : NAN;
 }
 
-/* Welch and Satterthwaite's degrees of freedom. At least one error is above zero. */
+/* Welch and Satterthwaite's degrees of freedom. They are unknown when both errors are zero. */
 static double degrees_of_freedom(double a_error, size_t a_count, double b_error, size_t b_count)
 {
     double a_share = pow(a_error / hypot(a_error, b_error), 2);
     double b_share = 1 - a_share;
-    double inverse =
-        a_share * a_share / (double)(a_count - 1) + b_share * b_share / (double)(b_count - 1);
-    return fmin(fmax(1 / inverse, 1), MOST_DEGREES);
+    return 1 /
+           (a_share * a_share / (double)(a_count - 1) + b_share * b_share / (double)(b_count - 1));
 }
 
 double welch_p_value(const Summary *a, const Summary *b)
@@ -29,10 +25,8 @@ double welch_p_value(const Summary *a, const Summary *b)
     double distance = fabs(b->mean - a->mean);
     if (!isfinite(a_error + b_error + distance))
         return NAN;
-    if (a_error == 0 && b_error == 0)
-        return distance == 0;
-    double t = fmin(distance / hypot(a_error, b_error), LARGEST_T);
-    return 2 * gsl_cdf_tdist_Q(t, degrees_of_freedom(a_error, a->count, b_error, b->count));
+    return student_p_value(distance, hypot(a_error, b_error),
+                           degrees_of_freedom(a_error, a->count, b_error, b->count));
 }
 
 void welch_change_interval(double *low, double *high, const Summary *a, const Summary *b)
@@ -50,7 +44,7 @@ void welch_change_interval(double *low, double *high, const Summary *a, const Su
     }
 
     double degrees = degrees_of_freedom(scaled_a_error, a->count, b_error, b->count);
-    double t = gsl_cdf_tdist_Pinv(0.975, degrees);
+    double t = student_critical(0.05, degrees);
     double certainty = 1 - pow(t * a_error, 2);
     if (certainty <= 0)
         return;

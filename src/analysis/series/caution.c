@@ -27,8 +27,8 @@ static const char *remedy_for_samples(const SeriesResult *row, Arena *arena, dou
     const Summary *a = &row->baseline.summary;
     const Summary *b = &row->treatment.summary;
     size_t have = a->count < b->count ? a->count : b->count;
-    size_t needed =
-        units_needed(row->delta, hypot(a->deviation, b->deviation) / M_SQRT2, have, significance);
+    size_t needed = student_units_needed(row->delta, hypot(a->deviation, b->deviation) / M_SQRT2,
+                                         have, 0, significance);
     if (needed == 0)
         return REMEDY_MORE_RUNS;
     return arena_printf(arena, "About %zu samples an arm, %zu more than now, would settle it.",

@@ -21,12 +21,9 @@ bool series_suggests_loss(const Estimate *estimate, const Criteria *criteria, si
            change_exceeds(estimate->change, LARGE_LOSS * criteria->noise);
 }
 
-static bool is_loss(double change, Direction better, const Criteria *criteria)
+static bool is_loss(const SeriesResult *row, double change, const Criteria *criteria)
 {
-    Estimate estimate = estimate_untested(change);
-    Criteria own = *criteria;
-    own.better = better;
-    return estimate_classify(&estimate, &own) == SHIFT_LOSS;
+    return change_is_loss(change, criteria->noise, row->better);
 }
 
 /* How far the treatment's units lie beyond the baseline's, without a few strays; or else 0. */
@@ -57,8 +54,8 @@ static void doubt_strays(SeriesResult *row, const Fit *fit, double level, Arena 
     /* A member's runs are held without the suite's level, and its processes with it. */
     double raw = fit_has_trials(fit) ? gap + level : gap;
     double own = raw - (fit->shift - fit->own_shift);
-    if (gap == 0 || !is_loss(scale_change(fit->scale, raw), row->better, criteria) ||
-        !is_loss(scale_change(fit->scale, own), row->better, criteria))
+    if (gap == 0 || !is_loss(row, scale_change(fit->scale, raw), criteria) ||
+        !is_loss(row, scale_change(fit->scale, own), criteria))
         return;
     const char *units = fit_has_trials(fit) ? "runs" : "processes";
     row->doubt = arena_printf(arena,
@@ -76,7 +73,7 @@ static bool lags_behind(const Fit *fit, const Criteria *criteria, size_t rows)
     const SeriesResult *row = fit->row;
     if (!row->suite || row->better == BETTER_UNKNOWN ||
         change_exceeds(row->estimate.change, criteria->noise) ||
-        !is_loss(expm1(fit->own_shift), row->better, criteria))
+        !is_loss(row, expm1(fit->own_shift), criteria))
         return false;
     if (change_exceeds(row->suite->change, criteria->noise / 2))
         return row->estimate.p_value < fmax(SURE_HINT, 2 / (double)rows);
@@ -106,7 +103,7 @@ static void doubt_shared_loss(const Fit *fit, Arena *arena, const Criteria *crit
     SeriesResult *row = fit->row;
     if (row->suite && !change_exceeds(row->suite->change, criteria->noise) &&
         row->estimate.p_value < criteria->significance &&
-        is_loss(expm1(fit->shift), row->better, criteria) &&
+        is_loss(row, expm1(fit->shift), criteria) &&
         !change_exceeds(row->estimate.change, criteria->noise))
         row->doubt = arena_printf(
             arena, "It changed by %s, of which the suite's %s may have been the machine.",
@@ -119,7 +116,7 @@ static void doubt_contrary(const Fit *fit, const MetricFit *metric, Arena *arena
 {
     const Fit *suite = &metric->suite;
     if (!metric->is_real || !fit->is_in_suite || fit->shift * suite->shift >= 0 ||
-        !is_loss(expm1(fit->shift), fit->row->better, criteria))
+        !is_loss(fit->row, expm1(fit->shift), criteria))
         return;
     double error = sqrt(fmax(0, fit->variance - suite->variance));
     if (student_p_value(fit->shift, error, fit->degrees) < SURE_HINT)
@@ -141,7 +138,7 @@ static void doubt_history(const Fit *fit, const MetricFit *metric, Arena *arena,
                           const Criteria *criteria)
 {
     SeriesResult *row = fit->row;
-    if (!earlier_stands_alone(fit) || !is_loss(row->estimate.change, row->better, criteria))
+    if (!earlier_stands_alone(fit) || !is_loss(row, row->estimate.change, criteria))
         return;
     if (fit->is_baseline_unlike) {
         row->doubt = arena_printf(arena,
@@ -171,7 +168,7 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
     LIST_EACH (fit, &metric->rows) {
         if (!fit->is_in_suite)
             continue;
-        bool has_lost = is_loss(expm1(fit->shift), fit->row->better, criteria);
+        bool has_lost = is_loss(fit->row, expm1(fit->shift), criteria);
         losses += has_lost;
         gains += !has_lost && change_exceeds(expm1(fit->shift), criteria->noise);
         still += !change_exceeds(expm1(fit->shift), criteria->noise / 2);
@@ -180,7 +177,7 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
     bool is_gain = losses == 0 && (gains == metric->members || 4 * still >= metric->members);
     double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
     if (!is_gain && fit_has_lone_run(&metric->suite) && !metric->is_real &&
-        !is_loss(suite->change, suite->better, criteria) &&
+        !is_loss(suite, suite->change, criteria) &&
         change_exceeds(expm1(fmax(loss, 0) + metric->unevenness), criteria->noise))
         suite->doubt =
             arena_printf(arena,
@@ -223,8 +220,7 @@ void series_doubt_samples(SeriesResult *row, Arena *arena, const Criteria *crite
     const Summary *a = &row->baseline.summary;
     const Summary *b = &row->treatment.summary;
     double change = (b->median - a->median) / fabs(a->median);
-    if (a->count < 3 || b->count < 3 || !isfinite(change) ||
-        !is_loss(change, row->better, criteria))
+    if (a->count < 3 || b->count < 3 || !isfinite(change) || !is_loss(row, change, criteria))
         return;
     double error = hypot(median_error(a), median_error(b));
     if (isfinite(error) && student_p_value(b->median - a->median, error,

@@ -157,10 +157,8 @@ void series_list_failures(SeriesAnalysis *analysis, Arena *arena)
     for (int arm = 1; arm >= 0; arm--) {
         LIST_EACH (row, &analysis->rows) {
             const SeriesFailure *failure = side_of(row, arm)->failure;
-            if (!failure || row->ignored_because || map_get(&listed, failure->id) != MAP_MISSING)
-                continue;
-            map_put(arena, &listed, failure->id, 0);
-            LIST_PUSH(arena, &analysis->failures, failure);
+            if (failure && !row->ignored_because && map_add(arena, &listed, failure->id))
+                LIST_PUSH(arena, &analysis->failures, failure);
         }
     }
 }

@@ -19,6 +19,11 @@ static int compare_spans(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double scale_apply(LevelScale scale, double value)
+{
+    return scale.is_log ? log(value / scale.unit) : value / scale.unit;
+}
+
 /* Also appends the process's values to `samples`, on the scale. */
 static double level_of(Span span, Doubles *samples, Arena *scratch, const Doubles *values,
                        Centre centre, LevelScale scale)
@@ -98,11 +103,6 @@ bool series_is_positive(const Doubles *values, const SeriesProcesses *processes)
         if (process->count == 0 && process->mean <= 0)
             return false;
     return true;
-}
-
-double scale_apply(LevelScale scale, double value)
-{
-    return scale.is_log ? log(value / scale.unit) : value / scale.unit;
 }
 
 double scale_undo(LevelScale scale, double level)

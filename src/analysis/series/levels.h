@@ -28,7 +28,6 @@ RunLevels series_run_levels(Arena *arena, const Doubles *values, const SeriesPro
                             Centre centre, LevelScale scale);
 
 bool series_is_positive(const Doubles *values, const SeriesProcesses *processes);
-double scale_apply(LevelScale scale, double value);
 double scale_undo(LevelScale scale, double level);
 /* The relative change that a difference of levels stands for. */
 double scale_change(LevelScale scale, double difference);

@@ -17,8 +17,7 @@ static OriginUse choose_use(Arena *arena, const Arm *const arms[2])
                 continue;
             size_t length = strlen(series->identity) - strlen(series->origin.value);
             const char *name = arena_strndup(arena, series->identity, length);
-            has_clash |= map_get(&names, name) != MAP_MISSING;
-            map_put(arena, &names, name, 0);
+            has_clash |= !map_add(arena, &names, name);
             size_t first_arm = map_get(&origins, series->origin.value);
             if (first_arm == MAP_MISSING)
                 map_put(arena, &origins, series->origin.value, arm);

@@ -173,20 +173,14 @@ static double slight_amount(const SeriesResult *row, const SeriesAnalysis *analy
     return cpu < WAITING_CPU_SHARE * shortest ? SLIGHT_WALL_SHARE * shortest : 0;
 }
 
-static bool is_loss(const SeriesResult *row, double change, double limit)
-{
-    Direction direction = change < 0 ? BETTER_LOWER : BETTER_HIGHER;
-    return change_exceeds(change, limit) && direction != row->better;
-}
-
 static Shift find_shift(const SeriesResult *row, const PairedTest *pairs)
 {
     double change = change_at(pairs, 0);
     double margin = margin_of(pairs, INTERVAL_LEVEL);
     if (shows_change(pairs))
-        return is_loss(row, change, pairs->limit) ? SHIFT_LOSS : SHIFT_GAIN;
-    if (is_loss(row, change_at(pairs, margin), pairs->slight_limit) ||
-        is_loss(row, change_at(pairs, -margin), pairs->slight_limit))
+        return change_is_loss(change, pairs->limit, row->better) ? SHIFT_LOSS : SHIFT_GAIN;
+    if (change_is_loss(change_at(pairs, margin), pairs->slight_limit, row->better) ||
+        change_is_loss(change_at(pairs, -margin), pairs->slight_limit, row->better))
         return SHIFT_UNPROVEN_LOSS;
     return change_exceeds(change, pairs->slight_limit) ? SHIFT_UNPROVEN_GAIN : SHIFT_NONE;
 }
@@ -215,7 +209,7 @@ PairStanding standing_of(const SeriesResult *row, const SeriesAnalysis *analysis
                              .pairs = (size_t)pairs.differences.count,
                              .more_pairs = count_more_pairs(pairs)};
     if (standing.shift < SHIFT_UNPROVEN_LOSS &&
-        is_loss(row, row->delta / scale, pairs.slight_limit)) {
+        change_is_loss(row->delta / scale, pairs.slight_limit, row->better)) {
         standing.shift = SHIFT_UNPROVEN_LOSS;
         standing.hides_loss = true;
         standing.more_pairs = fmax(standing.more_pairs, pairs.differences.count);

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define MOST_UNITS 10000
-
 const char *wording_basis(Arena *arena, unsigned sources)
 {
     static const char *const names[] = {"trials", "history", "processes", "suite", "samples"};
@@ -70,16 +68,6 @@ const char *wording_noise(Arena *arena, const Fit *fit, size_t members)
     return text;
 }
 
-size_t units_needed(double shift, double deviation, size_t have, double significance)
-{
-    for (size_t count = have + 1; count <= MOST_UNITS; count += 1 + count / 10) {
-        double errors = student_detectable(significance, 2 * (double)count - 2);
-        if (errors * deviation * sqrt(2 / (double)count) <= fabs(shift))
-            return count;
-    }
-    return 0;
-}
-
 const char *wording_remedy(Arena *arena, const Fit *fit, double significance)
 {
     bool is_by_run = fit_is_between_runs(fit);
@@ -92,7 +80,7 @@ const char *wording_remedy(Arena *arena, const Fit *fit, double significance)
     double deviation =
         sqrt(fit->variance / (1 / (double)a + 1 / (double)b) / fit_variance_share(fit));
     size_t have = a < b ? a : b;
-    size_t needed = units_needed(fit->own_shift, deviation, have, significance);
+    size_t needed = student_units_needed(fit->own_shift, deviation, have, 0, significance);
     if (needed == 0)
         return "No likely number of runs would settle it; it needs a quieter machine.";
     return arena_printf(arena, "About %zu %s an arm, %zu more than now, would settle it.", needed,

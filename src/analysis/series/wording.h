@@ -11,9 +11,3 @@ const char *wording_basis(Arena *arena, unsigned sources);
 /* `members` counts the rows of its suite. */
 const char *wording_noise(Arena *arena, const Fit *fit, size_t members);
 const char *wording_remedy(Arena *arena, const Fit *fit, double significance);
-
-/*
- * How many units an arm would prove a shift four times in five, where one unit has this deviation.
- * It is more than `have`, or 0 when no likely number would.
- */
-size_t units_needed(double shift, double deviation, size_t have, double significance);

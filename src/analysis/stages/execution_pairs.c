@@ -1,6 +1,6 @@
 #include "analysis/stages/execution_pairs.h"
 
-#include "analysis/stages/matching.h"
+#include "analysis/stages/inputs.h"
 
 #include <assert.h>
 #include <string.h>
@@ -10,26 +10,21 @@ static ExecutionPairs deal_parts(const StageContext *context, const StageRuns ru
                                  const Shards *shards[SIDE_COUNT])
 {
     Arena *scratch = context->scratch;
-    StageRuns all = {0};
-    LIST(size_t) columns = {0};
-    EACH_SIDE (side) {
-        LIST_EACH (run, &runs[side]) {
-            LIST_PUSH(scratch, &all, *run);
-            LIST_PUSH(scratch, &columns, (*run)->trial * SIDE_COUNT + side);
-        }
-    }
-    size_t *inputs = ARENA_NEW(scratch, size_t, all.count);
-    if (!inputs || scratch->failed || context->arena->failed)
-        return (ExecutionPairs){0};
-    size_t count = stage_runs_match(inputs, scratch, all.items, columns.items, all.count);
+    PlacedRuns all = {0};
+    EACH_SIDE (side)
+        LIST_EACH (run, &runs[side])
+            LIST_PUSH(scratch, &all,
+                      (PlacedRun){*run, .column = (*run)->trial * SIDE_COUNT + side});
+    size_t count = inputs_number(&all, scratch);
     ExecutionPair *pairs = ARENA_NEW(context->arena, ExecutionPair, count);
-    if (!pairs)
+    if (!all.items || scratch->failed || context->arena->failed)
         return (ExecutionPairs){0};
+    const PlacedRun *placed = all.items;
     EACH_SIDE (side) {
         Shard *next = shards[side]->items;
         LIST_EACH (each, &runs[side]) {
             const StageRun *run = *each;
-            ExecutionPair *pair = &pairs[*inputs++];
+            ExecutionPair *pair = &pairs[placed++->input];
             Shards own = {next, run->shard_count, run->shard_count};
             if (run->shard_count > 0)
                 next += run->shard_count;
@@ -169,6 +164,16 @@ bool shard_match_compares(const ShardMatch *match)
 {
     return !match->pair->has_unequal_shards && isfinite(match->cpu[SIDE_BASELINE]) &&
            isfinite(match->cpu[SIDE_TREATMENT]);
+}
+
+ShardPairs shards_finished_in_both(Arena *arena, const ExecutionPairs *executions)
+{
+    ShardPairs pairs = {0};
+    LIST_EACH (execution, executions)
+        LIST_EACH (match, &execution->shards)
+            if (shard_match_compares(match))
+                LIST_PUSH(arena, &pairs, match);
+    return pairs;
 }
 
 const char *execution_pair_key(const ExecutionPair *pair)

@@ -1,5 +1,4 @@
-/* One stage's executions, paired between the arms by what they read, each with its shards paired.
- */
+/* One stage's executions, paired between the arms by what they read, with their shards paired. */
 #pragma once
 
 #include "analysis/stages/context.h"
@@ -37,6 +36,8 @@ typedef struct ShardMatch {
     double cpu[SIDE_COUNT];     /* the mean of those that finished, or NAN */
 } ShardMatch;
 
+typedef LIST(const ShardMatch *) ShardPairs;
+
 typedef struct ExecutionPair {
     const char *name;  /* the id of the treatment's first execution, or else of the baseline's */
     const char *stage; /* the stage's name in that execution */
@@ -58,6 +59,8 @@ ExecutionPairs executions_pair(const StageContext *context, const StageRuns runs
 
 /* Whether the shard finished in both arms, and can be taken for the same work. */
 bool shard_match_compares(const ShardMatch *match);
+/* All the shards that do. */
+ShardPairs shards_finished_in_both(Arena *arena, const ExecutionPairs *executions);
 /* An execution's id that names the pair from before the treatment has begun. */
 const char *execution_pair_key(const ExecutionPair *pair);
 /* The part that holds one of the pair's shards, and that part's side. */

@@ -209,7 +209,7 @@ void row_set_provisional(OpenRow *row, const ShardPairs *pairs)
     }
     LIST_EACH (pair, pairs)
         EACH_SIDE (side)
-            row->finished_cpu[side] += pair->mean[side];
+            row->finished_cpu[side] += (*pair)->cpu[side];
     result->provisional_shards = pairs->count;
     set_provisional_change(row);
 }

@@ -3,7 +3,6 @@
 
 #include "analysis/stages/match.h"
 #include "analysis/stages/row.h"
-#include "analysis/stages/shard_pairs.h"
 
 /* Both return false when memory runs out. */
 bool row_from_pair(OpenRow *row, const StageContext *context, const StagePair *pair);

@@ -14,7 +14,7 @@ static Members examples_of(Arena *arena, const Members *members)
     Map seen = {0};
     for (size_t i = 0; i < members->count && examples.count < MOST_EXAMPLES; i++) {
         const char *sequence = execution_run_sequence(arena, members->items[i]);
-        if (map_get(&seen, sequence) == MAP_MISSING && map_put(arena, &seen, sequence, 0))
+        if (map_add(arena, &seen, sequence))
             LIST_PUSH(arena, &examples, members->items[i]);
     }
     return examples;

@@ -1,6 +1,6 @@
 #include "analysis/stages/grid.h"
 
-#include "analysis/stages/matching.h"
+#include "analysis/stages/inputs.h"
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -33,28 +33,21 @@ static int compare_entries(const void *left, const void *right)
 static Entries line_up(Arena *arena, const ShardGrid *grid, const StagePair *pair,
                        const StageRuns *earlier)
 {
-    StageRuns runs = {0};
-    LIST(size_t) columns = {0};
-    EACH_SIDE (side) {
-        LIST_EACH (run, &pair->runs[side]) {
-            LIST_PUSH(arena, &runs, *run);
-            LIST_PUSH(arena, &columns, grid->first[side] + (*run)->trial);
-        }
-    }
+    PlacedRuns runs = {0};
+    EACH_SIDE (side)
+        LIST_EACH (run, &pair->runs[side])
+            LIST_PUSH(arena, &runs, (PlacedRun){*run, .column = grid->first[side] + (*run)->trial});
     size_t column = grid->first_earlier;
     for (size_t i = 0; i < earlier->count; i++) {
         column += i > 0 && earlier->items[i]->trial != earlier->items[i - 1]->trial;
-        LIST_PUSH(arena, &runs, earlier->items[i]);
-        LIST_PUSH(arena, &columns, column);
+        LIST_PUSH(arena, &runs, (PlacedRun){earlier->items[i], .column = column});
     }
+    inputs_number(&runs, arena);
     Entries entries = {0};
-    size_t *inputs = ARENA_NEW(arena, size_t, runs.count + 1);
-    if (arena->failed)
-        return entries;
-    stage_runs_match(inputs, arena, runs.items, columns.items, runs.count);
-    for (size_t i = 0; i < runs.count; i++)
-        LIST_PUSH(arena, &entries,
-                  (Entry){runs.items[i], columns.items[i], inputs[i], .shard.index = -1});
+    LIST_EACH (run, &runs)
+        if (!arena->failed)
+            LIST_PUSH(arena, &entries,
+                      (Entry){run->run, run->column, run->input, .shard.index = -1});
     LIST_SORT(&entries, compare_entries);
     return entries;
 }

@@ -29,8 +29,7 @@ static void pair_by_operations(Arena *arena, Pipeline *pipeline)
 {
     StagePair *pairs = pipeline->stages.items;
     size_t count = pipeline->stages.count;
-    /* The treatment's, as a queue for each operations: the map has its head, and `next` the rest.
-     */
+    /* The treatment's, in a queue for each operations: the map has its head, `next` the rest. */
     Map heads = {0};
     size_t *next = ARENA_NEW(arena, size_t, count + 1);
     if (!next)

@@ -55,7 +55,7 @@ static bool is_plausible_width(Widths *widths, const StageRun *run, size_t width
     if (!isnan(planned_width(run)))
         return (double)width == planned_width(run);
     const char *stated = width_key(widths, run->execution, run->stage, (double)width);
-    return map_get(&widths->stated, stated) != MAP_MISSING ||
+    return map_has(&widths->stated, stated) ||
            width >= map_get(&widths->highest, width_key(widths, run->execution, run->stage, 0));
 }
 

@@ -1,5 +1,4 @@
-/* One row of the stage table: a stage, or a sum of stages. Changes are fractions; unknown is NAN.
- */
+/* One row of the stage table: a stage or a sum. Changes are fractions, and unknown is NAN. */
 #pragma once
 
 #include "analysis/estimate.h"

@@ -1,5 +1,4 @@
-/* A row of the result while it is worked out. figures, work, notes and judge fill it in, in turn.
- */
+/* A row of the result while it is worked out, by figures, work, notes and judge in turn. */
 #pragma once
 
 #include "analysis/stages/result.h"

@@ -67,7 +67,7 @@ static void list_stages(Arena *arena, ExecutionRun *run)
         const Stage *stage = i < execution->stages.count ? &execution->stages.items[i] : NULL;
         size_t place = stage ? map_get(&places, stage->name) : plan->count;
         for (; place != MAP_MISSING && next < place; next++)
-            if (map_get(&with_rows, plan->items[next]) == MAP_MISSING)
+            if (!map_has(&with_rows, plan->items[next]))
                 execution_run_expect(arena, run, plan->items[next]);
         if (!stage)
             break;
@@ -148,7 +148,7 @@ size_t execution_run_overlap(const ExecutionRun *run, const ExecutionRun *other)
 {
     size_t count = 0;
     LIST_EACH (stage, &run->stages)
-        count += map_get(&other->operations, stage_operations(stage->name)) != MAP_MISSING;
+        count += map_has(&other->operations, stage_operations(stage->name));
     return count;
 }
 

@@ -36,7 +36,7 @@ static int test_shards(Builder *builder, OpenRow *row, Arena *arena, const Shard
     }
     Doubles differences = {0};
     LIST_EACH (pair, pairs)
-        LIST_PUSH(arena, &differences, pair->mean[SIDE_TREATMENT] - pair->mean[SIDE_BASELINE]);
+        LIST_PUSH(arena, &differences, (*pair)->cpu[SIDE_TREATMENT] - (*pair)->cpu[SIDE_BASELINE]);
     if (arena_check(arena, error))
         return -1;
     return permutation_test_paired(&result->p_shards, differences.items, differences.count,

@@ -138,6 +138,15 @@ static void compare_inputs(OpenRow *row, const StageContext *context)
         row->obstacle = "the runs read different inputs, so their CPU does not compare";
 }
 
+static double least_cpu(const ShardRuns *runs)
+{
+    double least = INFINITY;
+    LIST_EACH (shard, runs)
+        if (shard_has_result(*shard))
+            least = fmin(least, cpu_of_shard(*shard));
+    return least;
+}
+
 /* Says which of the arm's shards were idle while the other arm's worked, or returns NULL. */
 static const char *idle_shards(const OpenRow *row, const StageContext *context,
                                const ShardPairs *pairs, Side side)
@@ -151,7 +160,8 @@ static const char *idle_shards(const OpenRow *row, const StageContext *context,
     double usual = busy->cpu_skew.median;
     size_t count = 0;
     LIST_EACH (pair, pairs)
-        count += pair->least[side] <= IDLE_SHARE * usual && pair->mean[other] >= usual / 2;
+        count += least_cpu(&(*pair)->runs[side]) <= IDLE_SHARE * usual &&
+                 (*pair)->cpu[other] >= usual / 2;
     if (count == 0 || !(usual >= LEAST_TELLING_CPU))
         return NULL;
     return arena_printf(context->scratch, "%zu Write shard%s", count, text_plural(count));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/stages/row.h"
-#include "analysis/stages/shard_pairs.h"
 
 void row_check_work(OpenRow *row, const StageContext *context, const ShardPairs *pairs);
 void row_check_work_of_parts(OpenRow *row, const StageContext *context, const OpenRowSpan *parts);

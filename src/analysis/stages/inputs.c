@@ -3,7 +3,7 @@
  * the items that they gave. Each column is matched with the inputs of those before it, by the
  * strongest evidence first.
  */
-#include "analysis/stages/matching.h"
+#include "analysis/stages/inputs.h"
 
 #include "analysis/stages/measure.h"
 
@@ -237,19 +237,16 @@ static void enrol(Arena *scratch, MatchEntries *models, MatchEntry *entry)
     }
 }
 
-size_t stage_runs_match(size_t *inputs, Arena *scratch, const StageRun *const *runs,
-                        const size_t *columns, size_t count)
+size_t inputs_number(PlacedRuns *runs, Arena *scratch)
 {
+    PlacedRun *placed = runs->items;
     MatchEntries models = {0};
-    MatchEntry *entries = ARENA_NEW(scratch, MatchEntry, count);
-    if (!entries || !LIST_RESERVE(scratch, &models, count)) {
-        for (size_t i = 0; i < count; i++)
-            inputs[i] = i;
-        return count;
-    }
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        for (; end < count && columns[end] == columns[first]; end++)
-            entries[end] = entry_of(runs[end]);
+    MatchEntry *entries = ARENA_NEW(scratch, MatchEntry, runs->count);
+    if (!entries || !LIST_RESERVE(scratch, &models, runs->count))
+        return 0;
+    for (size_t first = 0, end = 0; first < runs->count; first = end) {
+        for (; end < runs->count && placed[end].column == placed[first].column; end++)
+            entries[end] = entry_of(placed[end].run);
         if (models.count > 0) {
             Arena temporary = {0};
             match_column(&temporary, &models, entries + first, end - first);
@@ -258,7 +255,7 @@ size_t stage_runs_match(size_t *inputs, Arena *scratch, const StageRun *const *r
         }
         for (size_t i = first; i < end; i++) {
             enrol(scratch, &models, &entries[i]);
-            inputs[i] = entries[i].input;
+            placed[i].input = entries[i].input;
         }
     }
     return models.count;
