@@ -2,6 +2,7 @@
 
 #include "stats/student.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
@@ -15,8 +16,8 @@
 #define NEAR_SHARE 0.2
 /* A run is unlike the treatment when its rows scatter this much more than another run's do. */
 #define UNLIKE_FACTOR 2
-/* With few rows it takes more: so many standard errors of the logarithm of that ratio. */
-#define UNLIKE_SCORE 2.5
+/* With few rows it takes more, so that chance does it no more often than this. */
+#define UNLIKE_CHANCE 0.005
 /* Rows that scatter by less than this say nothing of the machines. */
 #define LEAST_SPREAD 0.01
 
@@ -36,17 +37,21 @@ static Doubles spreads_to_treatment(const Fits *fits, Arena *arena)
     return spreads;
 }
 
+/* The widest spread that is still like the least of so many. */
+static double widest_alike(double least, size_t count, double degrees)
+{
+    double score = gsl_cdf_ugaussian_Qinv(UNLIKE_CHANCE / (double)count);
+    return fmax(least, LEAST_SPREAD) * fmax(UNLIKE_FACTOR, exp(score / sqrt(degrees)));
+}
+
 void earlier_keep_alike(Fits *fits, Arena *arena, double spread, double degrees)
 {
-    double factor = fmax(UNLIKE_FACTOR, exp(UNLIKE_SCORE / sqrt(degrees)));
     Doubles spreads = spreads_to_treatment(fits, arena);
-    double nearest = spread;
+    double least = spread;
     LIST_EACH (each, &spreads)
-        nearest = fmin(nearest, *each);
-    double widest = factor * fmax(nearest, LEAST_SPREAD);
-    bool is_baseline_unlike = spread > widest;
-    if (!is_baseline_unlike)
-        widest = fmax(widest, factor * spread);
+        least = fmin(least, *each);
+    bool is_baseline_unlike = spread > widest_alike(least, spreads.count + 1, degrees);
+    double widest = widest_alike(is_baseline_unlike ? least : spread, 1, degrees);
     LIST_EACH (fit, fits) {
         if (!fit->is_in_suite || fit_has_trials(fit) || arena->failed)
             continue;
