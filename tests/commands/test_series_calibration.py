@@ -40,6 +40,7 @@ def measure(abscope, shape, runs, earlier):
         counts[same["verdict"]] += 1
         counts["ten"] += sum(row < PLANTED for row in named(ten, {"regressed"})) / PLANTED
         counts["thirty"] += sum(row < PLANTED for row in named(thirty, {"regressed"})) / PLANTED
+        counts["ten passed"] += ten["verdict"] == "pass"
         counts["false passes"] += sum(each["verdict"] == "pass" for each in (every, half))
         counts["false gains"] += len(named(half, {"improved"})) / ROWS
     shares = Counter({key: count / ROUNDS for key, count in counts.items()})
@@ -49,17 +50,25 @@ def measure(abscope, shape, runs, earlier):
 
 @pytest.mark.parametrize(
     ("runs", "earlier", "flagged", "ten"),
-    [(1, 0, 0.01, 0.7), (1, 5, 0.01, 0.8), (3, 0, 0.005, 0.85)],
+    [(1, 0, 0.01, 0.7), (1, 5, 0.01, 0.85), (3, 0, 0.005, 0.85)],
 )
 def test_unchanged_code_is_quiet_and_real_losses_are_found(abscope, runs, earlier, flagged, ten):
     shapes = {shape: measure(abscope, shape, runs, earlier) for shape in SHAPES}
     means = {
         key: np.mean([shares[key] for shares in shapes.values()])
-        for key in ("flagged", "regression", "ten", "thirty", "false passes", "false gains")
+        for key in (
+            "flagged",
+            "regression",
+            "ten",
+            "ten passed",
+            "thirty",
+            "false passes",
+            "false gains",
+        )
     }
     print("mean", runs, earlier, {key: round(float(mean), 4) for key, mean in means.items()})
     assert means["flagged"] <= flagged and means["false gains"] <= flagged
     assert means["regression"] <= (0.05 if runs == 1 else 0.03)
     assert means["ten"] >= ten and means["thirty"] >= 0.95
-    assert means["false passes"] == 0
+    assert means["false passes"] == 0 and means["ten passed"] <= 0.03
     assert shapes["quiet"]["pass"] >= 0.9 and shapes["spikes"]["pass"] >= 0.8

@@ -68,7 +68,7 @@ static void doubt_strays(SeriesResult *row, const Fit *fit, double level, Arena 
  * Whether it lost against the rest of its suite, though not by enough in itself. A hint will do
  * once the suite has gained enough to hide much. Chance gives a loss to only half of the rows.
  */
-static bool lags_behind(const Fit *fit, const Criteria *criteria, size_t rows)
+static bool lags_behind(const Fit *fit, const MetricFit *metric, const Criteria *criteria)
 {
     const SeriesResult *row = fit->row;
     if (!row->suite || row->better == BETTER_UNKNOWN ||
@@ -76,7 +76,7 @@ static bool lags_behind(const Fit *fit, const Criteria *criteria, size_t rows)
         !is_loss(row, expm1(fit->own_shift), criteria))
         return false;
     if (change_exceeds(row->suite->change, criteria->noise / 2))
-        return row->estimate.p_value < fmax(SURE_HINT, 2 / (double)rows);
+        return row->estimate.p_value < fmax(SURE_HINT, 2 / (double)metric->members.count);
     return row->estimate.p_value < criteria->significance;
 }
 
@@ -85,13 +85,13 @@ static void doubt_laggards(const MetricFit *metric, const SeriesResult *suite, A
                            const Criteria *criteria)
 {
     size_t laggards = 0;
-    LIST_EACH (fit, &metric->rows)
-        laggards += lags_behind(fit, criteria, metric->members);
-    if (4 * laggards >= metric->members || (change_exceeds(suite->change, criteria->noise) &&
-                                            suite->estimate.p_value < criteria->significance))
+    LIST_EACH (fit, &metric->members)
+        laggards += lags_behind(fit, metric, criteria);
+    if (4 * laggards >= metric->members.count || (change_exceeds(suite->change, criteria->noise) &&
+                                                  suite->estimate.p_value < criteria->significance))
         return;
-    LIST_EACH (fit, &metric->rows)
-        if (lags_behind(fit, criteria, metric->members))
+    LIST_EACH (fit, &metric->members)
+        if (lags_behind(fit, metric, criteria))
             fit->row->doubt = arena_printf(
                 arena, "The suite moved by %s. If that was the machine, this row changed by %s.",
                 number_change(suite->change).text, number_change(expm1(fit->own_shift)).text);
@@ -165,16 +165,15 @@ static void doubt_level(const MetricFit *metric, SeriesResult *suite, Arena *are
     size_t losses = 0;
     size_t gains = 0;
     size_t still = 0;
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite)
-            continue;
+    LIST_EACH (fit, &metric->members) {
         bool has_lost = is_loss(fit->row, expm1(fit->shift), criteria);
         losses += has_lost;
         gains += !has_lost && change_exceeds(expm1(fit->shift), criteria->noise);
         still += !change_exceeds(expm1(fit->shift), criteria->noise / 2);
     }
     /* Uneven gains are no sign of that when all rows have one, or many rows stayed put. */
-    bool is_gain = losses == 0 && (gains == metric->members || 4 * still >= metric->members);
+    bool is_gain =
+        losses == 0 && (gains == metric->members.count || 4 * still >= metric->members.count);
     double loss = suite->better == BETTER_HIGHER ? -metric->suite.shift : metric->suite.shift;
     if (!is_gain && fit_has_lone_run(&metric->suite) && !metric->is_real &&
         !is_loss(suite, suite->change, criteria) &&

@@ -22,16 +22,17 @@
 #define LEAST_SPREAD 0.01
 
 /* By earlier run, the spread of the members' gaps to the treatment; NAN when it has too few. */
-static Doubles spreads_to_treatment(const Fits *fits, Arena *arena)
+static Doubles spreads_to_treatment(const Fits *members, Arena *arena)
 {
-    size_t run_count = fits_count_runs(fits, RUNS_HISTORY);
+    size_t run_count = fits_count_runs(members, RUNS_HISTORY);
     Doubles *gaps = ARENA_NEW(arena, Doubles, run_count + 1);
-    LIST_EACH (fit, fits)
-        if (gaps && fit->is_in_suite)
-            LIST_EACH (run, &fit->runs[RUNS_HISTORY])
-                LIST_PUSH(arena, &gaps[run->run], fit_level(fit, RUNS_TREATMENT) - run->level);
+    if (!gaps)
+        return (Doubles){0};
+    LIST_EACH (fit, members)
+        LIST_EACH (run, &fit->runs[RUNS_HISTORY])
+            LIST_PUSH(arena, &gaps[run->run], fit_level(fit, RUNS_TREATMENT) - run->level);
     Doubles spreads = {0};
-    for (size_t i = 0; gaps && i < run_count; i++)
+    for (size_t i = 0; i < run_count; i++)
         LIST_PUSH(arena, &spreads,
                   gaps[i].count < FEWEST_SUITE_ROWS ? NAN : doubles_spread(&gaps[i], arena));
     return spreads;
@@ -44,16 +45,16 @@ static double widest_alike(double least, size_t count, double degrees)
     return fmax(least, LEAST_SPREAD) * fmax(UNLIKE_FACTOR, exp(score / sqrt(degrees)));
 }
 
-void earlier_keep_alike(Fits *fits, Arena *arena, double spread, double degrees)
+void earlier_keep_alike(Fits *members, Arena *arena, double spread, double degrees)
 {
-    Doubles spreads = spreads_to_treatment(fits, arena);
+    Doubles spreads = spreads_to_treatment(members, arena);
     double least = spread;
     LIST_EACH (each, &spreads)
         least = fmin(least, *each);
     bool is_baseline_unlike = spread > widest_alike(least, spreads.count + 1, degrees);
     double widest = widest_alike(is_baseline_unlike ? least : spread, 1, degrees);
-    LIST_EACH (fit, fits) {
-        if (!fit->is_in_suite || fit_has_trials(fit) || arena->failed)
+    LIST_EACH (fit, members) {
+        if (fit_has_trials(fit) || arena->failed)
             continue;
         RunLevels *runs = &fit->runs[RUNS_HISTORY];
         size_t kept = 0;

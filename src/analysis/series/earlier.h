@@ -9,7 +9,7 @@
  * unlike the treatment shows a noise that the treatment did not have. Members with one run an arm
  * forget such earlier runs, and learn whether the baseline is one.
  */
-void earlier_keep_alike(Fits *fits, Arena *arena, double spread, double degrees);
+void earlier_keep_alike(Fits *members, Arena *arena, double spread, double degrees);
 /* Whether its noise between runs comes from history alone. */
 bool earlier_stands_alone(const Fit *fit);
 /* Averages in what the insides of the two runs show. History cannot argue any of that away. */

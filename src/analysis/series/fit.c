@@ -269,8 +269,9 @@ void fit_lean_on_usual(Fit *fit)
 
 void fit_keep_above_samples(Fit *fit)
 {
-    if (!fit_is_between_runs(fit) ||
-        (fit->is_in_suite && !(fit_has_trials(fit) && fit_has_lone_run(fit))))
+    /* A suite is guard enough, except for a lone run that is held against several. */
+    bool is_lopsided = fit_has_trials(fit) && fit_has_lone_run(fit);
+    if (!fit_is_between_runs(fit) || (fit->is_in_suite && !is_lopsided))
         return;
     double degrees = 0;
     fit->variance = fmax(fit->variance, variance_by_samples(fit, &degrees));

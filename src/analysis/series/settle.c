@@ -41,13 +41,12 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
     bool is_loss = metric->better != (sign > 0 ? BETTER_HIGHER : BETTER_LOWER);
     Doubles rest = {0};
     Doubles crowd = {0};
-    LIST_EACH (fit, &metric->rows) {
-        bool is_in_crowd = has_moved(fit->shift + fit->luck - metric->suite.shift, sign, noise);
-        Doubles *shifts = is_in_crowd ? &crowd : &rest;
-        if (fit->is_in_suite)
-            LIST_PUSH(arena, shifts, fit->shift + fit->luck);
+    LIST_EACH (fit, &metric->members) {
+        double shift = fit->shift + fit->luck;
+        Doubles *shifts = has_moved(shift - metric->suite.shift, sign, noise) ? &crowd : &rest;
+        LIST_PUSH(arena, shifts, shift);
     }
-    if (rest.count == 0 || CROWD_ONE_IN * crowd.count < metric->members)
+    if (rest.count == 0 || CROWD_ONE_IN * crowd.count < metric->members.count)
         return;
     double level = doubles_median(&rest);
     if (fabs(level) <= noise / 2 && metric->unevenness <= noise)
@@ -59,8 +58,8 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
         machine.variance = fmax(machine.variance, MACHINE_DEVIATION * MACHINE_DEVIATION);
         machine.degrees = MACHINE_DEGREES;
     }
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite || !has_moved(fit_agreed_shift(fit), sign, noise))
+    LIST_EACH (fit, &metric->members) {
+        if (!has_moved(fit_agreed_shift(fit), sign, noise))
             continue;
         fit->is_in_losing_crowd |=
             is_loss && fit_p_value(fit, fit_tested_shift(fit)) < OUTRUNNING_P;
@@ -74,19 +73,20 @@ static void weigh_crowd(MetricFit *metric, Arena *arena, int sign, double noise)
 
 void suite_settle(MetricFit *metric, Arena *arena, const Criteria *criteria)
 {
+    if (metric->members.count == 0)
+        return;
     const Fit *suite = &metric->suite;
     /* In a pool of unlike machines, each arm's few runs may all have drawn one kind. */
     bool is_no_machine =
         is_steady(suite) ||
         student_p_value(suite->shift, MACHINE_DEVIATION, MACHINE_DEGREES) < criteria->significance;
     /* It would speak for every row, so it has to allow for their number. */
-    metric->is_real =
-        metric->members > 0 && is_no_machine &&
-        fit_p_value(suite, suite->shift) < criteria->significance / (double)metric->members;
-    LIST_EACH (fit, &metric->rows)
-        if (metric->is_real && fit->is_in_suite)
+    double level = criteria->significance / (double)metric->members.count;
+    metric->is_real = is_no_machine && fit_p_value(suite, suite->shift) < level;
+    if (metric->is_real) {
+        LIST_EACH (fit, &metric->members)
             give_back_level(fit, suite);
-    if (metric->members > 0 && !metric->is_real) {
+    } else {
         weigh_crowd(metric, arena, 1, criteria->noise);
         weigh_crowd(metric, arena, -1, criteria->noise);
     }

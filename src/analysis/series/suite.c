@@ -20,13 +20,13 @@
 /* Finds the suite's level in each run of a group, from the baseline's, and subtracts it. */
 static void take_out_group(MetricFit *metric, Arena *arena, RunGroup group)
 {
-    size_t run_count = fits_count_runs(&metric->rows, group);
+    size_t run_count = fits_count_runs(&metric->members, group);
     /* By run, how far each member lies from its other runs in the group. */
     Doubles *residuals = ARENA_NEW(arena, Doubles, run_count + 1);
     double *levels = ARENA_NEW(arena, double, run_count + 1);
     Doubles shifts = {0};
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite || fit->runs[group].count == 0 || arena->failed)
+    LIST_EACH (fit, &metric->members) {
+        if (fit->runs[group].count == 0 || arena->failed)
             continue;
         double level = fit_level(fit, group);
         LIST_PUSH(arena, &shifts, level - fit_level(fit, RUNS_BASELINE));
@@ -47,10 +47,9 @@ static void take_out_group(MetricFit *metric, Arena *arena, RunGroup group)
         levels[run] += doubles_median(&residuals[run]);
         LIST_PUSH(arena, &metric->suite.runs[group], (RunLevel){.run = run, .level = levels[run]});
     }
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite)
-            LIST_EACH (run, &fit->runs[group])
-                run->level -= levels[run->run];
+    LIST_EACH (fit, &metric->members)
+        LIST_EACH (run, &fit->runs[group])
+            run->level -= levels[run->run];
 }
 
 static void take_out_levels(MetricFit *metric, Arena *arena)
@@ -60,24 +59,22 @@ static void take_out_levels(MetricFit *metric, Arena *arena)
     take_out_group(metric, arena, RUNS_HISTORY);
     take_out_group(metric, arena, RUNS_TREATMENT);
     take_out_group(metric, arena, RUNS_BASELINE);
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite)
-            fit->own_shift = fit->shift - metric->suite.shift;
+    LIST_EACH (fit, &metric->members)
+        fit->own_shift = fit->shift - metric->suite.shift;
 }
 
 /* The robust deviation of the members' shifts, each without its baseline's luck. */
 static double spread_of_shifts(const MetricFit *metric, Arena *arena)
 {
     Doubles shifts = {0};
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite)
-            LIST_PUSH(arena, &shifts, fit->own_shift + fit->luck);
+    LIST_EACH (fit, &metric->members)
+        LIST_PUSH(arena, &shifts, fit->own_shift + fit->luck);
     return arena->failed ? 0 : fmin(doubles_spread(&shifts, arena), WIDEST_SPREAD);
 }
 
 static double spread_degrees(const MetricFit *metric)
 {
-    return SPREAD_EFFICIENCY * (double)(metric->members - 1);
+    return SPREAD_EFFICIENCY * (double)(metric->members.count - 1);
 }
 
 /* A spread also holds the usual row's own variance, which must not count twice. */
@@ -89,18 +86,16 @@ static double shared_variance(double spread, double usual)
 static double unevenness_of(const MetricFit *metric, Arena *arena)
 {
     Doubles variances = {0};
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite)
-            LIST_PUSH(arena, &variances, fit_inside(fit).variance);
+    LIST_EACH (fit, &metric->members)
+        LIST_PUSH(arena, &variances, fit_inside(fit).variance);
     return arena->failed ? 0 : sqrt(shared_variance(metric->spread, doubles_median(&variances)));
 }
 
 static double usual_variance(const MetricFit *metric, Arena *arena)
 {
     Doubles variances = {0};
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite)
-            LIST_PUSH(arena, &variances, fit->variance);
+    LIST_EACH (fit, &metric->members)
+        LIST_PUSH(arena, &variances, fit->variance);
     return arena->failed ? 0 : doubles_median(&variances);
 }
 
@@ -123,7 +118,7 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena)
         earlier_hear_baseline(suite);
     bool is_calm = suite->variance <= machines.variance;
     bool may_meet_stranger = fit_has_lone_run(suite) && suite->degrees < POOL_DEGREES;
-    double of_median = M_PI_2 * metric->spread * metric->spread / (double)metric->members;
+    double of_median = M_PI_2 * metric->spread * metric->spread / (double)metric->members.count;
     fit_add_variance(suite, of_median + LEVEL_PER_UNEVENNESS * LEVEL_PER_UNEVENNESS * excess,
                      degrees);
     bool is_steady = suite->variance < STEADY_ERROR * STEADY_ERROR;
@@ -136,14 +131,14 @@ static void fit_suite_noise(MetricFit *metric, Arena *arena)
 static void borrow_variance(MetricFit *metric, Arena *arena, bool between_runs)
 {
     Doubles variances = {0};
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite && fit->sources && fit_is_between_runs(fit) == between_runs)
+    LIST_EACH (fit, &metric->members)
+        if (fit->sources && fit_is_between_runs(fit) == between_runs)
             LIST_PUSH(arena, &variances, fit->variance);
     if (variances.count < FEWEST_SUITE_ROWS)
         return;
     double usual = doubles_median(&variances);
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite && fit_is_between_runs(fit) == between_runs)
+    LIST_EACH (fit, &metric->members)
+        if (fit_is_between_runs(fit) == between_runs)
             fit_pool_variance(fit, usual, BORROWED_DEGREES);
 }
 
@@ -152,9 +147,7 @@ static void add_spread(MetricFit *metric, Arena *arena)
 {
     double spread = spread_of_shifts(metric, arena);
     double usual = usual_variance(metric, arena);
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite)
-            continue;
+    LIST_EACH (fit, &metric->members) {
         if (fit_has_lone_run(fit))
             fit_add_variance(fit, shared_variance(spread, fit->degrees > 0 ? usual : 0),
                              spread_degrees(metric));
@@ -166,13 +159,13 @@ static void learn_from_suite(MetricFit *metric, Arena *arena)
 {
     metric->unevenness = unevenness_of(metric, arena);
     fit_suite_noise(metric, arena);
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_in_suite && earlier_stands_alone(fit))
+    LIST_EACH (fit, &metric->members)
+        if (earlier_stands_alone(fit))
             earlier_hear_today(fit);
     borrow_variance(metric, arena, true);
     borrow_variance(metric, arena, false);
-    LIST_EACH (fit, &metric->rows)
-        if (fit->is_baseline_unlike || (fit->is_in_suite && earlier_stands_alone(fit)))
+    LIST_EACH (fit, &metric->members)
+        if (fit->is_baseline_unlike || earlier_stands_alone(fit))
             earlier_steady_baseline(fit);
     add_spread(metric, arena);
 }
@@ -180,16 +173,22 @@ static void learn_from_suite(MetricFit *metric, Arena *arena)
 /* A slower machine moves times and rates opposite ways, so only the commoner kind makes a suite. */
 static void choose_members(MetricFit *metric)
 {
-    size_t counts[3] = {0};
+    size_t counts[BETTER_HIGHER + 1] = {0};
     LIST_EACH (fit, &metric->rows) {
         counts[fit->row->better] += fit->is_in_suite;
         if (counts[fit->row->better] > counts[metric->better])
             metric->better = fit->row->better;
     }
-    if (counts[metric->better] >= FEWEST_SUITE_ROWS)
-        metric->members = counts[metric->better];
-    LIST_EACH (fit, &metric->rows)
-        fit->is_in_suite &= metric->members > 0 && fit->row->better == metric->better;
+    metric->members.items = metric->rows.items;
+    LIST_EACH (fit, &metric->rows) {
+        fit->is_in_suite &=
+            fit->row->better == metric->better && counts[metric->better] >= FEWEST_SUITE_ROWS;
+        if (!fit->is_in_suite)
+            continue;
+        Fit member = *fit;
+        *fit = metric->members.items[metric->members.count];
+        metric->members.items[metric->members.count++] = member;
+    }
 }
 
 MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rules)
@@ -201,17 +200,17 @@ MetricFit suite_fit(Arena *arena, SeriesResult *rows, size_t count, FitRules rul
             LIST_PUSH(arena, &metric.rows, fit);
     }
     choose_members(&metric);
-    if (metric.members > 0) {
+    if (metric.members.count > 0) {
         take_out_levels(&metric, arena);
         metric.spread = spread_of_shifts(&metric, arena);
-        earlier_keep_alike(&metric.rows, arena, metric.spread, spread_degrees(&metric));
+        earlier_keep_alike(&metric.members, arena, metric.spread, spread_degrees(&metric));
     }
     LIST_EACH (fit, &metric.rows) {
         fit_between_runs(fit, arena);
         if (!fit->sources && rules.looks_inside_runs)
             fit_inside_runs(fit);
     }
-    if (metric.members > 0)
+    if (metric.members.count > 0)
         learn_from_suite(&metric, arena);
     LIST_EACH (fit, &metric.rows) {
         fit_keep_above_samples(fit);

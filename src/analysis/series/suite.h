@@ -15,7 +15,7 @@
 
 typedef struct MetricFit {
     Fits rows;
-    size_t members;   /* rows that are in the suite; 0 when there is none */
+    Fits members;     /* the first of those, which are in the suite; none when there is no suite */
     Direction better; /* of every member */
     Fit suite;
     double spread;     /* the robust deviation of the members' shifts */

@@ -35,7 +35,7 @@ static void take_fit(SeriesResult *row, const Fit *fit, const MetricFit *metric,
 {
     row->estimate = estimate_of(fit, testing);
     row->test = "t";
-    row->noise = wording_noise(testing->arena, fit, metric->members);
+    row->noise = wording_noise(testing->arena, fit, metric->members.count);
     if (fit->is_in_suite && !metric->is_real)
         row->suite = testing->suite;
     row->remedy = NULL;
@@ -49,9 +49,9 @@ static Dimensions share_dimensions(Arena *arena, const MetricFit *metric, const 
     Dimensions shared = {0};
     LIST_EACH (dimension, &first->dimensions) {
         Dimension kept = *dimension;
-        LIST_EACH (fit, &metric->rows) {
+        LIST_EACH (fit, &metric->members) {
             const char *value = dimension_value(&fit->row->dimensions, dimension->key);
-            if (fit->is_in_suite && (!value || strcmp(value, dimension->value) != 0))
+            if (!value || strcmp(value, dimension->value) != 0)
                 kept.value = "*";
         }
         LIST_PUSH(arena, &shared, kept);
@@ -75,17 +75,14 @@ static void fill_side(SeriesSide *side, const SeriesSide *like, const RunLevels 
 static SeriesResult *make_suite_row(const MetricFit *metric, Testing *testing)
 {
     Arena *arena = testing->arena;
-    const SeriesResult *first = NULL;
+    const SeriesResult *first = metric->members.items->row;
     double logs = 0;
-    LIST_EACH (fit, &metric->rows) {
-        if (!fit->is_in_suite)
-            continue;
-        first = first ? first : fit->row;
+    LIST_EACH (fit, &metric->members) {
         double factor = unit_factor(fit->row->unit, first->unit);
         logs += log(fit->scale.unit) + (isnan(factor) ? 0 : log(factor));
     }
     SeriesResult *row = ARENA_NEW(arena, SeriesResult, 1);
-    if (!row || !first)
+    if (!row)
         return NULL;
     /* No identity has three commas in a row. */
     *row = (SeriesResult){.id = arena_printf(arena, "%s,,,suite", first->metric),
@@ -96,7 +93,7 @@ static SeriesResult *make_suite_row(const MetricFit *metric, Testing *testing)
                           .better = first->better,
                           .is_suite = true,
                           .q_value = NAN};
-    double size = exp(logs / (double)metric->members);
+    double size = exp(logs / (double)metric->members.count);
     const RunLevels *runs = metric->suite.runs;
     fill_side(&row->baseline, &first->baseline, &runs[RUNS_BASELINE], size, arena);
     fill_side(&row->treatment, &first->treatment, &runs[RUNS_TREATMENT], size, arena);
@@ -164,7 +161,7 @@ static void test_metric(SeriesAnalysis *analysis, Testing *testing, SeriesResult
     suite_settle(&medians, &testing->scratch, &testing->criteria);
     suite_settle(&means, &testing->scratch, &testing->criteria);
 
-    if (medians.members > 0 && (testing->suite = make_suite_row(&medians, testing)))
+    if (medians.members.count > 0 && (testing->suite = make_suite_row(&medians, testing)))
         LIST_PUSH(testing->arena, &analysis->suites, testing->suite);
     LIST_EACH (fit, &medians.rows) {
         if (fit->sources)
@@ -175,7 +172,7 @@ static void test_metric(SeriesAnalysis *analysis, Testing *testing, SeriesResult
     LIST_EACH (fit, &means.rows)
         if (fit->row->estimate.basis)
             hear_means(fit->row, fit, &means, testing);
-    if (testing->suite && means.members > 0)
+    if (testing->suite && means.members.count > 0)
         hear_means(testing->suite, &means.suite, &means, testing);
 }
 
