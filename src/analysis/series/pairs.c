@@ -139,11 +139,9 @@ void series_find_pairs(SeriesAnalysis *analysis, Arena *arena, const Settings *s
     const char *caveat = NULL;
     bool is_unsettled = false;
     LIST_EACH (row, &analysis->rows) {
-        if (!decides(row))
-            continue;
-        if (row->treatment.pairing.caveat)
+        if (row->treatment.pairing.caveat && !row->ignored_because)
             caveat = row->treatment.pairing.caveat;
-        if (row->verdict != VERDICT_INCONCLUSIVE)
+        if (!decides(row) || row->verdict != VERDICT_INCONCLUSIVE)
             continue;
         is_unsettled = true;
         if (standing_of(row, analysis, settings).shift == SHIFT_UNPROVEN_LOSS)
