@@ -117,6 +117,14 @@ const char *direction_name(Direction direction)
     return names[direction];
 }
 
+Direction direction_parse(const char *name)
+{
+    for (Direction direction = BETTER_LOWER; name && direction <= BETTER_HIGHER; direction++)
+        if (strcmp(name, direction_name(direction)) == 0)
+            return direction;
+    return BETTER_UNKNOWN;
+}
+
 Direction unit_direction(const char *unit)
 {
     Unit parsed = parse_unit(unit);

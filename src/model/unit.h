@@ -6,6 +6,7 @@
 typedef enum Direction { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Direction;
 
 const char *direction_name(Direction direction); /* "lower", "higher", or NULL */
+Direction direction_parse(const char *name);     /* accepts NULL */
 Direction unit_direction(const char *unit);
 /* The same, but fewer is better when the unit, or the metric of a rate, counts errors or the like.
  */

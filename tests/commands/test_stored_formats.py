@@ -147,6 +147,8 @@ def test_two_versions_of_an_asv_benchmark_are_not_judged(abscope, tmp_path):
     comparison = abscope.compare(ASV, "later", status=3)
     (row,) = (row for row in comparison["series"] if "track_errors" in row["id"])
     assert row["verdict"] == "inconclusive" and "own code differs" in row["why"]
+    abscope("report", ASV, "later", "-o", "saved.abscope", status=3)
+    assert row in abscope.compare("saved.abscope", status=3)["series"]
 
 
 def test_asv_results_that_do_not_fit_are_refused():

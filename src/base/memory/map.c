@@ -73,6 +73,15 @@ bool map_add(Arena *arena, Map *map, const char *key)
     return map_get(map, key) == MAP_MISSING && map_put(arena, map, key, 0);
 }
 
+size_t map_index(Arena *arena, Map *map, const char *key, size_t fresh)
+{
+    size_t value = map_get(map, key);
+    if (value != MAP_MISSING)
+        return value;
+    map_put(arena, map, key, fresh);
+    return fresh;
+}
+
 size_t map_count(Arena *arena, Map *map, const char *key)
 {
     size_t count = map_has(map, key) ? map_get(map, key) + 1 : 1;

@@ -23,6 +23,8 @@ static inline bool map_has(const Map *map, const char *key)
 bool map_put(Arena *arena, Map *map, const char *key, size_t value);
 /* For a map that serves as a set: puts the key in, and says whether it was new. */
 bool map_add(Arena *arena, Map *map, const char *key);
+/* The key's value. A new key is first given `fresh`, such as the place of a list's next item. */
+size_t map_index(Arena *arena, Map *map, const char *key, size_t fresh);
 /* For a map that serves as a tally: counts the key once more, and returns its count. */
 size_t map_count(Arena *arena, Map *map, const char *key);
 

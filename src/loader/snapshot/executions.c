@@ -196,8 +196,7 @@ static void read_stage(Decoder *decoder, Execution *execution, Map *names, const
         stage.row = read_stage_row(decoder, row);
     read_shards(decoder, arena, &stage, object);
     decoder_expect(decoder, stage.has_row || stage.attempts.count > 0, "row");
-    decoder_expect(decoder, map_get(names, stage.name) == MAP_MISSING, "name");
-    map_put(&decoder->scratch, names, stage.name, 0);
+    decoder_expect(decoder, map_add(&decoder->scratch, names, stage.name), "name");
     LIST_PUSH(arena, &execution->stages, stage);
 }
 

@@ -184,11 +184,7 @@ static void read_series(Decoder *decoder, SeriesSet *set, const cJSON *object)
                                    decode_count(decoder, pairing, "treatments", LARGEST_COUNT),
                                    cJSON_IsTrue(json_get(pairing, "sequential")),
                                    json_get_string(pairing, "caveat")};
-
-    const char *better = json_get_string(object, "better");
-    for (Direction direction = BETTER_LOWER; better && direction <= BETTER_HIGHER; direction++)
-        if (strcmp(better, direction_name(direction)) == 0)
-            series.better = direction;
+    series.better = direction_parse(json_get_string(object, "better"));
     const cJSON *summary = json_get(object, "summary"), *values = json_get(object, "values");
     if (summary)
         series.moments = (Moments){(double)decode_count(decoder, summary, "count", LARGEST_COUNT),

@@ -39,13 +39,8 @@ static void read_ahead(size_t index, size_t worker, void *payload)
 static size_t take_run(Gathering *gathering, SeriesRun run)
 {
     SeriesSet *set = gathering->series;
-    const char *key = run.name ? run.name : "";
-    size_t index = map_get(&gathering->runs_by_name, key);
-    if (index == MAP_MISSING) {
-        index = set->runs.count;
-        map_put(&gathering->scratch, &gathering->runs_by_name,
-                arena_strdup(&gathering->scratch, key), index);
-    }
+    const char *key = arena_strdup(&gathering->scratch, run.name ? run.name : "");
+    size_t index = map_index(&gathering->scratch, &gathering->runs_by_name, key, set->runs.count);
     if (!run.name)
         run.name = gathering->label;
     series_runs_describe(&set->runs, &set->shared.arena, index, &run);
@@ -106,11 +101,9 @@ static bool leave_out_copy(Gathering *gathering, const FileJob *job)
     if (!job->fingerprint || job->reading.runs_by_name.count > 0)
         return false;
     const char *key = arena_printf(scratch, "%" PRIx64, job->fingerprint);
-    size_t original = map_get(&gathering->by_fingerprint, key);
-    if (original >= files->count) {
-        map_put(scratch, &gathering->by_fingerprint, key, files->count);
+    size_t original = map_index(scratch, &gathering->by_fingerprint, key, files->count);
+    if (original >= files->count)
         return false;
-    }
     bool is_kept = job->input->is_metrics || gather_is_launch(job->input->path);
     add_note(gathering, &job->reading,
              arena_printf(scratch, "it holds the very samples of %s, %s", files->items[original],

@@ -28,7 +28,6 @@ static int read_metric(Reading *reading, SeriesName *name, const cJSON *metric,
                        const Pairing *pairing, Error *error)
 {
     const char *unit = json_get_string(metric, "unit");
-    const char *better = json_get_string(metric, "better");
     name->metric = metric->string;
     name->unit = unit ? unit : "";
     Series *series = reading_series(reading, name, error);
@@ -37,9 +36,7 @@ static int read_metric(Reading *reading, SeriesName *name, const cJSON *metric,
     series->pairing = *pairing;
     series->is_context = cJSON_IsTrue(json_get(metric, "context"));
     series->is_exact = cJSON_IsTrue(json_get(metric, "exact"));
-    for (Direction way = BETTER_LOWER; better && way <= BETTER_HIGHER; way++)
-        if (strcmp(better, direction_name(way)) == 0)
-            series->better = way;
+    series->better = direction_parse(json_get_string(metric, "better"));
     return 0;
 }
 

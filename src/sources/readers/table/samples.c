@@ -15,6 +15,7 @@ typedef struct SampleTable {
     TextTable *table;
     SampleColumns columns;
     SeriesName name;
+    ShortText last_date; /* rows of one run mostly share it, and it is slow to read */
     Strings labels;      /* the metrics, and each dimension as key=value */
     Map by_folded_label; /* an index among those */
 } SampleTable;
@@ -131,6 +132,11 @@ static int take_run(SampleTable *samples, Error *error)
     const char *name = cell_of(samples, columns->run), *commit = cell_of(samples, columns->commit);
     if (!name && reading->runs.count > 0)
         return 0;
+    const char *date = columns->date ? cell_of(samples, columns->date) : "";
+    if (name && map_get(&reading->runs_by_name, name) == reading->run &&
+        strcmp(date, samples->last_date.text) == 0)
+        return 0;
+    text_copy(samples->last_date.text, sizeof samples->last_date.text, date);
     if (name && !*name)
         return text_cell_error(samples->table, columns->run->index,
                                "is empty, so the row has no run", error);

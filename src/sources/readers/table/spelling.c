@@ -19,7 +19,7 @@ ColumnName column_name(const char *title)
     ColumnName name;
     size_t length = 0;
     for (; *title && length + 1 < sizeof name.text; title++) {
-        if (!strchr(" \t\n_-", *title))
+        if ((unsigned char)*title > ' ' && *title != '_' && *title != '-')
             name.text[length++] = isascii(*title) ? (char)tolower(*title) : *title;
         else if (length > 0 && name.text[length - 1] != '_')
             name.text[length++] = '_';
@@ -82,36 +82,39 @@ static double read_number(const char *text, char decimal_mark, const char **unit
         return NAN;
     text += stop - out;
     (void)(skip(&text, " ") || skip(&text, "\u202f"));
-    if (*text && !unit_is_known(text))
+    if (*text && (*text == '-' || !unit_is_known(text)))
         return NAN;
     *unit = text;
     return value;
 }
 
-static bool is_missing(const char *text)
+static bool is_missing(const char *text, const char *end)
 {
+    if (end - text > (int)strlen("-infinity"))
+        return false;
     ColumnName word = column_name(text);
     return !*word.text || text_is_among(word.text, " – — na n/a #n/a <na> null none nat ") ||
-           decimal_scan_non_finite(text, strchr(text, '\0')) == strchr(text, '\0');
+           decimal_scan_non_finite(text, end) == end;
 }
 
 Spelling spelling_of(const char *text)
 {
-    size_t length = strlen(text);
-    const char *point = memchr(text, '.', length);
+    const char *end = strchr(text, '\0'), *point = strchr(text, '.'), *unit = "";
     double us = NAN, europe = NAN;
-    /* Nearly every cell is a plain number, and only three decimals could also be thousands. */
-    if (decimal_scan(&us, text, text + length) == text + length && !isnan(us) &&
-        (!point || text + length - point != 4))
-        return (Spelling){SPELT_NUMBER, point ? HABIT_US : HABIT_NONE, us, NAN, ""};
-    const char *unit = "";
-    us = NAN;
-    if (length < LONGEST_CELL && !isalpha((unsigned char)*text)) {
+    if (decimal_scan(&us, text, end) == end && !isnan(us)) {
+        /* Nearly every number is plain. Only a point before three digits could mark thousands. */
+        if (!point)
+            europe = us;
+        else if (end - point == 4 && fabs(us) >= 1 && fabs(us) < 1000 && !strpbrk(text, "eE"))
+            europe = round(us * 1000);
+    } else if (end - text < LONGEST_CELL && !isalpha((unsigned char)*text)) {
         us = read_number(text, '.', &unit);
         europe = strpbrk(text, ".,") ? read_number(text, ',', &unit) : us;
+    } else {
+        us = NAN;
     }
     Spelling spelling = weigh(*unit ? SPELT_AMOUNT : SPELT_NUMBER, us, europe, unit);
-    if (spelling.kind == SPELT_TEXT && is_missing(text))
+    if (spelling.kind == SPELT_TEXT && is_missing(text, end))
         spelling.kind = SPELT_MISSING;
     return spelling;
 }
