@@ -355,6 +355,16 @@ def test_colours_inside_go_events_hide_no_failure():
     assert series["dimensions"] == {"benchmark": "A", "pkg": "m"}
 
 
+def test_a_file_of_tests_that_pytest_cannot_import_is_a_failure():
+    collectors = [
+        {"nodeid": "", "outcome": "passed"},
+        {"nodeid": "test_net.py", "outcome": "failed", "longrepr": "ModuleNotFoundError"},
+    ]
+    (series,) = read(data=json.dumps({"collectors": collectors, "tests": []}))["series"]
+    assert series["dimensions"] == {"test": "test_net.py"}
+    assert "ModuleNotFoundError" in series["failure"]
+
+
 def test_only_iterations_of_google_benchmark_are_samples():
     text = (RECORDED / "google-benchmark-aggregates.json").read_text()
     assert read(data=text.replace('"aggregate"', '"Aggregate"')) == read(data=text)

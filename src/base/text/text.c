@@ -211,3 +211,11 @@ bool text_is_among(const char *word, const char *list)
             return true;
     return false;
 }
+
+bool text_skip(const char **at, const char *word)
+{
+    if (strncasecmp(*at, word, strlen(word)) != 0)
+        return false;
+    *at += strlen(word);
+    return true;
+}

@@ -33,6 +33,8 @@ int text_compare_natural(const char *a, const char *b);
 int text_compare_natural_items(const void *a, const void *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Moves past the word if the text starts with it, in any case. */
+bool text_skip(const char **at, const char *word);
 static inline const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -79,11 +79,12 @@ static bool claims_log(const char *text)
 
 static bool claims_report(const cJSON *record)
 {
-    return cJSON_IsArray(json_get(record, "tests")) &&
-           json_get(cJSON_GetArrayItem(json_get(record, "tests"), 0), "nodeid");
+    const cJSON *tests = json_get(record, "tests");
+    return cJSON_IsArray(tests) &&
+           (json_get(tests->child, "nodeid") || json_get(record, "collectors"));
 }
 
-/* A test's setup, call or teardown. */
+/* A test's setup, call or teardown, or the import of a file of tests. */
 static int read_phase(Reading *reading, const char *id, const cJSON *phase, Error *error)
 {
     const char *output = json_get_string(phase, "stdout");
@@ -110,6 +111,11 @@ static int read_report(Reading *reading, const cJSON *record, Error *error)
         for (size_t i = 0; i < COUNT_OF(phases); i++)
             if (read_phase(reading, id ? id : "a test", json_get(test, phases[i]), error))
                 return -1;
+    }
+    cJSON_ArrayForEach (test, json_get(record, "collectors")) {
+        const char *id = json_get_string(test, "nodeid");
+        if (read_phase(reading, id ? id : "a file", test, error))
+            return -1;
     }
     return reading_pass_over(reading,
                              "it is a test report without metrics; name its folder instead");

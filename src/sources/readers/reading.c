@@ -1,8 +1,8 @@
 #include "sources/readers/reading.h"
 
 #include "base/limits.h"
+#include "base/text/date.h"
 #include "base/text/text.h"
-#include "sources/readers/table/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -218,7 +218,7 @@ void reading_describe_run(Reading *reading, const SeriesRun *run)
 
 void reading_date_run(Reading *reading, const char *date, const char *commit)
 {
-    double time = date ? spelling_of_date(date).value : NAN;
+    double time = date ? date_parse(date, false) : NAN;
     reading_describe_run(reading, &(SeriesRun){.time = time, .commit = commit});
 }
 

@@ -1,14 +1,13 @@
 #include "sources/readers/table/spelling.h"
 
+#include "base/text/date.h"
 #include "base/text/decimal.h"
 #include "base/text/text.h"
 #include "model/unit.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { LONGEST_CELL = 100 };
 
@@ -38,22 +37,13 @@ static Spelling weigh(SpellingKind kind, double us, double europe, const char *u
     return (Spelling){kind, HABIT_NONE, us, us == europe ? NAN : europe, unit};
 }
 
-/* Moves past the word if the text starts with it, in any case. */
-static bool skip(const char **at, const char *word)
-{
-    if (strncasecmp(*at, word, strlen(word)) != 0)
-        return false;
-    *at += strlen(word);
-    return true;
-}
-
 /* Moves past a separator of thousands that has its three digits behind it. */
 static bool skip_group_mark(const char **at, char decimal_mark)
 {
     static const char *const marks[] = {",", ".", " ", "'", "_", "\u202f", "\u2009", "’"};
     for (size_t i = 0; **at && **at != decimal_mark && i < COUNT_OF(marks); i++)
         if (text_starts_with(*at, marks[i]) && strspn(*at + strlen(marks[i]), DIGITS) == 3)
-            return skip(at, marks[i]);
+            return text_skip(at, marks[i]);
     return false;
 }
 
@@ -62,7 +52,7 @@ static double read_number(const char *text, char decimal_mark, const char **unit
 {
     char plain[LONGEST_CELL];
     char *out = plain;
-    if (skip(&text, "-") || skip(&text, "−"))
+    if (text_skip(&text, "-") || text_skip(&text, "−"))
         *out++ = '-';
     size_t digits = strspn(text, DIGITS);
     bool may_group = digits >= 1 && digits <= 3 && *text != '0';
@@ -81,7 +71,7 @@ static double read_number(const char *text, char decimal_mark, const char **unit
     if (!stop)
         return NAN;
     text += stop - out;
-    (void)(skip(&text, " ") || skip(&text, "\u202f"));
+    (void)(text_skip(&text, " ") || text_skip(&text, "\u202f"));
     if (*text && (*text == '-' || !unit_is_known(text)))
         return NAN;
     *unit = text;
@@ -119,80 +109,11 @@ Spelling spelling_of(const char *text)
     return spelling;
 }
 
-/* Moves past the text if it has this strptime format. */
-static bool scan(struct tm *parts, const char **at, const char *format)
-{
-    struct tm scanned = *parts;
-    const char *after = strptime(*at, format, &scanned);
-    if (after) {
-        *parts = scanned;
-        *at = after;
-    }
-    return after;
-}
-
-static bool scan_day(struct tm *day, const char **at, bool day_first)
-{
-    if (strspn(*at, DIGITS) >= 4)
-        return scan(day, at, "%Y-%m-%d") || scan(day, at, "%Y/%m/%d") ||
-               scan(day, at, "%Y.%m.%d") || scan(day, at, "%Y%m%d");
-    static const char *const formats[] = {"%d.%m.%Y", "%d %b %Y",     "%d-%b-%Y",     "%b %d, %Y",
-                                          "%b %d %Y", "%a, %d %b %Y", "%a, %b %d, %Y"};
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (scan(day, at, formats[i]))
-            return true;
-    if (day_first)
-        return scan(day, at, "%d/%m/%Y") || scan(day, at, "%d-%m-%Y");
-    return scan(day, at, "%m/%d/%Y") || scan(day, at, "%m-%d-%Y");
-}
-
-/* Seconds since midnight in UTC; NAN unless the whole text is a time of day. */
-static double read_clock(const char *at)
-{
-    struct tm clock = {0};
-    if (!scan(&clock, &at, "%H:%M:%S") && !scan(&clock, &at, "%H:%M"))
-        return NAN;
-    double fraction = 0;
-    if (skip(&at, ".") || skip(&at, ","))
-        for (int place = 1; isdigit((unsigned char)*at); place++)
-            fraction += (*at++ - '0') / pow(10, place);
-    (void)(skip(&at, " ") || skip(&at, "\u202f"));
-    if (skip(&at, "am"))
-        clock.tm_hour %= 12;
-    else if (skip(&at, "pm"))
-        clock.tm_hour = clock.tm_hour % 12 + 12;
-    at += strspn(at, " ");
-    (void)(skip(&at, "utc") || skip(&at, "gmt") || skip(&at, "z"));
-    /* strptime wants two digits of hours, but browsers and spreadsheets write GMT+2. */
-    if (strlen(at) == 2 && strchr("+-", at[0]) && isdigit((unsigned char)at[1]))
-        clock.tm_gmtoff = 3600 * strtol(at, NULL, 10);
-    else if (*at && (!scan(&clock, &at, "%z") || *at))
-        return NAN;
-    return (double)(clock.tm_hour * 3600 + clock.tm_min * 60 + clock.tm_sec - clock.tm_gmtoff) +
-           fraction;
-}
-
-static double read_date(const char *text, bool day_first)
-{
-    struct tm day = {0};
-    if (!scan_day(&day, &text, day_first) || !strchr("Tt ,", *text))
-        return NAN;
-    if (day.tm_year + 1900 < 100)
-        day.tm_year += 2000;
-    /* timegm would turn the 31st of April into the 1st of May. */
-    int day_of_month = day.tm_mday;
-    double midnight = (double)timegm(&day);
-    if (day.tm_mday != day_of_month)
-        return NAN;
-    text += strspn(text, "Tt ,");
-    return *text ? midnight + read_clock(text) : midnight;
-}
-
 Spelling spelling_of_date(const char *text)
 {
-    double month_first = read_date(text, false);
+    double month_first = date_parse(text, false);
     bool has_year_first = strspn(text, DIGITS) > 2;
-    return weigh(SPELT_NUMBER, month_first, has_year_first ? month_first : read_date(text, true),
+    return weigh(SPELT_NUMBER, month_first, has_year_first ? month_first : date_parse(text, true),
                  "");
 }
 
