@@ -4,6 +4,8 @@
 #include "view/tables/build.h"
 #include "view/views.h"
 
+#include <string.h>
+
 /* Past this many rows, the view that folds them comes before them. */
 #define FEW_ROWS 30
 
@@ -71,6 +73,8 @@ static Arrangement arrangement_for(const Report *report, const View *view)
         /* A folded view that only accompanies its rows in JSON keeps its own order. */
         if (arrangement.rows_only)
             arrangement.sort = NULL;
+        else if (!report->view && !is_given(arrangement.sort))
+            arrangement.sort = "verdict";
     }
     return arrangement;
 }
@@ -118,7 +122,9 @@ static int try_arrangement(const Outline *outline, const Arrangement *arrangemen
             shared_release(table);
             if (status == 0)
                 return 0;
-            if (!first.kind)
+            /* A table that has the key knows best what is wrong. */
+            if (!first.kind ||
+                (strstr(first.message, LACKS_KEY) && !strstr(refusal.message, LACKS_KEY)))
                 first = refusal;
         }
     }

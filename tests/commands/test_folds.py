@@ -146,6 +146,12 @@ def test_each_dimension_has_a_column_that_sorts_by_size(abscope, arms):
         ("delta>10ms verdict=improved", 0),
         ('"host=m5"', 48),
         ("host=m9", 0),
+        ("host=m5 and engine=sync", 24),
+        ("host=m5 && engine=sync OR size=1MB", 54),
+        ("Change > 5 %", 48),
+        ("size<1 KiB", 36),
+        ("mean_baseline<59.5 ms", 10),
+        ("Verdict=regr host=m5", 24),
     ],
 )
 def test_filters_compare(abscope, arms, words, count):
@@ -158,6 +164,8 @@ def test_filters_compare(abscope, arms, words, count):
         ("hots=m5", "did you mean 'host'"),
         ("chnage>5%", "did you mean 'change'"),
         ("change>", "lacks a value"),
+        ("change>5", "give its unit"),
+        ("host=m5,engine=sync", "with spaces, not with commas"),
         ("change>fast", "compared with 'fast'"),
         ("change>5GiB", "compared with '5GiB'"),
         ("change=>5%", "needs one of"),
@@ -171,6 +179,11 @@ def test_filters_compare(abscope, arms, words, count):
 )
 def test_a_filter_that_cannot_be_understood_is_refused(abscope, arms, words, message):
     assert message in abscope.error("report", *arms, "--filter", words)
+
+
+def test_a_refusal_comes_from_the_table_that_has_the_key(abscope):
+    arms = "--source=demo", "baseline", "regression"
+    assert "compared with '2s'" in abscope.error("report", *arms, "--filter=size>2s")
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,9 @@ def test_filters(show, arms):
         "change>5%": "m1 m2",
         "change<-5% | size>=300": "m4 m10",
         "size>2": "m2 m4 m10",
+        "change > 5%": "m1 m2",
+        "engine=async and size=2|300": "m1",
+        "engine=async size=10 or m3": "m2 m3",
         "nothing": "",
         "": "m1 m2 m3 m4 m10",
     }.items():
@@ -96,6 +99,8 @@ def test_filters(show, arms):
         assert {title.split()[0] for title in panes} == set(expected.split())
     page.enter(f"{TOOLS} input", "change>lots")
     assert "cannot be compared" in page.texts(f"{TOOLS} output")[0]
+    page.enter(f"{TOOLS} input", "chnage>5%")
+    assert 'no key "chnage"' in page.texts(f"{TOOLS} output")[0]
     page.enter(f"{TOOLS} input", "")
     page.click(f"{TOOLS} [type=checkbox]")
     assert set(names(page)) == {"m1", "m2", "m4"}

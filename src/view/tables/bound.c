@@ -44,6 +44,9 @@ static BoundCheck check_figure(double figure, const char *unit, const QueryTerm 
         limit = bound.number - 1;
     else if (is_fraction && *bound.unit && strcmp(bound.unit, "%") != 0)
         limit = NAN;
+    /* Whoever types change>5 means 5%, and would take "no rows" for good news. */
+    if (is_fraction && !*bound.unit && fabs(limit) > 1)
+        limit = NAN;
     if (isnan(figure) && !isnan(limit))
         return BOUND_UNKNOWN;
     /* A change of 5% is not above 5% for the last bit of its division. */
@@ -86,7 +89,7 @@ BoundCheck bound_check(const Table *table, const Row *row, const QueryTerm *term
     BoundCheck check = BOUND_UNKNOWN;
     if (at.field && (at.field->get || at.field->kind == COLUMN_NUMBER))
         check = check_field(&at, term);
-    else if (strcmp(term->key, "change") == 0 && row->ops->change)
+    else if (strcasecmp(term->key, "change") == 0 && row->ops->change)
         check = check_figure(row->ops->change(row, at.settings).change, "%", term);
     arena_free(&scratch);
     return check;

@@ -67,7 +67,7 @@ static bool value_matches(const QueryTerm *term, const char *actual)
     if (term->operation == OPERATOR_EXACTLY)
         return strcasecmp(actual, term->value) == 0;
     /* A verdict may be cut short, so that the filter works while it is being typed. */
-    bool is_verdict = strcmp(term->key, "verdict") == 0;
+    bool is_verdict = strcasecmp(term->key, "verdict") == 0;
     LIST_EACH (value, &term->values)
         if (strncasecmp(actual, *value, strlen(*value)) == 0 &&
             (is_verdict || !actual[strlen(*value)]))
@@ -148,7 +148,7 @@ static int check_verdicts(Arena *arena, const QueryTerm *term, Error *error)
 
 static bool has_key(const Table *table, const char *key)
 {
-    if (table_field(table, key) || (strcmp(key, "change") == 0 && table->ops->change))
+    if (table_field(table, key) || (strcasecmp(key, "change") == 0 && table->ops->change))
         return true;
     LIST_EACH (row, &table->rows)
         if (row_dimension(row, key))
@@ -183,11 +183,11 @@ static int take_as_text(Table *table, QueryTerm *term, Error *error)
     const char *nearest = *key ? text_nearest(key, &keys) : NULL;
     if (nearest)
         return error_set(error, ERROR_USAGE,
-                         "the filter '%.100s': %s have no key '%.100s'; did you mean '%.100s'?",
+                         "the filter '%.100s': %s " LACKS_KEY " '%.100s'; did you mean '%.100s'?",
                          term->text, table->listing.view->name, key, nearest);
     return error_set(error, ERROR_USAGE,
-                     "the filter '%.100s': %s have no key '%.100s'; choose from %.500s", term->text,
-                     table->listing.view->name, key, strings_join(arena, &keys, ", "));
+                     "the filter '%.100s': %s " LACKS_KEY " '%.100s'; choose from %.500s",
+                     term->text, table->listing.view->name, key, strings_join(arena, &keys, ", "));
 }
 
 static int check_bound(const Table *table, const QueryTerm *term, Error *error)
@@ -205,20 +205,38 @@ static int check_bound(const Table *table, const QueryTerm *term, Error *error)
     if (!has_misfit || table->arrangement->is_lenient)
         return 0;
     return error_set(error, ERROR_USAGE,
-                     "the filter '%.100s': no row's %.100s can be compared with '%.100s'",
+                     "the filter '%.100s': no row's %.100s can be compared with '%.100s'; give its "
+                     "unit, as in 5%%, 2x, 10ms or 1GiB",
                      term->text, term->key, term->value);
+}
+
+/* --ignore parts its conditions with commas, but here the second would be one more value. */
+static bool lists_condition(Table *table, const QueryTerm *term)
+{
+    for (size_t i = 1; term->operation == OPERATOR_ONE_OF && i + 1 < term->values.count; i++) {
+        const char *value = term->values.items[i];
+        const char *symbol = query_find_operator(value);
+        if (symbol &&
+            has_key(table, arena_strndup(&table->shared.arena, value, (size_t)(symbol - value))))
+            return true;
+    }
+    return false;
 }
 
 static int check_term(Table *table, QueryTerm *term, Error *error)
 {
     if (!term->key)
         return 0;
-    if (strcmp(term->key, "verdict") == 0 && is_equality(term))
+    if (strcasecmp(term->key, "verdict") == 0 && is_equality(term))
         return check_verdicts(&table->shared.arena, term, error);
     if (!*term->key || !has_key(table, term->key))
         return take_as_text(table, term, error);
     if (!is_equality(term))
         return check_bound(table, term, error);
+    if (lists_condition(table, term))
+        return error_set(error, ERROR_USAGE,
+                         "the filter '%.100s': part conditions with spaces, not with commas",
+                         term->text);
     /* "change=>5%" and "size!=" are slips, but a value in quotes may be anything. */
     bool is_slip = strchr("<>", *term->value) && !strchr(table->arrangement->filter, '"');
     LIST_EACH (row, &table->rows)

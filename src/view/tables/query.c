@@ -1,8 +1,12 @@
 #include "view/tables/query.h"
 
 #include "base/text/text.h"
+#include "model/quantity.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* The length of the start that has none of `stops` outside quotes. An open quote runs to the end.
  */
@@ -56,6 +60,35 @@ static bool continues(const char *before, const char *word)
     return last && is_operator(last) && strchr("0123456789+-.", *word);
 }
 
+static bool is_unit(const char *word)
+{
+    Quantity one = {1, word};
+    return !isnan(quantity_in(one, "")) || !isnan(quantity_in(one, "s"));
+}
+
+/* Screens put a space before a unit, and so do people: "mem_peak_delta>1 GiB". */
+static bool is_unit_of_bound(const char *before, const char *word)
+{
+    const char *symbol = query_find_operator(before);
+    return symbol && strchr("<>", *symbol) && isdigit((unsigned char)before[strlen(before) - 1]) &&
+           is_unit(word);
+}
+
+/* Beside a condition, "and" and "or" mean what they do in an explanation's sentence. */
+static Strings read_conjunctions(Arena *arena, const Strings *words)
+{
+    Strings read = {0};
+    LIST_EACH (word, words) {
+        bool joins = word > words->items && word < LIST_LAST(words) &&
+                     (query_find_operator(word[-1]) || query_find_operator(word[1]));
+        if (joins && strcasecmp(*word, "or") == 0)
+            LIST_PUSH(arena, &read, "|");
+        else if (!joins || (strcasecmp(*word, "and") != 0 && strcmp(*word, "&&") != 0))
+            LIST_PUSH(arena, &read, *word);
+    }
+    return read;
+}
+
 static Strings split_words(Arena *arena, const char *filter)
 {
     Strings words = {0};
@@ -67,7 +100,7 @@ static Strings split_words(Arena *arena, const char *filter)
         filter += length;
         if (strcmp(word, "||") == 0)
             word = "|";
-        if (before && !continues(before, word)) {
+        if (before && !continues(before, word) && !is_unit_of_bound(buffer_text(&joined), word)) {
             LIST_PUSH(arena, &words, buffer_move_to(arena, &joined));
             joined = (Buffer){0};
         }
@@ -76,7 +109,7 @@ static Strings split_words(Arena *arena, const char *filter)
     }
     if (before)
         LIST_PUSH(arena, &words, buffer_move_to(arena, &joined));
-    return words;
+    return read_conjunctions(arena, &words);
 }
 
 static void add_values(QueryTerm *term, Arena *arena, const char *text)

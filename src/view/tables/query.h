@@ -7,6 +7,7 @@
  *   change>5%           also <, <= and >=, with a unit or without
  *   a|b  size=1|2       either
  *   !word               the word does not match
+ *   size=1 or size=2    as a bar that stands alone; "and" is as a space
  *
  * Double quotes hold spaces and bars, and two of them within quotes stand for one.
  */

@@ -50,7 +50,7 @@ Shards row_shards(const Row *row)
 const char *row_dimension(const Row *row, const char *key)
 {
     /* These two always mean the fields, whatever the data calls its dimensions. */
-    if (!row->ops->dimensions || strcmp(key, "verdict") == 0 || strcmp(key, "metric") == 0)
+    if (!row->ops->dimensions || strcasecmp(key, "verdict") == 0 || strcasecmp(key, "metric") == 0)
         return NULL;
     LIST_EACH (dimension, row->ops->dimensions(row))
         if (strcasecmp(dimension->key, key) == 0)

@@ -69,18 +69,31 @@ function condition(word, rows) {
     return (row) => !holds(row);
   }
   const [, key, operator, wanted] = word.match(/^([^<>=!]+)(!=|<=|>=|[<>=])(.+)$/) ?? [];
-  if (!rows.some((row) => row.values.has(key))) return (row) => row.text.includes(word);
+  if (!rows.some((row) => row.values.has(key))) {
+    const hasText = (row) => row.text.includes(word);
+    // What only looks like a condition, such as vector<int>, is text if some row has it.
+    if (key && !rows.some(hasText)) throw new Error(`These rows have no key "${key}".`);
+    return hasText;
+  }
   const isAmong = (value) => wanted.split(",").includes(value.text.toLowerCase());
   const holds = /[<>]/.test(operator) ? comparison(key, operator, wanted, rows) : isAmong;
   return (row) => (row.values.has(key) && holds(row.values.get(key))) !== (operator === "!=");
 }
 
-// Every word must hold, and of the parts of a word between bars, any one.
+// Of the parts of a word between bars, any one must hold. In "size=1|2", both are values.
+function anyOf(word, rows) {
+  const listed = /^[^|]*=[^<>=]*$/.test(word) ? word.replaceAll("|", ",") : word;
+  const parts = (listed.match(/[^|]+/g) ?? [word]).map((part) => condition(part, rows));
+  return (row) => parts.some((holds) => holds(row));
+}
+
+// Every word must hold, and a bar that stands alone offers other words.
 function parseFilter(text, rows) {
-  const words = text.toLowerCase().replace(/\s*\|\s*/g, "|").split(/\s+/).filter(Boolean);
-  const choices = words.map((word) =>
-    (word.match(/[^|]+/g) ?? [word]).map((part) => condition(part, rows)));
-  return (row) => choices.every((choice) => choice.some((holds) => holds(row)));
+  let tidy = text.toLowerCase().replace(/\s+(!=|<=|>=|[<>=])\s*/g, "$1");
+  if (/[<>=]/.test(tidy)) tidy = tidy.replace(/\s+(and|&&)\s+/g, " ").replace(/\s+or\s+/g, " | ");
+  const choices = tidy.split(/\s\|+\s/).map((words) =>
+    words.split(/\s+/).filter(Boolean).map((word) => anyOf(word, rows)));
+  return (row) => choices.some((words) => words.every((holds) => holds(row)));
 }
 
 // Cells without a figure come last in either direction.
