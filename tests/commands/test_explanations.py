@@ -108,6 +108,19 @@ def test_one_cause_in_several_metrics_is_one_explanation(abscope, tmp_path):
     assert first["turned"] and first["change"] == pytest.approx(0.25, abs=0.02)
 
 
+def test_three_metrics_are_named(abscope, tmp_path):
+    effects = [planted(1.25, metric=("latency", "startup"), host="m6")]
+    effects.append(planted(0.8, metric="throughput", host="m6"))
+    arms = write_pair(tmp_path, *effects, metrics=["latency", "startup", "throughput"])
+    text = abscope.compare(*arms)["explanations"][0]["text"]
+    assert text.startswith("latency, startup and throughput 2")
+
+
+def test_rows_without_dimensions_need_no_explanation(abscope, tmp_path):
+    arms = write_pair(tmp_path, planted(2), axes={}, metrics=["latency", "startup"])
+    assert abscope.compare(*arms, status=1)["explanations"] == []
+
+
 @pytest.mark.parametrize(
     ("causes", "expected"),
     [

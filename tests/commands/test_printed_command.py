@@ -169,7 +169,7 @@ def test_what_cannot_be_found_is_named(abscope, flags, message):
         ("a slow", [("x", "improved"), ("f size=2 Enter", "1 of 2")]),
         ("a slow", [("z", "unfold")]),
         ("a same slow", [("T", "regressed"), ("4", "work-tolerance")]),
-        (f"{A} {B}", [("Enter", "shards"), ("Enter", "each arm's run")]),
+        (f"{A} {B}", [("Enter", "shards"), ("Enter", "› shards")]),
         (f"{A} {B}", [("Enter Enter Enter", "attempts and logs"), ("Enter", "Memory")]),
         (f"{A} {C}", [("] Enter", "error lines"), ("Enter", "Memory")]),
     ],

@@ -55,6 +55,12 @@ def test_one_loss_among_larger_gains_is_in_the_lead(abscope, tmp_path):
     assert lead_of(text).rows()[-1]["metric"] == "loss"
 
 
+def test_the_lead_shows_a_row_of_each_metric_before_a_second_of_any(abscope, tmp_path):
+    changes = [("boot", str(size), 3) for size in range(9)] + [("read", "1", 1.6)]
+    text = comment(abscope, *write_series(tmp_path, changes), "--basis=samples")
+    assert lead_of(text).rows()[-1]["metric"].startswith("read")
+
+
 def test_the_lead_says_what_a_failure_said(abscope, tmp_path):
     lead = lead_of(comment(abscope, *write_stages(tmp_path, fails=True)))
     assert "bad record" in lead.all("li")[0].text

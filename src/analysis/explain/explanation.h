@@ -4,6 +4,9 @@
 #include "analysis/verdict.h"
 #include "base/memory/list.h"
 
+/* A sentence names this many metrics, and counts any more. */
+#define MOST_NAMED_METRICS 3
+
 typedef enum Relation { RELATION_EQUAL, RELATION_AT_LEAST, RELATION_AT_MOST } Relation;
 
 typedef struct Condition {
@@ -17,7 +20,7 @@ typedef LIST(Condition) Conditions;
 typedef struct Explanation {
     const char *id;
     const char *sentence;
-    const char *subject; /* the sentence's "latency", or "3 metrics" */
+    const char *subject; /* the sentence's "latency", or "4 metrics" */
     const char *metric;  /* NULL when it covers several */
     Strings metrics;     /* all that it covers */
     Conditions where;    /* all hold; the two ends of a range stand together */

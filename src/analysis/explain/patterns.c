@@ -250,7 +250,8 @@ void patterns_explain(Explanations *out, Arena *arena, const SeriesAnalysis *ana
     size_t count = finder.grid.points.count;
     finder.changes = ARENA_NEW(&finder.scratch, double, count + 1);
     finder.is_covered = ARENA_NEW(&finder.scratch, bool, count + 1);
-    if (count >= 2 && !finder.scratch.failed) {
+    /* Without dimensions, a pattern would only repeat the names of the rows. */
+    if (count >= 2 && finder.grid.axes.count > 1 && !finder.scratch.failed) {
         find_patterns(&finder, 1);
         find_patterns(&finder, -1);
     }

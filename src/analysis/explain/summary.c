@@ -47,6 +47,16 @@ static size_t judge(Explanation *out, const Grid *grid, const GridIndexes *point
     return out->verdict == VERDICT_MUTED ? muted : out->moved;
 }
 
+static const char *say_metrics(Arena *arena, Strings metrics)
+{
+    if (metrics.count > MOST_NAMED_METRICS)
+        return arena_printf(arena, "%zu metrics", metrics.count);
+    if (metrics.count <= 2)
+        return strings_join(arena, &metrics, " and ");
+    const char *last = metrics.items[--metrics.count];
+    return arena_printf(arena, "%s and %s", strings_join(arena, &metrics, ", "), last);
+}
+
 static void name_metrics(Explanation *out, Arena *arena, const Grid *grid,
                          const GridIndexes *points)
 {
@@ -59,8 +69,7 @@ static void name_metrics(Explanation *out, Arena *arena, const Grid *grid,
     LIST_SORT(&out->metrics, text_compare_natural_items);
     if (out->metrics.count == 1)
         out->metric = out->metrics.items[0];
-    out->subject = out->metrics.count <= 2 ? strings_join(arena, &out->metrics, " and ")
-                                           : arena_printf(arena, "%zu metrics", out->metrics.count);
+    out->subject = say_metrics(arena, out->metrics);
 }
 
 static const char *say_place(Arena *arena, const Explanation *explanation)

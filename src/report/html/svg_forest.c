@@ -39,10 +39,12 @@ static double x_of(const Forest *forest, double change)
 void forest_axis(Buffer *out, const Forest *forest)
 {
     buffer_printf(out, "<svg class=\"forest\" width=\"%.0f\" height=\"16\">", WIDTH);
-    for (int step = -1; step <= 1; step++)
+    for (int step = -1; step <= 1; step++) {
+        /* Nothing falls by more than all of it. */
+        double change = fmax(-1, step * forest->reach);
         buffer_printf(out, "<text x=\"%.0f\" y=\"13\" text-anchor=\"middle\">%s%.0f%%</text>",
-                      x_of(forest, step * forest->reach), step > 0 ? "+" : "",
-                      100 * step * forest->reach);
+                      x_of(forest, change), step > 0 ? "+" : "", 100 * change);
+    }
     buffer_puts(out, "</svg>");
 }
 

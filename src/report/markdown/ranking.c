@@ -28,13 +28,15 @@ int ranked_rows_compare_order(const void *left, const void *right)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-/* Of equally urgent rows, each table's first comes before any table's second. */
+/* Of equally urgent rows, each metric's first comes before any one's second, and so for tables. */
 static int compare_urgency(const void *left, const void *right)
 {
     const RankedRow *a = left;
     const RankedRow *b = right;
     if (a->urgency != b->urgency)
         return a->urgency < b->urgency ? -1 : 1;
+    if (a->turn != b->turn)
+        return a->turn < b->turn ? -1 : 1;
     if (a->index != b->index)
         return a->index < b->index ? -1 : 1;
     return ranked_rows_compare_order(a, b);
@@ -42,10 +44,14 @@ static int compare_urgency(const void *left, const void *right)
 
 static void add_rows(Arena *arena, RankedRows *rows, const Table *table)
 {
+    Map turns = {0};
     for (size_t i = 0; i < table->rows.count; i++) {
         const Row *row = &table->rows.items[i];
-        if (row->is_problem || (row->tier == TIER_ITEM && !row->is_quiet))
-            LIST_PUSH(arena, rows, (RankedRow){table, i, urgency_of(row), rows->count});
+        if (!row->is_problem && (row->tier != TIER_ITEM || row->is_quiet))
+            continue;
+        size_t turn = map_add(arena, &turns, row->name) ? 0 : map_get(&turns, row->name) + 1;
+        map_put(arena, &turns, row->name, turn);
+        LIST_PUSH(arena, rows, (RankedRow){table, i, urgency_of(row), turn, rows->count});
     }
 }
 

@@ -7,6 +7,7 @@ typedef struct RankedRow {
     const Table *table;
     size_t index;   /* in the table */
     size_t urgency; /* the lowest comes first */
+    size_t turn;    /* how many rows of its table and its name come before it */
     size_t order;   /* in the document */
 } RankedRow;
 

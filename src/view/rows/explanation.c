@@ -123,7 +123,7 @@ static Strings explanation_remarks(Arena *arena, const Row *row)
 {
     const ExplanationRow *item = row->item;
     Strings remarks = {0};
-    if (item->fact.metrics.count > 2)
+    if (item->fact.metrics.count > MOST_NAMED_METRICS)
         strings_add(arena, &remarks, "The metrics are %s.",
                     strings_join(arena, &item->fact.metrics, ", "));
     if (item->left_out)

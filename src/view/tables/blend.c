@@ -18,7 +18,7 @@ bool blend_takes(const RowOps *ops)
     return ops->change && verdict_field(ops);
 }
 
-Verdict ingredient_verdict(Ingredient ingredient)
+static Verdict ingredient_verdict(Ingredient ingredient)
 {
     Place at = {.row = ingredient.row, .field = verdict_field(ingredient.row->ops)};
     assert(at.field);

@@ -19,7 +19,6 @@ typedef struct Blend {
 
 /* Whether rows of this kind have a change and a verdict. */
 bool blend_takes(const RowOps *ops);
-Verdict ingredient_verdict(Ingredient ingredient);
 /* Unknown when the row has no such field. */
 Value ingredient_value(Ingredient ingredient, const char *key, Arena *arena);
 /* Fills in the rest from the rows, of which there is at least one. */
@@ -28,4 +27,4 @@ void blend_finish(Blend *blend, Arena *arena);
 void cell_blend(Cell *cell, const Blend *blend);
 /* The same after marks that say what a colour would. */
 void cell_heat(Cell *cell, const Blend *blend);
-#define HEAT_LEGEND "! worse  * better  ? in doubt; two marks past 15%, three past 50%"
+#define HEAT_LEGEND "! worse, * better, ? in doubt; two marks past 15%, three past 50%"
