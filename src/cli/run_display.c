@@ -1,5 +1,6 @@
 #include "cli/run_display.h"
 
+#include "base/text/text.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 
@@ -8,20 +9,32 @@
 /* Lines grow rarer as a run goes on, so that a log stays short. */
 #define LINE_SECONDS 1.0
 #define LINE_SHARE 0.3
+/* With fewer rounds it runs to millions of percent. */
+#define FEWEST_FOR_INTERVAL 4
 
-/* The row that is most urgent, of the treatment whose outcome is gravest. */
+/* Until some row is flagged, the order of rows is chance, and people want to hear of time. */
+static const SeriesResult *leading_row(const SeriesAnalysis *series)
+{
+    const SeriesResult *first = series->rows.items;
+    LIST_EACH (row, &series->rows)
+        if (!first->is_flagged && !row->ignored_because && text_ends_with(row->metric, "_time"))
+            return row;
+    return first;
+}
+
+/* Of the treatment whose outcome is gravest. */
 static void describe_leading_row(Buffer *line, const Comparison *comparison)
 {
     const Contrast *gravest = comparison->contrasts.items;
     LIST_EACH (contrast, &comparison->contrasts)
         if (contrast->finding.outcome > gravest->finding.outcome)
             gravest = contrast;
-    const SeriesResult *row = gravest->series.rows.items;
+    const SeriesResult *row = leading_row(&gravest->series);
     if (!row || isnan(row->change))
         return;
     buffer_printf(line, ": %s%s%s %s", row->metric, *row->scenario ? " " : "", row->scenario,
                   number_change(row->change).text);
-    if (!isnan(row->estimate.low))
+    if (!isnan(row->estimate.low) && row->baseline.summary.count >= FEWEST_FOR_INTERVAL)
         buffer_printf(line, " (%s to %s)", number_change(row->estimate.low).text,
                       number_change(row->estimate.high).text);
     if (comparison->contrasts.count > 1)

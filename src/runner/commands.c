@@ -1,5 +1,6 @@
 #include "runner/commands.h"
 
+#include "base/text/text.h"
 #include "runner/folders.h"
 #include "runner/timing/timing.h"
 
@@ -11,11 +12,12 @@ static int describe_side(Contender *command, Iteration *iteration, Side side, Er
         folders_resolve(&folder, arena, iteration->folders[side], error))
         return -1;
     *command = iteration->plan->timing.commands.items[side];
-    command->name = arena_printf(arena, "command %s (%s)", side_letter(side), command->text);
+    command->name = arena_printf(arena, "command %s (%s)", folders_letter(side).text,
+                                 text_hide_tokens(arena, command->text));
     command->folder = ".";
     command->results = iteration->folders[side];
     strings_add(arena, &command->environment, "ABSCOPE_OUT=%s", folder);
-    strings_add(arena, &command->environment, "ABSCOPE_SIDE=%s", side_letter(side));
+    strings_add(arena, &command->environment, "ABSCOPE_SIDE=%s", folders_letter(side).text);
     strings_add(arena, &command->environment, "ABSCOPE_ITERATION=%zu", iteration->number);
     return arena_check(arena, error);
 }

@@ -1,6 +1,7 @@
 #include "runner/contest.h"
 
 #include "base/os/file.h"
+#include "base/text/text.h"
 #include "model/arm_syntax.h"
 #include "runner/folders.h"
 #include "runner/revisions.h"
@@ -8,11 +9,6 @@
 
 #include <string.h>
 #include <unistd.h>
-
-static void say(const Contest *contest, const char *line)
-{
-    contest->timing.observer.on_message(line, contest->timing.observer.payload);
-}
 
 /* The folder of results is often inside a repository, where it is to be no change of the user's. */
 static int make_results(const char *results, Arena *arena, Error *error)
@@ -33,7 +29,7 @@ static void name_commands(Contest *contest, Arena *arena)
         if (!name && contest->revisions.count > 0)
             name = contest->revisions.items[i];
         if (!name)
-            name = command->text;
+            name = text_hide_tokens(arena, command->text);
         if (!command->name && strcmp(name, WORKING_TREE) == 0)
             name = "working tree";
         command->name = name;
@@ -54,8 +50,8 @@ static int place_command(Contender *command, size_t index, const Contest *contes
         const Revision *revision = &revisions->all.items[index];
         bool is_changed = strcmp(revision->name, WORKING_TREE) == 0;
         command->folder = revision->folder;
-        command->note = arena_printf(arena, "%s is commit %.12s%s", command->name, revision->commit,
-                                     is_changed ? " with what was not committed" : "");
+        strings_add(arena, &command->notes, "%s is commit %.12s%s", command->name, revision->commit,
+                    is_changed ? " with what was not committed" : "");
         strings_add(arena, &command->environment, "PWD=%s", revision->folder);
     }
     return folders_make(arena, command->results, error);
@@ -63,20 +59,23 @@ static int place_command(Contender *command, size_t index, const Contest *contes
 
 static int measure(Contest *contest, Revisions *revisions, Arena *arena, Error *error)
 {
+    const TimingObserver *observer = &contest->timing.observer;
     if (revisions->all.count > 0) {
-        say(contest, "making a worktree of each revision");
+        observer_say(observer, "making a worktree of each revision");
         if (revisions_check_out(revisions, error))
             return -1;
     }
     Contenders *commands = &contest->timing.commands;
-    const char *aside = NULL;
-    if (folders_set_run_aside(&aside, arena, contest->results, commands->count, error))
+    if (folders_set_run_aside(observer, arena, contest->results, commands->count, error))
         return -1;
-    if (aside)
-        say(contest, arena_printf(arena, "moved an earlier run's results to %s", aside));
     for (size_t i = 0; i < commands->count; i++)
         if (place_command(&commands->items[i], i, contest, revisions, arena, error))
             return -1;
+    Strings pitfalls = revisions_find_pitfalls(revisions, commands->items->text);
+    LIST_EACH (pitfall, &pitfalls) {
+        observer_say(observer, "%s", *pitfall);
+        LIST_PUSH(arena, &commands->items->notes, *pitfall);
+    }
     return timing_run(&contest->timing, error);
 }
 
@@ -89,7 +88,7 @@ static int measure_and_tidy(Contest *contest, Revisions *revisions, Arena *arena
     int status = measure(contest, revisions, arena, error);
     Error untidy;
     if (revisions_remove(revisions, &untidy))
-        say(contest, untidy.message);
+        observer_say(&contest->timing.observer, "%s", untidy.message);
     if (shutdown)
         shutdown->children--;
     return status;

@@ -72,7 +72,7 @@ static int collect_side(Iteration *iteration, Side side, Error *error)
 {
     const RunSide *inputs = &iteration->plan->sides[side];
     bool has_results;
-    iteration_say(iteration, "testing %s with %s", side_letter(side), inputs->binaries);
+    iteration_say(iteration, "testing %s with %s", folders_letter(side).text, inputs->binaries);
     if (iteration_begin_side(iteration, side, error) ||
         (inputs->artifacts && select_artifacts(iteration, inputs->artifacts, error)) ||
         run_tests(iteration, side, error) ||
@@ -90,7 +90,7 @@ int firecracker_collect(Iteration *iteration, Error *error)
     for (size_t step = 0; step < SIDE_COUNT; step++) {
         Side side = iteration_side(iteration, step);
         if (collect_side(iteration, side, error))
-            return error_prefix(error, "side %s", side_letter(side));
+            return error_prefix(error, "side %s", folders_letter(side).text);
     }
     return 0;
 }

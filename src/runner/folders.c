@@ -88,21 +88,25 @@ ShortText folders_letter(size_t index)
     return name;
 }
 
-int folders_set_run_aside(const char **aside, Arena *arena, const char *results, size_t arms,
-                          Error *error)
+int folders_set_run_aside(const TimingObserver *observer, Arena *arena, const char *results,
+                          size_t arms, Error *error)
 {
+    const char *aside = NULL;
     for (size_t index = 0;; index++) {
         const char *folder = arena_printf(arena, "%s/%s", results, folders_letter(index).text);
         /* The earlier run may have had more arms than this one. */
         if (index >= arms && !file_exists(arena_printf(arena, "%s/0/metrics.json", folder)))
-            return arena_check(arena, error);
+            break;
         Strings iterations = {0};
         if (list_iterations(&iterations, arena, folder, error))
             return -1;
         LIST_EACH (path, &iterations)
-            if (folders_set_aside(aside, arena, results, "earlier", *path, error))
+            if (folders_set_aside(&aside, arena, results, "earlier", *path, error))
                 return -1;
         if (index >= arms)
             rmdir(folder);
     }
+    if (aside)
+        observer_say(observer, "moved an earlier run's results to %s", aside);
+    return arena_check(arena, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory/list.h"
 #include "base/text/number.h"
+#include "runner/timing/progress.h"
 
 /* With its parents. */
 int folders_make(Arena *arena, const char *path, Error *error);
@@ -22,8 +23,8 @@ ShortText folders_letter(size_t index);
 int folders_set_aside(const char **aside, Arena *arena, const char *results, const char *reason,
                       const char *path, Error *error);
 /*
- * Moves every iteration of an earlier run to `*aside`, as above, since whoever opens the folders of
+ * Moves every iteration of an earlier run aside, and says so, since whoever opens the folders of
  * this run's `arms` later must not pool the two.
  */
-int folders_set_run_aside(const char **aside, Arena *arena, const char *results, size_t arms,
-                          Error *error);
+int folders_set_run_aside(const TimingObserver *observer, Arena *arena, const char *results,
+                          size_t arms, Error *error);

@@ -3,16 +3,6 @@
 #include "runner/folders.h"
 #include "sources/files/files.h"
 
-void iteration_say(const Iteration *iteration, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *line = arena_vprintf(iteration->arena, format, arguments);
-    va_end(arguments);
-    const TimingObserver *observer = &iteration->plan->timing.observer;
-    observer->on_message(line, observer->payload);
-}
-
 int iteration_begin_side(Iteration *iteration, Side side, Error *error)
 {
     const char *folder = iteration->folders[side];

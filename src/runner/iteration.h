@@ -13,18 +13,14 @@ typedef struct Iteration {
     bool was_measured;
 } Iteration;
 
-static inline const char *side_letter(Side side)
-{
-    return side == SIDE_BASELINE ? "A" : "B";
-}
-
 /* The side to run at `step`: A B B A A B and so on, so that a steady drift cancels. */
 static inline Side iteration_side(const Iteration *iteration, size_t step)
 {
     return (iteration->number + step / 2 + step) % 2 ? SIDE_TREATMENT : SIDE_BASELINE;
 }
 
-void iteration_say(const Iteration *iteration, const char *format, ...) PRINTF_LIKE(2);
+#define iteration_say(iteration, ...) observer_say(&(iteration)->plan->timing.observer, __VA_ARGS__)
+
 /* Makes the side's folder, empty. */
 int iteration_begin_side(Iteration *iteration, Side side, Error *error);
 /* A status other than 0 is an error, which calls the child `name`. */

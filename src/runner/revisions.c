@@ -43,7 +43,7 @@ static bool is_working_tree(const Revision *revision)
 int revisions_resolve(Revisions *revisions, const Strings *names, Error *error)
 {
     Arena *arena = revisions->arena;
-    if (run(NULL, revisions, GIT("rev-parse", "--show-toplevel"), error))
+    if (run(&revisions->top, revisions, GIT("rev-parse", "--show-toplevel"), error))
         return error_prefix(error, "--revisions");
     LIST_EACH (name, names) {
         Revision revision = {.name = *name};
@@ -119,6 +119,31 @@ int revisions_check_out(Revisions *revisions, Error *error)
                              revision->name, prefix);
     }
     return 0;
+}
+
+Strings revisions_find_pitfalls(const Revisions *revisions, const char *command)
+{
+    Arena *arena = revisions->arena;
+    Strings pitfalls = {0};
+    const Revision *first = revisions->all.items;
+    LIST_EACH (revision, &revisions->all) {
+        if (revision != first && strcmp(revision->commit, first->commit) == 0 &&
+            !is_working_tree(revision) && !is_working_tree(first))
+            strings_add(arena, &pitfalls,
+                        "%s and %s are the same commit; name " WORKING_TREE
+                        " for the working tree, with its uncommitted changes",
+                        first->name, revision->name);
+        if (file_exists(arena_printf(arena, "%s/.gitmodules", revision->root)))
+            strings_add(arena, &pitfalls,
+                        "submodules are empty in a worktree, unless --build begins with git "
+                        "submodule update --init");
+    }
+    if (first && strstr(command, arena_printf(arena, "%s/", revisions->top)))
+        strings_add(arena, &pitfalls,
+                    "the command names a path in %s, which is the same file for every revision; a "
+                    "relative path leads to each revision's own",
+                    revisions->top);
+    return pitfalls;
 }
 
 int revisions_remove(Revisions *revisions, Error *error)

@@ -18,6 +18,7 @@ typedef struct Revisions {
     Arena *arena;
     const Cancel *cancel;
     LIST(Revision) all;
+    const char *top;     /* of the user's own tree */
     const char *scratch; /* holds the worktrees; NULL until it is made */
 } Revisions;
 
@@ -25,5 +26,7 @@ typedef struct Revisions {
 int revisions_resolve(Revisions *revisions, const Strings *names, Error *error);
 /* Call revisions_remove even when it fails. */
 int revisions_check_out(Revisions *revisions, Error *error);
+/* Once they are checked out: a sentence for each way in which `command` may not compare them. */
+Strings revisions_find_pitfalls(const Revisions *revisions, const char *command);
 /* Works even after a cancel. */
 int revisions_remove(Revisions *revisions, Error *error);

@@ -12,18 +12,8 @@ enum { RESULTS_LOCK, CHECKOUT_LOCK, LOCK_COUNT };
 
 static const char *side_folder(const Iteration *iteration, Side side)
 {
-    return arena_printf(iteration->arena, "%s/%s", iteration->plan->results, side_letter(side));
-}
-
-static int set_leftovers_aside(const Iteration *iteration, Error *error)
-{
-    const char *aside = NULL;
-    if (folders_set_run_aside(&aside, iteration->arena, iteration->plan->results, SIDE_COUNT,
-                              error))
-        return -1;
-    if (aside)
-        iteration_say(iteration, "moved an earlier run's results to %s", aside);
-    return 0;
+    return arena_printf(iteration->arena, "%s/%s", iteration->plan->results,
+                        folders_letter(side).text);
 }
 
 static void tidy_after_failure(const Iteration *iteration)
@@ -48,7 +38,7 @@ static void tidy_after_failure(const Iteration *iteration)
 static const char *arm_of(const Iteration *iteration, Side side)
 {
     Buffer arm = {0};
-    buffer_printf(&arm, "%s=", side_letter(side));
+    buffer_printf(&arm, "%s=", folders_letter(side).text);
     for (size_t number = 0; number <= iteration->number; number++) {
         buffer_puts(&arm, number > 0 ? "+" : "");
         arm_quote(&arm,
@@ -137,8 +127,10 @@ int runner_run(RunOutcome *outcome, const RunPlan *plan, Error *error)
     Arena arena = {0};
     Iteration iteration = {.arena = &arena, .plan = plan};
     int locks[LOCK_COUNT] = {-1, -1};
-    bool failed = claim_folders(locks, plan, &arena, error) ||
-                  set_leftovers_aside(&iteration, error) || iterate(outcome, &iteration, error);
+    bool failed =
+        claim_folders(locks, plan, &arena, error) ||
+        folders_set_run_aside(&plan->timing.observer, &arena, plan->results, SIDE_COUNT, error) ||
+        iterate(outcome, &iteration, error);
     if (!failed)
         iteration_say(&iteration, "the results are in %s and %s",
                       side_folder(&iteration, SIDE_BASELINE),

@@ -113,6 +113,19 @@ def test_a_build_that_fails_is_a_verdict(repository, broken, status, warmup):
     assert "the build ended with status 2: no such header" in text
 
 
+def test_what_would_time_the_same_code_twice_is_pointed_out(repository):
+    def notes(*arguments):
+        text = repository.run(*arguments, "--parse", "--runs=1", "--fail-on=none", status=0).stdout
+        return text.partition("Data check")[2]
+
+    own = BENCH.replace("size)", f"{repository.root}/size)")
+    assert "the same file for every revision" in notes("--revisions=main,HEAD", own)
+    assert "topic and HEAD are the same commit" in notes("--revisions=topic,HEAD", BENCH)
+    assert "same" not in notes("--revisions=HEAD,.", BENCH)
+    repository.commit({".gitmodules": ""})
+    assert "ubmodules are empty" in notes("--revisions=main,HEAD", BENCH)
+
+
 def test_what_is_no_revision_is_refused(repository):
     for name in ("mian", "--help", ""):
         errors = repository.run(f"--revisions=main,{name}", "true", status=2).stderr

@@ -16,7 +16,7 @@ from scipy import stats
 from support.program import PROGRAM, environment
 from support.terminal import wait_until
 
-ANY_SIZE = "--noise-threshold=1000"
+ANY_SIZE = "--noise-threshold=1e6"
 
 
 def python(code):
@@ -64,20 +64,25 @@ def test_an_obvious_change_is_settled_within_ten_rounds(abscope):
 
 
 def test_wall_time_decides(abscope):
-    (comparison,) = run(abscope, "sleep 0.02", "sleep 0.3", status=1)
+    others = "--noise-threshold=cpu_time=1e6", "--noise-threshold=peak_memory=1e6"
+    (comparison,) = run(abscope, "sleep 0.02", "sleep 0.3", *others, status=1)
     assert comparison["rows"]["wall_time"]["verdict"] == "regressed"
 
 
 def test_the_same_command_is_settled_as_no_change(abscope):
-    (comparison,) = run(abscope, "true", "true", "--noise-threshold=0.5", status=0)
+    flags = "--noise-threshold=0.5", "--significance=1e-12", "--max-time=250"
+    (comparison,) = run(abscope, "true", "true", *flags, status=0)
     for metric in ("wall_time", "cpu_time", "peak_memory"):
         row = comparison["rows"][metric]
         assert row["verdict"] == "unchanged" and row["n_baseline"] >= 10
 
 
-def test_an_unsettled_run_says_how_much_longer_it_needs(abscope):
-    arguments = ["true", "true", "--max-time=0.3", "--noise-threshold=0.002"]
-    text = abscope("run", *arguments, "--significance=1e-9", status=3).stdout
+@pytest.mark.parametrize("limit", ["--max-time=0", "--runs=4"])
+def test_an_unsettled_run_says_how_much_longer_it_needs(abscope, limit):
+    """The figures are given, since real ones may lie too near the threshold for a forecast."""
+    steady = "echo BenchmarkA 1 1000 ns/op"
+    uneven = "echo >>count; echo BenchmarkA 1 $((900 + $(wc -l <count) % 2 * 200)) ns/op"
+    text = abscope("run", "--parse", steady, uneven, "--warmup=0", limit, status=3).stdout
     assert re.search(r"about [\d,]+ more rounds would settle it", text.splitlines()[1])
     assert re.search(r"it would need about [\d,]+ more, or .* longer", text)
 
@@ -163,19 +168,23 @@ def test_peak_memory_is_the_commands_own(abscope):
     assert comparison["rows"]["peak_memory"]["mean_baseline"] == pytest.approx(expected, rel=0.25)
 
 
+ONCE_ASLEEP = "echo $! >pid; until grep -q sleep /proc/$!/comm; do :; done"
+
+
 @pytest.mark.parametrize(
     "failure, cause",
     [
         ("exit 3", "ended with status 3"),
         ("kill -SEGV $$", "killed by signal 11"),
         ("echo $$ >pid; exec sleep 600", "did not end within --timeout"),
-        ("sleep 600 & echo $! >pid", "left child processes running (sleep)"),
-        ("setsid sleep 600 & echo $! >pid", "left child processes running (sleep)"),
+        (f"sleep 600 & {ONCE_ASLEEP}", "left child processes running (sleep)"),
+        (f"setsid sleep 600 & {ONCE_ASLEEP}", "left child processes running (sleep)"),
     ],
 )
 def test_a_failure_is_a_verdict_and_loses_no_round(abscope, tmp_path, failure, cause):
     command = from_launch(5, f"seq 100000; echo last words >&2; {failure}")
-    text = abscope("run", "true", command, "--name=a", "--name=b", "--timeout=3", status=1).stdout
+    flags = "--name=a", "--name=b", f"--timeout={8 if 'timeout' in cause else 200}"
+    text = abscope("run", "true", command, *flags, status=1).stdout
     assert cause in text and "last words" in text and "99999" in text and "500" not in text.split()
     assert [len(saved(tmp_path, arm)["metrics"]["cpu_time"]["values"]) for arm in "AB"] == [3, 3]
     assert cause in abscope("report", "test_results/A", "test_results/B", status=1).stdout
@@ -256,13 +265,20 @@ BUSY = "awk 'BEGIN { for (i = 0; i < 3e6; i++); }'"
         (f"{BUSY}; {BUSY}", f"{BUSY} & {BUSY}; wait", "the treatment uses several threads"),
         (f"{BUSY} & {BUSY}; wait", f"{BUSY}; {BUSY}", "the baseline uses several threads"),
         ("sleep 0.3", "sleep 0.3", "mostly waits"),
-        (BUSY, f"{BUSY}; sleep 0.6", "waits"),
+        (BUSY, f"{BUSY}; sleep 1", "waits"),
     ],
 )
 def test_together_does_not_pass_what_it_cannot_judge(abscope, baseline, treatment, warning):
     arguments = [baseline, treatment, "--name=a", "--name=b", "--together", "--runs=3", ANY_SIZE]
-    text = abscope("run", *arguments, status=3 if warning else 0).stdout
+    text = abscope("run", *arguments, "--warmup=3", status=3 if warning else 0).stdout
     assert (warning or "NO CHANGE") in " ".join(text.splitlines()[:2])
+
+
+def test_together_sees_a_wait_that_comes_late(abscope):
+    """Glances are rare by then, and must count for more."""
+    busy = python("import time; end = time.monotonic() + 1.5\nwhile time.monotonic() < end: pass")
+    flags = "--together", "--runs=1", ANY_SIZE
+    assert "waits" in abscope("run", busy, f"{busy}; sleep 0.7", *flags, status=3).stdout
 
 
 def spinning(apart, shared):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-# No count of rounds can settle this, so the run lasts until it is stopped.
-ENDLESS = ["run", "true", "true", "--noise-threshold=0", "--significance=1e-30", "--max-time=600"]
+# The loss is real, so no chance rules it out, and at this level no count of rounds proves it.
+ENDLESS = ["run", "sleep 0.01", "sleep 0.04", "--significance=0", "--max-time=600"]
 
 
 @pytest.mark.parametrize("key", ["q", "C-c"])

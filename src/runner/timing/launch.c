@@ -80,21 +80,23 @@ static int check_wanted(const Launch *launch, const Launchpad *pad, Error *error
     return is_wanted ? 0 : error_set(error, ERROR_CANCELLED, "interrupted");
 }
 
-static void glance(Demand *demand, Launcher *launcher)
+static void glance(Demand *demand, Launcher *launcher, double seconds)
 {
     size_t runnable = tasks_count_runnable(launcher_group(launcher));
     /* A command that ended meanwhile was not idle. */
     if (poll(&(struct pollfd){launcher->laps, POLLIN, 0}, 1, 0) != 0 || kill(launcher->group, 0))
         return;
     demand->glances++;
-    demand->busy += runnable > 0;
-    demand->parallel += runnable > 1;
+    demand->idle_glances += runnable == 0;
+    demand->seconds += seconds;
+    demand->busy += runnable > 0 ? seconds : 0;
+    demand->parallel += runnable > 1 ? seconds : 0;
 }
 
 static int follow(struct pollfd *watched, const Launch *launch, const Launchpad *pad, Error *error)
 {
     double began = timestamp_monotonic();
-    double next_glance = GLANCE_MS / 1e3;
+    double glanced = 0;
     for (;;) {
         if (serve(watched, pad, launch->demand ? GLANCE_MS : WAIT_MS, error))
             return -1;
@@ -103,9 +105,9 @@ static int follow(struct pollfd *watched, const Launch *launch, const Launchpad 
         double elapsed = timestamp_monotonic() - began;
         if (launch->timeout > 0 && elapsed > launch->timeout)
             return stop_running(launch, pad, error);
-        if (launch->demand && elapsed >= next_glance) {
-            glance(launch->demand, launch->launchers.items[0]);
-            next_glance = elapsed + fmax(GLANCE_MS / 1e3, GLANCE_SHARE * elapsed);
+        if (launch->demand && elapsed - glanced >= fmax(GLANCE_MS / 1e3, GLANCE_SHARE * elapsed)) {
+            glance(launch->demand, launch->launchers.items[0], elapsed - glanced);
+            glanced = elapsed;
         }
         if (check_wanted(launch, pad, error))
             return -1;
@@ -180,7 +182,7 @@ static Strings last_lines(const Buffer *printed, Arena *arena)
     Strings lines = {0};
     if (memchr(text, 0, (size_t)(end - text)))
         return lines;
-    Strings all = text_split(arena, text, '\n');
+    Strings all = text_split(arena, text_hide_tokens(arena, text), '\n');
     LIST_EACH (line, &all)
         if ((*line)[strspn(*line, " \t\r")])
             LIST_PUSH(arena, &lines, *line);

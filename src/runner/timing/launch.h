@@ -19,8 +19,11 @@ typedef struct Launchpad {
 /* How many of a command's threads wanted a core, over some glances at it. */
 typedef struct Demand {
     size_t glances;
-    size_t busy;     /* at least one did */
-    size_t parallel; /* several did */
+    size_t idle_glances;
+    /* Glances grow rarer as a launch goes on, so each stands for the seconds since the last. */
+    double seconds;
+    double busy;     /* at least one did */
+    double parallel; /* several did */
 } Demand;
 
 typedef struct Launch {

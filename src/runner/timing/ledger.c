@@ -189,7 +189,7 @@ static void write_benchmark(JsonWriter *writer, const Series *series, size_t cou
     }
 }
 
-static void write_ledger(JsonWriter *writer, const Ledger *ledger, const char *command)
+static void write_ledger(JsonWriter *writer, const Ledger *ledger)
 {
     json_begin_object(writer, NULL);
     json_write_string(writer, "format", "abscope-run");
@@ -200,7 +200,7 @@ static void write_ledger(JsonWriter *writer, const Ledger *ledger, const char *c
     json_write_bool(writer, "sequential", ledger->pairing.is_sequential);
     json_write_string(writer, "caveat", ledger->pairing.caveat);
     json_end_object(writer);
-    json_write_string(writer, "command", command);
+    json_write_string(writer, "command", ledger->command);
     json_write_strings(writer, "notes", &ledger->notes);
     /* A command's own costs lie at the top, where Firecracker's tools look for metrics. */
     write_benchmark(writer, ledger->series.items, ledger->is_of_harness ? 0 : ledger->series.count);
@@ -214,10 +214,10 @@ static void write_ledger(JsonWriter *writer, const Ledger *ledger, const char *c
     json_end_object(writer);
 }
 
-int ledger_save(const Ledger *ledger, const char *folder, const char *command, Error *error)
+int ledger_save(const Ledger *ledger, const char *folder, Error *error)
 {
     Buffer text = {0}, path = {0};
-    write_ledger(&(JsonWriter){.out = &text, .indented_levels = 2}, ledger, command);
+    write_ledger(&(JsonWriter){.out = &text, .indented_levels = 2}, ledger);
     buffer_printf(&path, "%s/metrics.json", folder);
     bool failed = arena_check(ledger->arena, error) || buffer_check(&text, error) ||
                   buffer_check(&path, error) ||

@@ -6,6 +6,7 @@
 
 typedef struct Ledger {
     Arena *arena;
+    const char *command;
     bool is_of_harness;  /* it takes the results that the command prints, and not its costs */
     LIST(Series) series; /* each has a value for each round, which is NAN where it had none */
     Map by_identity;
@@ -27,4 +28,4 @@ Doubles ledger_values(const Ledger *ledger, Cost cost);
 
 /* Adds the series to `set`, as reading the saved file would. */
 int ledger_fill(SeriesSet *set, const Ledger *ledger, Error *error);
-int ledger_save(const Ledger *ledger, const char *folder, const char *command, Error *error);
+int ledger_save(const Ledger *ledger, const char *folder, Error *error);

@@ -4,6 +4,16 @@
 
 #include <math.h>
 
+void observer_say(const TimingObserver *observer, const char *format, ...)
+{
+    Arena scratch = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    observer->on_message(arena_vprintf(&scratch, format, arguments), observer->payload);
+    va_end(arguments);
+    arena_free(&scratch);
+}
+
 const char *progress_describe(Arena *arena, const TimingProgress *progress)
 {
     Buffer text = {0};

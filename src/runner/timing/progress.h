@@ -21,5 +21,6 @@ typedef struct TimingObserver {
     void *payload;
 } TimingObserver;
 
+void observer_say(const TimingObserver *observer, const char *format, ...) PRINTF_LIKE(2);
 /* "round 14, 3.2 s, about 5 s to go" */
 const char *progress_describe(Arena *arena, const TimingProgress *progress);

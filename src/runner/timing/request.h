@@ -10,7 +10,7 @@ typedef struct Contender {
     const char *prepare; /* may be NULL */
     const char *folder;  /* where it runs */
     const char *results; /* the folder that gets its metrics.json */
-    const char *note;    /* kept with the results; may be NULL */
+    Strings notes;       /* kept with the results */
     Strings environment; /* NAME=VALUE, added to ours */
 } Contender;
 

@@ -1,6 +1,7 @@
 #include "runner/timing/roster.h"
 
 #include "base/text/shell.h"
+#include "base/text/text.h"
 
 #include <string.h>
 #include <sys/random.h>
@@ -52,11 +53,12 @@ static int add_entrant(Roster *roster, const Contender *command, const Pairing *
     const TimingRequest *request = roster->request;
     LIST_PUSH(&roster->arena, &roster->order, roster->entrants.count);
     Entrant *entrant = &roster->entrants.items[roster->entrants.count++];
-    *entrant = (Entrant){
-        .command = command,
-        .ledger = {.arena = &roster->arena, .is_of_harness = request->parses, .pairing = *pairing}};
-    if (command->note)
-        LIST_PUSH(&roster->arena, &entrant->ledger.notes, command->note);
+    *entrant = (Entrant){.command = command,
+                         .ledger = {.arena = &roster->arena,
+                                    .command = text_hide_tokens(&roster->arena, command->text),
+                                    .is_of_harness = request->parses,
+                                    .pairing = *pairing}};
+    strings_add_all(&roster->arena, &entrant->ledger.notes, &command->notes);
     const char *shell = request->shell ? request->shell : "/bin/sh";
     if (add_launcher(&entrant->timed, roster, command, command->text, choose_shell(request),
                      error) ||
@@ -101,15 +103,6 @@ void roster_free(Roster *roster)
     arena_free(&roster->arena);
 }
 
-void roster_say(Roster *roster, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    const char *line = arena_vprintf(&roster->arena, format, arguments);
-    va_end(arguments);
-    roster->request->observer.on_message(line, roster->request->observer.payload);
-}
-
 bool roster_can_go_on(const Roster *roster)
 {
     size_t left = 0;
@@ -120,12 +113,10 @@ bool roster_can_go_on(const Roster *roster)
 
 int roster_save(const Roster *roster, Error *error)
 {
-    LIST_EACH (entrant, &roster->entrants) {
-        const Contender *command = entrant->command;
+    LIST_EACH (entrant, &roster->entrants)
         if (entrant->ledger.series.count > 0 &&
-            ledger_save(&entrant->ledger, command->results, command->text, error))
+            ledger_save(&entrant->ledger, entrant->command->results, error))
             return -1;
-    }
     return 0;
 }
 

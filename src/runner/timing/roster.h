@@ -48,7 +48,8 @@ typedef struct Roster {
 int roster_init(Roster *roster, const TimingRequest *request, Error *error);
 void roster_free(Roster *roster);
 
-void roster_say(Roster *roster, const char *format, ...) PRINTF_LIKE(2);
+#define roster_say(roster, ...) observer_say(&(roster)->request->observer, __VA_ARGS__)
+
 /* Whether the baseline and some treatment have not failed. */
 bool roster_can_go_on(const Roster *roster);
 int roster_save(const Roster *roster, Error *error);

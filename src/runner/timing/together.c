@@ -5,7 +5,7 @@
 enum { FIRST_CONTROL = 2, SECOND_CONTROL = 5, CONTROL_EVERY = 10, FEWEST_GLANCES = 5 };
 /* A pass needs the fewest, and a doubt is given up after the most. */
 enum { FEWEST_CONTROLS = 5, MOST_CONTROLS = 20 };
-/* Shares of the glances at a command that runs alone. */
+/* Shares of the time for which a command runs alone. */
 #define PARALLEL_SHARE 0.25
 #define BUSY_SHARE 0.5
 #define LOST_BUSY_SHARE 0.15
@@ -58,10 +58,9 @@ static bool may_hide_loss(const Duel *duel)
     return !shows_loss(duel) && !(duel->cpu.apart + duel->cpu.margin <= allowed);
 }
 
-static double share_of(const Entrant *entrant, size_t glances)
+static double share_of(const Entrant *entrant, double seconds)
 {
-    size_t all = entrant->demand.glances;
-    return all < FEWEST_GLANCES ? NAN : (double)glances / (double)all;
+    return entrant->demand.glances < FEWEST_GLANCES ? NAN : seconds / entrant->demand.seconds;
 }
 
 /* Returns why the command does not suit --together, or NULL. */
@@ -77,7 +76,7 @@ static const char *find_misfit(const Entrant *entrant)
 static bool waits_more(const Entrant *treatment, const Entrant *baseline)
 {
     const Demand *demand = &treatment->demand;
-    return demand->glances - demand->busy >= FEWEST_GLANCES &&
+    return demand->idle_glances >= FEWEST_GLANCES &&
            share_of(baseline, baseline->demand.busy) - share_of(treatment, demand->busy) >
                LOST_BUSY_SHARE;
 }
@@ -86,6 +85,11 @@ static bool waits_more(const Entrant *treatment, const Entrant *baseline)
 static int way_of(double change, double limit)
 {
     return (change > limit) - (change < -limit);
+}
+
+static bool reads_otherwise(const Duel *duel)
+{
+    return way_of(duel->cpu.apart, duel->cpu_limit) != way_of(duel->shared, duel->cpu_limit);
 }
 
 static const char *say_apart(Arena *arena, const char *metric, double change)
@@ -103,8 +107,7 @@ static const char *find_proof(const Duel *duel, Arena *arena)
         return "the treatment waits more than the baseline, which CPU time does not show";
     if (find_misfit(duel->baseline))
         return arena_printf(arena, "the baseline %s", find_misfit(duel->baseline));
-    if (duel->cpu.disagrees &&
-        way_of(duel->cpu.apart, duel->cpu_limit) != way_of(duel->shared, duel->cpu_limit))
+    if (duel->cpu.disagrees && reads_otherwise(duel))
         return say_apart(arena, "cpu_time", duel->cpu.apart);
     if (duel->wall.disagrees && !shows_loss(duel) && duel->wall.apart > duel->wall_limit)
         return say_apart(arena, "wall_time", duel->wall.apart);
@@ -130,7 +133,7 @@ static bool needs_controls(const Duel *duel)
     size_t count = duel->treatment->controls.count;
     if (shows_loss(duel))
         return duel->cpu.apart < fmin(duel->cpu_limit, duel->shared - TOLERATED_BIAS);
-    return count < FEWEST_CONTROLS || may_hide_loss(duel) || duel->cpu.apart > duel->cpu_limit ||
+    return count < FEWEST_CONTROLS || may_hide_loss(duel) || reads_otherwise(duel) ||
            duel->wall.apart > duel->wall_limit;
 }
 
