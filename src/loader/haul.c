@@ -84,14 +84,22 @@ static int fetch_from(Haul *haul, Source *source, const Strings *ids)
     return result;
 }
 
-int haul_fetch(Haul *haul, const Strings *ids)
+static void take_settled(Haul *haul, const Strings *ids)
 {
     LIST_EACH (id, ids) {
         const Execution *known = loaded_before(haul, *id);
         if (known && is_settled(known))
             haul_take(haul, known);
     }
+}
+
+int haul_fetch(Haul *haul, const Strings *ids)
+{
+    size_t servers = 0;
     LIST_EACH (source, &haul->loader->sources) {
+        /* The first server was told what this load wants, and knows what it need not ask again. */
+        if (loader_is_server(*source) && servers++ > 0)
+            take_settled(haul, ids);
         Strings missing = {0};
         LIST_EACH (id, ids)
             if (!haul_has(haul, *id))

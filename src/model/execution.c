@@ -146,6 +146,11 @@ bool log_key_is_of_job(const char *key, const char *job)
     return *job && text_starts_with(key, job) && key[strlen(job)] == '/';
 }
 
+bool log_key_is_of_driver(const char *key, const char *job)
+{
+    return log_key_is_of_job(key, job) && text_starts_with(key + strlen(job), "/0:");
+}
+
 const char *execution_shape(Arena *arena, const Execution *execution)
 {
     if (execution->plan.count > 0)

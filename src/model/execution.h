@@ -107,7 +107,7 @@ typedef struct Execution {
     LIST(Stage) stages;    /* those with any row, in the order that they ran */
     LogLines logs;         /* by time; from a server, only around failures */
     UserCounters counters; /* by name */
-    TaskEvents events;     /* by time: of its coordinator and workers, while it ran */
+    TaskEvents events;     /* by time: of its tasks while it ran, and how a dead job ended */
     double heard;     /* the last sign of life apart from its rows, such as a log line; or NAN */
     double job_ended; /* when Iris says that its submission of the root job ended; or NAN */
     Strings notes;
@@ -157,6 +157,8 @@ LogLine log_line_copy(Arena *arena, const LogLine *line);
 bool log_names_retry(const char *text);
 /* Whether a log key, such as /user/job/child/0:0, is of this job or of a child of it. */
 bool log_key_is_of_job(const char *key, const char *job);
+/* Whether it is of the job's own first task, which for a root job is the driver. */
+bool log_key_is_of_driver(const char *key, const char *job);
 
 /* The names of the stages in its plan, or else of those that ran, as one text. */
 const char *execution_shape(Arena *arena, const Execution *execution);

@@ -108,6 +108,10 @@ static void fill(JobList *list, const RunList *executions, const char *search)
     size_t kept = 0;
     LIST_EACH (job, &list->jobs) {
         list_pipelines(job, arena);
+        if (job->state == RUN_FINISHED) {
+            job->state = LIST_LAST(&job->runs)->job_end_state;
+            job->failures = run_state_is_failure(job->state);
+        }
         if (matches(job, search))
             list->jobs.items[kept++] = *job;
     }

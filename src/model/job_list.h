@@ -14,7 +14,7 @@ typedef struct Job {
     double ended; /* by Iris's record, or NAN */
     double cpu;
     double mem_peak;
-    size_t failures;   /* the executions that failed or stopped */
+    size_t failures;   /* the executions that failed or stopped, or else the driver */
     Strings pipelines; /* sorted and distinct; one without a name goes by its stages' names */
     LIST(Run) runs;    /* its executions, oldest first */
 } Job;

@@ -19,12 +19,13 @@ typedef struct Run {
     const char *about; /* "" when there is nothing to add */
     RunState state;
     double time; /* its start */
-    /* These five are an execution's, and otherwise "" or NAN. */
+    /* These six are an execution's, and otherwise "" or NAN. */
     const char *pipeline;
     const char *shape; /* the names of its planned stages */
     double input_shards;
     double updated;
     double job_ended;
+    RunState job_end_state; /* by Iris's record; finished without one */
     double cpu;
     double mem_peak;
     size_t trials;

@@ -8,7 +8,7 @@
 /* Iris may take this long to give its verdict on a task. */
 #define VERDICT_SECONDS 60
 
-static TaskEvent copy_event(Arena *arena, TaskEvent event)
+TaskEvent task_event_copy(Arena *arena, TaskEvent event)
 {
     event.task = arena_strdup(arena, event.task);
     event.reason = arena_strdup(arena, event.reason);
@@ -36,7 +36,7 @@ void side_rows_add_counter(SideRows *rows, Arena *arena, CounterRow row)
 
 void side_rows_add_event(SideRows *rows, Arena *arena, TaskEvent event)
 {
-    LIST_PUSH(arena, &rows->events, copy_event(arena, event));
+    LIST_PUSH(arena, &rows->events, task_event_copy(arena, event));
 }
 
 static int compare_inputs(const void *left, const void *right)
@@ -89,20 +89,34 @@ static bool ends_job(const TaskEvent *event, const char *job)
             strcmp(event->reason, "JobCompletedTaskSucceeded") == 0);
 }
 
-double task_events_job_end(const TaskEvents *events, const char *job, double time)
+const TaskEvent *task_events_job_end(const TaskEvents *events, const char *job, double time)
 {
-    double end = NAN;
+    const TaskEvent *end = NULL;
     LIST_EACH (event, events)
-        if (event->time >= time && ends_job(event, job))
-            end = fmin(end, event->time);
+        if (event->time >= time && (!end || event->time < end->time) && ends_job(event, job))
+            end = event;
     return end;
+}
+
+RunState job_end_state(const TaskEvent *end)
+{
+    if (!end->is_warning)
+        return RUN_FINISHED;
+    return strcmp(end->reason, "TaskTerminated") == 0 ? RUN_FAILED : RUN_STOPPED;
+}
+
+const TaskEvent *execution_job_death(const Execution *execution)
+{
+    const TaskEvent *end = task_events_job_end(&execution->events, execution->root_job, -INFINITY);
+    return end && end->is_warning ? end : NULL;
 }
 
 /* Events name no execution, so those of its coordinator and workers while it ran are its own. */
 static void take_events(Execution *execution, const TaskEvents *events)
 {
     Arena *arena = &execution->shared.arena;
-    execution->job_ended = task_events_job_end(events, execution->root_job, execution->started);
+    const TaskEvent *end = task_events_job_end(events, execution->root_job, execution->started);
+    execution->job_ended = end ? end->time : NAN;
     RunState state = execution_state(execution);
     double until = execution->updated + VERDICT_SECONDS;
     if (state == RUN_STOPPED)
@@ -115,7 +129,7 @@ static void take_events(Execution *execution, const TaskEvents *events)
         bool is_copy = event > events->items && compare_events(event, event - 1) == 0;
         bool is_cause = state != RUN_FINISHED && ends_job(event, execution->root_job);
         if (!is_copy && (is_cause || log_key_is_of_job(event->task, execution->coordinator_job)))
-            LIST_PUSH(arena, &execution->events, copy_event(arena, *event));
+            LIST_PUSH(arena, &execution->events, task_event_copy(arena, *event));
     }
 }
 

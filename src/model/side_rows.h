@@ -31,5 +31,10 @@ void side_rows_add_event(SideRows *rows, Arena *arena, TaskEvent event);
 /* Of two rows for one reducer or counter, the later wins. Sorts the rows. */
 void side_rows_assign(Execution **executions, size_t count, SideRows *rows, Arena *scratch);
 
-/* When the driver of the root job next ended after `time`, or NAN. */
-double task_events_job_end(const TaskEvents *events, const char *job, double time);
+/* How the driver of the root job next ended after `time`, or NULL. */
+const TaskEvent *task_events_job_end(const TaskEvents *events, const char *job, double time);
+/* It finished, failed, or was stopped. */
+RunState job_end_state(const TaskEvent *end);
+/* Iris's word that the execution's job failed or was stopped, where it has that; or NULL. */
+const TaskEvent *execution_job_death(const Execution *execution);
+TaskEvent task_event_copy(Arena *arena, TaskEvent event);

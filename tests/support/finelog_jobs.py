@@ -87,6 +87,12 @@ class Cluster(Rows):
     def end(self, job: str) -> None:
         self.add_event(f"{job}/0", "TaskTerminated", "Normal")
 
+    def add_driver_log(self, job: str, text: str) -> None:
+        known = len(self.log)
+        self.add_log(job, text)
+        for line in self.log[known:]:
+            line["key"] = f"{job}/0:0"
+
     def report_alive(self, job: str) -> None:
         self.task_state.append({"root_job_id": job, "ts": self.tick()})
 

@@ -1,4 +1,4 @@
-/* A stage that failed or stopped, with its likely cause and the evidence for that. */
+/* A stage or a driver that failed or stopped, with its likely cause and the evidence for that. */
 #pragma once
 
 #include "analysis/side.h"
@@ -11,6 +11,7 @@ typedef enum Cause {
     CAUSE_MEMORY,
     CAUSE_LOST_WORKERS,
     CAUSE_COORDINATOR_GONE,
+    CAUSE_DRIVER_GONE,
 } Cause;
 
 typedef struct Failure {
@@ -40,6 +41,15 @@ static inline const Shard *failure_culprit(const Failure *failure)
     return failure->shards.count > 0 && first->state != SHARD_UNFINISHED ? first : NULL;
 }
 
+/* Its stage, as the table of stages names it when there are several pipelines. */
+static inline const char *failure_full_place(Arena *arena, const Failure *failure)
+{
+    const char *pipeline = failure->execution->pipeline;
+    if (!*pipeline || failure->cause == CAUSE_DRIVER_GONE)
+        return failure->stage;
+    return arena_printf(arena, "%s: %s", pipeline, failure->stage);
+}
+
 /* Whether the code is to blame, and not the cluster. */
 static inline bool failure_is_own_fault(const Failure *failure)
 {
@@ -48,7 +58,7 @@ static inline bool failure_is_own_fault(const Failure *failure)
 
 static inline const char *cause_name(Cause cause)
 {
-    static const char *const NAMES[] = {"unknown", "shard-error", "memory", "lost-workers",
-                                        "coordinator-gone"};
+    static const char *const NAMES[] = {"unknown",      "shard-error",      "memory",
+                                        "lost-workers", "coordinator-gone", "driver-gone"};
     return NAMES[cause];
 }

@@ -1,5 +1,6 @@
 #include "analysis/triage/triage.h"
 
+#include "analysis/triage/driver.h"
 #include "analysis/triage/logs.h"
 #include "analysis/triage/messages.h"
 #include "base/os/timestamp.h"
@@ -252,7 +253,9 @@ Failures triage_failures(Arena *arena, const ExecutionRuns *runs)
 {
     Failures failures = {0};
     triage_some(&failures, arena, runs, SIDE_TREATMENT, false);
+    driver_add_failures(&failures, arena, runs, SIDE_TREATMENT);
     triage_some(&failures, arena, runs, SIDE_BASELINE, false);
+    driver_add_failures(&failures, arena, runs, SIDE_BASELINE);
     triage_some(&failures, arena, runs, SIDE_TREATMENT, true);
     triage_some(&failures, arena, runs, SIDE_BASELINE, true);
     return failures;

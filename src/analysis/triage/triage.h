@@ -4,7 +4,7 @@
 #include "analysis/stages/runs.h"
 #include "analysis/triage/failure.h"
 
-/* A Failure for each failed or stopped stage: the treatment's first, abandoned ones last. */
+/* A Failure for each dead stage or driver: the treatment's first, abandoned ones last. */
 Failures triage_failures(Arena *arena, const ExecutionRuns *runs);
 
 /* Whether a peak is far above those of the shards that finished. */

@@ -32,13 +32,11 @@ static const RowOps failure_ops = {
     .shards = failure_shards,
 };
 
-/* As in the table of stages, the pipeline is named where there are several. */
 static const char *stage_name(Table *table, const Failure *failure)
 {
-    const char *pipeline = failure->execution->pipeline;
-    if (!*pipeline || listing_contrast(&table->listing)->stages.pipelines.count < 2)
+    if (listing_contrast(&table->listing)->stages.pipelines.count < 2)
         return failure->stage;
-    return arena_printf(&table->shared.arena, "%s: %s", pipeline, failure->stage);
+    return failure_full_place(&table->shared.arena, failure);
 }
 
 static Row failure_row(Table *table, const Failure *failure)

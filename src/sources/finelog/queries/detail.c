@@ -14,6 +14,7 @@ enum { MOST_FAILURES = 600 };
 #define LEAD 2
 #define TRAIL 2
 #define FAILURE_TRAIL 60
+#define DRIVER_LEAD 120
 
 static const char *samples_sql(Server *server, const Question *question, const char *wanted)
 {
@@ -133,7 +134,7 @@ void detail_want(Details *details, Execution *execution)
     Trouble trouble = detail_trouble(execution);
     if (isnan(trouble.from))
         return;
-    if (details->executions.count == MOST_FAILURES) {
+    if (details->executions.count >= MOST_FAILURES) {
         strings_add(arena, &execution->notes, "logs are fetched for only %d executions at once",
                     MOST_FAILURES);
         return;
@@ -147,6 +148,18 @@ void detail_want(Details *details, Execution *execution)
             LIST_PUSH(scratch, &details->samples,
                       (SampleRequest){execution->id, stage->name, shards, &stage->samples, arena});
     }
+}
+
+void detail_want_driver(Details *details, Execution *execution, double time)
+{
+    Arena *scratch = &details->logs.server->scratch;
+    LIST_EACH (line, &execution->logs)
+        if (log_key_is_of_driver(line->key, execution->root_job))
+            return;
+    LIST_PUSH(scratch, &details->executions, execution);
+    LIST_PUSH(scratch, &details->logs.requests,
+              (LogRequest){execution, time - DRIVER_LEAD, time + TRAIL, &execution->shared.arena,
+                           .is_of_driver = true});
 }
 
 void detail_keep(Execution *execution, const Execution *before)
@@ -181,8 +194,8 @@ void detail_finish(Details *details)
     for (size_t i = 0; i < details->executions.count; i++) {
         Execution *execution = details->executions.items[i];
         Arena *arena = &execution->shared.arena;
-        double whole_from;
-        execution->logs = logs_take(&whole_from, &details->logs, &details->logs.requests.items[i]);
+        double whole_from =
+            logs_take(&execution->logs, &details->logs, &details->logs.requests.items[i]);
         if (details->logs.failure && execution->logs.count == 0)
             strings_add(arena, &execution->notes, "the log of %s is missing: %s", execution->id,
                         details->logs.failure);
@@ -215,8 +228,7 @@ int detail_of_shard(ShardDetail *detail, Server *server, const Execution *execut
         return -1;
     if (details.logs.failure)
         return error_set(error, ERROR_UNAVAILABLE, "%s", details.logs.failure);
-    double whole_from;
     memory_samples_sort(&detail->samples);
-    detail->logs = logs_take(&whole_from, &details.logs, &request);
+    logs_take(&detail->logs, &details.logs, &request);
     return arena_check(arena, error);
 }

@@ -131,6 +131,26 @@ static void add_waiting(Load *load, const WatchedJob *job)
     watched->execution = execution;
 }
 
+/* Where no execution failed, only Iris and the driver's log tell that the job did. */
+static void add_death(Fetching *fetching, const WatchedJob *job)
+{
+    Load *load = &fetching->load;
+    Watched *last = watch_find(load->watch, job->died_after);
+    if (!last || !last->execution || load_final_before(load, last->id))
+        return;
+    Execution *execution = (Execution *)last->execution;
+    Arena *arena = &execution->shared.arena;
+    if (!execution_job_death(execution))
+        LIST_PUSH(arena, &execution->events, task_event_copy(arena, job->death));
+    LIST_EACH (id, &job->ids) {
+        const Watched *other = watch_find(load->watch, *id);
+        if (other && other->execution && execution_state(other->execution) == RUN_FAILED)
+            return;
+    }
+    if (execution_state(execution) != RUN_RUNNING)
+        detail_want_driver(&fetching->details, execution, job->death.time);
+}
+
 static int make_executions(Fetching *fetching, Error *error)
 {
     Load *load = &fetching->load;
@@ -139,7 +159,7 @@ static int make_executions(Fetching *fetching, Error *error)
         return -1;
     row_set_free(&load->rows);
     LIST_EACH (watched, &load->watch->executions) {
-        watched->execution = watch_final(load->before, watched->id);
+        watched->execution = load_final_before(load, watched->id);
         shared_hold(load->watch, watched->execution);
     }
     LIST_EACH (execution, &made) {
@@ -147,8 +167,11 @@ static int make_executions(Fetching *fetching, Error *error)
         if (watched && !watched->execution)
             take_execution(fetching, watched, (Execution *)*execution);
     }
-    LIST_EACH (job, &load->watch->jobs)
+    LIST_EACH (job, &load->watch->jobs) {
         add_waiting(load, job);
+        if (job->died_after)
+            add_death(fetching, job);
+    }
     return 0;
 }
 

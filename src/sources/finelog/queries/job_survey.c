@@ -98,6 +98,7 @@ void job_survey_ask(JobSurvey *survey)
     Strings names = {0}, ancestors = {0};
     LIST_EACH (job, &load->watch->jobs) {
         strings_add(arena, &names, "%s", job->name);
+        strings_add(arena, &survey->roots, "%s", job_root(arena, job->name));
         for (size_t end = strlen(job->name); end > 0; end--)
             if (!job->name[end] || job->name[end] == '/')
                 strings_add(arena, &ancestors, "%.*s", (int)end, job->name);
@@ -110,6 +111,7 @@ void job_survey_ask(JobSurvey *survey)
                      sql_in(arena, "root_job_id", &ancestors), sql_in(arena, "root_job_id", &names),
                      sql_in(arena, "coordinator_job_id", &names), load->watch->plan_seq));
     ask_log(survey, &names);
+    side_ask_drivers(&load->batch, &load->side, &survey->roots);
 }
 
 static bool is_named(const char *text, const char *name)
@@ -138,20 +140,50 @@ void job_survey_take(JobSurvey *survey)
     survey->stretches.count = 0;
 }
 
-static const char *latest(const Strings *ids)
+static int compare_starts(const char *a, const char *b)
+{
+    int order = compare_figures(execution_id_time(a), execution_id_time(b));
+    return order ? order : strcmp(a, b);
+}
+
+/* The last to begin before `time`, or NULL. */
+static const char *latest(const Strings *ids, double time)
 {
     const char *id = NULL;
     LIST_EACH (other, ids)
-        if (!id || compare_figures(execution_id_time(*other), execution_id_time(id)) > 0)
+        if (!(execution_id_time(*other) > time) && (!id || compare_starts(*other, id) > 0))
             id = *other;
     return id;
 }
 
+static double last_start(const Strings *ids)
+{
+    const char *id = latest(ids, INFINITY);
+    return id ? execution_id_time(id) : NAN;
+}
+
+void job_survey_find_end(const JobSurvey *survey, WatchedJob *job)
+{
+    const Load *load = survey->load;
+    double began = job->submitted;
+    if (isnan(began))
+        began = fmax(last_start(&job->ids), last_start(&job->mentions));
+    const char *root = job_root(load->arena, job->name);
+    const TaskEvent *end = task_events_job_end(&load->rows.side.events, root, began);
+    job->life.ended = end ? end->time : NAN;
+    job->died_after = NULL;
+    /* Whoever names a job under the root does not ask about the rest of it. */
+    if (end && end->is_warning && strcmp(root, job->name) == 0) {
+        job->death = task_event_copy(&load->watch->shared.arena, *end);
+        job->died_after = latest(&job->ids, end->time);
+    }
+}
+
 const char *job_waiting_id(const WatchedJob *job, double now)
 {
-    const char *id = latest(&job->mentions), *with_rows = latest(&job->ids);
+    const char *id = latest(&job->mentions, INFINITY);
     double began = id ? execution_id_time(id) : NAN;
-    bool is_passed = with_rows && execution_id_time(with_rows) > began;
+    bool is_passed = last_start(&job->ids) > began;
     bool is_over = job->life.ended >= began || now - job->life.alive > JOB_SILENCE_SECONDS;
     return now - began < FIRST_WORKER_SECONDS && !is_passed && !is_over ? id : NULL;
 }
@@ -164,19 +196,15 @@ static void take_life(const SqlValue *row, void *payload)
             job->life.alive = row[1].number;
 }
 
-static void ask_life(Load *load)
+static void ask_life(Load *load, const Strings *roots)
 {
     Arena *arena = load->arena;
-    Strings roots = {0};
-    LIST_EACH (job, &load->watch->jobs)
-        strings_add(arena, &roots, "%s", job_root(arena, job->name));
-    side_ask_drivers(&load->batch, &load->side, &roots);
     batch_add(&load->batch, (Question){
                                 .table = TABLE_TASK_STATE,
                                 .columns = "ts",
                                 .select = "root_job_id, max(ts) AS alive",
                                 .key = "root_job_id",
-                                .items = roots,
+                                .items = *roots,
                                 .bound = arena_printf(arena, "ts >= %s",
                                                       sql_time(arena, load->as_of - SECONDS_A_DAY)),
                                 .tail = "GROUP BY 1",
@@ -198,7 +226,7 @@ void job_survey_ask_more(JobSurvey *survey, bool has_answers)
     }
     if (needs_life && !survey->has_asked_life) {
         survey->has_asked_life = true;
-        ask_life(load);
+        ask_life(load, &survey->roots);
     }
     /* A coordinator outside its root job is found only by reading the whole table. */
     if (has_answers && survey->is_first && !survey->has_looked_far && unknown.count > 0) {
@@ -242,13 +270,6 @@ static int keep_submission(WatchedJob *job, Load *load, Error *error)
     return 0;
 }
 
-static double last_start(const WatchedJob *job)
-{
-    const char *with_rows = latest(&job->ids), *without = latest(&job->mentions);
-    return fmax(with_rows ? execution_id_time(with_rows) : NAN,
-                without ? execution_id_time(without) : NAN);
-}
-
 int job_survey_finish(JobSurvey *survey, Error *error)
 {
     Load *load = survey->load;
@@ -261,9 +282,6 @@ int job_survey_finish(JobSurvey *survey, Error *error)
         /* Rows come in any order, and executions that began together stay in this one. */
         LIST_SORT(&job->ids, text_compare_natural_items);
         LIST_SORT(&job->mentions, text_compare_natural_items);
-        double began = isnan(job->submitted) ? last_start(job) : job->submitted;
-        job->life.ended =
-            task_events_job_end(&load->rows.side.events, job_root(load->arena, job->name), began);
     }
     return 0;
 }

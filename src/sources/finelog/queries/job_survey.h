@@ -13,6 +13,7 @@ typedef struct Stretch {
 typedef struct JobSurvey {
     Load *load;
     bool is_first; /* no earlier load had these jobs */
+    Strings roots;
     LIST(Stretch) stretches;
     const char *log_failure;
     bool has_looked_far;
@@ -23,9 +24,11 @@ typedef struct JobSurvey {
 void job_survey_ask(JobSurvey *survey);
 /* Gives the jobs the ids and mentions that came. */
 void job_survey_take(JobSurvey *survey);
+/* Says when and how the job ended, going by the ids that it has so far. */
+void job_survey_find_end(const JobSurvey *survey, WatchedJob *job);
 /* Asks what those turn out to need. `has_answers` is false before the first request. */
 void job_survey_ask_more(JobSurvey *survey, bool has_answers);
-/* Leaves out the submissions that were not asked for, and says when each job ended. */
+/* Leaves out the submissions that were not asked for. */
 int job_survey_finish(JobSurvey *survey, Error *error);
 /* The execution without rows that may still be waiting for its first worker, or NULL. */
 const char *job_waiting_id(const WatchedJob *job, double now);

@@ -1,5 +1,18 @@
 #include "sources/finelog/queries/load.h"
 
+const Execution *load_final_before(const Load *load, const char *id)
+{
+    const Watched *before = watch_find(load->before, id);
+    if (!before || !before->execution || !execution_is_final(before->execution))
+        return NULL;
+    /* A job's death is kept with its last execution, which is loaded anew for that. */
+    LIST_EACH (job, &load->watch->jobs)
+        if (job->died_after && strcmp(job->died_after, id) == 0 &&
+            !execution_job_death(before->execution))
+            return NULL;
+    return before->execution;
+}
+
 const Watched *load_open_before(const Load *load, const char *id)
 {
     const Watched *before = watch_find(load->before, id);
@@ -10,7 +23,7 @@ const Watched *load_open_before(const Load *load, const char *id)
 
 bool load_had(const Load *load, const char *id)
 {
-    return watch_final(load->before, id) || load_open_before(load, id);
+    return load_final_before(load, id) || load_open_before(load, id);
 }
 
 int load_read_outlines(Load *load, Error *error)
@@ -24,7 +37,7 @@ int load_read_outlines(Load *load, Error *error)
 
 const Execution *load_outline(Load *load, const char *id)
 {
-    const Execution *final = watch_final(load->before, id);
+    const Execution *final = load_final_before(load, id);
     size_t index = map_get(&load->surveyed_by_id, id);
     if (final)
         return final;

@@ -27,6 +27,8 @@ typedef struct Load {
     Map newest_by_id;
 } Load;
 
+/* What an earlier load had of an execution of which nothing more can be learned; or NULL. */
+const Execution *load_final_before(const Load *load, const char *id);
 /* What an earlier load had of an execution that may have changed since; or NULL. */
 const Watched *load_open_before(const Load *load, const char *id);
 /* Whether an earlier load had it, so that only what is new need be asked for. */

@@ -2,6 +2,7 @@
 
 #include "base/text/text.h"
 #include "model/job_list.h"
+#include "model/job_logs.h"
 #include "sources/finelog/queries/sql.h"
 
 #include <sys/param.h>
@@ -75,7 +76,9 @@ void logs_ask_jobs(QueryBatch *batch, LogSearch *search)
 static Strings jobs_of(Arena *arena, const LogRequest *request)
 {
     Strings jobs = {0}, innermost = {0};
-    if (*known_job(request->execution))
+    if (request->is_of_driver)
+        LIST_PUSH(arena, &jobs, request->execution->root_job);
+    else if (*known_job(request->execution))
         LIST_PUSH(arena, &jobs, known_job(request->execution));
     LIST_EACH (key, &request->keys)
         if (strrchr(*key, '/'))
@@ -112,7 +115,8 @@ static void take_line(const SqlValue *row, void *payload)
     enum { REQUEST, TIME, LEVEL, KEY, TEXT, SEQ };
     const LogSearch *search = payload;
     LogRequest *request = request_of(search, &row[REQUEST]);
-    if (!request)
+    if (!request || (request->is_of_driver && !log_key_is_of_driver(sql_value_text(&row[KEY]),
+                                                                    request->execution->root_job)))
         return;
     const Secrets *secrets = &search->server->transport->secrets;
     LogLine line = {
@@ -193,17 +197,16 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : compare_figures(a->seq, b->seq);
 }
 
-LogLines logs_take(double *whole_from, const LogSearch *search, LogRequest *request)
+double logs_take(LogLines *lines, const LogSearch *search, LogRequest *request)
 {
-    LogLines lines = {0};
     size_t alarming = 0;
+    double whole_from = NAN;
     LIST_SORT(&request->found, compare_lines);
     LIST_EACH (found, &request->found) {
         if (found->line.level != LOG_DEBUG && found->line.level != LOG_INFO && alarming++ == 0)
-            *whole_from = found->line.time;
-        LIST_PUSH(request->arena, &lines, found->line);
+            whole_from = found->line.time;
+        LIST_PUSH(request->arena, lines, found->line);
     }
-    if (alarming < search->most_alarming)
-        *whole_from = NAN;
-    return lines;
+    job_logs_sort(lines, request->arena);
+    return alarming < search->most_alarming ? NAN : whole_from;
 }

@@ -13,7 +13,8 @@ typedef struct LogRequest {
     const Execution *execution;
     double from;
     double until;
-    Arena *arena; /* for the lines */
+    Arena *arena;      /* for the lines */
+    bool is_of_driver; /* the lines of its root job's driver are wanted, and not its own */
 
     Strings keys; /* those that name the execution, when its job is not known */
     Strings jobs; /* whose lines are asked for */
@@ -32,5 +33,5 @@ typedef struct LogSearch {
 /* The first step, which has something to ask only where zephyr.execution does not name the job. */
 void logs_ask_jobs(QueryBatch *batch, LogSearch *search);
 void logs_ask_lines(QueryBatch *batch, LogSearch *search);
-/* By time. `whole_from` is NAN, or the time before which warnings or errors were left out. */
-LogLines logs_take(double *whole_from, const LogSearch *search, LogRequest *request);
+/* Adds them to `lines`, by time. Returns the time before which errors were left out, or NAN. */
+double logs_take(LogLines *lines, const LogSearch *search, LogRequest *request);

@@ -147,12 +147,10 @@ static int fill(ListedRuns *listing, const ListedRuns *before, Server *server, c
     int status = drafts ? 0 : error_no_memory(error);
     if (status == 0 && open.count > 0)
         status = fetch_listed(listing, &rows, drafts, server, &open, error);
-    SideRows copy = {0};
     const TaskEvents *events =
         before && open.count == 0 ? &before->driver_events : &rows.side.events;
     LIST_EACH (event, events)
-        side_rows_add_event(&copy, arena, *event);
-    listing->driver_events = copy.events;
+        LIST_PUSH(arena, &listing->driver_events, task_event_copy(arena, *event));
     for (size_t i = 0; i < listing->executions.count; i++)
         map_put(arena, &listing->by_id, listing->executions.items[i]->id, i);
     row_set_free(&rows);
@@ -174,9 +172,12 @@ int runs_list(RunList *list, const ListedRuns **listing, Server *server, const S
     *listing = fresh;
     LIST_EACH (execution, &fresh->executions) {
         Run *run = run_list_add_execution(list, *execution);
+        if (!run)
+            break;
         /* A job goes on after the executions that were kept. */
-        if (run)
-            run->job_ended = task_events_job_end(&fresh->driver_events, run->job, run->time);
+        const TaskEvent *end = task_events_job_end(&fresh->driver_events, run->job, run->time);
+        run->job_ended = end ? end->time : NAN;
+        run->job_end_state = end ? job_end_state(end) : RUN_FINISHED;
     }
     return arena_check(&list->shared.arena, error);
 }

@@ -69,7 +69,7 @@ static void need_outline(ServerSurvey *survey, const char *id)
     if (!has_come && stamp)
         has_come = map_has(&survey->asked, asked_key(survey, &survey->stamps, stamp));
     /* Of one that the last load had, more than its outline is asked. */
-    if (!watch_final(load->before, id) && (!has_come || load_open_before(load, id)))
+    if (!load_final_before(load, id) && (!has_come || load_open_before(load, id)))
         ask_once(survey, &survey->ids, id);
 }
 
@@ -152,6 +152,7 @@ static void resolve_job(ServerSurvey *survey, WatchedJob *job)
     }
     job->mentions.count = kept;
     strings_add_all(&load->watch->shared.arena, &job->ids, &found);
+    job_survey_find_end(&survey->jobs, job);
     LIST_EACH (id, &job->ids)
         need_outline(survey, *id);
 }

@@ -40,11 +40,3 @@ bool watch_find_ids(Strings *ids, Arena *arena, const Watch *watch, IdMatch matc
         strings_add_all(arena, ids, &watch->matches.items[index]);
     return index < watch->matches.count;
 }
-
-const Execution *watch_final(const Watch *watch, const char *id)
-{
-    const Watched *watched = watch_find(watch, id);
-    return watched && watched->execution && execution_is_final(watched->execution)
-               ? watched->execution
-               : NULL;
-}

@@ -18,6 +18,9 @@ typedef struct WatchedJob {
     Strings ids;      /* those that have rows */
     Strings mentions; /* those that only its log names */
     JobLife life;
+    /* When Iris says that it failed or was stopped: how, and the last of `ids` before that. */
+    TaskEvent death;
+    const char *died_after; /* otherwise NULL */
 } WatchedJob;
 
 typedef struct Watch {
@@ -44,5 +47,3 @@ WatchedJob *watch_find_job(const Watch *watch, const char *text);
 /* Appends what SourceOps.find_ids would. False when the watch cannot tell. */
 bool watch_find_ids(Strings *ids, Arena *arena, const Watch *watch, IdMatch match,
                     const char *text);
-/* The execution, when no more rows of it can be expected; otherwise NULL. */
-const Execution *watch_final(const Watch *watch, const char *id);
