@@ -268,13 +268,15 @@ static void name_draft(Draft *draft, Arena *arena, const ArmSyntax *syntax)
 
 int draft_parse(ArmSyntax *syntax, Arena *arena, const char *text, Error *error)
 {
+    int result = arm_parse(syntax, arena, text, (WholeText){is_whole, NULL}, error);
+    /* The name of a path may be a command that has a URL in it. */
+    if (result == 0 && syntax->name && file_exists(syntax->trials.items[0].items[0]))
+        return 0;
     /* Not echoed: a URL may hold a password. */
-    if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0) {
-        error_set(error, ERROR_USAGE,
-                  "a server or the demo is a source, not an arm; give it with --source");
-        return -1;
-    }
-    return arm_parse(syntax, arena, text, (WholeText){is_whole, NULL}, error);
+    if (finelog_is_address(text) || strcmp(text, DEMO_SOURCE) == 0)
+        return error_set(error, ERROR_USAGE,
+                         "a server or the demo is a source, not an arm; give it with --source");
+    return result;
 }
 
 int draft_resolve(Draft *draft, Evidence *evidence, Loader *loader, const char *text, Error *error)

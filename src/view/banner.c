@@ -202,7 +202,8 @@ Banner banner_of(Arena *arena, const Contrast *contrast)
     if (contrast->has_stages)
         add_total(arena, &banner.parts, contrast);
     const SeriesAnalysis *series = &contrast->series;
-    if (contrast->has_series && series->geomean_rows > 1 && !isnan(series->geomean_change))
+    if (contrast->has_series && series->geomean_rows > 1 && !isnan(series->geomean_change) &&
+        !series_are_of_one_command(series))
         strings_add(arena, &banner.parts, "series geomean %s",
                     geomean_phrase(arena, series->geomean_change));
     return banner;

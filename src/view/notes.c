@@ -69,7 +69,8 @@ static void add_series_reading(Arena *arena, Strings *notes, const SeriesAnalysi
                 series->rule == RULE_SCENARIO
                     ? "its metric's mean change across scenarios passes the noise threshold"
                     : "its own change passes the noise threshold");
-    if (series->geomean_rows > 1 && !isnan(series->geomean_change))
+    if (series->geomean_rows > 1 && !isnan(series->geomean_change) &&
+        !series_are_of_one_command(series))
         strings_add(arena, notes, "The geometric mean of %zu matched series is %s%s.",
                     series->geomean_rows, geomean_phrase(arena, series->geomean_change),
                     series->geomean_left_out
@@ -91,7 +92,8 @@ Strings notes_of(Arena *arena, const Comparison *comparison, const Contrast *con
         add_sentences(arena, &notes, &contrast->notes, contrast);
         add_sentences(arena, &notes, &contrast->stages.data_notes, contrast);
         add_sentences(arena, &notes, &contrast->series.notes, contrast);
-        if (contrast->series.constant_dimensions.count)
+        if (contrast->series.constant_dimensions.count &&
+            !series_are_of_one_command(&contrast->series))
             strings_add(arena, &notes, "Every series has %s.",
                         dimensions_line(arena, &contrast->series.constant_dimensions));
     } else if (!contrast->is_alone) {

@@ -34,6 +34,12 @@ Strings row_sentences(Arena *arena, const char *why, const Strings *notes)
     return sentences;
 }
 
+bool series_are_of_one_command(const SeriesAnalysis *series)
+{
+    const char *test = dimension_value(&series->constant_dimensions, "performance_test");
+    return series->constant_dimensions.count == 1 && test && strcmp(test, "command") == 0;
+}
+
 const char *geomean_phrase(Arena *arena, double change)
 {
     const char *size = arena_strdup(arena, number_percent(fabs(change)).text);

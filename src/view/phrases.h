@@ -8,6 +8,8 @@ const char *note_sentence(Arena *arena, const char *note, const Contrast *contra
 /* A row's reason, unless that is empty, and then those of its notes that say something else. */
 Strings row_sentences(Arena *arena, const char *why, const Strings *notes);
 
+/* Whether the rows are the time and memory of one command of `abscope run`, and not a suite. */
+bool series_are_of_one_command(const SeriesAnalysis *series);
 /* "3.2% worse", of a geometric mean that is turned so that above zero is worse. */
 const char *geomean_phrase(Arena *arena, double change);
 /* "3 trials, 6 executions, 12 series" */
