@@ -64,7 +64,7 @@ static int probe(Timing *timing, Iteration *iteration, Error *error)
 static int measure(Timing *timing, Iteration *iteration, Error *error)
 {
     iteration_say(iteration, "no results were found in $ABSCOPE_OUT, so the commands are measured");
-    int status = timing_finish(timing, error);
+    int status = timing_finish(timing, 0, error);
     for (Side side = SIDE_BASELINE; side < SIDE_COUNT; side++) {
         const Entrant *entrant = &timing->roster.entrants.items[side];
         iteration->is_unfinished[side] = timing->progress.rounds == 0;

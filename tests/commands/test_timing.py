@@ -337,6 +337,13 @@ def test_parse_takes_each_launch_as_a_trial(abscope, tmp_path):
     assert len(list(tmp_path.glob("test_results/B/0/.output/*"))) == 13
 
 
+def test_parse_does_not_pass_a_benchmark_that_stops_coming(abscope):
+    steady, fickle = (f"echo Benchmark{name} 1 100 ns/op" for name in ("Steady", "Fickle"))
+    commands = f"{steady}; {fickle}", f"{steady}; {from_launch(4, 'exit')}; {fickle}"
+    text = abscope("run", "--parse", *commands, "--runs=10", status=3).stdout
+    assert "8 of the treatment's 10 launches gave no time benchmark=Fickle" in text.splitlines()[1]
+
+
 @pytest.mark.parametrize(
     "treatment, cause",
     [

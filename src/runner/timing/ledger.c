@@ -133,6 +133,32 @@ Doubles ledger_values(const Ledger *ledger, Cost cost)
     return index == MAP_MISSING ? (Doubles){0} : ledger->series.items[index].values;
 }
 
+static size_t count_gaps(const Series *series)
+{
+    size_t gaps = 0;
+    LIST_EACH (value, &series->values)
+        gaps += isnan(*value) ? 1 : 0;
+    return gaps;
+}
+
+const char *ledger_find_gap(const Ledger *ledger, const Ledger *baseline)
+{
+    LIST_EACH (series, &ledger->series) {
+        size_t index = map_get(&baseline->by_identity, series->identity);
+        size_t gaps = count_gaps(series);
+        if (gaps == 0 || ledger->has_failed || index == MAP_MISSING ||
+            count_gaps(&baseline->series.items[index]) > 0)
+            continue;
+        Strings words = {0};
+        LIST_PUSH(ledger->arena, &words, series->metric);
+        LIST_EACH (dimension, &series->dimensions)
+            strings_add(ledger->arena, &words, "%s=%s", dimension->key, dimension->value);
+        return arena_printf(ledger->arena, "%zu of the treatment's %zu launches gave no %s", gaps,
+                            ledger->rounds, strings_join(ledger->arena, &words, " "));
+    }
+    return NULL;
+}
+
 int ledger_fill(SeriesSet *set, const Ledger *ledger, Error *error)
 {
     LIST_EACH (series, &ledger->series) {

@@ -25,6 +25,8 @@ void ledger_add_results(Ledger *ledger, const SeriesSet *results);
 void ledger_end(Ledger *ledger, Ending ending, const char *text);
 /* The values of a cost so far; empty when it is not measured. */
 Doubles ledger_values(const Ledger *ledger, Cost cost);
+/* Says which benchmark came only in some launches, though the baseline's always did; or NULL. */
+const char *ledger_find_gap(const Ledger *ledger, const Ledger *baseline);
 
 /* Adds the series to `set`, as reading the saved file would. */
 int ledger_fill(SeriesSet *set, const Ledger *ledger, Error *error);

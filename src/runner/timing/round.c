@@ -42,6 +42,16 @@ static void fail(Roster *roster, Entrant *entrant, const Launcher *launcher, con
     roster_say(roster, "%s: %s", entrant->command->name, sentence);
 }
 
+/* Notes the sentence with the last line that the launcher printed, and returns that note. */
+static const char *note_last_words(Entrant *entrant, const Launcher *launcher, const char *sentence)
+{
+    Arena *arena = entrant->ledger.arena;
+    const char *quote = launch_quote(launcher, sentence, arena);
+    const char *line = arena_strndup(arena, quote, strcspn(quote, "\n"));
+    LIST_PUSH(arena, &entrant->ledger.notes, line);
+    return line;
+}
+
 static int run_alone(Roster *roster, Launcher *launcher, Launch launch, Error *error)
 {
     launch.launchers = (Launchers){.items = &launcher, .count = 1};
@@ -86,10 +96,7 @@ static void learn_usual_status(Roster *roster)
     roster->usual_status = status;
     const char *sentence =
         arena_printf(&roster->arena, "every command ends with status %d", status);
-    const char *quote = launch_quote(first, sentence, &roster->arena);
-    const char *line = arena_strndup(&roster->arena, quote, strcspn(quote, "\n"));
-    LIST_PUSH(&roster->arena, &roster->entrants.items[0].ledger.notes, line);
-    roster_say(roster, "%s", line);
+    roster_say(roster, "%s", note_last_words(roster->entrants.items, first, sentence));
 }
 
 static bool marks_failure(const Results *results)
@@ -243,12 +250,9 @@ int round_clean_up(Roster *roster, Error *error)
         if (run_alone(roster, &entrant->cleanup, (Launch){.must_be_done = true}, error))
             return -1;
         const char *fault = launch_fault(&entrant->cleanup, 0, &roster->arena);
-        if (!fault)
-            continue;
-        const char *sentence = arena_printf(&roster->arena, "--cleanup %s", fault);
-        const char *quote = launch_quote(&entrant->cleanup, sentence, &roster->arena);
-        strings_add(&roster->arena, &entrant->ledger.notes, "%.*s", (int)strcspn(quote, "\n"),
-                    quote);
+        if (fault)
+            note_last_words(entrant, &entrant->cleanup,
+                            arena_printf(&roster->arena, "--cleanup %s", fault));
     }
     return 0;
 }

@@ -42,12 +42,23 @@ void timing_free(Timing *timing)
     roster_free(&timing->roster);
 }
 
+static void find_caveats(Roster *roster)
+{
+    for (size_t i = 1; i < roster->entrants.count; i++) {
+        Entrant *treatment = &roster->entrants.items[i];
+        const char *caveat = together_check(roster, treatment);
+        if (!caveat)
+            caveat = ledger_find_gap(&treatment->ledger, &roster->entrants.items[0].ledger);
+        treatment->ledger.pairing.caveat = caveat;
+    }
+}
+
 /* Compares the rounds so far, and works out how many more it needs. */
 static int look(Timing *timing, Error *error)
 {
     TimingProgress *progress = &timing->progress;
     const Comparison *comparison;
-    together_check(&timing->roster);
+    find_caveats(&timing->roster);
     if (roster_compare(&comparison, &timing->roster, error))
         return -1;
     shared_release(progress->comparison);
@@ -190,7 +201,7 @@ static int conclude(Timing *timing, Error *error)
                        arena_printf(&roster->arena, "every run ended with status %d",
                                     roster->usual_status));
     }
-    together_check(roster);
+    find_caveats(roster);
     together_add_notes(roster);
     if (progress->rounds == 0 || !roster_can_go_on(roster))
         return 0;
@@ -208,8 +219,7 @@ void timing_clean_up(Timing *timing)
         roster_say(&timing->roster, "%s", error.message);
 }
 
-/* `status` is that of the work so far. */
-static int finish(Timing *timing, int status, Error *error)
+int timing_finish(Timing *timing, int status, Error *error)
 {
     while (status == 0 && !is_done(timing))
         status = next_round(timing, error);
@@ -227,11 +237,6 @@ static int finish(Timing *timing, int status, Error *error)
     return status;
 }
 
-int timing_finish(Timing *timing, Error *error)
-{
-    return finish(timing, 0, error);
-}
-
 int timing_run(const TimingRequest *request, Error *error)
 {
     Timing timing;
@@ -243,7 +248,7 @@ int timing_run(const TimingRequest *request, Error *error)
         /* Even after a failed build, so that the failure has the other's figures beside it. */
         if (status == 0)
             status = next_round(&timing, error);
-        status = finish(&timing, status, error);
+        status = timing_finish(&timing, status, error);
     }
     timing_free(&timing);
     return status;

@@ -23,9 +23,9 @@ void timing_free(Timing *timing);
 int timing_first_round(Timing *timing, Error *error);
 /*
  * Runs the other rounds, cleans up and saves. Neither a command that fails nor a cancel is an
- * error, as long as there are results to compare.
+ * error, as long as there are results to compare. `status` is that of the work so far.
  */
-int timing_finish(Timing *timing, Error *error);
+int timing_finish(Timing *timing, int status, Error *error);
 /* For a timing that is not to be finished. */
 void timing_clean_up(Timing *timing);
 

@@ -162,18 +162,16 @@ bool together_wants_control(const Roster *roster, size_t rounds)
            together_is_in_doubt(roster);
 }
 
-void together_check(Roster *roster)
+const char *together_check(Roster *roster, Entrant *treatment)
 {
-    for (size_t i = 1; roster->request->is_together && i < roster->entrants.count; i++) {
-        Entrant *treatment = &roster->entrants.items[i];
-        Duel duel = duel_of(roster, treatment);
-        const char *why = find_proof(&duel, &roster->arena);
-        treatment->is_misfit = why != NULL;
-        if (!why)
-            why = find_suspicion(&duel, &roster->arena);
-        treatment->ledger.pairing.caveat =
-            why ? arena_printf(&roster->arena, "--together may mislead, since %s", why) : NULL;
-    }
+    if (!roster->request->is_together)
+        return NULL;
+    Duel duel = duel_of(roster, treatment);
+    const char *why = find_proof(&duel, &roster->arena);
+    treatment->is_misfit = why != NULL;
+    if (!why)
+        why = find_suspicion(&duel, &roster->arena);
+    return why ? arena_printf(&roster->arena, "--together may mislead, since %s", why) : NULL;
 }
 
 static void note_duel(Strings *notes, Arena *arena, const Duel *duel)

@@ -7,7 +7,7 @@
 bool together_wants_control(const Roster *roster, size_t rounds);
 /* Whether more controls could yet overturn what the shared core says. */
 bool together_is_in_doubt(const Roster *roster);
-/* Gives each treatment its caveat, or none. */
-void together_check(Roster *roster);
+/* Returns why --together may mislead about this treatment, or NULL. */
+const char *together_check(Roster *roster, Entrant *treatment);
 /* Notes where the size of a change may be off, and what the controls could not rule out. */
 void together_add_notes(Roster *roster);
