@@ -46,16 +46,12 @@ static void add_content(Buffer *out, const Report *report)
     add_flag(out, "pane", report->focus.pane);
     add_flag(out, "shard", report->focus.shard);
 
-    const Arrangement *arrangement = &report->arrangement;
-    if (arrangement->filter && *arrangement->filter)
-        add_flag(out, "filter", arrangement->filter);
-    if (arrangement->sort && *arrangement->sort)
-        add_flag(out, "sort", arrangement->sort);
-    if (arrangement->by && *arrangement->by)
-        add_flag(out, "by", arrangement->by);
-    if (arrangement->columns && *arrangement->columns)
-        add_flag(out, "columns", arrangement->columns);
-    if (arrangement->grouped)
+    Arrangement arrangement = arrangement_tidy(report->arrangement);
+    add_flag(out, "filter", arrangement.filter);
+    add_flag(out, "sort", arrangement.sort);
+    add_flag(out, "by", arrangement.by);
+    add_flag(out, "columns", arrangement.columns);
+    if (arrangement.grouped)
         buffer_puts(out, " --fold");
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/triage/logs.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define LINES_AFTER_ERROR 3
 /* An excerpt may grow by this many times its length, to hold the whole of a traceback. */
@@ -11,12 +12,11 @@
 
 static size_t choose_lines(size_t *first, const Block *log, size_t most)
 {
-    size_t count = log->logs.count < most ? log->logs.count : most;
+    size_t count = MIN(log->logs.count, most);
     size_t end = log->error_line + 1;
     if (count > 2 * LINES_AFTER_ERROR)
         end += LINES_AFTER_ERROR;
-    if (end > log->logs.count)
-        end = log->logs.count;
+    end = MIN(end, log->logs.count);
     *first = end > count ? end - count : 0;
     size_t earlier = *first - log_excerpt_start(&log->logs, *first);
     if (earlier > TRACEBACK_ALLOWANCE * count)

@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 /* GitHub finds mentions, references and emoji after it has read the escapes. */
 #define ZERO_WIDTH_SPACE "&#8203;"
@@ -19,7 +20,7 @@ static void escape(Buffer *out, const char *text,
     const char *start = buffer_text(&clean);
     for (const char *at = start; *at; at++)
         put(out, start, at);
-    out->failed = out->failed || clean.failed;
+    out->failed |= clean.failed;
     buffer_free(&clean);
 }
 
@@ -128,7 +129,7 @@ void markdown_put_code(Buffer *out, const char *lines)
     size_t fence = 3;
     for (const char *run = strchr(lines, '`'); run; run = strchr(run, '`')) {
         size_t length = strspn(run, "`");
-        fence = length >= fence ? length + 1 : fence;
+        fence = MAX(fence, length + 1);
         run += length;
     }
     buffer_repeat(out, "`", fence);

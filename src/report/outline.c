@@ -9,11 +9,6 @@
 /* Past this many rows, the view that folds them comes before them. */
 #define FEW_ROWS 30
 
-static bool is_given(const char *text)
-{
-    return text && *text;
-}
-
 static bool is_for_people(Format format)
 {
     return format != FORMAT_CSV && format != FORMAT_JSON;
@@ -38,11 +33,11 @@ static bool holds(const Report *report, const Listing *listing)
     rows.view = view->folds;
     if (!is_for_people(report->format))
         return report->format == FORMAT_JSON && holds(report, &rows);
-    if (is_given(report->arrangement.by) || is_given(report->arrangement.columns))
+    if (report->arrangement.by || report->arrangement.columns)
         return false;
     if (report->view)
         return report->view == view->folds && report->arrangement.grouped;
-    return !is_given(report->arrangement.filter) && listing_is_offered(listing);
+    return !report->arrangement.filter && listing_is_offered(listing);
 }
 
 static int reading_order(const Section *section)
@@ -73,7 +68,7 @@ static Arrangement arrangement_for(const Report *report, const View *view)
         /* A folded view that only accompanies its rows in JSON keeps its own order. */
         if (arrangement.rows_only)
             arrangement.sort = NULL;
-        else if (!report->view && !is_given(arrangement.sort))
+        else if (!report->view && !arrangement.sort)
             arrangement.sort = "verdict";
     }
     return arrangement;
@@ -213,7 +208,7 @@ Strings outline_jobs(Arena *arena, const Arm *arm)
     Strings all = {0};
     LIST_EACH (trial, &arm->trials)
         LIST_EACH (execution, &trial->executions)
-            if (is_given((*execution)->root_job))
+            if ((*execution)->root_job && *(*execution)->root_job)
                 LIST_PUSH(arena, &all, (*execution)->root_job);
     Strings jobs = {0};
     strings_add_all(arena, &jobs, &all);

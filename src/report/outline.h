@@ -29,6 +29,7 @@ typedef struct Outline {
     const char *command;
 } Outline;
 
+/* The report must outlive the outline, and its arrangement be tidy. */
 int outline_new(Outline **out, const Report *report, Error *error);
 /* The names of the jobs that an arm's executions belong to, each once. */
 Strings outline_jobs(Arena *arena, const Arm *arm);

@@ -55,8 +55,10 @@ int report_write(Buffer *out, const Report *report, Error *error)
     if (report->format == FORMAT_SNAPSHOT)
         return snapshot_write(out, comparison->evidence, &comparison->settings, report->marks,
                               error);
+    Report tidy = *report;
+    tidy.arrangement = arrangement_tidy(report->arrangement);
     Outline *outline;
-    if (outline_new(&outline, report, error) < 0)
+    if (outline_new(&outline, &tidy, error) < 0)
         return -1;
     int status = write_outline(out, outline, error);
     shared_release(outline);

@@ -35,7 +35,7 @@ static void write_text(Buffer *out, const char *text)
     }
     if (is_quoted)
         buffer_putc(out, '"');
-    out->failed = out->failed || clean.failed;
+    out->failed |= clean.failed;
     buffer_free(&clean);
 }
 
@@ -78,6 +78,6 @@ void csv_write_row(Csv *csv, const Values *values)
 
 void csv_finish(Csv *csv)
 {
-    csv->out->failed = csv->out->failed || csv->arena.failed;
+    csv->out->failed |= csv->arena.failed;
     arena_free(&csv->arena);
 }

@@ -4,13 +4,13 @@
 #include "report/html/element.h"
 #include "report/html/svg_forest.h"
 #include "report/markup.h"
+#include "view/tables/sort.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Past this many, a browser would struggle. */
 #define MOST_ROWS 20000
-#define MOST_UNIT_FAMILIES 32
 #define WIDEST_UNWRAPPED 32
 
 typedef struct Sheet {
@@ -19,7 +19,7 @@ typedef struct Sheet {
     Arena arena;
     Indexes columns;
     Forest forest;
-    Strings families; /* a unit for each thing that the rows measure */
+    UnitScales scales;
     size_t linked_rows;
 } Sheet;
 
@@ -42,25 +42,16 @@ static bool is_subtitle(const Column *column)
     return column->width > WIDEST_UNWRAPPED && strcmp(column->key, "scenario") == 0;
 }
 
-/* Figures sort by what they measure, and then in one unit: 2 s comes after 900 ms. */
 static void put_sort_key(Sheet *sheet, const Row *row, const Column *column, const Cell *cell)
 {
     double number = isnan(cell->rank) ? cell->value : cell->rank;
-    size_t family = 0;
-    if (column->field->has_row_unit && row->ops->unit) {
-        const char *unit = row->ops->unit(row);
-        Strings *families = &sheet->families;
-        while (family < families->count && isnan(unit_factor(unit, families->items[family])))
-            family++;
-        if (family < families->count)
-            number *= unit_factor(unit, families->items[family]);
-        else if (family < MOST_UNIT_FAMILIES)
-            LIST_PUSH(&sheet->arena, families, unit);
-    }
+    UnitScale scale = {.factor = 1};
+    if (column->field->has_row_unit && row->ops->unit)
+        scale = sort_scale_of(&sheet->scales, &sheet->arena, row->ops->unit(row));
     if (isfinite(number))
-        buffer_printf(sheet->out, " data-sort=\"%.6g\"", number);
-    if (family)
-        buffer_printf(sheet->out, " data-family=\"%zu\"", family);
+        buffer_printf(sheet->out, " data-sort=\"%.6g\"", number * scale.factor);
+    if (scale.family)
+        buffer_printf(sheet->out, " data-family=\"%zu\"", scale.family);
 }
 
 /* Keys and values take turns, parted by tabs, which sanitised text never holds. */

@@ -7,6 +7,7 @@
 #include "report/markup.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* GitHub counts characters, so as many bytes always fit. Room is left for the closing notice. */
 #define MOST_BYTES (65536 - 512)
@@ -126,7 +127,7 @@ static void put_command(Post *post)
         markdown_put_code(post->out, buffer_text(&command));
     else
         buffer_puts(post->out, "_The command is too long for a comment, and is left out._\n\n");
-    post->out->failed = post->out->failed || command.failed;
+    post->out->failed |= command.failed;
     buffer_free(&command);
 }
 
@@ -197,8 +198,7 @@ static size_t brief_bytes(const Document *document)
 {
     if (document_has_subject(document))
         return MOST_BYTES;
-    size_t bytes = BRIEF_BYTES + BRIEF_BYTES_PER_ARTICLE * document->articles.count;
-    return bytes < MOST_BYTES ? bytes : MOST_BYTES;
+    return MIN(BRIEF_BYTES + BRIEF_BYTES_PER_ARTICLE * document->articles.count, MOST_BYTES);
 }
 
 void write_markdown(Buffer *out, Document *document)

@@ -5,6 +5,7 @@
 #include "report/txt/plain_chart.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 const char *post_shortened(Post *post, const char *text)
 {
@@ -68,7 +69,7 @@ void post_end_fold(Post *post)
 
 void post_list(Post *post, const Strings *lines)
 {
-    size_t count = lines->count < post->most_rows ? lines->count : post->most_rows;
+    size_t count = MIN(lines->count, post->most_rows);
     for (size_t i = 0; i < count; i++) {
         buffer_puts(post->out, "- ");
         post_text(post, lines->items[i]);
@@ -192,8 +193,7 @@ static void put_as_code(Post *post, const Block *block, size_t most_log_lines)
     Buffer lines = {0};
     Plain plain = {.out = &lines};
     Arena scratch = {0};
-    Block excerpt = excerpt_of_log(
-        &scratch, block, most_log_lines < post->most_rows ? most_log_lines : post->most_rows);
+    Block excerpt = excerpt_of_log(&scratch, block, MIN(most_log_lines, post->most_rows));
     size_t count = excerpt.logs.count;
     if (block->kind == BLOCK_CHART)
         plain_chart(&plain, &block->chart);
@@ -207,7 +207,7 @@ static void put_as_code(Post *post, const Block *block, size_t most_log_lines)
         markdown_put_code(post->out, buffer_text(&lines));
     if (count < block->logs.count)
         buffer_printf(post->out, "_%zu of %zu log lines._\n\n", count, block->logs.count);
-    post->out->failed = post->out->failed || lines.failed;
+    post->out->failed |= lines.failed;
     buffer_free(&lines);
 }
 

@@ -50,7 +50,7 @@ void plain_paragraph(Plain *plain, const char *prefix, const char *text, Meaning
         rest += length + strspn(rest + length, " ");
         buffer_repeat(plain->out, " ", *rest ? indent : 0);
     }
-    plain->out->failed = plain->out->failed || scratch.failed;
+    plain->out->failed |= scratch.failed;
     arena_free(&scratch);
 }
 

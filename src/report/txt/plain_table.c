@@ -3,6 +3,7 @@
 #include "report/excerpt.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #define GAP 2
 #define BAR_HALF 5
@@ -23,16 +24,14 @@ static size_t measure(const Plain *plain, const Table *table, size_t index)
     const Column *column = &table->columns.items[index];
     if (column->kind == COLUMN_BAR)
         return 2 * BAR_HALF + 1;
-    size_t title = plain_width(plain, column->title);
-    size_t width = column->width > title ? column->width : title;
+    size_t width = MAX(column->width, plain_width(plain, column->title));
     /* The table measured UTF-8, and the ASCII spelling of a symbol may be longer. */
     for (size_t row = 0; plain->charset == CHARSET_ASCII && row < table->rows.count; row++) {
         Cell cell;
         table_cell(&cell, table, row, index);
-        size_t cells = plain_width(plain, cell.text);
-        width = cells > width ? cells : width;
+        width = MAX(width, plain_width(plain, cell.text));
     }
-    return width < WIDEST_PADDING ? width : WIDEST_PADDING;
+    return MIN(width, WIDEST_PADDING);
 }
 
 static size_t total_width(const Slots *slots)
@@ -149,6 +148,6 @@ void plain_table(Plain *plain, const Table *table)
         put_row(plain, table, &slots, SIZE_MAX);
     for (size_t row = 0; row < table->rows.count; row++)
         put_row(plain, table, &slots, row);
-    plain->out->failed = plain->out->failed || scratch.failed;
+    plain->out->failed |= scratch.failed;
     arena_free(&scratch);
 }

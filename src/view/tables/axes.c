@@ -4,6 +4,7 @@
 #include "model/quantity.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* More columns than this say less than one text of the keys that each row has. */
 #define MOST_SHOWN 8
@@ -165,8 +166,7 @@ static bool tells_rows_apart(const Table *table, const Field *field)
 
 static size_t room_for(const Column *column)
 {
-    size_t title = text_width(column->title);
-    return 1 + (column->width > title ? column->width : title);
+    return 1 + MAX(column->width, text_width(column->title));
 }
 
 static int compare_rooms(const void *left, const void *right)

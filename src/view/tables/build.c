@@ -30,11 +30,6 @@ static int borrow_rows(Table *table, Error *error)
     return 0;
 }
 
-static bool is_sorted(const Table *table)
-{
-    return table->arrangement->sort && *table->arrangement->sort;
-}
-
 static int fill_plain(Table *table, Error *error)
 {
     const View *view = table->listing.view;
@@ -53,7 +48,7 @@ static int fill_plain(Table *table, Error *error)
         return -1;
     table->items_total = listing_count(&table->listing);
     table->items_shown = table->rows.count;
-    if (is_sorted(table))
+    if (arrangement->sort)
         table_sort_rows(table, &table->rows);
     if (view->add_tiers)
         view->add_tiers(table);
@@ -83,7 +78,7 @@ static int add_input(FoldInput *input, Table *table, size_t treatment, Error *er
     if (build_part(&all, table, treatment, NULL, error) < 0)
         return -1;
     const Table *kept = all;
-    if (filter && *filter && build_part(&kept, table, treatment, filter, error) < 0)
+    if (filter && build_part(&kept, table, treatment, filter, error) < 0)
         return -1;
     LIST_PUSH(arena, &input->tables, all);
     LIST_EACH (row, &kept->rows)
@@ -121,7 +116,7 @@ static int fill_folded(Table *table, Error *error)
     if (gather(&input, table, error) < 0)
         return -1;
     Error refusal = {0};
-    if (fold_check(&input, table->arrangement, &refusal) < 0) {
+    if (fold_check(&input, table->arrangement, &table->shared.arena, &refusal) < 0) {
         if (table->arrangement->is_lenient)
             return fill_plain(table, error);
         *error = refusal;
@@ -144,7 +139,7 @@ static int fill_folded(Table *table, Error *error)
 
 static int fill(Table *table, Error *error)
 {
-    bool folds = fold_is_asked(table->arrangement);
+    bool folds = table->arrangement->by || table->arrangement->columns;
     if ((folds ? fill_folded(table, error) : fill_plain(table, error)) < 0)
         return -1;
     if (!table->arrangement->rows_only) {
@@ -166,8 +161,8 @@ int table_build(const Table **out, const Listing *listing, const Arrangement *ar
     table->listing = *listing;
     table->when_empty = listing->view->when_empty;
     shared_hold(table, listing->owner);
-    static const Arrangement unarranged;
-    table->arrangement = arrangement ? arrangement : &unarranged;
+    Arrangement tidy = arrangement ? arrangement_tidy(*arrangement) : (Arrangement){0};
+    table->arrangement = &tidy;
     int status = fill(table, error);
     table->arrangement = NULL;
     if (status < 0) {

@@ -200,7 +200,7 @@ void table_fold(Table *table, const FoldInput *input)
         return;
     LIST_EACH (key, &by)
         strings_add(arena, &folder.by, "%s", fold_find_key(input, *key, arena));
-    if (arrangement->columns && *arrangement->columns) {
+    if (arrangement->columns) {
         folder.columns = input->spans_treatments
                              ? KEY_OF_TREATMENTS
                              : fold_find_key(input, arrangement->columns, arena);

@@ -8,21 +8,16 @@
 #define MOST_SPREAD 64
 #define NO_VALUE "(none)"
 
-static bool is_given(const char *text)
+static bool can_fold(const Table *table)
 {
-    return text && *text;
-}
-
-bool fold_is_asked(const Arrangement *arrangement)
-{
-    return is_given(arrangement->by) || is_given(arrangement->columns);
+    return blend_takes(table->ops) && !table->listing.view->folds;
 }
 
 Strings fold_keys(Arena *arena, const Table *table)
 {
     static const char *const FIELDS[] = {"metric", "pipeline", "stage", "verdict"};
     Strings keys = {0};
-    if (!blend_takes(table->ops) || table->listing.view->folds)
+    if (!can_fold(table))
         return keys;
     Axes axes = axes_of(arena, &table->rows);
     LIST_EACH (axis, &axes)
@@ -126,21 +121,19 @@ static int refuse_key(const Table *table, const char *flag, const char *key, Are
                      flag, table->listing.view->name, key, strings_join(arena, &keys, ", "));
 }
 
-static int check_keys(const FoldInput *input, const Arrangement *arrangement, Arena *arena,
-                      Error *error)
+int fold_check(const FoldInput *input, const Arrangement *arrangement, Arena *arena, Error *error)
 {
     const Table *table = input->tables.items[0];
-    bool can_fold = blend_takes(table->ops) && !table->listing.view->folds;
     Strings by = fold_split_keys(arena, arrangement->by);
-    if (is_given(arrangement->by) && !by.count)
+    if (arrangement->by && !by.count)
         return refuse_key(table, "by", arrangement->by, arena, error);
     LIST_EACH (key, &by)
-        if (!can_fold || !fold_find_key(input, *key, arena))
+        if (!can_fold(table) || !fold_find_key(input, *key, arena))
             return refuse_key(table, "by", *key, arena, error);
     const char *columns = arrangement->columns;
-    if (!is_given(columns) || (can_fold && input->spans_treatments))
+    if (!columns || (can_fold(table) && input->spans_treatments))
         return 0;
-    if (!can_fold || !fold_find_key(input, columns, arena))
+    if (!can_fold(table) || !fold_find_key(input, columns, arena))
         return refuse_key(table, "columns", columns, arena, error);
     size_t count = fold_survey(input, columns, arena).values.count;
     if (count > MOST_SPREAD)
@@ -149,12 +142,4 @@ static int check_keys(const FoldInput *input, const Arrangement *arrangement, Ar
                          "filter the rows, or use --by",
                          columns, count, MOST_SPREAD);
     return 0;
-}
-
-int fold_check(const FoldInput *input, const Arrangement *arrangement, Error *error)
-{
-    Arena scratch = {0};
-    int status = check_keys(input, arrangement, &scratch, error);
-    arena_free(&scratch);
-    return status;
 }

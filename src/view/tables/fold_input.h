@@ -13,11 +13,10 @@ typedef struct FoldInput {
     bool spans_treatments;
 } FoldInput;
 
-bool fold_is_asked(const Arrangement *arrangement);
 /* What `by` can take for these rows. Empty when they cannot be folded. */
 Strings fold_keys(Arena *arena, const Table *table);
 /* A key that the rows lack, or that has too many values to spread, is an ERROR_USAGE. */
-int fold_check(const FoldInput *input, const Arrangement *arrangement, Error *error);
+int fold_check(const FoldInput *input, const Arrangement *arrangement, Arena *arena, Error *error);
 
 /* The key as the rows spell it; NULL unless it names a dimension, or a field that holds a word. */
 const char *fold_find_key(const FoldInput *input, const char *key, Arena *arena);

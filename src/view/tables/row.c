@@ -4,6 +4,16 @@
 #include <string.h>
 #include <strings.h>
 
+Arrangement arrangement_tidy(Arrangement arrangement)
+{
+    const char **texts[] = {&arrangement.filter, &arrangement.sort, &arrangement.by,
+                            &arrangement.columns};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (*texts[i] && !**texts[i])
+            *texts[i] = NULL;
+    return arrangement;
+}
+
 Listing listing_of(const View *view, const Comparison *comparison, size_t treatment)
 {
     return (Listing){view, comparison, comparison, treatment, NULL};

@@ -197,6 +197,9 @@ struct View {
     void (*add_context)(Values *out, Arena *arena, const Listing *listing, bool is_held);
 };
 
+/* The same, with NULL for each text that is empty. */
+Arrangement arrangement_tidy(Arrangement arrangement);
+
 Listing listing_of(const View *view, const Comparison *comparison, size_t treatment);
 const Contrast *listing_contrast(const Listing *listing);
 size_t listing_count(const Listing *listing);

@@ -1,6 +1,5 @@
 #include "view/tables/sort.h"
 
-#include "base/memory/map.h"
 #include "base/text/text.h"
 
 #include <math.h>
@@ -8,18 +7,6 @@
 
 /* A unit is compared with this many families at most, so that odd data cannot make sorting slow. */
 #define MOST_FAMILIES 64
-
-/* Units that convert into each other are a family, named by the first of them that was met. */
-typedef struct UnitScale {
-    size_t family;
-    double factor; /* into that first unit */
-} UnitScale;
-
-typedef struct UnitScales {
-    Strings families;
-    LIST(UnitScale) all;
-    Map by_unit;
-} UnitScales;
 
 typedef struct SortKey {
     size_t family;    /* of its unit; times and sizes have no order, so each stay together */
@@ -53,7 +40,7 @@ static int compare_keys(const void *left, const void *right)
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
-static UnitScale scale_of(UnitScales *scales, Arena *arena, const char *unit)
+UnitScale sort_scale_of(UnitScales *scales, Arena *arena, const char *unit)
 {
     size_t index = map_get(&scales->by_unit, unit);
     if (index < scales->all.count)
@@ -87,7 +74,7 @@ static void read_key(SortKey *key, const Place *at, UnitScales *scales)
     if (isnan(key->number) && at->field->kind != COLUMN_NUMBER && *text)
         key->text = text;
     if (at->field->has_row_unit) {
-        UnitScale scale = scale_of(scales, at->arena, at->row->ops->unit(at->row));
+        UnitScale scale = sort_scale_of(scales, at->arena, at->row->ops->unit(at->row));
         key->family = scale.family;
         key->number *= scale.factor;
     }
@@ -133,9 +120,9 @@ static int refuse_sort(Table *table, const char *name, Error *error)
 int table_choose_sort(Table *table, const Arrangement *arrangement, Error *error)
 {
     const char *sort = arrangement->sort;
-    if ((!sort || !*sort) && !table->is_folded)
+    if (!sort && !table->is_folded)
         sort = table->listing.view->default_sort;
-    if (!sort || !*sort)
+    if (!sort)
         return 0;
     table->descending = *sort == '-';
     const char *name = sort + table->descending;
