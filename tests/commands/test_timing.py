@@ -363,6 +363,14 @@ def test_parse_never_passes_a_harness_that_failed(abscope, treatment, cause):
     assert cause in abscope("run", *arguments, status=1).stdout
 
 
+def test_a_command_may_hold_a_url_whose_token_is_kept_nowhere(abscope, tmp_path):
+    url = "http://127.0.0.1/proxy/t/SECRET/data"
+    result = abscope("run", f"echo {url}", f"echo {url}; exit 1", status=1)
+    kept = json.dumps([saved(tmp_path, arm) for arm in "AB"])
+    assert "http://127.0.0.1/" in result.stdout
+    assert "SECRET" not in result.stdout + result.stderr + kept
+
+
 def test_an_earlier_run_with_more_arms_is_moved_aside(abscope, tmp_path):
     abscope("run", "true", "true", "true", "--runs=1")
     abscope("run", "true", "true", "--runs=1", "-o", "report.md")
