@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #define MOST_METERS 5
 /* The bar of the change runs from this many times cheaper to as many times dearer. */
@@ -44,7 +45,10 @@ static Meter progress_meter(Arena *arena, const Contrast *contrast, Side side, d
         LIST_PUSH(arena, &parts, silence);
         meter.meaning = MEANING_WARNING;
     } else if (!isnan(arm->seconds_left)) {
-        strings_add(arena, &parts, "about %s left", timestamp_age(arm->seconds_left).text);
+        /* Only a baseline tells which executions a job has yet to start. */
+        bool may_grow = contrast->is_alone && strstr(contrast->treatment->spec, "job:");
+        strings_add(arena, &parts, "about %s%s left", timestamp_age(arm->seconds_left).text,
+                    may_grow ? " or more" : "");
     }
     meter.text = parts.count ? strings_join(arena, &parts, ", ") : "no shard has reported yet";
     return meter;

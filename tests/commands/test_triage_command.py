@@ -124,3 +124,14 @@ def test_a_coordinator_that_waited_for_workers_is_not_gone(bench):
     bench.add_log(JOB, f"[{B}] [{MAP}] 0/8 complete, 0 in-flight, 8 queued, 0/4 workers alive", 2)
     (failure,) = triage_json(bench, B, status=1)["comparisons"][0]["failures"]
     assert failure["cause"] == "lost-workers"
+
+
+def test_the_banner_counts_and_the_table_names_failures_alike(bench):
+    for number, name in enumerate(("dedup", "dedup", "norm")):
+        bench.add_execution(run_id(number, name), "/ana/main")
+        bench.add_run(run_id(number, name))
+        die(bench, run_id(100 + number, name), "KeyError: 'url'")
+    arms = ("job:/ana/main", f"job:{JOB}")
+    text = bench.abscope("report", *bench.source(), *arms, status=1).stdout
+    assert text.splitlines()[0].endswith("· 3 failed")
+    assert f"dedup: {REDUCE} and 1 more" in text

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from support.finelog_jobs import Cluster
 from support.synthetic import MAP, MIB, Rows
 from support.terminal_jobs import ERROR, a_day, add_job, begin
 
@@ -78,3 +79,20 @@ def test_enter_goes_down_every_level_and_passes_those_with_one_member(start, tmp
     screen.press("Escape", "Escape", "Escape").shows("› executions", "2 rows")
     screen.send("1fdedup\r\r\r").shows("› shards", "8 rows", without="executions")
     screen.press("Escape").shows("Why", without="› shards")
+
+
+def test_a_job_of_several_pipelines_is_walked_from_its_total_by_name(start, tmp_path):
+    rows = Cluster()
+    for job, dear in (("/u/main", 10), ("/u/change", 30)):
+        rows.finish(job, "dedup")
+        rows.finish(job, "norm")
+        run = rows.finish(job, "norm", cpu=dear, items=200)
+    folder = rows.export(tmp_path / "rows")
+    screen = start("--source", folder, "job:/u/main", "job:/u/change")
+    screen.shows("REGRESSION")
+    screen.press("End", "Enter").shows("Stages › total", "Enter pipelines")
+    screen.press("Enter").shows("total › pipelines", "Enter stages")
+    screen.press("Enter").shows("total › norm › stages", "Enter executions")
+    screen.press("Enter").shows(f"norm › {MAP} › executions", "Enter shards")
+    screen.press("Enter").shows("› shards", "Enter runs")
+    screen.press("Enter").shows("› shard 0 › runs", f"shard 0 of {run} (/u/change)")

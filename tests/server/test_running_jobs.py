@@ -150,11 +150,20 @@ def test_rows_count_a_running_arms_shards_as_its_meter_does(old_finelog, abscope
     def states():
         old_finelog.write(rows)
         text = abscope("report", "--source", old_finelog.url, A, B, status=3).stdout
-        return re.findall(r"running(?: \S+/\S+)?(?=  |$)|\d+ of \d+ shards", text, re.MULTILINE)
+        return re.findall(r"running \S+/\S+|to come|\d+ of \d+ shards", text)
 
-    assert {"running 0/16", "running", "running 0/32", "0 of 32 shards"} == set(states())
+    assert {"running 0/16", "to come", "running 0/32", "0 of 32 shards"} == set(states())
     # No row says how many reducers there are.
     rows.add_stage(B, MAP, [10] * WIDTH)
     for shard in range(5):
         rows.add_attempt(B, REDUCE, shard, 30, items=1)
     assert {"running 5/16", "running 21/32", "21 of 32 shards"} == set(states())
+
+
+def test_a_job_alone_may_have_more_to_do_than_it_has_begun(old_finelog, abscope):
+    rows = with_baseline(recent_rows())
+    rows.add_stage(B, MAP, [10] * WIDTH)
+    old_finelog.write(rows)
+    for arm, may_grow in (("job:/u/b", True), (B, False)):
+        text = abscope("triage", "--source", old_finelog.url, arm, status=0).stdout
+        assert " left." in text and ("or more left" in text) == may_grow

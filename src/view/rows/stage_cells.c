@@ -107,10 +107,12 @@ void show_stage_progress(Cell *cell, const Place *at)
     const StageResult *stage = stage_at(at);
     Side side = side_in_progress(stage);
     cell_verdict(cell, stage->verdict);
-    if (stage->verdict != VERDICT_RUNNING || !stage->sides[side].is_present)
+    if (stage->verdict != VERDICT_RUNNING)
         return;
     ShardCount shards = count_shards(at, side);
-    if (shards.done < shards.total)
+    if (!stage->sides[side].is_present)
+        cell_text(cell, "to come", MEANING_QUIET);
+    else if (shards.done < shards.total)
         cell_printf(cell, "running %.0f/%.0f", shards.done, shards.total);
 }
 
