@@ -51,6 +51,9 @@ static bool has_hint(const SeriesResult *row, const Caution *caution)
         criteria.better = BETTER_UNKNOWN;
     /* A loss that all rows share has had one chance to arise, and not one for each. */
     size_t chances = caution->moved_with_metric && !series_is_gain(row) ? 1 : caution->rows;
+    /* In a suite, a faint hint from the medians counts only if the mean bears it out. */
+    if (row->suite && !change_exceeds(row->change, criteria.noise))
+        chances = SIZE_MAX;
     return row->verdict == VERDICT_UNCHANGED && row->estimate.basis && !row->is_significant &&
            series_suggests_loss(&row->estimate, &criteria, chances);
 }

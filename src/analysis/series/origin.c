@@ -18,10 +18,7 @@ static OriginUse choose_use(Arena *arena, const Arm *const arms[2])
             size_t length = strlen(series->identity) - strlen(series->origin.value);
             const char *name = arena_strndup(arena, series->identity, length);
             has_clash |= !map_add(arena, &names, name);
-            size_t first_arm = map_get(&origins, series->origin.value);
-            if (first_arm == MAP_MISSING)
-                map_put(arena, &origins, series->origin.value, arm);
-            is_shared |= first_arm < arm;
+            is_shared |= map_index(arena, &origins, series->origin.value, arm) < arm;
         }
     }
     if (origins.count == 0)

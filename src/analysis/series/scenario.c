@@ -21,12 +21,9 @@ typedef struct KeyUses {
 /* NULL when memory runs out. */
 static KeyUse *use_of(KeyUses *uses, const Dimension *dimension)
 {
-    size_t index = map_get(&uses->by_key, dimension->key);
-    if (index == MAP_MISSING) {
-        index = uses->all.count;
-        if (LIST_PUSH(&uses->arena, &uses->all, (KeyUse){.first = *dimension}))
-            map_put(&uses->arena, &uses->by_key, dimension->key, index);
-    }
+    size_t index = map_index(&uses->arena, &uses->by_key, dimension->key, uses->all.count);
+    if (index >= uses->all.count)
+        LIST_PUSH(&uses->arena, &uses->all, (KeyUse){.first = *dimension});
     return uses->arena.failed ? NULL : &uses->all.items[index];
 }
 

@@ -66,13 +66,10 @@ static bool index_openings(Sorter *sorter, ExecutionRun *run)
             name = run->stages.items[length - 1].name;
         const char *step = arena_printf(sorter->arena, "%zu %s", opening, name);
         size_t before = opening;
-        opening = map_get(&sorter->openings_by_step, step);
-        if (opening >= sorter->openings.count) {
-            opening = sorter->openings.count;
-            if (!LIST_PUSH(sorter->arena, &sorter->openings, (Opening){.before = before}))
-                return false;
-            map_put(sorter->arena, &sorter->openings_by_step, step, opening);
-        }
+        opening = map_index(sorter->arena, &sorter->openings_by_step, step, sorter->openings.count);
+        if (opening >= sorter->openings.count &&
+            !LIST_PUSH(sorter->arena, &sorter->openings, (Opening){.before = before}))
+            return false;
         Opening *reached = &sorter->openings.items[opening];
         LIST_PUSH(sorter->arena, &reached->runs, run);
         reached->is_continued |= length < run->stages.count;
@@ -109,16 +106,14 @@ static void join_by_key(Sorter *sorter, ExecutionRun *run)
 {
     const char *name = run->execution->pipeline;
     const char *key = *name ? name : execution_run_sequence(sorter->arena, run);
-    size_t index = map_get(&sorter->groups_by_key, key);
+    size_t index = map_index(sorter->arena, &sorter->groups_by_key, key, sorter->groups.count);
     if (index >= sorter->groups.count) {
-        index = sorter->groups.count;
         Group group = {.key = key, .name = name, .model = run};
         EACH_SIDE (side)
             group.in_trial[side] =
                 ARENA_NEW(sorter->arena, size_t, trial_count(sorter->context, side));
         if (sorter->arena->failed || !LIST_PUSH(sorter->arena, &sorter->groups, group))
             return;
-        map_put(sorter->arena, &sorter->groups_by_key, key, index);
         for (size_t at = seat_of(sorter, run)->opening; at != MAP_MISSING;
              at = sorter->openings.items[at].before)
             LIST_PUSH(sorter->arena, &sorter->openings.items[at].groups, index);

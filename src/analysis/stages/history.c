@@ -30,14 +30,10 @@ static Quotas number_pipelines(StageHistory *history, Arena *arena, const Execut
     LIST_EACH (run, runs) {
         if (run->side != SIDE_BASELINE || run->trial > 0 || run->is_abandoned)
             continue;
-        const char *key = pipeline_key(arena, run);
-        size_t number = map_get(&history->pipeline_numbers, key);
-        if (number >= quotas.count) {
-            number = quotas.count;
-            if (!LIST_PUSH(arena, &quotas, (Quota){0}))
-                break;
-            map_put(arena, &history->pipeline_numbers, key, number);
-        }
+        size_t number =
+            map_index(arena, &history->pipeline_numbers, pipeline_key(arena, run), quotas.count);
+        if (number >= quotas.count && !LIST_PUSH(arena, &quotas, (Quota){0}))
+            break;
         quotas.items[number].in_baseline++;
         map_put(arena, &history->pipeline_of_execution, run->execution->id, number);
     }
@@ -48,13 +44,9 @@ static void index_stages(StageHistory *history, Arena *arena, ExecutionRun *run,
 {
     LIST_EACH (stage, &run->stages) {
         const char *key = stage_key(arena, pipeline, stage);
-        size_t index = map_get(&history->by_stage, key);
-        if (index >= history->stages.count) {
-            index = history->stages.count;
-            if (!LIST_PUSH(arena, &history->stages, (StageRuns){0}))
-                return;
-            map_put(arena, &history->by_stage, key, index);
-        }
+        size_t index = map_index(arena, &history->by_stage, key, history->stages.count);
+        if (index >= history->stages.count && !LIST_PUSH(arena, &history->stages, (StageRuns){0}))
+            return;
         stage->trial = history->run_count - 1;
         LIST_PUSH(arena, &history->stages.items[index], stage);
     }

@@ -140,9 +140,8 @@ static const char *shard_key(Arena *scratch, const Attempt *attempt, double widt
 
 static void note_owner(Arena *scratch, Map *owners, const char *key, size_t owner)
 {
-    size_t earlier = map_get(owners, key);
-    map_put(scratch, owners, key,
-            earlier == MAP_MISSING || earlier == owner ? owner : SEVERAL_OWNERS);
+    if (map_index(scratch, owners, key, owner) != owner)
+        map_put(scratch, owners, key, SEVERAL_OWNERS);
 }
 
 /* The model that alone shares most of the newcomer's finished shards, item for item; or NULL. */

@@ -15,7 +15,7 @@ typedef struct Trait {
 typedef struct TraitIndex {
     Arena *arena;
     Map by_name;
-    LIST(Trait *) traits;
+    LIST(Trait) traits;
 } TraitIndex;
 
 static Strings traits_of(Arena *arena, const ExecutionRun *model)
@@ -28,16 +28,13 @@ static Strings traits_of(Arena *arena, const ExecutionRun *model)
     return names;
 }
 
+/* It stays in place until the next is found. */
 static Trait *find_trait(TraitIndex *index, const char *name)
 {
-    size_t place = map_get(&index->by_name, name);
-    if (place < index->traits.count)
-        return index->traits.items[place];
-    Trait *trait = ARENA_NEW(index->arena, Trait, 1);
-    if (!trait || !LIST_PUSH(index->arena, &index->traits, trait))
+    size_t place = map_index(index->arena, &index->by_name, name, index->traits.count);
+    if (place >= index->traits.count && !LIST_PUSH(index->arena, &index->traits, (Trait){0}))
         return NULL;
-    map_put(index->arena, &index->by_name, name, index->traits.count - 1);
-    return trait;
+    return &index->traits.items[place];
 }
 
 static Likenesses find_candidates(TraitIndex *index, const Members models[SIDE_COUNT])

@@ -12,15 +12,9 @@ static void pair_by_name(Arena *arena, Pipeline *pipeline, Map *by_name, const E
     if (run->is_abandoned)
         return;
     LIST_EACH (stage, &run->stages) {
-        size_t index = map_get(by_name, stage->name);
-        if (index < pipeline->stages.count) {
+        size_t index = map_index(arena, by_name, stage->name, pipeline->stages.count);
+        if (index < pipeline->stages.count || LIST_PUSH(arena, &pipeline->stages, (StagePair){0}))
             LIST_PUSH(arena, &pipeline->stages.items[index].runs[run->side], stage);
-            continue;
-        }
-        StagePair pair = {0};
-        if (LIST_PUSH(arena, &pair.runs[run->side], stage) &&
-            LIST_PUSH(arena, &pipeline->stages, pair))
-            map_put(arena, by_name, stage->name, pipeline->stages.count - 1);
     }
 }
 
@@ -102,6 +96,8 @@ static Pipeline match_group(const StageContext *context, const Group *group, con
     EACH_SIDE (side)
         LIST_EACH (member, &group->members[side])
             pair_by_name(context->scratch, &pipeline, &by_name, *member);
+    if (context->scratch->failed)
+        return pipeline;
     pair_by_operations(context->scratch, &pipeline);
     LIST_EACH (pair, &pipeline.stages)
         pipeline.has_changed_plan |= pipeline.is_paired && !stage_pair_is_matched(pair);
@@ -155,16 +151,6 @@ static void match_by_name(Pipelines *pipelines, const StageContext *context,
     LIST_PUSH(context->scratch, pipelines, pipeline);
 }
 
-static void mark_running(Pipelines *pipelines, const ExecutionRuns *runs)
-{
-    EACH_SIDE (side) {
-        bool is_running = absence_in(runs, side) == PROGRESS_RUNNING;
-        LIST_EACH (pipeline, pipelines)
-            LIST_EACH (pair, &pipeline->stages)
-                pair->is_running[side] = is_running;
-    }
-}
-
 static const char *describe_stages(Arena *arena, const Pipelines *pipelines, Side side)
 {
     Strings names = {0};
@@ -204,7 +190,12 @@ int stage_match(Pipelines *pipelines, const StageContext *context, ExecutionRuns
         match_by_pipeline(pipelines, context, &groups, runs);
     if (arena_check(context->scratch, error))
         return -1;
-    mark_running(pipelines, runs);
+    EACH_SIDE (side) {
+        bool is_running = absence_in(runs, side) == PROGRESS_RUNNING;
+        LIST_EACH (pipeline, pipelines)
+            LIST_EACH (pair, &pipeline->stages)
+                pair->is_running[side] = is_running;
+    }
     if (has_common_ground(pipelines))
         return 0;
     return error_set(error, ERROR_INPUT, "the arms have no stage in common: %s has %s; %s has %s",

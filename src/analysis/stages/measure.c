@@ -36,8 +36,7 @@ void widths_learn(Widths *widths, const Execution *execution)
             map_put(widths->arena, &widths->stated, width_key(widths, execution, stage, stated), 0);
         size_t width = (size_t)fmin(fmax(stated, (double)seen_width(stage)), INT32_MAX);
         const char *key = width_key(widths, execution, stage, 0);
-        size_t highest = map_get(&widths->highest, key);
-        if (highest == MAP_MISSING || width > highest)
+        if (width > map_index(widths->arena, &widths->highest, key, width))
             map_put(widths->arena, &widths->highest, key, width);
     }
 }

@@ -54,11 +54,9 @@ static void add_follower(Followers *followers, const ExecutionRun *run, double i
     /* Without times, the order of the executions is all that is known. */
     double begun = isnan(first) || isnan(started) ? INFINITY : fmax(first, started);
     const char *kind = kind_of(followers->arena, run, input_shards);
-    size_t index = map_get(&followers->by_kind, kind);
-    if (index < followers->begun.count)
+    size_t index = map_index(followers->arena, &followers->by_kind, kind, followers->begun.count);
+    if (index < followers->begun.count || LIST_PUSH(followers->arena, &followers->begun, begun))
         followers->begun.items[index] = fmax(followers->begun.items[index], begun);
-    else if (LIST_PUSH(followers->arena, &followers->begun, begun))
-        map_put(followers->arena, &followers->by_kind, kind, followers->begun.count - 1);
 }
 
 /* One that ran alongside is other work, and no retry. */

@@ -14,7 +14,7 @@ typedef struct Latest {
 typedef struct Jobs {
     const StageContext *context;
     Map by_key;
-    LIST(Latest *) submissions;
+    LIST(Latest) submissions;
     bool is_by_job[SIDE_COUNT]; /* the arm was given as one job or log, so its runs are of one */
 } Jobs;
 
@@ -26,14 +26,10 @@ static Latest *submission_of(Jobs *jobs, const ExecutionRun *run)
     if (!*job && !jobs->is_by_job[run->side])
         return NULL;
     const char *key = arena_printf(arena, "%d %zu %s", (int)run->side, run->trial, job);
-    size_t index = map_get(&jobs->by_key, key);
-    if (index < jobs->submissions.count)
-        return jobs->submissions.items[index];
-    Latest *latest = ARENA_NEW(arena, Latest, 1);
-    if (!latest || !LIST_PUSH(arena, &jobs->submissions, latest))
+    size_t index = map_index(arena, &jobs->by_key, key, jobs->submissions.count);
+    if (index >= jobs->submissions.count && !LIST_PUSH(arena, &jobs->submissions, (Latest){0}))
         return NULL;
-    map_put(arena, &jobs->by_key, key, jobs->submissions.count - 1);
-    return latest;
+    return &jobs->submissions.items[index];
 }
 
 /* As much of it as the rule reads. */
