@@ -146,8 +146,8 @@ static Finding find_in_failures(const StageContext *context, const Docket *docke
         return (Finding){0};
     bool is_regression = !worst[SIDE_BASELINE] && failure_is_own_fault(failure);
     const char *place = failure->stage;
-    if (docket->sums.count > 1 && failure->execution->pipeline[0])
-        place = arena_printf(context->scratch, "%s: %s", failure->execution->pipeline, place);
+    if (docket->sums.count > 1)
+        place = failure_full_place(context->scratch, failure);
     const char *reason =
         arena_printf(context->arena, "the %s %s in %s (%s)", side_name(failure->side),
                      verdict_name(failure->verdict), place, cause_name(failure->cause));

@@ -169,11 +169,11 @@ static int compare_results(const void *left, const void *right)
 {
     const StageResult *a = left;
     const StageResult *b = right;
-    double a_change = isnan(a->cpu_pct) ? -INFINITY : a->cpu_pct;
-    double b_change = isnan(b->cpu_pct) ? -INFINITY : b->cpu_pct;
-    if (a_change != b_change)
-        return a_change > b_change ? -1 : 1;
-    int order = text_compare_natural(a->pipeline, b->pipeline);
+    int order = compare_figures(b->cpu_pct, a->cpu_pct);
+    if (!order)
+        order = compare_figures(b->provisional_pct, a->provisional_pct);
+    if (!order)
+        order = text_compare_natural(a->pipeline, b->pipeline);
     return order ? order : text_compare_natural(a->stage, b->stage);
 }
 

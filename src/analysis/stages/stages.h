@@ -6,7 +6,7 @@
 #include "stats/permutation.h"
 
 typedef struct StageAnalysis {
-    LIST(StageResult) rows;      /* by cpu_pct, highest first */
+    LIST(StageResult) rows;      /* by cpu_pct, then provisional_pct; highest first */
     LIST(StageResult) pipelines; /* the sums of those whose plan changed, or of several */
     StageResult total;
     Failures failures;
