@@ -183,6 +183,12 @@ Direction direction_from_name(const char *metric)
     return BETTER_UNKNOWN;
 }
 
+bool unit_is_timed(const char *unit)
+{
+    Unit parsed = parse_unit(unit);
+    return kind_of(&parsed.top) == KIND_TIME || kind_of(&parsed.bottom) == KIND_TIME;
+}
+
 bool unit_is_known(const char *unit)
 {
     Unit parsed = parse_unit(unit);

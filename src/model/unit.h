@@ -17,5 +17,7 @@ Direction direction_from_name(const char *metric);
 double unit_factor(const char *from, const char *to);
 /* In the largest unit that keeps it at 1 or more: 7640 Bits/Second is "7.64KBit/s". */
 ShortText unit_format(double value, const char *unit);
+/* Whether it is a time, or anything over a time. */
+bool unit_is_timed(const char *unit);
 /* Whether it measures time, size, a share, or one of these over another. */
 bool unit_is_known(const char *unit);

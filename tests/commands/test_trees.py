@@ -225,6 +225,12 @@ def test_a_copied_file_is_no_repeat(tmp_path):
     assert f"latest.txt: it holds the very samples of {tmp_path}/2.txt, so it was left out" in note
 
 
+def test_the_same_numbers_in_another_unit_are_no_copy(tmp_path):
+    for unit in ("ms", "s"):
+        write(tmp_path / f"{unit}.csv", f"time ({unit})\n1.5\n2.5\n3.5\n")
+    assert pick(read(tmp_path), "time")["values"] == [1.5, 2.5, 3.5, 1500, 2500, 3500]
+
+
 def test_counts_may_repeat_and_launches_always_count(tmp_path):
     for number in "01":
         write(tmp_path / "counts" / number / "rows.txt", "1201\n1305\n1422\n")
