@@ -209,10 +209,10 @@ void together_add_notes(Roster *roster)
         double crowding = controls_crowding(&entrant->controls);
         if (crowding > CROWDED)
             strings_add(arena, &entrant->ledger.notes,
-                        "--together may misjudge the size of a change: this command took %s more "
+                        "--together may misjudge the size of a change: %s took %s more "
                         "CPU time on the shared core than alone, as one that is bound by memory or "
                         "the cache does",
-                        number_percent(crowding - 1).text);
+                        entrant->command->name, number_percent(crowding - 1).text);
         if (entrant == roster->entrants.items || entrant->ledger.has_failed)
             continue;
         Duel duel = duel_of(roster, entrant);
