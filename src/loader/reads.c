@@ -117,9 +117,6 @@ int loader_read_log(const char **text, Arena *arena, Loader *loader, const char 
     int result = file_read(&bytes, path, loader->options.cancel, error);
     if (result == 0 && encoding_decode(&bytes, error) < 0)
         result = error_prefix(error, "%s", path);
-    for (size_t at = 0; at < bytes.length; at++)
-        if (!bytes.data[at])
-            bytes.data[at] = '\n';
     *text = buffer_move_to(arena, &bytes);
     if (result == 0 && loader_is_stream(path))
         loader_remember(loader, part, &(Strings){text, 1, 1});

@@ -81,16 +81,11 @@ Run *run_list_add_execution(RunList *list, const Execution *execution)
     return run;
 }
 
-static int compare_listed(const Run *a, const Run *b)
-{
-    return (a->listed_as < b->listed_as) - (a->listed_as > b->listed_as);
-}
-
 static int compare_newest_first(const void *left, const void *right)
 {
     const Run *a = left, *b = right;
     int order = compare_figures(b->time, a->time);
-    return order ? order : compare_listed(a, b);
+    return order ? order : compare_figures((double)b->listed_as, (double)a->listed_as);
 }
 
 void run_list_sort(RunList *list)

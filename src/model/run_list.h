@@ -49,6 +49,5 @@ double run_add_cpu(double sum, double part);
  * added, or NULL when memory runs out. */
 Run *run_list_add(RunList *list, const char *name, const char *arm);
 Run *run_list_add_execution(RunList *list, const Execution *execution);
-/* Newest first. Runs without a time keep their order, reversed, since files list the oldest first.
- */
+/* Newest first. Runs without a time are reversed, since files list the oldest first. */
 void run_list_sort(RunList *list);

@@ -34,8 +34,7 @@ bool view_parse(const View **view, const char *text)
     return true;
 }
 
-/* The cause of many rows comes before them, but never before a failure, nor a gain before a loss.
- */
+/* The cause of many rows comes before them, but not before a failure, nor a gain before a loss. */
 static bool opens_on_explanations(const Contrast *contrast)
 {
     const Explanation *first = contrast->explanations.all.items;

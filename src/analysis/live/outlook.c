@@ -8,10 +8,7 @@
 
 /* The deviation of the logarithm of a whole run's CPU that a shared host may add unseen. */
 #define RUN_DEVIATION 0.11
-/* A host whose shards scatter also drifts. At first, the drift may be this many times the scatter.
- */
-#define DRIFT_BY_SCATTER 1.0
-/* The share of a stage over which a host's drift lasts. */
+/* A host drifts by as much as its shards scatter. This is the share of a stage that it lasts. */
 #define DRIFT_MEMORY 0.25
 /* The chance of a wrong call that one look may take, shared among the stages. */
 #define RISK 0.005
@@ -75,7 +72,7 @@ static double deviation_of(const PairedSums *sums)
     /* A few shards can hide their scatter. */
     scatter *= (n - 1) / gsl_cdf_chisq_Pinv(0.25, n - 1);
     double whole_runs = RUN_DEVIATION * RUN_DEVIATION * sums->weights / n;
-    return sqrt(whole_runs + scatter * (DRIFT_BY_SCATTER * DRIFT_BY_SCATTER * kept + 1 / n));
+    return sqrt(whole_runs + scatter * (kept + 1 / n));
 }
 
 static double change_of(const PairedSums *sums)

@@ -5,8 +5,7 @@
 
 void describe_execution(Pane *pane, const Listing *listing, const Row *row);
 
-/* The executions' counters, added up in each arm, and the events of a lone pair; if there are any.
- */
+/* Any counters of the executions, added up in each arm, and any events of a lone pair. */
 void pane_add_execution_facts(Pane *pane, const Listing *listing, const ExecutionPairs *pairs);
 /* The last of Iris's events for the execution's tasks. `title` is used only when there are some. */
 void pane_add_events(Pane *pane, const char *title, const Execution *execution);

@@ -10,8 +10,7 @@
 
 static double shard_cpu(const Shard *shard)
 {
-    bool is_comparable = shard->state == SHARD_DONE && shard->result->status == STATUS_END;
-    return is_comparable ? shard->result->cpu : NAN;
+    return shard_has_result(shard) ? shard->result->cpu : NAN;
 }
 
 static double shard_peak(const Shard *shard)

@@ -1,5 +1,4 @@
-/* The cells and the order that the levels below a sum share. None of their changes has been tested.
- */
+/* The cells and the order that the levels below a sum share. Their changes are untested. */
 #pragma once
 
 #include "view/tables/table.h"

@@ -1,5 +1,4 @@
-/* What a row of the stage table is made of: a sum's pipelines or stages, or a stage's executions.
- */
+/* The parts of a row of the stage table: a sum's pipelines or stages, or a stage's executions. */
 #pragma once
 
 #include "view/tables/row.h"
