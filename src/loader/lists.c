@@ -58,8 +58,8 @@ int loader_list_jobs(const JobList **out, Loader *loader, const char *search, si
     if (result == 0)
         result = job_list_new(&list, runs, search, error);
     shared_release(runs);
-    if (result < 0)
-        return -1;
+    if (!list)
+        return result;
     LIST_EACH (source, &loader->sources)
         list->omits_runs |= (*source)->ops->list_jobs && (*source)->ops->fetch_named;
     *out = list;

@@ -46,7 +46,7 @@ def test_it_is_a_failure_and_no_pass(finelog, abscope, reason, verdict, summary)
     result = abscope.compare(*source, *JOBS)
     (failure,) = result["failures"]
     assert result["verdict"] == "inconclusive"
-    assert f"the treatment {verdict} in" in result["summary"] and "the driver" in result["summary"]
+    assert f"the treatment {verdict} in the driver" in result["summary"]
     assert (failure["cause"], failure["summary"]) == ("driver-gone", summary)
     assert abscope.compare(*source, *reversed(JOBS))["verdict"] == "inconclusive"
     assert summary in abscope("triage", *source, JOBS[1], status=1).stdout

@@ -170,8 +170,8 @@ void logs_ask_lines(QueryBatch *batch, LogSearch *search)
             search->depth = MIN(search->depth, text_split(arena, *job, '/').count);
     }
     Strings windows = {0};
-    for (size_t i = 0; i < search->requests.count; i++) {
-        const LogRequest *request = &search->requests.items[i];
+    LIST_EACH (request, &search->requests) {
+        size_t i = (size_t)(request - search->requests.items);
         LIST_EACH (job, &request->jobs) {
             Strings names = text_split(arena, *job, '/');
             if (arena->failed)
