@@ -96,12 +96,15 @@ OPTION(ascii, SWITCH, "ascii", NULL, "draw with ASCII only", .use = IN_CONFIG)
 OPTION(mouse, SWITCH, "mouse", NULL, "take clicks and the wheel", .use = IN_CONFIG | PERSONAL)
 
 OPTION(names, TEXTS, "name", "NAME", "of the next command; repeatable",
-       .section = "abscope run", .command = "run")
-OPTION(warmup, WHOLE, "warmup", "N", "runs that are not measured", "1", .command = "run")
+       .section = "abscope run", .command = "run", .letter = 'n')
+OPTION(warmup, WHOLE, "warmup", "N", "runs that are not measured", "1", .command = "run",
+       .letter = 'w')
 OPTION(prepares, TEXTS, "prepare", "CMD", "run before each launch; repeatable",
-       .command = "run")
-OPTION(cleanup, TEXT, "cleanup", "CMD", "run once for each command, at the end", .command = "run")
-OPTION(shell, TEXT, "shell", "SHELL", "runs the commands; none is no shell", .command = "run")
+       .command = "run", .letter = 'p')
+OPTION(cleanup, TEXT, "cleanup", "CMD", "run once for each command, at the end", .command = "run",
+       .letter = 'c')
+OPTION(shell, TEXT, "shell", "SHELL", "runs the commands; none is no shell", .command = "run",
+       .letter = 'S')
 OPTION(max_time, AMOUNT, "max-time", "SECONDS", "to spend on settling the verdict", "60",
        .command = "run")
 OPTION(together, SWITCH, "together", NULL, "start a round's commands at once, on one core",
@@ -119,7 +122,8 @@ OPTION(artifacts_b, TEXT, "artifacts-b", "NAME", "the treatment's test artifacts
 OPTION(pytest_opts, TEXT, "pytest-opts", "WORDS", "passed to ./tools/test.sh", .command = "run")
 OPTION(command_a, TEXT, "command-a", "CMD", "any command, as the baseline", .command = "run")
 OPTION(command_b, TEXT, "command-b", "CMD", "any command, as the treatment", .command = "run")
-OPTION(runs, COUNT, "runs", "N", "times that each command is measured", .command = "run")
+OPTION(runs, COUNT, "runs", "N", "times that each command is measured", .command = "run",
+       .letter = 'r')
 OPTION(max_iterations, COUNT, "max-iterations", "N", "repeat while a change is flagged", "1",
        .command = "run")
 OPTION(results, TEXT, "results", "FOLDER", "where results are kept", "test_results",

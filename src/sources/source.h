@@ -74,7 +74,7 @@ typedef struct SourceOps {
     int (*list_runs)(RunList *list, Source *source, size_t pages, Error *error);
     /*
      * Optional, where the runs are not all the executions: every execution of the newest `pages`
-     * pages of jobs. Jobs that do not match `search`, which may be NULL, may be left out.
+     * pages of jobs. Jobs that do not match `search`, which may be empty, may be left out.
      */
     int (*list_jobs)(RunList *list, Source *source, const char *search, size_t pages, Error *error);
     /*

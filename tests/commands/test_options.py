@@ -237,3 +237,11 @@ def test_analyze_keeps_its_status_and_names_a_loss_that_it_could_not_test(abscop
     text = abscope("analyze", "a", "b", status=0).stdout
     assert "lone" in text and "1 series failed or could not be tested" in text
     assert "No regressions detected" not in text
+
+
+def test_run_takes_the_letters_that_hyperfine_has(abscope, tmp_path):
+    flags = ["-w0", "-r", "2", "-n", "old", "-n", "new", "-S", "/bin/sh", "--fail-on=none"]
+    flags += ["-p", "echo prepare >>log", "-c", "echo cleanup >>log"]
+    report = abscope("run", "true", "true", *flags, "--format=txt", status=0).stdout
+    assert "old" in report and "new" in report
+    assert (tmp_path / "log").read_text().split() == ["prepare"] * 4 + ["cleanup"] * 2
