@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from support import harnesses
 from support.program import environment
 from support.readers import RECORDED, SYNTHETIC, TOOL, pick, read, refusal, run
 from support.synthetic import write_metrics
@@ -251,3 +252,27 @@ def test_a_harness_that_left_out_every_benchmark_is_no_pass(abscope, tmp_path, n
     abscope.compare("a", "b", status=0)
     write(tmp_path / "b" / name, text)
     assert name in json.dumps(abscope.compare("a", "b", status=3)["series"])
+
+
+@pytest.mark.parametrize(
+    ("failing", "report_status"), [("", 0), ("a", 3), ("b", 1), ("ab", 3), ("cut", 0)]
+)
+def test_pytest_s_report_beside_metrics_gives_its_failures_alone(
+    abscope, tmp_path, failing, report_status
+):
+    samples = {"boot": [10, 11, 12, 13, 14], "ping": [20, 21, 22, 23, 24]}
+    for arm in "ab":
+        harnesses.metrics_json(tmp_path / arm / "0", samples)
+        harnesses.emf(tmp_path / arm / "0", samples, ["ping"] if arm in failing else [])
+    if failing == "cut":
+        path = tmp_path / "b/0/test-report.json"
+        path.write_text(path.read_text()[:-20])
+    report = json.loads(abscope("report", "a", "b", "--format=json", status=report_status).stdout)
+    (comparison,) = report["comparisons"]
+    assert [row["n_baseline"] for row in comparison["series"] if row["metric"] == "latency"] == [
+        5,
+        5,
+    ]
+    assert (harnesses.COMPLAINT in json.dumps(report)) == (report_status != 0)
+    assert ("failed tests are unknown" in json.dumps(report)) == (failing == "cut")
+    abscope("analyze", "a", "b", status=0)

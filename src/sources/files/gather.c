@@ -92,8 +92,7 @@ static void add_note(Gathering *gathering, const Reading *reading, const char *n
         strings_add(&results->shared.arena, &results->notes, "%s: %s", reading->path, note);
 }
 
-/* A copy would pass for a repeat without noise. ab_test.py pools every metrics.json, so they stay.
- */
+/* A copy would pass for a repeat without noise. Those that ab_test.py pools stay. */
 static bool leave_out_copy(Gathering *gathering, const FileJob *job)
 {
     Arena *scratch = &gathering->scratch;
@@ -143,7 +142,7 @@ static int read_batch(Gathering *gathering, const InputFile *inputs, size_t coun
         gathering->jobs[i].input = &inputs[i];
         gathering->jobs[i].is_done = false;
     }
-    if (count > 1 && inputs[0].is_metrics)
+    if (count > 1 && (inputs[0].is_metrics || inputs[0].tells_failures))
         parallel_for(count, gathering->access->options->threads, read_ahead, gathering);
     int status = 0;
     for (size_t i = 0; i < count; i++) {

@@ -32,10 +32,27 @@ static ShortText ending_of(const char *name)
     return ending.text[strspn(ending.text, "0123456789")] ? ending : (ShortText){""};
 }
 
+static bool is_named(const WalkFile *file, const char *name)
+{
+    return text_starts_with(file->name, name) && unpacked_length(file->name) == strlen(name);
+}
+
 bool input_is_metrics(const WalkFile *file)
 {
-    return text_starts_with(file->name, "metrics.json") &&
-           unpacked_length(file->name) == strlen("metrics.json");
+    return is_named(file, "metrics.json");
+}
+
+static bool is_test_report(const WalkFile *file)
+{
+    return is_named(file, "test-report.json");
+}
+
+static bool holds_metrics(const WalkFiles *files)
+{
+    LIST_EACH (file, files)
+        if (input_is_metrics(file))
+            return true;
+    return false;
 }
 
 bool input_is_archive(const WalkFile *file)
@@ -112,7 +129,7 @@ static bool is_for_display(const WalkFile *file)
     return text_index(ending_of(file->name).text, endings, COUNT_OF(endings)) >= 0;
 }
 
-/* Where there are metrics.json files, the rest are the logs that those were made from. */
+/* Beside metrics.json files, all but pytest's report are the logs that those were made from. */
 static int choose(WalkFiles *chosen, WalkFiles *unread, Walk *walk, const char *root,
                   const char *baseline, Error *error)
 {
@@ -129,7 +146,7 @@ static int choose(WalkFiles *chosen, WalkFiles *unread, Walk *walk, const char *
     LIST_EACH (file, &walk->files) {
         if (baseline || input_is_metrics(file) || (is_criterion && criterion_is_extra(file)))
             continue;
-        if (!has_metrics && input_may_hold_results(file))
+        if (has_metrics ? is_test_report(file) : input_may_hold_results(file))
             LIST_PUSH(arena, chosen, *file);
         else if (!is_for_display(file))
             LIST_PUSH(arena, unread, *file);
@@ -206,13 +223,15 @@ static int add_tree(InputFiles *inputs, const char *root, const char *baseline, 
     WalkFiles unread = {0};
     int status = walk_tree(&walk, inputs, root, error) ||
                  choose(&chosen, &unread, &walk, root, baseline, error);
+    bool has_metrics = holds_metrics(&chosen);
     LIST_EACH (file, &chosen) {
         status = status || mounts_unpack(inputs->access->mounts, file->path, error);
         LIST_PUSH(&inputs->arena, &inputs->all,
-                  (InputFile){file->path, file->in_tree, input_is_metrics(file)});
+                  (InputFile){file->path, file->in_tree, input_is_metrics(file),
+                              has_metrics && is_test_report(file)});
     }
     note_skipped(inputs, &walk.skipped);
-    note_unread(inputs, root, &unread, chosen.count > 0 && input_is_metrics(chosen.items));
+    note_unread(inputs, root, &unread, has_metrics);
     arena_adopt(&inputs->arena, &walk.arena);
     return status ? -1 : arena_check(&inputs->arena, error);
 }

@@ -7,6 +7,7 @@ typedef struct InputFile {
     const char *path;
     const char *in_tree; /* NULL when the user named it */
     bool is_metrics;     /* a metrics.json in a tree: it must be read, on any thread */
+    bool tells_failures; /* pytest's report beside those files: nothing else is taken from it */
 } InputFile;
 
 /* Set `access`, and leave the rest zeroed. */

@@ -49,6 +49,23 @@ static bool is_stub(const Reading *reading, const char *text)
     return !strcasestr(name, ".jsonl") && (strcasestr(name, ".json") || strcasestr(name, ".bench"));
 }
 
+/* The figures are in the metrics.json files, and a broken report must not keep them unread. */
+static void keep_only_failures(FileJob *job)
+{
+    Reading *reading = &job->reading;
+    size_t kept = 0;
+    LIST_EACH (series, &reading->series)
+        if (series->failure)
+            reading->series.items[kept++] = *series;
+    reading->series.count = kept;
+    reading->notes.count = 0;
+    reading->passed_over = NULL;
+    if (job->status && job->error.kind != ERROR_CANCELLED) {
+        reading_pass_over(reading, "failed tests are unknown: %s", job->error.message);
+        job->status = 0;
+    }
+}
+
 void file_job_run(FileJob *job, const FileAccess *access, RowSet *rows)
 {
     const InputFile *input = job->input;
@@ -60,11 +77,13 @@ void file_job_run(FileJob *job, const FileAccess *access, RowSet *rows)
                              .read_beside = strcmp(input->path, "-") == 0 ? NULL : read_beside,
                              .place = access->mounts,
                              .arena = &job->arena,
-                             .rows = rows};
+                             .rows = input->tells_failures ? NULL : rows};
     Buffer bytes = {0};
     job->status = cancel_check(cancel, &job->error) ||
                   mounts_read(&bytes, access->mounts, input->path, cancel, &job->error) ||
                   detect_and_read(&job->reading, &bytes, &job->error);
+    if (input->tells_failures)
+        keep_only_failures(job);
     const Reading *reading = &job->reading;
     job->is_stub = reading->passed_over && is_stub(reading, buffer_text(&bytes));
     job->fingerprint = series_fingerprint(reading->series.items, reading->series.count);
