@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include "base/os/file.h"
 #include "cli/analyze_findings.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -11,6 +12,7 @@
 #include "tui/tui.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Keeps what the children print out of a report on standard output. */
@@ -72,11 +74,22 @@ static int show_results(Invocation *invocation, bool is_on_terminal, Error *erro
     return command_report_resolved(invocation, &(Marks){0}, error);
 }
 
+/* Measuring takes long, so a mistyped path is refused first. The results folder is yet to come. */
+static int check_output(Invocation *invocation, const Contest *contest, Error *error)
+{
+    const char *path = output_path(invocation);
+    const char *folder = file_folder(&invocation->arena, path);
+    if (file_is_folder(folder) || strstr(folder, contest->results))
+        return 0;
+    return error_set(error, ERROR_USAGE, "cannot write %s: there is no folder %s", path, folder);
+}
+
 static int hold_contest(Invocation *invocation, Error *error)
 {
     const Options *flags = &invocation->options;
     Contest contest;
-    if (flags_read_contest(&contest, invocation, error))
+    if (flags_read_contest(&contest, invocation, error) ||
+        check_output(invocation, &contest, error))
         return -1;
     bool is_on_terminal = (flags->output || !flags->format) && tui_is_available();
     RunDisplay display = {.invocation = invocation, .wants_screen = is_on_terminal};

@@ -397,3 +397,11 @@ def test_an_earlier_run_with_more_arms_is_moved_aside(abscope, tmp_path):
 def test_a_wrong_request_is_refused_before_anything_runs(abscope, tmp_path, arguments, cause):
     assert cause in abscope.error("run", *arguments)
     assert not (tmp_path / "test_results").exists()
+
+
+def test_a_report_that_has_nowhere_to_go_is_refused_before_measuring(abscope, tmp_path):
+    arguments = ["run", "touch ran", "true", "--runs=2", "--fail-on=none", "-o"]
+    assert "no folder missing/" in abscope(*arguments, "missing/out.md", status=2).stderr
+    assert not (tmp_path / "ran").exists()
+    abscope(*arguments, "test_results/out.md", status=0)
+    assert (tmp_path / "test_results/out.md").exists()
