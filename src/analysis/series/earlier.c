@@ -48,13 +48,15 @@ static double widest_alike(double least, size_t count, double degrees)
 void earlier_keep_alike(Fits *members, Arena *arena, double spread, double degrees)
 {
     Doubles spreads = spreads_to_treatment(members, arena);
+    if (!spreads.items || arena->failed)
+        return;
     double least = spread;
     LIST_EACH (each, &spreads)
         least = fmin(least, *each);
     bool is_baseline_unlike = spread > widest_alike(least, spreads.count + 1, degrees);
     double widest = widest_alike(is_baseline_unlike ? least : spread, 1, degrees);
     LIST_EACH (fit, members) {
-        if (fit_has_trials(fit) || arena->failed)
+        if (fit_has_trials(fit))
             continue;
         RunLevels *runs = &fit->runs[RUNS_HISTORY];
         size_t kept = 0;

@@ -1,5 +1,6 @@
 #include "analysis/series/levels.h"
 
+#include <assert.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
@@ -31,6 +32,7 @@ static double level_of(Span span, Doubles *samples, Arena *scratch, const Double
     size_t count = span.process->count;
     if (count == 0 || !LIST_RESERVE(scratch, samples, 2 * count))
         return scale_apply(scale, span.process->mean);
+    assert(samples->items);
     double *own = samples->items + samples->count;
     for (size_t i = 0; i < count; i++)
         own[i] = scale_apply(scale, values->items[span.first + i]);

@@ -85,7 +85,7 @@ static FigureFit fit_figure(const OpenRow *row, const StageContext *context, Sta
         }
         trials = scatter_pool(trials, scatter_of(logs[side].items, logs[side].count));
     }
-    if (!isfinite(trials.squares) || context->scratch->failed)
+    if (!logs[SIDE_BASELINE].items || !isfinite(trials.squares) || context->scratch->failed)
         return fit;
 
     Doubles earlier = {0};
