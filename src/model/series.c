@@ -182,6 +182,7 @@ static void append_processes(Series *into, Arena *arena, const Series *part, dou
     if (given.count == 0)
         given = (SeriesProcesses){&whole, 1, 1};
     size_t next = 0;
+    (void)LIST_RESERVE(arena, &into->processes, given.count);
     LIST_EACH (process, &given) {
         SeriesProcess kept = {.run = first_run + process->run, .mean = process->mean * factor};
         assert(next + process->count <= part->values.count);

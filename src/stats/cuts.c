@@ -108,6 +108,5 @@ Cuts cuts_propose(Arena *arena, const double *smooth, size_t count, double noise
     for (size_t i = 0; i < count; i++)
         if (is_cut[i])
             LIST_PUSH(arena, &cuts, i);
-    LIST_PUSH(arena, &cuts, count);
     return cuts;
 }

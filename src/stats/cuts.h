@@ -11,7 +11,7 @@ typedef LIST(size_t) Cuts;
 /* A running median of five, which drops spikes and keeps the edge of a step where it is. */
 void cuts_smooth(double *smooth, const double *values, size_t count);
 /*
- * The index of the first value of each proposed level, in order, and then `count`. It proposes too
- * many rather than too few, in n log n time. `noise` is the deviation of one value.
+ * The index of the first value of each proposed level, in order. It proposes too many rather than
+ * too few, in n log n time. `noise` is the deviation of one value.
  */
 Cuts cuts_propose(Arena *arena, const double *smooth, size_t count, double noise);

@@ -122,12 +122,12 @@ static void add_failure(Intake *intake, IntakeLine *line, size_t run, const char
     LIST_PUSH(&intake->arena, &line->points, (IntakePoint){.run = (unsigned)run});
 }
 
-static bool has_repeats(const SeriesProcesses *processes)
+static bool has_one_value_a_run(const SeriesProcesses *processes)
 {
     LIST_EACH (process, processes)
-        if (process->count > 1 || (process > processes->items && process->run <= process[-1].run))
-            return true;
-    return false;
+        if (process->count != 1 || (process > processes->items && process->run <= process[-1].run))
+            return false;
+    return true;
 }
 
 /* The way through logarithms leaves dust in the last digits. */
@@ -135,6 +135,12 @@ static double without_dust(double value)
 {
     number_parse(&value, short_printf("%.14g", value).text);
     return value;
+}
+
+static void add_point(Intake *intake, IntakeLine *line, IntakePoint point)
+{
+    if (isfinite(point.value))
+        LIST_PUSH(&intake->arena, &line->points, point);
 }
 
 static void add_levels(Intake *intake, Arena *scratch, IntakeLine *line, const Series *series,
@@ -149,22 +155,22 @@ static void add_levels(Intake *intake, Arena *scratch, IntakeLine *line, const S
         line->series.better = series->better;
     if (series->is_context)
         line->series.ignored_because = "Shown as context; it never decides a verdict.";
-    LevelScale scale = {.unit = 1};
-    scale.is_log =
-        has_repeats(&series->processes) && series_is_positive(&series->values, &series->processes);
+    unsigned origin = origin_of(intake, &series->origin);
+    if (factor == 1 && has_one_value_a_run(&series->processes)) {
+        (void)LIST_RESERVE(&intake->arena, &line->points, series->values.count);
+        for (size_t i = 0; i < series->values.count; i++)
+            add_point(intake, line,
+                      (IntakePoint){(unsigned)runs[series->processes.items[i].run], origin,
+                                    series->values.items[i]});
+        return;
+    }
+    LevelScale scale = {series_is_positive(&series->values, &series->processes), 1};
     RunLevels levels =
         series_run_levels(scratch, &series->values, &series->processes, CENTRE_MEDIAN, scale);
-    unsigned origin = origin_of(intake, &series->origin);
-    if (!LIST_RESERVE(&intake->arena, &line->points, levels.count))
-        return;
-    LIST_EACH (level, &levels) {
-        double value = scale_undo(scale, level->level) * factor;
-        if (scale.is_log || factor != 1)
-            value = without_dust(value);
-        if (isfinite(value))
-            LIST_PUSH(&intake->arena, &line->points,
-                      (IntakePoint){(unsigned)runs[level->run], origin, value});
-    }
+    LIST_EACH (level, &levels)
+        add_point(intake, line,
+                  (IntakePoint){(unsigned)runs[level->run], origin,
+                                without_dust(scale_undo(scale, level->level) * factor)});
 }
 
 void intake_add_set(Intake *intake, const SeriesSet *set, const size_t *runs, const char *side)

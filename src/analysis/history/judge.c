@@ -3,8 +3,8 @@
 #include "analysis/history/breaks.h"
 #include "analysis/history/events.h"
 #include "base/text/ratio.h"
-#include "stats/scatter.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 static Verdict verdict_of(const HistorySeries *series, double before, double after)
@@ -31,7 +31,8 @@ static void find_course(History *history, HistorySeries *series, Arena *scratch)
     Course course = course_of(scratch, known.items, known.count, series->threshold,
                               threshold_for(&history->settings.significance, series->metric));
     series->last_jump = course.last_jump;
-    series->level = course.steps.count ? LIST_LAST(&course.steps)->after : doubles_median(&known);
+    series->level = course.steps.count ? LIST_LAST(&course.steps)->after
+                                       : gsl_stats_median(known.items, 1, known.count);
     LIST_EACH (trend, &course.trends) {
         if (trend->end == known.count)
             series->level = trend->after;

@@ -50,6 +50,7 @@ Value value_texts(Arena *arena, const Strings *texts)
 Value value_numbers(Arena *arena, const Doubles *numbers)
 {
     Values members = {0};
+    (void)LIST_RESERVE(arena, &members, numbers->count);
     LIST_EACH (number, numbers)
         LIST_PUSH(arena, &members, value_number(*number));
     return value_list(members);

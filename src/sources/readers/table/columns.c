@@ -221,6 +221,7 @@ int sample_columns_find(SampleColumns *columns, Reading *reading, TextTable *tab
     const SampleColumn *split = NULL;
     LIST_EACH (column, &columns->all) {
         column->index = (size_t)(column - columns->all.items);
+        column->series = MAP_MISSING;
         const ColumnFacts *facts = column->facts = &table->survey->columns[column->index];
         column->numbers = facts->count[SPELT_NUMBER] + facts->count[SPELT_AMOUNT];
         column->is_quantity = facts->count[SPELT_TEXT] + facts->count[SPELT_AMOUNT] == 0 &&

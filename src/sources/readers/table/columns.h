@@ -21,6 +21,7 @@ typedef struct SampleColumn {
     const ColumnFacts *facts;
     size_t numbers;   /* how many of its cells are, with a unit or without */
     bool is_quantity; /* its numbers are not names, as versions are */
+    size_t series;    /* of a wide table: its index in the reading, or MAP_MISSING */
 } SampleColumn;
 
 typedef struct SampleColumns {

@@ -14,6 +14,7 @@ typedef struct SampleTable {
     Reading *reading;
     TextTable *table;
     SampleColumns columns;
+    bool is_wide; /* no cell names a series, so each column of values is one */
     SeriesName name;
     ShortText last_date; /* rows of one run mostly share it, and it is slow to read */
     Strings labels;      /* the metrics, and each dimension as key=value */
@@ -65,8 +66,38 @@ static bool is_cut_off(const SampleTable *samples, const Series *series, double 
     return is_cut;
 }
 
+static Series *find_series(SampleTable *samples, SampleColumn *column, const char *metric,
+                           const char *unit, Error *error)
+{
+    Reading *reading = samples->reading;
+    bool is_whole_column = samples->is_wide && unit == column->unit;
+    if (is_whole_column && column->series != MAP_MISSING)
+        return &reading->series.items[column->series];
+    samples->name.metric = metric;
+    samples->name.unit = unit;
+    if (reading_splits_on(reading, "column")) {
+        name_set(&samples->name, reading->arena, "column", column->name);
+        samples->name.metric = "value";
+    }
+    Series *series = reading_series(reading, &samples->name, error);
+    if (!series || series->values.count > 0)
+        return series;
+    note_look_alike(samples, series->metric);
+    LIST_EACH (each, &series->dimensions)
+        note_look_alike(samples, arena_printf(reading->arena, "%s=%s", each->key, each->value));
+    if (unit_direction(series->unit) == BETTER_UNKNOWN)
+        series->better = direction_from_name(series->metric);
+    if (is_whole_column) {
+        column->series = (size_t)(series - reading->series.items);
+        (void)LIST_RESERVE(reading->arena, &series->values, column->numbers);
+        if (samples->columns.run)
+            (void)LIST_RESERVE(reading->arena, &series->processes, column->numbers);
+    }
+    return series;
+}
+
 /* The cell's own unit comes first, then the row's, and then the title's. */
-static int add_sample(SampleTable *samples, const SampleColumn *column, Error *error)
+static int add_sample(SampleTable *samples, SampleColumn *column, Error *error)
 {
     Reading *reading = samples->reading;
     TextTable *table = samples->table;
@@ -85,22 +116,9 @@ static int add_sample(SampleTable *samples, const SampleColumn *column, Error *e
     if (fault)
         return isnan(value) ? 0 : text_cell_error(table, column->index, fault, error);
 
-    samples->name.metric = metric ? metric : column->name;
-    samples->name.unit = unit;
-    if (reading_splits_on(reading, "column")) {
-        name_set(&samples->name, reading->arena, "column", column->name);
-        samples->name.metric = "value";
-    }
-    Series *series = reading_series(reading, &samples->name, error);
+    Series *series = find_series(samples, column, metric ? metric : column->name, unit, error);
     if (!series)
         return -1;
-    if (series->values.count == 0) {
-        note_look_alike(samples, series->metric);
-        LIST_EACH (each, &series->dimensions)
-            note_look_alike(samples, arena_printf(reading->arena, "%s=%s", each->key, each->value));
-        if (unit_direction(series->unit) == BETTER_UNKNOWN)
-            series->better = direction_from_name(series->metric);
-    }
     if (column == LIST_LAST(&columns->all) && text_table_may_be_cut(table) &&
         is_cut_off(samples, series, value))
         return 0;
@@ -238,6 +256,9 @@ int samples_read(Reading *reading, TextTable *table, Error *error)
     if (samples.columns.values == 0)
         return reading_pass_over(reading,
                                  "none of its columns holds measurements as plain numbers");
+    samples.is_wide = true;
+    LIST_EACH (column, &samples.columns.all)
+        samples.is_wide &= column->role != COLUMN_DIMENSION && column->role != COLUMN_METRIC;
     SampleColumn *first = samples.columns.all.items;
     if (samples.columns.all.count == 1 && !*first->name) {
         /* Lines such as "1,102" and "2,98" are more likely two columns than decimal commas. */
