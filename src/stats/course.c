@@ -11,23 +11,25 @@ enum { CONFIRMING_VALUES = 4, SHORTEST_TREND = 10 };
 
 /* A step of just the threshold is measured a hair under it half of the time, and still counts. */
 #define THRESHOLD_SHARE 0.98
+/* A series is flat when, without its spikes, it stays within this share of the threshold. */
+#define FLAT_SHARE 0.8
 /* What one more step must explain, in variances, to be preferred to a straight line. */
 #define STEP_COST 12.0
 /* In standard errors for a trend, and in deviations for the newest value. */
 #define TREND_SCORE 6.0
 #define JUMP_SCORE 6.0
 
-static double figure_of(const Search *search, double level)
+static double figure_of(const StepSearch *search, double level)
 {
     return search->is_log ? exp(level) : level * search->unit;
 }
 
-static double change_of(const Search *search, double before, double after)
+static double change_of(const StepSearch *search, double before, double after)
 {
     return search->is_log ? expm1(after - before) : (after - before) / fabs(before);
 }
 
-static bool matters(const Search *search, double change)
+static bool matters(const StepSearch *search, double change)
 {
     return fabs(change) > search->threshold * THRESHOLD_SHARE;
 }
@@ -36,7 +38,7 @@ static bool matters(const Search *search, double change)
  * Where a slow night tends to follow a slow night, values further apart differ more, and a level
  * wanders more than its neighbours suggest. The correlation is taken less its own error.
  */
-static double wander_of(const Search *search, double *spare)
+static double wander_of(const StepSearch *search, double *spare)
 {
     if (search->count < SPLIT_WINDOW)
         return 1;
@@ -51,7 +53,7 @@ typedef struct FittedLine {
     double squares; /* that it leaves unexplained */
 } FittedLine;
 
-static FittedLine fit_line(const Search *search, size_t first, size_t end)
+static FittedLine fit_line(const StepSearch *search, size_t first, size_t end)
 {
     FittedLine line;
     double slope, unused[3];
@@ -62,7 +64,7 @@ static FittedLine fit_line(const Search *search, size_t first, size_t end)
 }
 
 /* Whether one straight line explains these neighbouring cuts better than they do as steps. */
-static bool is_creep(const Search *search, const Split *splits, size_t count)
+static bool is_creep(const StepSearch *search, const Split *splits, size_t count)
 {
     size_t first = splits[0].first, end = splits[count - 1].end;
     double squares = STEP_COST * (double)(count - 1) * search->noise * search->noise;
@@ -80,19 +82,19 @@ static bool rises(const Split *split)
 }
 
 /* A creep looks like a flight of stairs: several cuts in one direction. */
-static void mark_creep(const Search *search, Splits *splits)
+static void mark_creep(const StepSearch *search, Splits *splits)
 {
     for (size_t first = 0, end = 0; first < splits->count; first = end) {
         Split *flight = &splits->items[first];
         while (end < splits->count && rises(&splits->items[end]) == rises(flight))
             end++;
-        bool is_all_creep = is_creep(search, flight, end - first);
+        bool is_all_creep = end - first > 1 && is_creep(search, flight, end - first);
         for (size_t i = 0; i < end - first; i++)
             flight[i].is_creep = is_all_creep || is_creep(search, &flight[i], 1);
     }
 }
 
-static CourseStep step_of(const Search *search, const Split *split)
+static CourseStep step_of(const StepSearch *search, const Split *split)
 {
     double margin = gsl_cdf_tdist_Qinv(0.025, split->degrees) * split->error;
     return (CourseStep){.index = split->cut,
@@ -105,7 +107,8 @@ static CourseStep step_of(const Search *search, const Split *split)
                         .is_confirmed = search->count - split->cut >= CONFIRMING_VALUES};
 }
 
-static void add_trend(Course *course, Arena *arena, const Search *search, size_t first, size_t end)
+static void add_trend(Course *course, Arena *arena, const StepSearch *search, size_t first,
+                      size_t end)
 {
     if (end - first < SHORTEST_TREND)
         return;
@@ -124,7 +127,7 @@ static void add_trend(Course *course, Arena *arena, const Search *search, size_t
 }
 
 /* `first` is where the newest level began. */
-static double last_jump_of(const Search *search, size_t first)
+static double last_jump_of(const StepSearch *search, size_t first)
 {
     size_t last = search->count - 1;
     size_t count = last - first > SPLIT_WINDOW ? SPLIT_WINDOW : last - first;
@@ -134,7 +137,7 @@ static double last_jump_of(const Search *search, size_t first)
     return is_far && matters(search, change) ? change : NAN;
 }
 
-static bool prepare(Search *search, const double *values)
+static bool prepare(StepSearch *search, const double *values)
 {
     size_t count = search->count;
     search->values = ARENA_NEW(&search->scratch, double, 3 * count);
@@ -158,13 +161,23 @@ static bool prepare(Search *search, const double *values)
     return true;
 }
 
+/* Most series never move by the threshold, and need no search. */
+static bool is_flat(const StepSearch *search)
+{
+    double lowest, highest;
+    gsl_stats_minmax(&lowest, &highest, search->smooth, 1, search->count);
+    return search->is_log && expm1(highest - lowest) < FLAT_SHARE * search->threshold;
+}
+
 Course course_of(Arena *arena, const double *values, size_t count, double threshold,
                  double significance)
 {
     Course course = {.last_jump = NAN};
-    Search search = {.count = count, .threshold = threshold, .significance = significance};
+    StepSearch search = {.count = count, .threshold = threshold, .significance = significance};
     if (count >= 2 * SHORTEST_LEVEL - 1 && prepare(&search, values)) {
-        Cuts cuts = cuts_propose(&search.scratch, search.smooth, count, search.noise);
+        Cuts cuts = {0};
+        if (!is_flat(&search))
+            cuts = cuts_propose(&search.scratch, search.smooth, count, search.noise);
         Splits splits = splits_prove(&search, &cuts);
         mark_creep(&search, &splits);
         size_t first = 0;

@@ -29,7 +29,7 @@ double splits_median(const double *values, size_t count)
 }
 
 /* The share of the values around a cut that spike by half of its step or more. */
-static double spike_share(const Search *search, const Split *split)
+static double spike_share(const StepSearch *search, const Split *split)
 {
     size_t first = split->cut > 3 * SPLIT_WINDOW ? split->cut - 3 * SPLIT_WINDOW : 0;
     size_t end = search->count - split->cut > 3 * SPLIT_WINDOW ? split->cut + 3 * SPLIT_WINDOW
@@ -41,7 +41,7 @@ static double spike_share(const Search *search, const Split *split)
 }
 
 /* The chance that so many of the shorter side's values would lie beyond the middle by luck. */
-static double overlap_p_value(const Search *search, const Split *split)
+static double overlap_p_value(const StepSearch *search, const Split *split)
 {
     size_t counts[2] = {split->cut - split->first, split->end - split->cut};
     double middle = (split->before + split->after) / 2;
@@ -69,7 +69,7 @@ static Split split_at(size_t previous, size_t cut, size_t next)
                    .end = next - cut > SPLIT_WINDOW ? cut + SPLIT_WINDOW : next};
 }
 
-static Split test_cut(const Search *search, size_t previous, size_t cut, size_t next)
+static Split test_cut(const StepSearch *search, size_t previous, size_t cut, size_t next)
 {
     Split split = split_at(previous, cut, next);
     size_t a = cut - split.first, b = split.end - cut;
@@ -87,7 +87,7 @@ static Split test_cut(const Search *search, size_t previous, size_t cut, size_t 
 }
 
 /* Smoothing can move an edge a little, so each cut goes where the values themselves fit best. */
-static size_t settle_cut(const Search *search, const Split *split)
+static size_t settle_cut(const StepSearch *search, const Split *split)
 {
     size_t last = split->end - (split->end == search->count ? SHORTEST_LEVEL - 1 : SHORTEST_LEVEL);
     double middle = (split->before + split->after) / 2, half = (split->after - split->before) / 2;
@@ -104,7 +104,7 @@ static size_t settle_cut(const Search *search, const Split *split)
 }
 
 /* Tests each cut whose values are others than when it was last tested. */
-static void test_splits(const Search *search, Splits *splits)
+static void test_splits(const StepSearch *search, Splits *splits)
 {
     size_t previous = 0;
     LIST_EACH (split, splits) {
@@ -121,7 +121,7 @@ static void test_splits(const Search *search, Splits *splits)
 }
 
 /* Drops the weakest of neighbouring cuts first, since their levels then join and lengthen. */
-static bool drop_weakest(const Search *search, Splits *splits)
+static bool drop_weakest(const StepSearch *search, Splits *splits)
 {
     size_t count = splits->count, kept = 0;
     bool has_just_dropped = false;
@@ -136,7 +136,7 @@ static bool drop_weakest(const Search *search, Splits *splits)
     return kept < count;
 }
 
-Splits splits_prove(Search *search, const Cuts *cuts)
+Splits splits_prove(StepSearch *search, const Cuts *cuts)
 {
     Splits splits = {0};
     LIST_EACH (cut, cuts)

@@ -7,7 +7,7 @@
 enum { SPLIT_WINDOW = 40 };
 
 /* The values of one figure, made ready for the search. */
-typedef struct Search {
+typedef struct StepSearch {
     Arena scratch;
     double *values; /* logarithms, unless some value is not above zero */
     double *smooth;
@@ -19,7 +19,7 @@ typedef struct Search {
     double wander; /* how many times more a level varies than independent values would make it */
     double threshold;
     double significance;
-} Search;
+} StepSearch;
 
 /* A proposed cut, with the values from `first` up to `end` that it is judged on. */
 typedef struct Split {
@@ -37,7 +37,7 @@ typedef struct Split {
 typedef LIST(Split) Splits;
 
 /* In order. They live in the search's scratch arena. */
-Splits splits_prove(Search *search, const Cuts *cuts);
+Splits splits_prove(StepSearch *search, const Cuts *cuts);
 /* The deviation of one value, from values `lag` apart. `spare` has room for `count`. */
 double splits_noise(double *spare, const double *values, size_t count, size_t lag);
 /* Of up to SPLIT_WINDOW values, which stay as they are. */

@@ -9,7 +9,7 @@
 /* A no-break space, as spreadsheets and web pages leave them, becomes an ordinary one. */
 static const char *tidy(char **at)
 {
-    char *cell = *at, *in = cell, *out = cell;
+    char *cell = *at, *in = strchrnul(cell, '\xc2'), *out = in;
     for (; *in; in++) {
         bool is_no_break = in[0] == '\xc2' && in[1] == '\xa0';
         *out++ = is_no_break ? ' ' : *in;
