@@ -458,3 +458,19 @@ def test_one_weak_gain_among_many_rows_is_unproven(abscope):
 def test_noisy_samples_are_no_sign_of_unlike_machines(compare):
     a, b = simulate(np.random.default_rng(3), Shape(sample=0.07, processes=1), 2, 100)
     assert not any(row["suite"] for row in compare([a], [b], status=None)["series"])
+
+
+def test_a_faint_hint_in_a_suite_counts_only_when_the_mean_bears_it_out(compare):
+    def with_first_row(runs, levels, tail=1):
+        for run, level in zip(runs, levels, strict=True):
+            run[0] = level * run[0] / np.median(run[0])
+            run[0, :, 0] *= tail
+        return runs
+
+    a, b = suite(6)[:3], with_first_row(suite(6)[3:], [1.01, 1.06, 1.11])
+    row = by_name(compare(with_first_row(a, [0.97, 1, 1.03]), b, status=3))["b0"]
+    assert row["verdict"] == "inconclusive" and 0.05 < row["p_value"] < 1 / 12
+    # Slow first samples in the baseline leave its medians, and the p-value, much as they were.
+    row = by_name(compare(with_first_row(a, [0.97, 1, 1.03], tail=1.2), b, status=0))["b0"]
+    assert row["verdict"] == "unchanged" and 0.05 < row["p_value"] < 1 / 12
+    assert row["change"] < 0.05
