@@ -42,7 +42,8 @@ def press_at_random(
     chance = random.Random(seed)
     painted = []
     with Pty(folder, [program, "--config", config, "--mouse", *arguments]) as pty:
-        pty.expect(b"rows")
+        # The count under the table says that the data is in. It may read "1 row".
+        pty.expect(b" row")
         while keys > 0 and pty.process.poll() is None:
             if chance.random() < 0.03:
                 pty.resize(*random_size(chance))
